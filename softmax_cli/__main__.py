@@ -1,0 +1,28 @@
+"""The process: its streams, its start-up and its exit."""
+
+import gc
+import io
+import os
+import sys
+
+
+def main() -> None:
+    # Starting BLAS threads takes longer than any of this program's matrix products.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        # Imports make many objects and no garbage, so collecting during them is wasted.
+        gc.disable()
+        from softmax_cli.cli.app import run
+
+        status = run(sys.argv[1:])
+    except KeyboardInterrupt:
+        status = 130
+    gc.freeze()
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()
