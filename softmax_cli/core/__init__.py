@@ -1,0 +1,1 @@
+"""The maths. No input, no output and no wording."""

@@ -1,0 +1,165 @@
+"""One set of operations over two kinds of array: exact decimals, and float64.
+
+A plain Decimal is exact. Anything that had to be cut short is an `Inexact`, and so is whatever
+is worked from it, which is how a line knows whether it may say `=`.
+"""
+
+import decimal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from decimal import Context, Decimal
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+
+_RANGE = 999_999_999
+# Wide enough for any sum of products of numbers within the limits on input.
+EXACT = Context(prec=2500, Emin=-_RANGE, Emax=_RANGE, traps=[])
+_WORKING = Context(prec=80, Emin=-_RANGE, Emax=_RANGE, traps=[])
+TRUSTED_DIGITS = 70
+
+_BLOCK = 1 << 16
+
+
+class Inexact(Decimal):
+    """A value known only to the working precision, such as 1/3, ln 2 or e^x."""
+
+    __slots__ = ()
+
+    def __add__(self, other: Decimal | int) -> Decimal:
+        total = _WORKING.add(self, other)
+        # 1/3 + 2/3 - 1 is 0, and not the noise in its last digits.
+        if self and (not total or total.adjusted() < self.adjusted() - TRUSTED_DIGITS):
+            return total if total.is_infinite() else Decimal(0)
+        return _inexact(total)
+
+    def __sub__(self, other: Decimal | int) -> Decimal:
+        return self + Decimal(other).copy_negate()
+
+    def __rsub__(self, other: Decimal | int) -> Decimal:
+        return -self + other
+
+    def __neg__(self) -> Decimal:
+        return Inexact(self.copy_negate())
+
+    def __mul__(self, other: Decimal | int) -> Decimal:
+        return Decimal(0) if _is_exactly(other, 0) else _inexact(_WORKING.multiply(self, other))
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+
+def _inexact(value: Decimal) -> Decimal:
+    return Inexact(value) if value.is_finite() else value
+
+
+def _is_exactly(value: Decimal | int, whole: int) -> bool:
+    return value == whole and not isinstance(value, Inexact)
+
+
+def quotient(top: Decimal, bottom: Decimal) -> Decimal:
+    if _is_exactly(top, 0):
+        return Decimal(0)
+    if not isinstance(top, Inexact) and not isinstance(bottom, Inexact):
+        context = EXACT.copy()
+        context.clear_flags()
+        result = context.divide(top, bottom)
+        if not context.flags[decimal.Inexact]:
+            return result
+    return _inexact(_WORKING.divide(top, bottom))
+
+
+def power_of_e(value: Decimal) -> Decimal:
+    result = _WORKING.exp(value)
+    return result if _is_exactly(value, 0) or value.is_infinite() else _inexact(result)
+
+
+def natural_log(value: Decimal) -> Decimal:
+    return Decimal(0) if _is_exactly(value, 1) else _inexact(_WORKING.ln(value))
+
+
+def square_root(value: Decimal) -> Decimal:
+    root = _WORKING.sqrt(value)
+    exact = EXACT.multiply(root, root) == value and not isinstance(value, Inexact)
+    return root if exact else _inexact(root)
+
+
+def _log_of_one_plus(value: Decimal) -> Decimal:
+    if not value or Decimal(value).adjusted() < -_WORKING.prec:
+        return value
+    return _inexact(_WORKING.ln(EXACT.add(1, value)))
+
+
+def _elementwise(on_decimals: Callable[..., Decimal], on_floats: np.ufunc) -> Callable[..., Array]:
+    each = np.frompyfunc(on_decimals, on_floats.nin, 1)
+
+    def apply(*arrays: Array) -> Array:
+        return np.asarray((each if is_exact(arrays[0]) else on_floats)(*arrays))
+
+    return apply
+
+
+divide = _elementwise(quotient, np.divide)
+exp = _elementwise(power_of_e, np.exp)
+ln = _elementwise(natural_log, np.log)
+ln_one_plus = _elementwise(_log_of_one_plus, np.log1p)
+
+
+def is_exact(values: Array) -> bool:
+    return bool(values.dtype == object)
+
+
+def floats(values: Array) -> Array:
+    """The nearest doubles, with no negative zero."""
+    return np.asarray(values, dtype=np.float64) + 0.0
+
+
+def as_decimal(value: Any) -> Decimal:
+    """One entry of either kind of array as a Decimal."""
+    if isinstance(value, Decimal):
+        return value
+    if isinstance(value, int):
+        return Decimal(value)
+    return _inexact(Decimal(repr(float(value))))
+
+
+def decimals(values: Array) -> Array:
+    """Stored numbers as exact decimals, each float as Python would print it."""
+    if is_exact(values):
+        return values
+    plain = values.astype(np.float64) if values.dtype.kind == "f" else values
+    return np.array([Decimal(repr(n)) for n in plain.ravel().tolist()]).reshape(values.shape)
+
+
+def total(values: Array) -> Array:
+    return np.asarray(values.sum(axis=-1, keepdims=True))
+
+
+def largest(values: Array) -> Array:
+    return np.asarray(values.max(axis=-1, keepdims=True))
+
+
+def times_matrix(vector: Array, matrix: Array) -> Array:
+    """vector · matrix. A large matrix, perhaps mapped from a file, is never converted whole."""
+    if is_exact(matrix) or matrix.dtype == np.float64:
+        return np.asarray(vector @ matrix)
+    rows, columns = matrix.shape
+    if matrix.flags.f_contiguous:
+        parts = [vector @ matrix[:, part].astype(np.float64) for part in _blocks(columns, rows)]
+        return np.concatenate(parts, axis=-1)
+    sums = (vector[..., part] @ matrix[part].astype(np.float64) for part in _blocks(rows, columns))
+    return np.asarray(sum(sums))
+
+
+def _blocks(length: int, breadth: int) -> Iterator[slice]:
+    step = max(16, _BLOCK // breadth)
+    return (slice(start, start + step) for start in range(0, length, step))
+
+
+@contextmanager
+def calculating() -> Iterator[None]:
+    """Keep decimal sums exact and numpy quiet. Callers look for overflow in the results."""
+    with decimal.localcontext(EXACT), np.errstate(all="ignore"):
+        yield
