@@ -1,0 +1,162 @@
+"""Labels, and the ways of naming a class."""
+
+import re
+from collections import Counter
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from softmax_cli import limits
+from softmax_cli.core.arithmetic import Array, calculating, decimals, floats
+from softmax_cli.errors import InputError, about, did_you_mean
+from softmax_cli.reading import files
+from softmax_cli.reading.arrays import as_vector, one_for_each_class, read_plain
+from softmax_cli.reading.json_text import JsonNumber, parse_json
+from softmax_cli.text import counted, listed, quoted
+
+# A distribution that was stored as float32 misses 1 by about this much.
+_SLACK = 1e-6
+
+
+def read_labels(value: Any) -> tuple[str, ...]:
+    if isinstance(value, Path):
+        with about(str(value)):
+            value = _labels_in_file(str(value))
+    if isinstance(value, str):
+        value = _split(value)
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if not isinstance(value, list | tuple | range) or not value:
+        raise InputError("give a list of names, as in cat,dog,bird.")
+    for position, label in enumerate(value, 1):
+        if type(label) not in (str, JsonNumber, int, float, np.str_):
+            raise InputError(f"entry {position} is not a name. Give text, as in cat,dog,bird.")
+    labels = tuple(map(str, value))
+    if len(labels) > limits.FEW_CLASSES:
+        # A real vocabulary has repeats, and tokens that are all spaces.
+        return labels
+    labels = tuple(label.strip() for label in labels)
+    if "" in labels:
+        raise InputError(f"entry {labels.index('') + 1} is empty. Give each class a name.")
+    label, times = Counter(labels).most_common(1)[0]
+    if times > 1:
+        raise InputError(f"{quoted(label)} names two classes. Give each its own name.")
+    return labels
+
+
+def _labels_in_file(path: str) -> Any:
+    text = files.read_text(path)
+    suffix = files.suffix_of(path)
+    if suffix == ".json":
+        return parse_json(text)
+    lines = re.split(r"\r\n|\r|\n", text.rstrip("\r\n"))
+    if len(lines) == 1:
+        return lines[0]
+    return (
+        [line for text in lines for line in _cells(text, ",")[:1] or [""]]
+        if suffix == ".csv"
+        else lines
+    )
+
+
+def _split(text: str) -> list[str]:
+    text = text.strip()
+    if listing := re.fullmatch(r"[\[(](.*)[\])]", text, re.S):
+        return [label.strip("'") for label in _split(listing[1])]
+    for delimiter in "\n\t,;":
+        if delimiter in text:
+            return _cells(text, delimiter) if delimiter != "\n" else text.splitlines()
+    return text.split()
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    import csv
+
+    csv.field_size_limit(limits.TEXT_BYTES)
+    return next(
+        csv.reader([line.replace("\r", " ")], delimiter=delimiter, skipinitialspace=True), []
+    )
+
+
+class Classes:
+    """Finds the class that a label, an index or a vector names."""
+
+    def __init__(self, count: int, labels: tuple[str, ...] | None) -> None:
+        self.count = count
+        self._labels = labels or ()
+        self._numbered = bool(labels) and all(
+            re.fullmatch("-?[0-9]{1,18}", n) for n in self._labels
+        )
+
+    def distribution(self, value: Any) -> Array:
+        named = self.index_or_vector(value)
+        if isinstance(named, int):
+            return (np.arange(self.count) == named).astype(np.int64)
+        with calculating():
+            shares, whole = floats(named), decimals(named).sum()
+        if not (shares >= 0).all():
+            raise InputError(
+                "a share is below 0. A soft target is a distribution: shares from 0 to 1."
+            )
+        if not abs(float(whole) - 1) <= _SLACK:
+            raise InputError(
+                f"its shares add up to {float(whole):.10g}, not 1. A soft target is a distribution. "
+                "For thirds and the like, write fractions: 1/3."
+            )
+        return named
+
+    def index_or_vector(self, value: Any) -> int | Array:
+        is_text = isinstance(value, str) and not isinstance(value, JsonNumber)
+        if is_text and (index := self._labelled(value)) is not None:
+            return index
+        try:
+            vector = as_vector(read_plain(value))
+        except InputError:
+            if is_text and not re.match(r"\W*[0-9]", value):
+                raise self._unknown(value) from None
+            raise
+        if len(vector) > 1 or (self.count == 1 and vector[0] == 1 and not self._numbered):
+            return one_for_each_class(vector, self.count)
+        return self._counted(decimals(vector)[0])
+
+    def _labelled(self, text: str) -> int | None:
+        for plain in (str, str.strip, lambda label: label.strip().casefold()):
+            found = [
+                index for index, label in enumerate(self._labels) if plain(label) == plain(text)
+            ]
+            if len(found) > 1:
+                indexes = listed([str(index) for index in found], "or", limit=5)
+                raise InputError(
+                    f"{quoted(text)} names several classes. Give the index: {indexes}."
+                )
+            if found:
+                return found[0]
+        return None
+
+    def _counted(self, number: Decimal) -> int:
+        names = [int(label) for label in self._labels] if self._numbered else range(self.count)
+        if number.is_finite() and number == int(number) and int(number) in names:
+            return names.index(int(number))
+        if self._numbered:
+            raise self._unknown(str(number))
+        hint = ""
+        if number == self.count and not self._labels and self.count <= limits.FEW_CLASSES:
+            hint = f" To count from 1, add {counting_from_one(self.count)}."
+        raise InputError(
+            f"there is no class {number}: the {counted(self.count, 'class')} here count from 0 to "
+            f"{self.count - 1}.{hint}"
+        )
+
+    def _unknown(self, text: str) -> InputError:
+        if not self._labels:
+            fix = f" Give an index from 0 to {self.count - 1}, or name the classes with --labels."
+        else:
+            fix = "" if self._numbered else did_you_mean(text, self._labels)
+            fix = fix or f" Use {listed(self._labels, 'or', limit=8)}."
+        return InputError(f"no class is called {quoted(text)}.{fix}")
+
+
+def counting_from_one(count: int) -> str:
+    return "--labels " + ",".join(str(number) for number in range(1, count + 1))

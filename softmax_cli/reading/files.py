@@ -1,0 +1,88 @@
+"""Files and standard input, as bytes, text or a stored array."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from softmax_cli import limits
+from softmax_cli.core.arithmetic import Array
+from softmax_cli.errors import InputError, did_you_mean
+
+STANDARD_INPUT = "-"
+_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".npy")
+
+
+def names_a_file(value: str) -> bool:
+    return value.lower().endswith(_SUFFIXES)
+
+
+def suffix_of(path: str) -> str:
+    return Path(path).suffix.lower()
+
+
+def name_of(path: str) -> str:
+    return "standard input" if path == STANDARD_INPUT else path
+
+
+@contextmanager
+def opened(path: str) -> Iterator[BinaryIO]:
+    if path == STANDARD_INPUT:
+        if sys.stdin is None:
+            raise InputError("it is closed. Name a file instead.")
+        if sys.stdin.isatty():
+            print("Reading from the keyboard. Press Ctrl-D to finish.", file=sys.stderr)
+        yield sys.stdin.buffer
+        return
+    file = Path(path)
+    try:
+        stream = file.expanduser().open("rb")
+    except FileNotFoundError:
+        neighbours = (str(other) for other in file.parent.glob("*.*"))
+        hint = did_you_mean(path, neighbours) or " Check the name and the folder."
+        raise InputError(f"there is no such file.{hint}") from None
+    except (OSError, RuntimeError) as error:
+        raise InputError(f"it cannot be read ({getattr(error, 'strerror', error)}).") from None
+    with stream:
+        yield stream
+
+
+def read_text(path: str, *, errors: str = "strict") -> str:
+    with opened(path) as stream:
+        data = stream.read(limits.TEXT_BYTES + 1)
+    refuse_oversized(len(data))
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x93NUMPY")):
+        raise InputError("it is a workbook or another binary file. Save it as text: CSV or JSON.")
+    try:
+        return data.decode(json.detect_encoding(data), errors)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"line {line} is not UTF-8 text. Save the file with the UTF-8 encoding."
+        ) from None
+
+
+def refuse_oversized(size: int) -> None:
+    if size > limits.TEXT_BYTES:
+        raise InputError(
+            f"the text is over the limit of {limits.TEXT_BYTES // 10**6} MB. Save large arrays as .npy."
+        )
+
+
+def read_npy(path: str) -> Array:
+    """The array is mapped, so a large one is read only as it is used."""
+    with opened(path):
+        try:
+            return np.asarray(np.lib.format.open_memmap(Path(path).expanduser(), mode="r"))
+        # numpy's header parser raises errors of many kinds on a damaged file.
+        except Exception as error:
+            cause = (
+                "it holds pickled Python objects"
+                if "object" in str(error)
+                else "it is not a whole .npy file"
+            )
+            raise InputError(f"{cause}. Save an array of numbers with numpy.save.") from None

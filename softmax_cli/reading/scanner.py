@@ -1,0 +1,56 @@
+"""A cursor over pasted text, which knows how to point at a fault."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+from softmax_cli import limits
+from softmax_cli.errors import InputError
+from softmax_cli.text import quoted
+
+# One character for one, so that places in the text stay put.
+_PLAIN = str.maketrans("−–‐‑﹣－’′\u2002\u2003\r", "------''  \n")
+_WORD_EDGE = re.compile(r"[\s,;&\[\]]")
+
+
+class Scanner:
+    def __init__(self, text: str, *, decimal_comma: bool = False) -> None:
+        self.text = text.replace("\r\n", "\n").translate(_PLAIN)
+        self.decimal_comma = decimal_comma
+        self.at = 0
+        self._depth = 0
+
+    def peek(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        return pattern.match(self.text, self.at)
+
+    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        found = pattern.match(self.text, self.at)
+        if found:
+            self.at = found.end()
+        return found
+
+    @property
+    def finished(self) -> bool:
+        return self.at == len(self.text)
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        self._depth += 1
+        if self._depth > limits.NESTING:
+            self.fail(f"brackets are nested more than {limits.NESTING} deep", "A matrix needs two.")
+        yield
+        self._depth -= 1
+
+    def word(self, start: int) -> str:
+        """The text from `start` to the next separator, in quotes."""
+        rest = self.text[start : start + 60]
+        return quoted(rest[:1] + _WORD_EDGE.split(rest[1:], maxsplit=1)[0])
+
+    def fail(self, fault: str, fix: str, at: int | None = None) -> NoReturn:
+        at = self.at if at is None else at
+        line, column = self.text.count("\n", 0, at) + 1, at - self.text.rfind("\n", 0, at)
+        place = f"line {line}, character {column}" if "\n" in self.text else f"character {column}"
+        raise InputError(
+            f"{fault} ({place}). {fix}" if _WORD_EDGE.search(self.text) else f"{fault}. {fix}"
+        )
