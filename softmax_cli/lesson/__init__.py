@@ -1,0 +1,1 @@
+"""All wording: a working or a marking to a format-neutral document."""

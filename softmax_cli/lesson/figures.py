@@ -1,0 +1,64 @@
+"""The one number format."""
+
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from softmax_cli.core.arithmetic import EXACT, Inexact, as_decimal
+from softmax_cli.core.rounding import HUGE, round_decimal, round_significant
+
+# An exact value of up to this many significant digits is shown in full.
+_SHORT_RESULT = 6
+_SHORT_INPUT = 12
+# Below 0.0001, fixed notation is mostly zeros.
+_SMALLEST_FIXED = -4
+
+
+class Figure(NamedTuple):
+    """A number as it is shown. `rounded` says that the working went on from a longer one."""
+
+    text: str
+    value: Decimal
+    rounded: bool = False
+
+
+def whole(number: int) -> Figure:
+    return Figure(str(number), Decimal(number))
+
+
+class Notation(NamedTuple):
+    """`on_paper` says that the values were rounded as they were worked, and are to be copied."""
+
+    digits: int = 3
+    on_paper: bool = False
+
+    def result(self, number: Any) -> Figure:
+        value = as_decimal(number)
+        if not self.on_paper:
+            return self._figure(value, _SHORT_RESULT)
+        if not isinstance(value, Inexact):
+            return Figure(self._text(value), value)
+        return self._figure(value, 0)._replace(rounded=not value)
+
+    def input(self, number: Any) -> Figure:
+        value = as_decimal(number)
+        if self.on_paper and isinstance(value, Inexact):
+            # Enough of 1/3 or ln 2 for a calculator to reach the digit shown.
+            value = round_significant(value, _SHORT_INPUT + self.digits).normalize(EXACT)
+            return Figure(self._text(value), value, rounded=True)
+        return self._figure(value, EXACT.prec if self.on_paper else _SHORT_INPUT)
+
+    def _figure(self, value: Decimal, short: int) -> Figure:
+        rounded = round_decimal(value, self.digits)
+        if not isinstance(value, Inexact):
+            trimmed = value.normalize(EXACT)
+            if rounded == value or len(trimmed.as_tuple().digits) <= short:
+                return Figure(self._text(trimmed), trimmed)
+        return Figure(self._text(rounded), rounded, rounded=True)
+
+    def _text(self, value: Decimal) -> str:
+        if value.is_infinite():
+            return "-inf" if value < 0 else "inf"
+        if not value:
+            return "0"
+        tiny = value.adjusted() < min(_SMALLEST_FIXED, -self.digits)
+        return f"{value:e}".replace("e+", "e") if tiny or value.copy_abs() >= HUGE else f"{value:f}"

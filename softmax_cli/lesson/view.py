@@ -1,0 +1,79 @@
+"""A solution as it is shown: which classes, under what names, with what figures."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from softmax_cli import limits
+from softmax_cli.core.arithmetic import Array
+from softmax_cli.core.focus import Split, largest_entries, likeliest_classes
+from softmax_cli.core.problem import Problem
+from softmax_cli.core.solution import Solution, is_copied
+from softmax_cli.lesson.document import Line, Symbol, line
+from softmax_cli.lesson.figures import Figure, Notation
+from softmax_cli.lesson.maths import Expression, Sum, Tagged, running_total
+from softmax_cli.text import counted
+
+
+class View:
+    def __init__(self, solution: Solution, top: int | None = None) -> None:
+        self.solution = solution
+        self.problem = solution.problem
+        self.notation = Notation(solution.method.digits, solution.method.round_steps)
+        self.classes = likeliest_classes(solution, top)
+        labels = self.problem.labels or ()
+        # Other labels stay out of the maths, where no escaping suits every renderer.
+        self.labels_in_maths = all(re.fullmatch("[A-Za-z0-9]{1,10}", name) for name in labels)
+
+    @property
+    def is_large(self) -> bool:
+        """Whether there are so many classes that one table must stand for several stages."""
+        return self.problem.classes > limits.FEW_CLASSES and bool(len(self.classes.rest))
+
+    @property
+    def others(self) -> str:
+        return counted(len(self.classes.rest), "other")
+
+    def figure(self, stage: str, index: Any = 0) -> Figure:
+        value = self.solution[stage][index]
+        typed = is_copied(self.problem, "logits") and not self.problem.has_temperature
+        if (stage == "logits" and self.problem.layer is None) or (stage == "max" and typed):
+            return self.notation.input(value)
+        return self.notation.result(value)
+
+    def score(self, index: int) -> Figure:
+        return self.figure("scaled" if self.problem.has_temperature else "logits", index)
+
+    def rest_of(self, stage: str) -> Figure:
+        return self.notation.result(self.classes.total_of_rest(self.solution[stage]))
+
+    def terms_of(self, stage: str) -> list[Expression]:
+        """The stage's value for each class shown, then for all the others together."""
+        terms: list[Expression] = [self.figure(stage, index) for index in self.classes.shown]
+        if len(self.classes.rest):
+            terms.append(Tagged(self.rest_of(stage), self.others))
+        return terms
+
+    def class_symbol(self, letter: str, index: int) -> Symbol:
+        subscript = self.problem.name_of(index) if self.labels_in_maths else str(index)
+        if not subscript.isdigit():
+            subscript = rf"\mathrm{{{subscript}}}"
+        return Symbol(class_name(self.problem, index), f"{letter}_{{{subscript}}}")
+
+    def lines(self, letter: str, parts: Callable[[int], Iterable[Expression]]) -> list[Line]:
+        return [
+            line(self.class_symbol(letter, index), *parts(index)) for index in self.classes.shown
+        ]
+
+    def long_sum(self, terms: Array, tag: Callable[[int], str]) -> Sum:
+        """A sum too long to show: its largest terms, and the total of the others."""
+        split: Split = largest_entries(terms, few=0)
+        shown = [Tagged(self.notation.result(terms[i]), tag(i)) for i in split.shown]
+        rest = Tagged(self.notation.result(split.total_of_rest(terms)), "rest")
+        return running_total(*shown, *([rest] if len(split.rest) else []))
+
+
+def class_name(problem: Problem, index: int) -> str:
+    """A token such as " the" is put in quotes, so that its space shows."""
+    name = problem.name_of(index)
+    return name if name and name == name.strip() else f'"{name}"'

@@ -1,0 +1,1 @@
+"""A document to terminal text, Markdown or LaTeX, and results to JSON."""

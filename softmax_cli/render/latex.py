@@ -1,0 +1,131 @@
+"""A document as LaTeX that needs only amsmath and booktabs."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from softmax_cli.lesson.document import Bar, Block, Cell, Document, Matrix, Steps, Table, Words
+from softmax_cli.lesson.figures import Figure
+from softmax_cli.render import tex_maths
+from softmax_cli.render.layout import packed
+from softmax_cli.text import printable
+
+_PREAMBLE = r"""\documentclass{article}
+\usepackage{amsmath}
+\usepackage{booktabs}
+\begin{document}
+"""
+_ESCAPES = {
+    **{sign: "\\" + sign for sign in "&%$#_{}"},
+    **{sign: f"{{{sign}}}" for sign in "[]*`"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "×": r"$\times$",
+    "∂": r"$\partial$",
+}
+# What pdflatex can set with no font package: these, and a Latin letter with one of these accents.
+_LETTERS = "ßæÆøØœŒłŁ–—‘’“”…"
+_ACCENTED = re.compile("[A-Za-z][\u0300-\u0303\u0308\u030a\u030c\u0327]")
+_LAST_LATIN = "\u017f"
+
+_BAR_CENTIMETRES = 3
+_LINE = 66
+_WORDS_WIDTH = 22
+_ROWS_A_PAGE = 20
+
+
+def latex(document: Document, *, standalone: bool = False) -> str:
+    parts = []
+    for section in document:
+        if section.title:
+            parts.append(rf"\subsection*{{{escape(section.title)}}}")
+        for block in section.blocks:
+            parts += _block(block)
+    # No blank line before a display, where it would add an empty line to the page.
+    body = (
+        "\n\n".join(parts)
+        .replace("\n\n\\[", "\n\\[")
+        .replace("\n\n\\begin{align", "\n\\begin{align")
+    )
+    body = f"\\begingroup\n\\allowdisplaybreaks\n\\raggedright\n\n{body}\n\n\\endgroup\n"
+    return f"{_PREAMBLE}{body}\\end{{document}}\n" if standalone else body
+
+
+def escape(text: str) -> str:
+    letters = "".join(map(_letter, unicodedata.normalize("NFC", printable(text))))
+    return re.sub(r"([-'])(?=\1)", r"\1{}", letters)
+
+
+def _letter(letter: str) -> str:
+    if letter.isascii() or letter in _ESCAPES or letter in _LETTERS:
+        return _ESCAPES.get(letter, letter)
+    if letter <= _LAST_LATIN and _ACCENTED.fullmatch(unicodedata.normalize("NFD", letter)):
+        return letter
+    # pdflatex would stop at it, so it shows the code point. XeLaTeX and LuaLaTeX get the letter.
+    return rf"\ifdefined\Umathchar {letter}\else\allowbreak{{[U+{ord(letter):04X}]}}\fi{{}}"
+
+
+def _block(block: Block) -> Iterator[str]:
+    match block:
+        case Words():
+            yield _cell(block)
+        case Steps(_, formula):
+            if formula:
+                yield rf"\[ {formula.tex} \]"
+            rows = " \\\\\n".join(tex_maths.equations(block))
+            yield f"\\begin{{align*}}\n{rows}\n\\end{{align*}}"
+        case Matrix(name, caption):
+            if caption:
+                yield f"${name.tex}$: {escape(caption)}"
+            yield from (f"\\[\n{display}\n\\]" for display in tex_maths.matrices(block))
+        case Table():
+            yield from _tables(block)
+
+
+def _tables(table: Table) -> Iterator[str]:
+    """A tabular cannot break, so a wide or long table becomes several."""
+    columns = [[table.headings[n], *cells] for n, cells in enumerate(zip(*table.rows, strict=True))]
+    widths = [max(map(_width, column)) for column in columns]
+    room = _LINE - min(widths[0], _WORDS_WIDTH)
+    for run in packed(range(1, len(columns)), widths.__getitem__, room, gap=2):
+        kinds = "".join("r" if isinstance(table.rows[0][n], Figure) else "l" for n in run)
+        names = "l" if widths[0] <= _WORDS_WIDTH else rf"p{{{_WORDS_WIDTH / 2}em}}"
+        heading, *rows = (
+            _row(cells) for cells in zip(*(columns[n] for n in (0, *run)), strict=True)
+        )
+        for start in range(0, len(rows), _ROWS_A_PAGE):
+            yield "\n".join(
+                [
+                    rf"\begin{{center}}\begin{{tabular}}{{{names}{kinds}}}",
+                    rf"\toprule {heading} \midrule",
+                    *rows[start : start + _ROWS_A_PAGE],
+                    r"\bottomrule",
+                    r"\end{tabular}\end{center}",
+                ]
+            )
+
+
+def _row(cells: Sequence[Cell]) -> str:
+    return " & ".join(map(_cell, cells)) + r" \\"
+
+
+def _width(cell: Cell) -> int:
+    if isinstance(cell, Bar):
+        return 6 * _BAR_CENTIMETRES
+    return len(cell if isinstance(cell, str) else cell.text) + 1
+
+
+def _cell(cell: Cell) -> str:
+    match cell:
+        case Figure():
+            return f"${tex_maths.number(cell)}$"
+        case Bar(share):
+            return rf"\rule{{{share * _BAR_CENTIMETRES:.2f}cm}}{{1.2ex}}"
+        case Words(text, tone):
+            return rf"\textbf{{{escape(text)}}}" if tone == "strong" else escape(text)
+    return escape(cell)

@@ -1,0 +1,38 @@
+"""Fitting things to a width, for any format."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def packed(
+    items: Iterable[T], width_of: Callable[[T], int], room: int, gap: int = 1
+) -> list[list[T]]:
+    """Items in order, in as few runs as fit the room. An item is never split or dropped."""
+    runs: list[list[T]] = []
+    used = 0
+    for item in items:
+        width = width_of(item)
+        if runs and used + gap + width <= room:
+            runs[-1].append(item)
+            used += gap + width
+        else:
+            runs.append([item])
+            used = width
+    return runs
+
+
+def on_the_point(numbers: Sequence[str]) -> list[str]:
+    """Pad a column of numbers so that their decimal points line up."""
+    if any("e" in number or "i" in number for number in numbers):
+        return [number.rjust(max(map(len, numbers))) for number in numbers]
+    parts = [number.partition(".") for number in numbers]
+    before = max(len(whole) for whole, _, _ in parts)
+    after = max(len(point + decimals) for _, point, decimals in parts)
+    return [whole.rjust(before) + (point + rest).ljust(after) for whole, point, rest in parts]
+
+
+def bar(share: float, width: int) -> str:
+    full, eighths = divmod(round(min(share, 1) * width * 8), 8)
+    return "█" * full + " ▏▎▍▌▋▊▉"[eighths].strip()

@@ -1,0 +1,66 @@
+"""A document as Markdown, for GitHub and Jupyter."""
+
+import re
+from collections.abc import Iterator
+
+from softmax_cli.lesson.document import Bar, Block, Cell, Document, Matrix, Steps, Table, Words
+from softmax_cli.lesson.figures import Figure
+from softmax_cli.render import tex_maths
+from softmax_cli.render.layout import bar
+from softmax_cli.text import printable
+
+_BAR_WIDTH = 20
+# Markup anywhere, the start of a list, and what would become a link or an emoji.
+_MARKUP = re.compile(r"[\\`*_\[\]|~#@]|^[-+=]|(?<=\d)[.)](?= )|:(?=\S)|(?<=www)\.")
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+
+
+def markdown(document: Document) -> str:
+    parts = []
+    for section in document:
+        if section.title:
+            parts.append(f"### {escape(section.title)}")
+        for block in section.blocks:
+            parts += _block(block)
+    return "\n\n".join(parts) + "\n"
+
+
+def escape(text: str) -> str:
+    text = re.sub("[&<>]", lambda found: _ENTITIES[found[0]], printable(text).strip())
+    text = _MARKUP.sub(lambda found: "\\" + found[0], text)
+    # Alone in an element, a dollar sign has no partner to make maths with.
+    return text.replace("$", r"<span>\$</span>")
+
+
+def _block(block: Block) -> Iterator[str]:
+    match block:
+        case Words():
+            yield _cell(block)
+        case Steps(_, formula):
+            if formula:
+                yield _display(formula.tex)
+            rows = " \\\\\n".join(tex_maths.equations(block))
+            yield _display(f"\\begin{{aligned}}\n{rows}\n\\end{{aligned}}")
+        case Matrix(name, caption):
+            if caption:
+                yield escape(f"{name.plain}: {caption}")
+            yield from map(_display, tex_maths.matrices(block))
+        case Table(headings, rows):
+            rules = ["--:" if isinstance(cell, Figure) else ":--" for cell in rows[0]]
+            lines = [map(escape, headings), rules, *(map(_cell, row) for row in rows)]
+            yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _display(maths: str) -> str:
+    return f"$$\n{maths}\n$$"
+
+
+def _cell(cell: Cell) -> str:
+    match cell:
+        case Figure():
+            return cell.text
+        case Bar(share):
+            return bar(share, _BAR_WIDTH)
+        case Words(text, tone):
+            return f"**{escape(text)}**" if tone == "strong" else escape(text)
+    return escape(cell)
