@@ -1,0 +1,1 @@
+"""The commands: one file each, with shared options and one error boundary."""

@@ -1,0 +1,1 @@
+"""Answers to verdicts: what rounding excuses, and which mistake explains the rest."""
