@@ -16,7 +16,7 @@ from softmax_cli.lesson.document import (
 )
 from softmax_cli.lesson.figures import Figure, Notation, whole
 from softmax_cli.lesson.maths import plus, value_of
-from softmax_cli.lesson.view import View, class_name
+from softmax_cli.lesson.view import View, class_name, in_words
 from softmax_cli.text import listed
 
 
@@ -30,11 +30,8 @@ def result(view: View) -> Section:
         rows.append(_with_bar(name, view.figure("probabilities", j)))
     if len(view.classes.rest):
         rows.append(_with_bar(view.others, view.rest_of("probabilities")))
-    names = listed([class_name(problem, j) for j in winners], limit=10)
-    if len(winners) > 1:
-        verdict = f"a tie between {names if problem.labels else f'classes {names}'}"
-    else:
-        verdict = f"class {names}" if not problem.labels or names.isdigit() else names
+    names = listed([in_words(problem, j) for j in winners], limit=10)
+    verdict = f"a tie between {names}" if len(winners) > 1 else names
     blocks: list[Block] = [
         Table(["class", "probability", ""], rows),
         Steps("", None, [_closing_sum(view)]),

@@ -77,3 +77,9 @@ def class_name(problem: Problem, index: int) -> str:
     """A token such as " the" is put in quotes, so that its space shows."""
     name = problem.name_of(index)
     return name if name and name == name.strip() else f'"{name}"'
+
+
+def in_words(problem: Problem, index: int) -> str:
+    """A class within a sentence: "dog", or "class 2"."""
+    name = class_name(problem, index)
+    return f"class {name}" if name.isdigit() else name

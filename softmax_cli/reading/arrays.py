@@ -14,7 +14,6 @@ from softmax_cli.reading import files
 from softmax_cli.reading.json_text import TOO_DEEP, parse_json
 from softmax_cli.reading.nested import Nested, place_of, rectangular
 from softmax_cli.reading.number import LITERAL, read_number
-from softmax_cli.text import counted
 
 
 class Reading(NamedTuple):
@@ -56,39 +55,6 @@ def unsettled(doubt: str) -> InputError:
         f"{doubt}, and the shapes do not settle it. If so, delete it (in pandas, save with "
         "header=False, index=False). If it is data, write its first number with a point, as in 0.0."
     )
-
-
-def as_rows(array: Array) -> Array:
-    """Two axes, less any spare brackets. A flat list is one row."""
-    while array.ndim > 2 and array.shape[0] == 1:
-        array = array[0]
-    if array.ndim > 2:
-        raise InputError(
-            f"it has {array.ndim} axes ({shape_of(array)}). Give a list of numbers, or rows of them."
-        )
-    return np.atleast_2d(array)
-
-
-def as_vector(array: Array) -> Array:
-    rows = as_rows(array)
-    if min(rows.shape) > 1:
-        raise InputError(
-            f"it is a {shape_of(rows)} matrix. Give one list of numbers, as in 0.8, 0.2, 0."
-        )
-    return rows.reshape(-1)
-
-
-def one_for_each_class(vector: Array, classes: int) -> Array:
-    if len(vector) != classes:
-        raise InputError(
-            f"it has {counted(len(vector), 'number')} for {counted(classes, 'class')}. "
-            "Give one for each class."
-        )
-    return vector
-
-
-def shape_of(array: Array) -> str:
-    return "×".join(map(str, array.shape))
 
 
 def real_numbers(array: Array) -> Array:

@@ -12,8 +12,9 @@ from softmax_cli import limits
 from softmax_cli.core.arithmetic import Array, calculating, decimals, floats
 from softmax_cli.errors import InputError, about, did_you_mean
 from softmax_cli.reading import files
-from softmax_cli.reading.arrays import as_vector, one_for_each_class, read_plain
+from softmax_cli.reading.arrays import read_plain
 from softmax_cli.reading.json_text import JsonNumber, parse_json
+from softmax_cli.reading.nested import as_vector, one_for_each_class
 from softmax_cli.text import counted, listed, quoted
 
 # A distribution that was stored as float32 misses 1 by about this much.
@@ -93,7 +94,7 @@ class Classes:
     def distribution(self, value: Any) -> Array:
         named = self.index_or_vector(value)
         if isinstance(named, int):
-            return (np.arange(self.count) == named).astype(np.int64)
+            return np.asarray(np.arange(self.count) == named, np.int64)
         with calculating():
             shares, whole = floats(named), decimals(named).sum()
         if not (shares >= 0).all():
@@ -102,8 +103,8 @@ class Classes:
             )
         if not abs(float(whole) - 1) <= _SLACK:
             raise InputError(
-                f"its shares add up to {float(whole):.10g}, not 1. A soft target is a distribution. "
-                "For thirds and the like, write fractions: 1/3."
+                f"its shares add up to {float(whole):.10g}, not 1. A soft target is a "
+                "distribution. For thirds and the like, write fractions: 1/3."
             )
         return named
 

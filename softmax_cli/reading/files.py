@@ -69,7 +69,8 @@ def read_text(path: str, *, errors: str = "strict") -> str:
 def refuse_oversized(size: int) -> None:
     if size > limits.TEXT_BYTES:
         raise InputError(
-            f"the text is over the limit of {limits.TEXT_BYTES // 10**6} MB. Save large arrays as .npy."
+            f"the text is over the limit of {limits.TEXT_BYTES // 10**6} MB. "
+            "Save large arrays as .npy."
         )
 
 

@@ -1,4 +1,4 @@
-"""Nested lists to a rectangular array."""
+"""Nested lists to a rectangular array, and an array to the shape that is wanted."""
 
 from decimal import Decimal
 from typing import TypeAlias
@@ -36,6 +36,39 @@ def _shape(value: Nested) -> tuple[int, ...]:
                 f"{np.prod(first)}. Give every row the same length."
             )
     return (len(value), *first)
+
+
+def as_rows(array: Array) -> Array:
+    """Two axes, less any spare brackets. A flat list is one row."""
+    while array.ndim > 2 and array.shape[0] == 1:
+        array = array[0]
+    if array.ndim > 2:
+        raise InputError(
+            f"it has {array.ndim} axes ({shape_of(array)}). Give a list of numbers, or rows."
+        )
+    return np.atleast_2d(array)
+
+
+def as_vector(array: Array) -> Array:
+    rows = as_rows(array)
+    if min(rows.shape) > 1:
+        raise InputError(
+            f"it is a {shape_of(rows)} matrix. Give one list of numbers, as in 0.8, 0.2, 0."
+        )
+    return rows.reshape(-1)
+
+
+def one_for_each_class(vector: Array, classes: int) -> Array:
+    if len(vector) != classes:
+        raise InputError(
+            f"it has {counted(len(vector), 'number')} for {counted(classes, 'class')}. "
+            "Give one for each class."
+        )
+    return vector
+
+
+def shape_of(array: Array) -> str:
+    return "×".join(map(str, array.shape))
 
 
 def place_of(index: tuple[int, ...]) -> str:

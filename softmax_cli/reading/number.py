@@ -63,7 +63,7 @@ _CAUSES = (
     (r"[-+]?(np\.)?nan\b", "NaN is not a number, and has no softmax",
      "Find where it came from. To mask a class, use -inf."),
     (r"-?\\?log", "log does not say its base", "Write ln(2) for the natural logarithm."),
-    (r"[-0-9.e+]+ *[*×]", "products and scale factors are not worked out",
+    (r"[-0-9.e+]* *[*×]", "products and scale factors are not worked out",
      "Give each number in full."),
 )  # fmt: skip
 
@@ -158,11 +158,13 @@ def _decimal(literal: str) -> Decimal:
         )
     if len(literal.lower().partition("e")[2].lstrip("+-0")) > limits.EXPONENT_DIGITS:
         raise InputError(
-            f"the exponent of {quoted(literal)} is past the limit of {limits.EXPONENT_DIGITS} digits."
+            f"the exponent of {quoted(literal)} is past the limit of "
+            f"{limits.EXPONENT_DIGITS} digits."
         )
     value = Decimal(literal)
     if value.adjusted() >= 308 and float(value) in (float("inf"), float("-inf")):
         raise InputError(
-            f"{quoted(literal)} is too large for a double (the limit is 1.8e308). Check its exponent."
+            f"{quoted(literal)} is too large for a double (the limit is 1.8e308). "
+            "Check its exponent."
         )
     return value

@@ -15,10 +15,8 @@ import re
 from decimal import Decimal
 from typing import Any
 
-import numpy as np
-
 from softmax_cli.errors import InputError
-from softmax_cli.reading.nested import Nested, rectangular
+from softmax_cli.reading.nested import Nested, as_rows, rectangular
 from softmax_cli.reading.number import not_a_number, scan_number
 from softmax_cli.reading.scanner import Scanner
 from softmax_cli.reading.separators import Item, into_rows, uses_decimal_commas
@@ -106,10 +104,10 @@ class _Parser:
             # A row that is one bracketed list is that list: [1 2]; [3 4].
             return [row[0] if len(row) == 1 and isinstance(row[0], list) else row for row in rows]
         (row,) = rows
-        # Round brackets around a list add nothing to it, as in \left( \begin{array} …
-        if len(row) == 1 and (not opener or (opener != "[" and isinstance(row[0], list))):
-            return row[0]
-        return row
+        # Round brackets around a list add nothing to it, nor do any in \left[ \begin{array} …
+        is_latex = scanner.text.startswith("\\begin", items[0].start)
+        adds_nothing = not opener or is_latex or (opener != "[" and not items[0].is_number)
+        return row[0] if len(row) == 1 and adds_nothing else row
 
     def gap(self) -> str:
         """The separators up to the next item, less comments and LaTeX's spacing commands."""
@@ -132,7 +130,7 @@ class _Parser:
         with scanner.nested():
             value = read(opening, depth)
         while isinstance(value, list) and scanner.take(_TRANSPOSE):
-            value = np.atleast_2d(rectangular(value)).T.tolist()
+            value = as_rows(rectangular(value)).T.tolist()
         return value
 
     def bracketed(self, opening: re.Match[str], depth: int) -> Nested:

@@ -12,18 +12,10 @@ from softmax_cli.core.arithmetic import Array, floats, is_exact
 from softmax_cli.core.problem import Layer, Layout, Problem
 from softmax_cli.errors import InputError, about
 from softmax_cli.reading import settings
-from softmax_cli.reading.arrays import (
-    Reading,
-    as_rows,
-    as_vector,
-    one_for_each_class,
-    read_array,
-    shape_of,
-    unsettled,
-)
+from softmax_cli.reading.arrays import Reading, read_array, unsettled
 from softmax_cli.reading.classes import Classes, read_labels
 from softmax_cli.reading.fields import Fields
-from softmax_cli.reading.nested import place_of
+from softmax_cli.reading.nested import as_rows, as_vector, one_for_each_class, place_of, shape_of
 from softmax_cli.text import counted, listed
 
 T = TypeVar("T")
@@ -106,7 +98,8 @@ def fit_layer(readings: Readings, layout: Layout | None, units: int | None) -> L
         if layout is None and readings["W2"].often_by_class and 1 < len(weights) == len(weights.T):
             raise InputError(
                 "it is square, and from PyTorch or a .npy file it could run either way. Add "
-                f"--layout CxH for {_RUNS['CxH']} (as in PyTorch), or --layout HxC for {_RUNS['HxC']}."
+                f"--layout CxH for {_RUNS['CxH']} (as in PyTorch), "
+                f"or --layout HxC for {_RUNS['HxC']}."
             )
         layer = Layer(weights, None, layout or "HxC")
         weights = layer.laid_out(weights)
@@ -185,7 +178,7 @@ def _chosen_row(array: Array, sample: int | None) -> Array:
         )
     if not 0 <= (sample or 0) < len(rows):
         raise InputError(
-            f"there is no sample {sample} in its {counted(len(rows), 'row')}. --sample counts from 0."
+            f"there is no sample {sample} in its {counted(len(rows), 'row')}. Count from 0."
         )
     return np.asarray(rows[sample or 0])
 

@@ -68,11 +68,12 @@ def _refuse_empty_entries(scanner: Scanner, items: list[Item], last: str, bracke
     )
     gaps = [("," + items[0].gap_before.replace(";", ","), items[0].start)]
     gaps += [(item.gap_before, item.start) for item in items[1:] if len(item.gap_before) > 1]
-    for gap, at in [*gaps, (last.replace("\t", ""), scanner.at)]:
-        if doubled.search(gap):
-            scanner.fail(
-                "an entry is empty", "Fill it in, or take out the extra separator.", at - 1
-            )
+    empty = [at for gap, at in [*gaps, (last.replace("\t", ""), scanner.at)] if doubled.search(gap)]
+    if not bracketed and _TAB_BETWEEN_CELLS.search(scanner.text):
+        empty += [tab.end() for tab in re.finditer(r"(?m)^\t(?=[ \t]*\S)", scanner.text)]
+    if empty:
+        fix = "Fill it in, or take out the extra separator."
+        scanner.fail("an entry is empty", fix, empty[0] - 1)
 
 
 def _lines_are_rows(

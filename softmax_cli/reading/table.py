@@ -34,6 +34,7 @@ class Frame(NamedTuple):
 
     first_line: int
     columns: range
+    width: int
     header: list[str]
     decimal_comma: bool
     # What this frame leaves out that could also be read as numbers.
@@ -41,10 +42,10 @@ class Frame(NamedTuple):
 
     def numbers(self, row: Row, columns: Iterable[int] | None = None) -> list[Decimal]:
         width = _width(row.cells)
-        if width > self.columns.stop:
+        if width > self.width:
             raise InputError(
                 f"line {row.line} has {counted(width, 'cell')}, but the table has "
-                f"{self.columns.stop}. Give every row the same length."
+                f"{self.width}. Give every row the same length."
             )
         if self.columns.start and _SUMMARY.fullmatch(row.cells[self.columns.start - 1]):
             raise InputError(f"line {row.line} is a row of totals, not data. Delete it.")
@@ -141,7 +142,7 @@ def find_frames(rows: list[Row], delimiter: str) -> list[Frame]:
 
 def _frames_under(header: list[str], body: list[Row], commas: bool) -> list[Frame]:
     widths = [_width(row.cells) for row in body]
-    stop = max(
+    stop = width = max(
         _width(header), max(widths[:1] + [w for w in widths if 2 * widths.count(w) >= len(widths)])
     )
     start = 0
@@ -149,9 +150,11 @@ def _frames_under(header: list[str], body: list[Row], commas: bool) -> list[Fram
         _cell_at(cells, start) for cells in (header, *(r.cells for r in body))
     ):
         start += 1
+    while header and len(body) > 1 and stop > start + 1 and _has_words(body, stop - 1):
+        stop -= 1
     unnamed = bool(header) and _INDEX_HEADER.fullmatch(_cell_at(header, start))
     whole = all(re.fullmatch("[0-9]+", _cell_at(row.cells, start)) for row in body)
-    frame = Frame(body[0].line, range(start, stop), header, commas)
+    frame = Frame(body[0].line, range(start, stop), width, header, commas)
     if stop - start == 1:
         return [frame]
     without_first = frame._replace(columns=range(start + 1, stop))
@@ -186,6 +189,10 @@ def _has_names(body: list[Row], column: int) -> bool:
     return all(
         cell and not _is_number(cell) and not _FAILED_NUMBER.fullmatch(cell[:60]) for cell in cells
     )
+
+
+def _has_words(body: list[Row], column: int) -> bool:
+    return _has_names(body, column) and all(row.cells[column][0].isalpha() for row in body)
 
 
 def _is_index(body: list[Row], column: int = 0) -> bool:
