@@ -24,6 +24,7 @@ class Reading(NamedTuple):
     often_by_class: bool = False
     # What was left out of a table that could also be read as numbers.
     doubt: str = ""
+    names: tuple[tuple[str, ...], ...] = ()
 
 
 def read_array(value: Any, *, matrix: bool = False) -> list[Reading]:
@@ -74,7 +75,10 @@ def _read_file(path: str, matrix: bool) -> list[Reading]:
     if suffix in (".csv", ".tsv"):
         from softmax_cli.reading.table import read_table
 
-        return [Reading(np.array(rows), doubt=doubt) for rows, doubt in read_table(text)]
+        return [
+            Reading(np.array(rows), doubt=frame.doubt, names=frame.names)
+            for rows, frame in read_table(text)
+        ]
     return read_array(parse_json(text) if suffix == ".json" else text, matrix=matrix)
 
 

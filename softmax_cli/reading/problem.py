@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import product
+from itertools import combinations, product
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,7 +16,7 @@ from softmax_cli.reading.arrays import Reading, read_array, unsettled
 from softmax_cli.reading.classes import Classes, read_labels
 from softmax_cli.reading.fields import Fields
 from softmax_cli.reading.nested import as_rows, as_vector, one_for_each_class, place_of, shape_of
-from softmax_cli.text import counted, listed
+from softmax_cli.text import counted, listed, quoted
 
 T = TypeVar("T")
 Readings = dict[str, Reading]
@@ -36,7 +36,7 @@ def read_problem(fields: Fields, sample: int | None = None) -> Problem:
             inputs = _chosen_row(readings[start].array, sample)
             refuse_unusable(inputs, masks=start == "logits")
         layer = fit_layer(readings, layout, len(inputs)) if start == "hidden" else None
-        fit_labels(labels, layer.weights.shape[1] if layer else len(inputs))
+        fit_labels(labels, readings, layer.weights.shape[1] if layer else len(inputs))
         return inputs, layer
 
     inputs, layer = settle(fields, (*_LAYER_KEYS, "logits"), fit)
@@ -120,12 +120,21 @@ def fit_layer(readings: Readings, layout: Layout | None, units: int | None) -> L
     return Layer(weights, bias, layer.layout)
 
 
-def fit_labels(labels: tuple[str, ...] | None, classes: int) -> None:
+def fit_labels(labels: tuple[str, ...] | None, readings: Readings, classes: int) -> None:
     if labels and len(labels) != classes:
         raise InputError(
             f"labels: there {'is' if len(labels) == 1 else 'are'} {counted(len(labels), 'name')} "
             f"for {counted(classes, 'class')}. Give one for each class."
         )
+    # Numbers are taken by position, so names that disagree on the order would be misread.
+    orders = [("labels", labels)] if labels else []
+    orders += [(key, names) for key, reading in readings.items() for names in reading.names]
+    for (key, names), (other, other_names) in combinations(orders, 2):
+        if key != other and names != other_names and sorted(names) == sorted(other_names):
+            raise InputError(
+                f"{key} has the order {quoted(','.join(names))}, but {other} has "
+                f"{quoted(','.join(other_names))}. Put them in the same order."
+            )
 
 
 def refuse_unusable(array: Array, *, masks: bool) -> None:

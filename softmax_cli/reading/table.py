@@ -39,6 +39,12 @@ class Frame(NamedTuple):
     decimal_comma: bool
     # What this frame leaves out that could also be read as numbers.
     doubt: str = ""
+    row_names: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[tuple[str, ...], ...]:
+        """What the table calls its columns, and its rows."""
+        return tuple(self.header[self.columns.start : self.columns.stop]), self.row_names
 
     def numbers(self, row: Row, columns: Iterable[int] | None = None) -> list[Decimal]:
         width = _width(row.cells)
@@ -49,7 +55,13 @@ class Frame(NamedTuple):
             )
         if self.columns.start and _SUMMARY.fullmatch(row.cells[self.columns.start - 1]):
             raise InputError(f"line {row.line} is a row of totals, not data. Delete it.")
-        return [self._cell(row, column) for column in columns or self.columns]
+        try:
+            return [self._cell(row, column) for column in columns or self.columns]
+        except InputError as error:
+            if len(self.columns) == 1 or any(map(_is_number, row.cells)):
+                raise
+            hint = "The line holds no numbers: delete it if it is a note or a row of units."
+            raise InputError(f"{error}\n{hint}") from None
 
     def _cell(self, row: Row, column: int) -> Decimal:
         text = row.cells[column] if column < len(row.cells) else ""
@@ -159,19 +171,19 @@ def _frames_under(header: list[str], body: list[Row], commas: bool) -> list[Fram
         return [frame]
     without_first = frame._replace(columns=range(start + 1, stop))
     if _has_names(body, start) or (unnamed and whole):
-        return [without_first]
+        return [without_first._replace(row_names=tuple(row.cells[start] for row in body))]
     if header and len(body) > 1 and _is_index(body, start):
         return [without_first._replace(doubt="its first column may number the rows"), frame]
     return [frame]
 
 
-def read_table(text: str) -> Iterator[tuple[list[list[Decimal]], str]]:
-    """Each reading of the table that is all numbers, with the doubt about it."""
+def read_table(text: str) -> Iterator[tuple[list[list[Decimal]], Frame]]:
+    """Each reading of the table that is all numbers."""
     lines = lines_of(text)
     delimiter = find_delimiter(lines[:HEAD])
     rows = list(number_rows(lines, delimiter))
     for frame in find_frames(rows[:HEAD], delimiter):
-        yield [frame.numbers(row) for row in rows if row.line >= frame.first_line], frame.doubt
+        yield [frame.numbers(row) for row in rows if row.line >= frame.first_line], frame
 
 
 def _is_data(row: Row, last: Row) -> bool:

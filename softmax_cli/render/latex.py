@@ -15,6 +15,7 @@ _PREAMBLE = r"""\documentclass{article}
 \usepackage{booktabs}
 \begin{document}
 """
+_SETTINGS = r"\allowdisplaybreaks \raggedright \addtolength{\jot}{2pt}"
 _ESCAPES = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
     **{sign: f"{{{sign}}}" for sign in "[]*`"},
@@ -52,7 +53,7 @@ def latex(document: Document, *, standalone: bool = False) -> str:
         .replace("\n\n\\[", "\n\\[")
         .replace("\n\n\\begin{align", "\n\\begin{align")
     )
-    body = f"\\begingroup\n\\allowdisplaybreaks\n\\raggedright\n\n{body}\n\n\\endgroup\n"
+    body = f"\\begingroup\n{_SETTINGS}\n\n{body}\n\n\\endgroup\n"
     return f"{_PREAMBLE}{body}\\end{{document}}\n" if standalone else body
 
 

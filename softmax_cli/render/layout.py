@@ -23,6 +23,10 @@ def packed(
     return runs
 
 
+def columns_named(first: int, last: int) -> str:
+    return f"columns {first} to {last}" if last > first else f"column {first}"
+
+
 def on_the_point(numbers: Sequence[str]) -> list[str]:
     """Pad a column of numbers so that their decimal points line up."""
     if any("e" in number or "i" in number for number in numbers):

@@ -16,7 +16,7 @@ from rich.text import Text
 
 from softmax_cli.lesson.document import Bar, Block, Cell, Document, Matrix, Steps, Table, Words
 from softmax_cli.lesson.figures import Figure
-from softmax_cli.render.layout import bar, on_the_point, packed
+from softmax_cli.render.layout import bar, columns_named, on_the_point, packed
 from softmax_cli.render.plain import pieces
 from softmax_cli.render.set_out import set_out
 from softmax_cli.text import printable
@@ -136,10 +136,7 @@ def _matrix(matrix: Matrix, width: int) -> list[Text]:
     parts = [title]
     for run in runs:
         if len(runs) > 1 and len(matrix.rows) > 1:
-            first, last = run[0][0], run[-1][0]
-            parts.append(
-                Text(f"  columns {first} to {last}" if last > first else f"  column {first}", "dim")
-            )
+            parts.append(Text(f"  {columns_named(run[0][0], run[-1][0])}", "dim"))
         parts += [
             Text("  " + "  ".join(row)) for row in zip(*(cells for _, cells in run), strict=True)
         ]

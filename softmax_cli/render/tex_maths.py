@@ -7,7 +7,7 @@ from softmax_cli.lesson.document import Line, Matrix, Steps
 from softmax_cli.lesson.figures import Figure
 from softmax_cli.lesson.maths import Exp, Expression, Log, Max, Product, Quotient, Sum, Tagged
 from softmax_cli.render import plain
-from softmax_cli.render.layout import packed
+from softmax_cli.render.layout import columns_named, packed
 
 # In characters, for the 345 points of an article's line.
 _LINE = 58
@@ -104,7 +104,10 @@ def matrices(matrix: Matrix) -> list[str]:
     def width(index: int) -> int:
         return max(_width(figure.text) for figure in columns[index])
 
-    runs = packed(range(len(columns)), width, _LINE - 6, gap=2)
+    runs = packed(range(len(columns)), width, _LINE - 4, gap=2)
+    if len(runs) > 1:
+        # Leave room to say which columns these are.
+        runs = packed(range(len(columns)), width, _LINE - 20, gap=2)
     displays = []
     for run in runs:
         figures = [[row[index] for index in run] for row in matrix.rows]
@@ -112,7 +115,7 @@ def matrices(matrix: Matrix) -> list[str]:
         relation = "≈" if any(figure.rounded for row in figures for figure in row) else "="
         name = matrix.name.tex
         if len(runs) > 1:
-            name += rf" \text{{ (columns {run[0]} to {run[-1]})}}"
+            name += rf" \text{{ ({columns_named(run[0], run[-1])})}}"
         displays.append(
             f"{name} {_RELATIONS[relation]} \\left[ \\begin{{array}}{{{'r' * len(run)}}}\n"
             f"{body}\n\\end{{array}} \\right]"
