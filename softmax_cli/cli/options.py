@@ -57,6 +57,10 @@ class Flags(NamedTuple):
     values: Fields
     sample: int | None
 
+    @property
+    def has_numbers(self) -> bool:
+        return any(key in self.values for key in ("hidden", "W2", "b2", "logits"))
+
     def over(self, path: str | None) -> Fields:
         """The file's fields, with any that a flag replaces."""
         if path and re.fullmatch(r"[-+]?[0-9.,]+", path) and not Path(path).exists():
@@ -66,8 +70,7 @@ class Flags(NamedTuple):
         return (read_fields(path) if path else {}) | self.values
 
     def problem(self, path: str | None, command: str, more: str = "") -> tuple[Problem, Fields]:
-        has_numbers = any(key in self.values for key in ("hidden", "W2", "b2", "logits"))
-        if path is None and not has_numbers:
+        if path is None and not self.has_numbers:
             if not _is_piped():
                 raise InputError(_HOW_TO_START.format(command=command, more=more))
             path = files.STANDARD_INPUT

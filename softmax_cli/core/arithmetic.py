@@ -23,6 +23,12 @@ TRUSTED_DIGITS = 70
 _BLOCK = 1 << 16
 
 
+class Formula(Decimal):
+    """A number typed as 1/2, say, which claims to be exact rather than rounded to some digit."""
+
+    __slots__ = ()
+
+
 class Inexact(Decimal):
     """A value known only to the working precision, such as 1/3, ln 2 or e^x."""
 

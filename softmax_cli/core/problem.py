@@ -1,4 +1,4 @@
-"""What is to be worked out."""
+"""What is to be worked out, and an answer to it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,6 +11,7 @@ from softmax_cli.core.arithmetic import Array, decimals, floats, is_exact
 
 Layout: TypeAlias = Literal["HxC", "CxH"]
 LogBase: TypeAlias = Literal["e", "2", "10"]
+LOG_BASES: tuple[LogBase, ...] = ("e", "2", "10")
 Conversion: TypeAlias = Callable[[Array], Array]
 
 
@@ -54,7 +55,14 @@ class Problem:
         return bool(self.temperature[0] != 1)
 
     def name_of(self, index: int) -> str:
-        return self.labels[index] if self.labels else str(index)
+        """A token such as " the" is put in quotes, so that its space shows."""
+        name = self.labels[index] if self.labels else str(index)
+        return name if name and name == name.strip() else f'"{name}"'
+
+    def in_words(self, index: int) -> str:
+        """A class within a sentence: "dog", or "class 2"."""
+        name = self.name_of(index)
+        return f"class {name}" if name.isdigit() else name
 
     def constant(self, whole: int) -> Array:
         """A number of the same kind as the problem's own."""
@@ -81,3 +89,11 @@ class Problem:
             temperature=vector(self.temperature),
             target=None if self.target is None else vector(self.target),
         )
+
+
+class Answer(NamedTuple):
+    """One stage's Decimals as typed, with a matrix as H×C. A prediction is its class's index."""
+
+    values: Array
+    # Whether a matrix that is not square came the other way round from W2.
+    turned: bool = False

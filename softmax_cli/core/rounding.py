@@ -35,8 +35,12 @@ def round_floats(
     *,
     significant: Array | bool = False,
     cut: Array | bool = False,
+    keep_tiny: Array | bool = True,
 ) -> Array:
-    """`round_decimal` in float64. It can also count significant digits, or cut digits off."""
+    """`round_decimal` in float64. The options are other people's ways of rounding.
+
+    Infinite `digits` leave a value as it is.
+    """
     size = np.abs(values)
     leading = np.floor(np.log10(size))
     # The nudge puts 0.285, which float64 holds as 0.28499…, on the side that it was meant for.
@@ -48,7 +52,7 @@ def round_floats(
 
     rounded = to_places(np.where(size >= HUGE, digits - leading, digits))
     by_significance = to_places(np.maximum(digits, 1) - 1 - leading)
-    rounded = np.where(significant | (rounded == 0), by_significance, rounded)
+    rounded = np.where(significant | ((rounded == 0) & keep_tiny), by_significance, rounded)
     return np.where(np.isfinite(rounded), np.copysign(rounded, values), values)
 
 

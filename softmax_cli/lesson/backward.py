@@ -15,7 +15,7 @@ from softmax_cli.lesson.document import Block, Matrix, Section, Steps, Symbol, a
 from softmax_cli.lesson.figures import whole
 from softmax_cli.lesson.forward import stage
 from softmax_cli.lesson.maths import Expression, Log, Product, Quotient, Sum, minus, negative, plus
-from softmax_cli.lesson.view import View, in_words
+from softmax_cli.lesson.view import View
 from softmax_cli.text import counted
 
 _UNITS = {"e": "nats", "2": "bits", "10": "base-10 units"}
@@ -30,7 +30,7 @@ def loss(view: View) -> Section:
     wanted = [int(j) for j in np.flatnonzero(target != 0)]
     parts: list[Expression] = []
     if len(wanted) == 1 and target[wanted[0]] == 1:
-        why = f"The target is {in_words(problem, wanted[0])}: the less likely, the larger the loss."
+        why = f"The target is {problem.in_words(wanted[0])}: the less likely, the larger the loss."
         formula = Symbol(f"L = -{log.plain}(p[target])", rf"L = -{log.tex} p_{{\mathrm{{target}}}}")
         parts.append(negative(_log_probability(view, wanted[0])))
     else:

@@ -3,7 +3,7 @@
 from softmax_cli import limits
 from softmax_cli.core.arithmetic import Array
 from softmax_cli.lesson.document import Block, Matrix, Section, Symbol, Words, aside
-from softmax_cli.lesson.view import View, class_name
+from softmax_cli.lesson.view import View
 from softmax_cli.text import counted, listed
 
 _RUNS = {
@@ -33,7 +33,7 @@ def inputs(view: View) -> Section:
     if layer and layer.bias is None:
         blocks.append(Words("No b2 was given, so every bias is 0."))
     if problem.labels and problem.classes <= limits.FEW_CLASSES:
-        names = [class_name(problem, index) for index in range(problem.classes)]
+        names = [problem.name_of(index) for index in range(problem.classes)]
         blocks.append(Words(f"Classes, in order: {', '.join(names)}"))
     if any(figure.rounded for matrix in matrices for row in matrix.rows for figure in row):
         blocks.append(aside("Long inputs are shown rounded. The working uses them in full."))

@@ -16,7 +16,7 @@ from softmax_cli.lesson.document import (
 )
 from softmax_cli.lesson.figures import Figure, Notation, whole
 from softmax_cli.lesson.maths import plus, value_of
-from softmax_cli.lesson.view import View, class_name, in_words
+from softmax_cli.lesson.view import View
 from softmax_cli.text import listed
 
 
@@ -24,13 +24,13 @@ def result(view: View) -> Section:
     problem, winners = view.problem, view.solution.winners
     rows: list[list[Cell]] = []
     for j in view.classes.shown:
-        name = class_name(problem, j)
+        name = problem.name_of(j)
         if not view.labels_in_maths:
             name = f"{j}: {name}"
         rows.append(_with_bar(name, view.figure("probabilities", j)))
     if len(view.classes.rest):
         rows.append(_with_bar(view.others, view.rest_of("probabilities")))
-    names = listed([in_words(problem, j) for j in winners], limit=10)
+    names = listed([problem.in_words(j) for j in winners], limit=10)
     verdict = f"a tie between {names}" if len(winners) > 1 else names
     blocks: list[Block] = [
         Table(["class", "probability", ""], rows),
@@ -72,7 +72,7 @@ def stages_at_a_glance(view: View) -> Section:
     bias = layer.bias if layer else None
     rows: list[list[Cell]] = [
         [
-            class_name(problem, j),
+            problem.name_of(j),
             *([] if bias is None else [view.notation.input(bias[j])]),
             *(view.figure(stage, j) for stage in columns),
         ]

@@ -7,7 +7,6 @@ from typing import Any
 from softmax_cli import limits
 from softmax_cli.core.arithmetic import Array
 from softmax_cli.core.focus import Split, largest_entries, likeliest_classes
-from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Solution, is_copied
 from softmax_cli.lesson.document import Line, Symbol, line
 from softmax_cli.lesson.figures import Figure, Notation
@@ -58,7 +57,7 @@ class View:
         subscript = self.problem.name_of(index) if self.labels_in_maths else str(index)
         if not subscript.isdigit():
             subscript = rf"\mathrm{{{subscript}}}"
-        return Symbol(class_name(self.problem, index), f"{letter}_{{{subscript}}}")
+        return Symbol(self.problem.name_of(index), f"{letter}_{{{subscript}}}")
 
     def lines(self, letter: str, parts: Callable[[int], Iterable[Expression]]) -> list[Line]:
         return [
@@ -71,15 +70,3 @@ class View:
         shown = [Tagged(self.notation.result(terms[i]), tag(i)) for i in split.shown]
         rest = Tagged(self.notation.result(split.total_of_rest(terms)), "rest")
         return running_total(*shown, *([rest] if len(split.rest) else []))
-
-
-def class_name(problem: Problem, index: int) -> str:
-    """A token such as " the" is put in quotes, so that its space shows."""
-    name = problem.name_of(index)
-    return name if name and name == name.strip() else f'"{name}"'
-
-
-def in_words(problem: Problem, index: int) -> str:
-    """A class within a sentence: "dog", or "class 2"."""
-    name = class_name(problem, index)
-    return f"class {name}" if name.isdigit() else name

@@ -1,1 +1,1 @@
-"""Answers to verdicts: what rounding excuses, and which mistake explains the rest."""
+"""Marking: what an answer claims, what excuses it, and which mistake would explain it."""

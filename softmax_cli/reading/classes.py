@@ -15,7 +15,7 @@ from softmax_cli.reading import files
 from softmax_cli.reading.arrays import read_plain
 from softmax_cli.reading.json_text import JsonNumber, parse_json
 from softmax_cli.reading.nested import as_vector, one_for_each_class
-from softmax_cli.text import counted, listed, quoted
+from softmax_cli.text import counted, counting_from_one, listed, quoted
 
 # A distribution that was stored as float32 misses 1 by about this much.
 _SLACK = 1e-6
@@ -144,7 +144,7 @@ class Classes:
             raise self._unknown(str(number))
         hint = ""
         if number == self.count and not self._labels and self.count <= limits.FEW_CLASSES:
-            hint = f" To count from 1, add {counting_from_one(self.count)}."
+            hint = f" {counting_from_one(self.count)}"
         raise InputError(
             f"there is no class {number}: the {counted(self.count, 'class')} here count from 0 to "
             f"{self.count - 1}.{hint}"
@@ -157,7 +157,3 @@ class Classes:
             fix = "" if self._numbered else did_you_mean(text, self._labels)
             fix = fix or f" Use {listed(self._labels, 'or', limit=8)}."
         return InputError(f"no class is called {quoted(text)}.{fix}")
-
-
-def counting_from_one(count: int) -> str:
-    return "--labels " + ",".join(str(number) for number in range(1, count + 1))

@@ -59,10 +59,17 @@ def folded(name: str) -> str:
 
 
 def by_known_name(
-    pairs: Iterable[tuple[str, Any]], spellings: Mapping[str, str], noun: str = "key"
+    pairs: Iterable[tuple[str, Any]],
+    spellings: Mapping[str, str],
+    noun: str = "key",
+    also: Iterable[str] = (),
 ) -> dict[str, Any]:
-    """Values under their proper names. `spellings` maps each accepted spelling to its name."""
+    """Values under their proper names. `spellings` maps each accepted spelling to its name.
+
+    The keys in `also` are accepted too, but never suggested.
+    """
     names = {folded(spelling): name for spelling, name in spellings.items()}
+    names |= {key: key for key in also}
     values: dict[str, Any] = {}
     for key, value in pairs:
         name = names.get(folded(str(key)))

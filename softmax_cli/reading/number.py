@@ -16,17 +16,10 @@ from typing import NoReturn
 
 from softmax_cli import limits
 from softmax_cli.core import arithmetic
-from softmax_cli.core.arithmetic import EXACT, Inexact
+from softmax_cli.core.arithmetic import EXACT, Formula, Inexact
 from softmax_cli.errors import InputError
 from softmax_cli.reading.scanner import Scanner
 from softmax_cli.text import quoted
-
-
-class Formula(Decimal):
-    """A number such as 1/2, which claims to be exact rather than rounded to some digit."""
-
-    __slots__ = ()
-
 
 LITERAL = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 _WITH_COMMA = re.compile(r"[0-9]++,[0-9]++(?:[eE][-+]?[0-9]++)?")

@@ -3,13 +3,12 @@
 from typing import Any
 
 from softmax_cli.core.arithmetic import Array, floats
-from softmax_cli.core.problem import Layout, LogBase
+from softmax_cli.core.problem import LOG_BASES, Layout, LogBase
 from softmax_cli.errors import InputError
 from softmax_cli.reading.arrays import read_plain
 from softmax_cli.text import quoted
 
 _LAYOUTS: dict[str, Layout] = {"hxc": "HxC", "cxh": "CxH"}
-_LOG_BASES: dict[str, LogBase] = {"e": "e", "2": "2", "10": "10"}
 
 
 def read_layout(value: Any) -> Layout:
@@ -23,10 +22,10 @@ def read_layout(value: Any) -> Layout:
 
 
 def read_log_base(value: Any) -> LogBase:
-    base = _LOG_BASES.get(str(value).strip().lower().removesuffix(".0"))
-    if base is None:
-        raise InputError(f"{quoted(str(value))} is not offered. Use e, 2 or 10.")
-    return base
+    for base in LOG_BASES:
+        if base == str(value).strip().lower().removesuffix(".0"):
+            return base
+    raise InputError(f"{quoted(str(value))} is not offered. Use e, 2 or 10.")
 
 
 def read_temperature(value: Any) -> Array:

@@ -48,6 +48,10 @@ def json_text(data: dict[str, Any]) -> Iterator[str]:
     """One key a line, and one row of a matrix at a time, since a real layer's is large."""
     for position, (key, value) in enumerate(data.items()):
         yield f'{"," if position else "{"}\n  "{key}": '
+        if isinstance(value, dict):
+            lines = (f'\n    "{name}": {_one_line(entry)}' for name, entry in value.items())
+            yield "{" + ",".join(lines) + "\n  }"
+            continue
         has_rows = (
             isinstance(value, np.ndarray | list)
             and len(value)

@@ -1,0 +1,118 @@
+"""What a marking means, in sentences."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+from softmax_cli import limits
+from softmax_cli.core.arithmetic import calculating
+from softmax_cli.core.problem import Problem
+from softmax_cli.core.solution import is_copied
+from softmax_cli.core.steps import SINGLE_NUMBERS, STAGES, lacking
+from softmax_cli.lesson.figures import Notation
+from softmax_cli.marking.catalogue import Mistake
+from softmax_cli.marking.claim import Claim
+from softmax_cli.marking.fairness import Excuse
+from softmax_cli.marking.marker import Marking
+from softmax_cli.text import counting_from_one, listed
+
+_PLURALS = {
+    "products": "products",
+    "dot_products": "dot products",
+    "logits": "logits",
+    "exp": "exponentials",
+    "probabilities": "probabilities",
+}
+_EXCUSES: dict[Excuse, str] = {
+    "early_rounding": "early rounding carried forward",
+    "cut_off": "digits cut off instead of rounded",
+    "float32": "noise in the last digits, as from float32",
+    "adjusted_total": "one entry adjusted to make the total 1",
+}
+# The stages that do most to place a slip, in the order in which to ask for them.
+_TELLING = ("logits", "dot_products", "exp", "sum", "probabilities", "grad_logits", "products")
+
+
+def message(problem: Problem, mistake: Mistake, seen_in: str) -> str:
+    """What was done, and what to do instead."""
+    if seen_in in SINGLE_NUMBERS:
+        opening = f"This is the {seen_in}"
+    else:
+        noun = "gradients" if seen_in.startswith("grad") else _PLURALS.get(seen_in, "values")
+        opening = f"These are the {noun}"
+    done = mistake.done.format(term=_term(problem, *mistake.term)) if mistake.term else mistake.done
+    return f"{opening} you get when {done}. {mistake.instead}"
+
+
+def _term(problem: Problem, j: int, i: int | None) -> str:
+    layer, notation = problem.layer, Notation()
+    assert layer is not None
+    if i is None:
+        assert layer.bias is not None
+        return f"the bias of {problem.in_words(j)}, b2[{j}] = {notation.input(layer.bias[j]).text},"
+    index = f"{i},{j}" if layer.layout == "HxC" else f"{j},{i}"
+    left, right = (notation.input(n).text for n in (problem.inputs[i], layer.weights[i, j]))
+    right = f"({right})" if right.startswith("-") else right
+    return f"the product {left} × {right} (h[{i}] × W2[{index}], for {problem.in_words(j)})"
+
+
+def remarks(marking: Marking, stage: str) -> Iterator[str]:
+    """How a stage that passes differs from the working shown, or what is amiss with one."""
+    mark, problem = marking.marks[stage], marking.solution.problem
+    if mark.answer is None:
+        return
+    if mark.excuses:
+        yield f"Off only through {listed([_EXCUSES[excuse] for excuse in mark.excuses], 'or')}."
+    if stage in ("exp", "sum") and mark.passes and not marking.solution.method.shift:
+        yield "Worked without the max shift, which is just as right."
+    values = mark.answer.values
+    if stage == "probabilities":
+        with calculating():
+            total, is_one = values.sum(), Claim(stage, values).adds_up_to_one
+        figure = Notation(6).result(total) if total.is_finite() else None
+        added = figure and f"These add up to {'about ' if figure.rounded else ''}"
+        if figure and mark.passes and figure.value != 1:
+            yield f"{added}{figure.text}: rounded figures need not make exactly 1."
+        elif figure and not is_one and not mark.passes:
+            shown = f"{total:f}" if len(f"{total:f}") < 9 and not figure.rounded else figure.text
+            yield f"{added}{shown}, but probabilities add up to 1."
+    if mark.verdict != "wrong":
+        return
+    if stage in ("exp", "sum", "probabilities", "loss") and (values < 0).any():
+        yield "This stage is never negative."
+    if mark.answer.turned and not any(m.id == "gradient_transposed" for m in mark.mistakes):
+        yield "It has the shape of W2 transposed. Lay it out as W2 is."
+    if stage == "prediction" and not problem.labels and problem.classes <= limits.FEW_CLASSES:
+        # Said whatever the right class is, so that it gives nothing away.
+        yield counting_from_one(problem.classes)
+
+
+def findings(marking: Marking, stage: str) -> list[str]:
+    """The mistakes that explain a wrong stage or, with none, what would help to find one."""
+    problem, mark = marking.solution.problem, marking.marks[stage]
+    if mark.verdict == "missing":
+        return [f"No answer was given for {stage}."]
+    if mark.mistakes:
+        return [message(problem, mistake, stage) for mistake in mark.mistakes]
+    if earlier := stage_to_send(marking, stage):
+        return [f'No known mistake clearly fits. Send an earlier stage too: --answer "{earlier}=…"']
+    return ["No known mistake clearly fits. The slip is in this very step."]
+
+
+def stage_to_send(marking: Marking, wrong: str) -> str | None:
+    """A stage between the last one answered and the wrong one, which would narrow things down."""
+    problem = marking.solution.problem
+    before = [s for s in reversed(STAGES[: STAGES.index(wrong)]) if s != "prediction"]
+    between = set(takewhile(lambda stage: stage not in marking.marks, before))
+    worked = (s for s in _TELLING if not lacking(problem, s) and not is_copied(problem, s))
+    return next((stage for stage in worked if stage in between), None)
+
+
+def in_brief(marking: Marking) -> str:
+    """One cell's worth, for a gradebook."""
+    stage = marking.first_wrong
+    if stage is None:
+        return ""
+    mark = marking.marks[stage]
+    if mark.mistakes or mark.verdict == "missing":
+        return findings(marking, stage)[0]
+    return " ".join([f"No known mistake clearly fits {stage}.", *remarks(marking, stage)])

@@ -1,0 +1,137 @@
+"""A marking as a document: each answer beside the right one, then what went wrong."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import islice
+
+import numpy as np
+
+from softmax_cli import limits
+from softmax_cli.core.arithmetic import Inexact
+from softmax_cli.core.focus import DEFAULT_TOP
+from softmax_cli.core.steps import MATRICES, SINGLE_NUMBERS
+from softmax_cli.lesson.document import Block, Cell, Document, Section, Table, Words, aside
+from softmax_cli.lesson.explanation import worked_stages
+from softmax_cli.lesson.feedback import findings, remarks, stage_to_send
+from softmax_cli.lesson.figures import Figure, Notation
+from softmax_cli.lesson.view import View
+from softmax_cli.marking.marker import Mark, Marking
+from softmax_cli.text import counted
+
+_VERDICTS = {
+    "correct": "correct",
+    "rounding": "right, but for rounding",
+    "follow_through": "follows from your earlier figures",
+    "wrong": "wrong",
+    "missing": "missing",
+}
+_MOST_DIGITS = 12
+
+
+def marked(marking: Marking, *, hint: bool = False, top: int | None = None) -> Document:
+    """With `hint`, no right value is shown."""
+    view = View(marking.solution, top)
+    sections = [
+        Section(f"{stage}: {_VERDICTS[mark.verdict]}", list(_stage(marking, view, stage, hint)))
+        for stage, mark in marking.marks.items()
+    ]
+    first = marking.first_wrong
+    if first is None:
+        return [*sections, Section("", [Words("✓ Passed.", "good")])]
+    blocks: list[Block] = [Words(f"✗ Not passed. The first wrong stage is {first}.", "bad")]
+    for stage, mark in marking.marks.items():
+        if stage == first or mark.mistakes:
+            blocks += diagnosis(marking, stage, "" if stage == first else f"Also, in {stage}: ")
+    sections.append(Section("", blocks))
+    if not hint:
+        mistakes = marking.marks[first].mistakes
+        step = mistakes[0].stage if mistakes else first
+        if mistakes or not stage_to_send(marking, first):
+            worked = worked_stages(view, [step])
+            sections += [s._replace(title=f"{s.title}, done properly") for s in worked]
+    return sections
+
+
+def diagnosis(marking: Marking, stage: str, opening: str = "") -> list[Block]:
+    first, *others = findings(marking, stage)
+    return [Words(opening + first), *(Words(f"Or: {other}") for other in others)]
+
+
+def _stage(marking: Marking, view: View, stage: str, hint: bool) -> Iterator[Block]:
+    mark = marking.marks[stage]
+    places = _places(view, stage, mark)
+    rows = [_row(view, stage, mark, place, hint) for place in places]
+    headings = [_heading(stage), "given", *([] if hint else ["expected"]), ""]
+    columns = range(len(headings) - (not mark.wrong.any()))
+    yield Table([headings[n] for n in columns], [[row[n] for n in columns] for row in rows])
+    if len(places) < mark.wrong.size:
+        unseen = int(mark.wrong.sum()) - sum(bool(mark.wrong[place]) for place in places)
+        more = counted(mark.wrong.size - len(places), "other")
+        yield aside(f"Not shown: {more}, of which {unseen:,} wrong. --json has all.")
+    if said := " ".join(remarks(marking, stage)):
+        yield aside(said)
+
+
+def _heading(stage: str) -> str:
+    if stage in SINGLE_NUMBERS:
+        return "stage"
+    return "weight" if stage in MATRICES else "unit" if stage == "grad_hidden" else "class"
+
+
+def _places(view: View, stage: str, mark: Mark) -> list[tuple[int, ...]]:
+    """Every entry of a small stage. Of a large one, the likeliest classes and some wrong ones."""
+    shown: list[tuple[int, ...]]
+    if _heading(stage) == "class":
+        shown = [(j,) for j in view.classes.shown]
+    else:
+        few = mark.wrong.size <= limits.FEW_CLASSES + 5
+        count = mark.wrong.size if few else 0 if mark.wrong.any() else DEFAULT_TOP
+        shown = list(islice(np.ndindex(mark.wrong.shape), count))
+    if not any(mark.wrong[place] for place in shown):
+        shown += [tuple(place) for place in np.argwhere(mark.wrong)[:DEFAULT_TOP]]
+    layer = view.problem.layer
+    if stage in MATRICES and layer and layer.layout == "CxH":
+        shown.sort(key=lambda place: place[::-1])
+    return shown
+
+
+def _row(view: View, stage: str, mark: Mark, place: tuple[int, ...], hint: bool) -> list[Cell]:
+    assert mark.answer is not None
+    problem, given = view.problem, mark.answer.values[place]
+    cells: list[Cell]
+    if stage == "prediction":
+        winners = " or ".join(map(problem.name_of, view.solution.winners[:DEFAULT_TOP]))
+        cells = [stage, problem.name_of(given), winners]
+    else:
+        digits = max(_decimals(number) for number in mark.answer.values.flat[:100])
+        notation = Notation(min(max(digits, 3), _MOST_DIGITS))
+        expected = notation.result(view.solution[stage][place])
+        cells = [_name(view, stage, place), _as_typed(given, notation), expected]
+    sign = Words("✗", "bad") if mark.verdict == "wrong" else aside("differs")
+    return [*cells[: 2 if hint else 3], sign if mark.wrong[place] else ""]
+
+
+def _name(view: View, stage: str, place: tuple[int, ...]) -> str:
+    layer = view.problem.layer
+    if stage in MATRICES and layer:
+        row, column = place if layer.layout == "HxC" else place[::-1]
+        return f"W2[{row},{column}]"
+    if stage in SINGLE_NUMBERS:
+        return stage
+    return f"h[{place[0]}]" if stage == "grad_hidden" else view.problem.name_of(place[0])
+
+
+def _decimals(number: Decimal) -> int:
+    """The digits to show beside a typed number. For 2.06e-9 they are its significant ones."""
+    _, digits, exponent = number.as_tuple()
+    if not isinstance(exponent, int) or isinstance(number, Inexact):
+        return 0
+    return len(digits) if number.adjusted() < -4 else -exponent
+
+
+def _as_typed(number: Decimal, notation: Notation) -> Figure:
+    if isinstance(number, Inexact):
+        return notation.result(number)
+    if not number and _decimals(number) <= _MOST_DIGITS:
+        return Figure(f"{abs(number):.{max(_decimals(number), 0)}f}", number)
+    return Notation(on_paper=True).result(number)
