@@ -1,7 +1,7 @@
 """Every limit in one place. docs/input.md lists them for users."""
 
 TEXT_BYTES = 50_000_000
-ROW_BYTES = 4_000_000
+ROW_BYTES = 8_000_000
 NESTING = 32
 NUMBER_LENGTH = 200
 EXPONENT_DIGITS = 9

@@ -54,6 +54,12 @@ class Problem:
     def has_temperature(self) -> bool:
         return bool(self.temperature[0] != 1)
 
+    @property
+    def masked(self) -> Array:
+        """Which classes are masked with -inf."""
+        masks = self.layer.bias if self.layer else self.inputs
+        return np.zeros(self.classes, bool) if masks is None else floats(masks) == -np.inf
+
     def name_of(self, index: int) -> str:
         """A token such as " the" is put in quotes, so that its space shows."""
         name = self.labels[index] if self.labels else str(index)

@@ -50,9 +50,7 @@ class Solution(Working):
         return values if is_copied(self.problem, stage) else round_array(values, self.method.digits)
 
     def _refuse_overflow(self) -> None:
-        layer = self.problem.layer
-        masks = layer.bias if layer else self.problem.inputs
-        masked = np.zeros(self.problem.classes, bool) if masks is None else floats(masks) == -np.inf
+        layer, masked = self.problem.layer, self.problem.masked
         for stage in self.stages:
             if stage in MATRICES and layer and not layer.is_small:
                 # Too large to build just for a look: its largest entry is enough.
@@ -66,10 +64,14 @@ class Solution(Working):
             if stage in ("exp", "sum") and not self.method.shift:
                 _refuse_unshifted(float(values.max()))
             if not np.isfinite(values).all():
-                raise InputError(
-                    f"{stage}: a result is too large for a double (beyond ±1.8e308). "
-                    "Check the exponents of the numbers that go into it."
-                )
+                raise too_large(stage)
+
+
+def too_large(stage: str) -> InputError:
+    return InputError(
+        f"{stage}: a result is too large for a double (beyond ±1.8e308). "
+        "Check the exponents of the numbers that go into it."
+    )
 
 
 def is_copied(problem: Problem, stage: str) -> bool:

@@ -53,8 +53,8 @@ def catalogue(problem: Problem) -> Iterator[Entry]:
         yield from _in_the_temperature(problem)
     if problem.layer:
         yield from _in_the_layer(problem.layer)
-    yield from _in_the_softmax()
     yield from _in_the_masks(problem)
+    yield from _in_the_softmax()
     yield from _at(OVER_ROUNDED, logits=lambda w: round_floats(TEXTBOOK["logits"](w), 1))
 
 
@@ -181,8 +181,8 @@ def _normalized(values: Array) -> Array:
 
 
 def _in_the_masks(problem: Problem) -> Iterator[Entry]:
-    masks = problem.layer.bias if problem.layer else problem.inputs
-    if masks is None or np.isfinite(masks).all():
+    masked = problem.masked
+    if not masked.any():
         return
     mistake = Mistake(
         "mask_as_zero",
@@ -190,14 +190,15 @@ def _in_the_masks(problem: Problem) -> Iterator[Entry]:
         "a mask of -inf is taken as 0",
         "e^-inf is 0, so a masked class gets no share at all.",
     )
-    masked = np.isinf(masks)
     yield from _at(
         mistake,
         logits=lambda w: np.where(masked, 0, TEXTBOOK["logits"](w)),
         exp=lambda w: exp(np.where(masked, largest(w["power"]) - w["max"], w["power"])),
     )
     if problem.layer:
-        yield from _at(mistake, logits=lambda w: w["dot_products"] + np.where(masked, 0, masks))
+        yield from _at(
+            mistake, logits=lambda w: np.where(masked, w["dot_products"], TEXTBOOK["logits"](w))
+        )
 
 
 def _in_the_temperature(problem: Problem) -> Iterator[Entry]:

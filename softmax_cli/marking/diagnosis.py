@@ -52,14 +52,17 @@ class Diagnoser:
 
     def from_the_start(self, case: Case, after: str | None = None) -> list[Match]:
         """Mistakes made after the stage `after`, in work that was right until then."""
-        if _is_over_rounded(self._key, case):
-            return [Match(catalogue.OVER_ROUNDED._replace(stage=case.stage))]
+        if too_short := _over_rounded(self._key, case, case.claim.typed_unit):
+            return too_short
         routes = self._key.common_routes(case.stage)
         if self._gives(case, self._kept(None, routes, {})):
             return []
         trials = [(f, self._kept(id(f), routes, f.steps)) for f in self._known(case, after)]
-        matches = self._matches(case, [*trials, *self._slip_trials(case)])
-        return self._ranked(matches + self._reordered(case, len(trials)))
+        return _ranked(
+            _over_rounded(self._key, case, _unit_without_zeros(case))
+            + self._matches(case, [*trials, *self._slip_trials(case)])
+            + self._reordered(case)
+        )
 
     def from_own_figures(self, case: Case, figures: Steps) -> list[Match]:
         """Mistakes made after the person's latest figures, be those wrong or only rough."""
@@ -70,7 +73,7 @@ class Diagnoser:
         ]
         if self._gives(case, self._key.passes(routes, figures)):
             return []
-        return self._ranked(self._matches(case, trials))
+        return _ranked(self._matches(case, trials))
 
     def _known(self, case: Case, after: str | None) -> Iterator[Family]:
         start = STAGES.index(after) + 1 if after else 0
@@ -139,7 +142,7 @@ class Diagnoser:
         share = case.claim.is_rounding_of(passes.rows(case.stage)).all(axis=-1).any(axis=-1).mean()
         return bool(share * 2 * (np.count_nonzero(key.in_floats.inputs) + 1) > 1)
 
-    def _reordered(self, case: Case, rivals: int) -> list[Match]:
+    def _reordered(self, case: Case) -> list[Match]:
         if case.stage in (*MATRICES, *SINGLE_NUMBERS, "grad_hidden"):
             return []
         order = np.argsort(self._key.truth(case.stage, case.shift), kind="stable")
@@ -154,15 +157,16 @@ class Diagnoser:
         mistake = catalogue.CLASSES_REORDERED._replace(stage=case.stage)
         return [Match(mistake, is_exact=not excuses)]
 
-    def _ranked(self, matches: list[Match]) -> list[Match]:
-        """Those that explain the most, exact ones first, and each mistake once."""
-        most = max((len(match.explains) for match in matches), default=0)
-        best = sorted((m for m in matches if len(m.explains) == most), key=lambda m: not m.is_exact)
-        once: dict[object, Match] = {}
-        for match in best:
-            once.setdefault((match.mistake.id, match.mistake.done, match.mistake.term), match)
-        spare = [match for match in once.values() if match.mistake.term][_MOST_SLIPS_LISTED:]
-        return [match for match in once.values() if match not in spare]
+
+def _ranked(matches: list[Match]) -> list[Match]:
+    """Those that explain the most, exact ones first, and each mistake once."""
+    most = max((len(match.explains) for match in matches), default=0)
+    best = sorted((m for m in matches if len(m.explains) == most), key=lambda m: not m.is_exact)
+    once: dict[object, Match] = {}
+    for match in best:
+        once.setdefault((match.mistake.id, match.mistake.done, match.mistake.term), match)
+    spare = [match for match in once.values() if match.mistake.term][_MOST_SLIPS_LISTED:]
+    return [match for match in once.values() if match not in spare]
 
 
 def _match(case: Case, mistake: Mistake, passes: Passes, variant: int) -> Match | None:
@@ -181,15 +185,14 @@ def _match(case: Case, mistake: Mistake, passes: Passes, variant: int) -> Match 
     return Match(mistake, later, bool(is_exact))
 
 
-def _is_over_rounded(key: Key, case: Case) -> bool:
-    """Right at the digits typed, as 0.6 is, or at fewer: 0.560 0.320 0.120 have only two."""
-    claim = case.claim
-    units = [claim.typed_unit]
-    if case.wrong.sum() > 1:
-        units += [
-            np.array(10.0**-places)
-            for places in (1, 2, 3)
-            if (np.round(claim.values, places) == claim.values).all()
-        ]
+def _over_rounded(key: Key, case: Case, unit: Array | float) -> list[Match]:
     truth = key.truth(case.stage, case.shift).reshape(-1)
-    return any(claim.is_within(truth, unit / 2)[case.wrong].all() for unit in units)
+    fits = case.claim.is_within(truth, np.asarray(unit / 2))[case.wrong].all()
+    return [Match(catalogue.OVER_ROUNDED._replace(stage=case.stage))] if fits else []
+
+
+def _unit_without_zeros(case: Case) -> float:
+    """0.560 0.320 0.120 were rounded to two decimals, whatever they show."""
+    values = case.claim.values
+    places = [n for n in (1, 2, 3) if (np.round(values, n) == values).all()]
+    return 10.0 ** -places[0] if places and case.wrong.sum() > 1 else 0.0

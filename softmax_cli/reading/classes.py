@@ -92,9 +92,16 @@ class Classes:
         )
 
     def distribution(self, value: Any) -> Array:
-        named = self.index_or_vector(value)
+        named = self.target(value)
         if isinstance(named, int):
             return np.asarray(np.arange(self.count) == named, np.int64)
+        return named
+
+    def target(self, value: Any) -> int | Array:
+        """An index, or shares that make a distribution."""
+        named = self.index_or_vector(value)
+        if isinstance(named, int):
+            return named
         with calculating():
             shares, whole = floats(named), decimals(named).sum()
         if not (shares >= 0).all():

@@ -1,6 +1,7 @@
 """Files and standard input, as bytes, text or a stored array."""
 
 import json
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -49,6 +50,12 @@ def opened(path: str) -> Iterator[BinaryIO]:
         raise InputError(f"it cannot be read ({getattr(error, 'strerror', error)}).") from None
     with stream:
         yield stream
+
+
+def share_read(stream: BinaryIO) -> float | None:
+    """How far into a file the stream is. None for a pipe, which has no known end."""
+    size = os.fstat(stream.fileno()).st_size if stream.seekable() else 0
+    return stream.tell() / size if size else None
 
 
 def read_text(path: str, *, errors: str = "strict") -> str:

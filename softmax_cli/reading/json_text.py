@@ -53,6 +53,18 @@ def parse_json(text: str) -> Any:
         raise InputError(TOO_DEEP) from None
 
 
+def unparsed(value: Any, depth: int = 0) -> str:
+    """What `parse_json` gave, as strict JSON again, with its numbers as they were typed."""
+    if depth > limits.NESTING:
+        raise InputError(TOO_DEEP)
+    if isinstance(value, list):
+        return f"[{','.join(unparsed(entry, depth + 1) for entry in value)}]"
+    if isinstance(value, dict):
+        pairs = (f"{json.dumps(key)}:{unparsed(entry, depth + 1)}" for key, entry in value.items())
+        return f"{{{','.join(pairs)}}}"
+    return value if isinstance(value, JsonNumber) and value[-1].isdigit() else json.dumps(value)
+
+
 def folded(name: str) -> str:
     """A key or header with its case and spacing set aside."""
     return re.sub(r"[\s_-]+", "", name).lower()

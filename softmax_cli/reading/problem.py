@@ -47,6 +47,22 @@ def read_problem(fields: Fields, sample: int | None = None) -> Problem:
     return problem.in_decimals() if size <= limits.EXACT_WEIGHTS else problem.in_floats()
 
 
+def read_layer(fields: Fields) -> Problem:
+    """A problem in floats that has everything but its inputs and target. It may have no layer."""
+    if "W2" not in fields and ("b2" in fields or "hidden" in fields):
+        raise InputError("W2 is missing. Add --w2, or give no layer for rows of logits.")
+    labels = optional(fields, "labels", read_labels)
+    layout = optional(fields, "layout", settings.read_layout)
+
+    def fit(readings: Readings) -> Layer:
+        layer = fit_layer(readings, layout, None)
+        fit_labels(labels, readings, layer.weights.shape[1])
+        return layer
+
+    layer = settle(fields, ("W2", "b2"), fit) if "W2" in fields else None
+    return with_settings(fields, np.zeros(0), layer, labels).in_floats()
+
+
 def optional(fields: Fields, key: str, read: Callable[[Any], T]) -> T | None:
     with about(key):
         return read(fields[key]) if key in fields else None

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
@@ -46,7 +47,7 @@ class Frame(NamedTuple):
         """What the table calls its columns, and its rows."""
         return tuple(self.header[self.columns.start : self.columns.stop]), self.row_names
 
-    def numbers(self, row: Row, columns: Iterable[int] | None = None) -> list[Decimal]:
+    def refuse_misfit(self, row: Row) -> None:
         width = _width(row.cells)
         if width > self.width:
             raise InputError(
@@ -55,6 +56,9 @@ class Frame(NamedTuple):
             )
         if self.columns.start and _SUMMARY.fullmatch(row.cells[self.columns.start - 1]):
             raise InputError(f"line {row.line} is a row of totals, not data. Delete it.")
+
+    def numbers(self, row: Row, columns: Iterable[int] | None = None) -> list[Decimal]:
+        self.refuse_misfit(row)
         try:
             return [self._cell(row, column) for column in columns or self.columns]
         except InputError as error:
@@ -154,9 +158,7 @@ def find_frames(rows: list[Row], delimiter: str) -> list[Frame]:
 
 def _frames_under(header: list[str], body: list[Row], commas: bool) -> list[Frame]:
     widths = [_width(row.cells) for row in body]
-    stop = width = max(
-        _width(header), max(widths[:1] + [w for w in widths if 2 * widths.count(w) >= len(widths)])
-    )
+    stop = width = max(_width(header), Counter(widths).most_common(1)[0][0])
     start = 0
     while start < stop - 1 and not any(
         _cell_at(cells, start) for cells in (header, *(r.cells for r in body))

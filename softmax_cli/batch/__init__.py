@@ -1,0 +1,1 @@
+"""Many samples through one layer: rows in, and one JSON line out for each."""

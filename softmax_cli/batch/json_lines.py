@@ -1,0 +1,122 @@
+"""Rows from JSON Lines, each handed on as soon as it has arrived."""
+
+import codecs
+import json
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
+from typing import Any, BinaryIO
+
+import msgspec
+
+from softmax_cli import limits
+from softmax_cli.batch.sample import (
+    BLOCK_BYTES,
+    TOO_LONG,
+    Block,
+    Sample,
+    decode_numbers,
+    packed,
+    read_slowly,
+)
+from softmax_cli.errors import InputError
+from softmax_cli.reading import files
+from softmax_cli.reading.fields import SPELLINGS
+from softmax_cli.reading.json_text import folded, parse_json, unparsed
+
+_decode_row = msgspec.json.Decoder(list[float] | dict[str, msgspec.Raw]).decode
+_REFUSED = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+
+
+def json_blocks(stream: BinaryIO, name: str) -> Iterator[Block]:
+    """`name` is what the rows hold: hidden or logits."""
+    first = 1
+    for lines in _lines_at_hand(stream):
+        samples = [
+            _sample(number, line, name)
+            for number, line in enumerate(lines, first)
+            if line and not line.isspace()
+        ]
+        first += len(lines)
+        yield Block(samples, files.share_read(stream))
+
+
+def _lines_at_hand(stream: Any) -> Iterator[list[bytes]]:
+    blocks = iter(lambda: stream.read1(BLOCK_BYTES), b"")
+    start = next(blocks, b"")
+    encoding = json.detect_encoding(start)
+    blocks = chain([start.removeprefix(codecs.BOM_UTF8)], blocks)
+    if not encoding.startswith("utf-8"):
+        blocks = (text.encode() for text in codecs.iterdecode(blocks, encoding, "replace"))
+    unfinished = b""
+    for block in blocks:
+        lines = block.split(b"\n")
+        # Enough is kept of an overlong line to know that it is one.
+        is_overlong = len(unfinished) > limits.ROW_BYTES
+        lines[0] = unfinished if is_overlong else unfinished + lines[0]
+        unfinished = lines.pop()
+        yield lines
+    yield [unfinished]
+
+
+def _sample(number: int, line: bytes, name: str) -> Sample:
+    if len(line) > limits.ROW_BYTES:
+        return Sample(number, error=TOO_LONG)
+    sample = Sample(number)
+    row: Any
+    try:
+        try:
+            row = _decode_row(line)
+        except _REFUSED:
+            row = _parsed_slowly(line, name)
+        if type(row) is list:
+            sample.numbers = packed(row) if row else read_slowly(name, row)
+        else:
+            _fill(sample, row, name)
+    except InputError as error:
+        sample.error = str(error).partition("\n")[0].replace("at line 1, column", "at column")
+    return sample
+
+
+def _parsed_slowly(line: bytes, name: str) -> dict[str, bytes]:
+    """Python's json.dumps writes a bare -Infinity, which only the slow parser takes."""
+    row = parse_json(_text(line))
+    if isinstance(row, list):
+        return {name: line}
+    if not isinstance(row, dict):
+        raise InputError(f'a row is an array of numbers, or an object with "{name}".')
+    return {key: unparsed(row[key]).encode() for key in _keys(tuple(row), name) if key}
+
+
+def _fill(sample: Sample, row: dict[str, Any], name: str) -> None:
+    numbers_key, id_key, target_key = _keys(tuple(row), name)
+    if id_key:
+        sample.id = _text(bytes(row[id_key])).encode()
+    if target_key and bytes(row[target_key]) != b"null":
+        sample.target = bytes(row[target_key])
+    if not numbers_key:
+        why = "With no layer, the rows are logits." if name == "logits" else "Add it."
+        raise InputError(f'the row has no "{name}". {why}')
+    try:
+        sample.numbers = packed(decode_numbers(row[numbers_key]))
+    except _REFUSED:
+        sample.numbers = b""
+    sample.numbers = sample.numbers or read_slowly(name, parse_json(_text(bytes(row[numbers_key]))))
+
+
+@lru_cache(maxsize=32)
+def _keys(keys: tuple[str, ...], name: str) -> list[str | None]:
+    """The row's own spellings of its numbers, id and target. A proper name comes first."""
+    spelled = {folded(key): key for key in keys} | {key: key for key in keys}
+    for_numbers = [spelling for spelling, meant in SPELLINGS.items() if meant == name]
+    return [
+        next((spelled[spelling] for spelling in spellings if spelling in spelled), None)
+        for spellings in (for_numbers, ["id"], ["target"])
+    ]
+
+
+def _text(data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        raise InputError("the line is not UTF-8 text. Save it with that encoding.") from None

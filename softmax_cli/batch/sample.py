@@ -1,0 +1,48 @@
+"""A row on its way through a batch."""
+
+import struct
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+from softmax_cli import limits
+from softmax_cli.core.arithmetic import floats
+from softmax_cli.errors import about
+from softmax_cli.reading.arrays import read_plain
+from softmax_cli.reading.nested import as_vector
+from softmax_cli.reading.problem import refuse_unusable
+
+TOO_LONG = f"the line is over the limit of {limits.ROW_BYTES // 10**6} MB. Save the rows as .npy."
+BLOCK_BYTES = 1 << 18
+
+decode_numbers = msgspec.json.Decoder(list[float]).decode
+
+
+class Sample(msgspec.Struct, gc=False):
+    line: int
+    # As float64, packed: rows are then joined into one array with no further conversion.
+    numbers: bytes = b""
+    # These two are JSON text, so that an id goes back out just as it came.
+    id: bytes | None = None
+    target: bytes | None = None
+    error: str = ""
+
+
+class Block(NamedTuple):
+    """The rows that are at hand, and the share of the input that is read, where that is known."""
+
+    samples: list[Sample]
+    progress: float | None = None
+
+
+def packed(numbers: Sequence[float]) -> bytes:
+    return struct.pack(f"{len(numbers)}d", *numbers)
+
+
+def read_slowly(name: str, value: Any) -> bytes:
+    """The reader of `explain`, for what the fast parser refuses. It takes more, or says why."""
+    with about(name):
+        vector = as_vector(read_plain(value))
+        refuse_unusable(vector, masks=name == "logits")
+        return floats(vector).tobytes()

@@ -1,0 +1,81 @@
+"""Run many samples through one layer, as a filter in a pipe."""
+
+import sys
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from softmax_cli.batch.json_lines import json_blocks
+from softmax_cli.batch.results import Results
+from softmax_cli.batch.sample import Block
+from softmax_cli.cli.options import Flags, ProblemFile, takes_problem
+from softmax_cli.errors import InputError, about
+from softmax_cli.reading import files
+from softmax_cli.reading.problem import read_layer
+from softmax_cli.render.progress import progress_bar
+from softmax_cli.text import counted
+
+_HOW_TO_START = """there are no rows. Pipe them in as JSON Lines, or name a file, as in:
+  echo '[2, 1, 0.1]' | softmax-cli batch
+  softmax-cli batch layer.json --rows hidden.csv"""
+
+
+@takes_problem
+def batch(
+    file: ProblemFile = None,
+    *,
+    rows: Annotated[
+        str | None,
+        typer.Option(metavar="PATH", help="JSON Lines, CSV or .npy. Left out: standard input."),
+    ] = None,
+    flags: Flags,
+) -> int:
+    """\b
+    Examples:
+      echo '[2, 1, 0.1]' | softmax-cli batch
+      softmax-cli batch layer.json < rows.jsonl | jq .prediction
+      softmax-cli batch --w2 weight.npy --layout CxH --rows hidden.npy
+
+    Write one JSON line for each row, in order. A row is an array of activations, or an object
+    with "hidden" and, if wanted, "id" and "target". With no layer, the rows are logits.
+
+    A bad row gets an error line, the rest go on, and the exit status is 2.
+    """
+    if "hidden" in flags.values or "logits" in flags.values or flags.sample is not None:
+        raise InputError("batch takes its samples from --rows or standard input, and runs all.")
+    path = rows or files.STANDARD_INPUT
+    if path == file == files.STANDARD_INPUT:
+        raise InputError("standard input holds the problem, so name the rows with --rows PATH.")
+    fields = flags.over(file)
+    # A target beside a file's own activations is that sample's, not every row's.
+    has_sample = "hidden" in fields or "logits" in fields
+    results = Results(read_layer(fields), (flags.values if has_sample else fields).get("target"))
+    if rows is None and (sys.stdin is None or sys.stdin.isatty()):
+        raise InputError(_HOW_TO_START)
+
+    with about(files.name_of(path)), progress_bar() as report:
+        for samples, share in _blocks(path, results):
+            sys.stdout.buffer.writelines(results.lines(samples))
+            sys.stdout.buffer.flush()
+            report(results.rows, share)
+    if results.failures:
+        raise InputError(
+            f"{results.failures:,} of {counted(results.rows, 'row')} could not be used. "
+            'Each has a line with its "error".'
+        )
+    return 0
+
+
+def _blocks(path: str, results: Results) -> Iterator[Block]:
+    suffix = files.suffix_of(path)
+    with files.opened(path) as stream:
+        if suffix not in (".npy", ".csv", ".tsv"):
+            yield from json_blocks(stream, results.name)
+            return
+        from softmax_cli.batch.stored_rows import csv_blocks, npy_blocks
+
+        if suffix == ".npy":
+            yield from npy_blocks(path)
+        else:
+            yield from csv_blocks(stream, results.name, results.width)
