@@ -13,7 +13,7 @@ from softmax_cli import __version__
 from softmax_cli.errors import InputError
 from softmax_cli.text import printable
 
-COMMANDS = ("explain", "check", "batch")
+COMMANDS = ("explain", "check", "grade", "practice", "batch")
 
 BAD_INPUT = 2
 BUG = 70

@@ -5,7 +5,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from softmax_cli.cli.options import Digits, Flags, Json, ProblemFile, Top, takes_problem
+from softmax_cli.cli.options import (
+    Digits,
+    Flags,
+    Json,
+    ProblemFile,
+    Top,
+    chosen_format,
+    takes_problem,
+)
 from softmax_cli.core.solution import Method, Solution
 from softmax_cli.errors import InputError
 
@@ -50,15 +58,14 @@ def explain(
     A flag replaces the file's value. Paste numbers as numpy, PyTorch, MATLAB, LaTeX or a
     spreadsheet gives them, or name a .csv, .tsv, .txt, .json or .npy file.
     """
-    if as_json and output not in (None, "json"):
-        raise InputError(f"--json and --format {output} ask for two formats. Keep one.")
-    if standalone and output != "latex":
+    chosen = chosen_format(output, as_json)
+    if standalone and chosen != "latex":
         raise InputError("--standalone goes with --format latex. Add that, or leave it out.")
     problem, _ = flags.problem(file, "explain")
     solution = Solution(problem, Method(digits, round_steps, not no_shift, gradients))
 
     # Each format loads only its own code: start-up is most of this command's time.
-    if as_json or output == "json":
+    if chosen == "json":
         from softmax_cli.render.data import json_text, solution_data
 
         sys.stdout.writelines(json_text(solution_data(solution)))
@@ -66,11 +73,11 @@ def explain(
     from softmax_cli.lesson.explanation import explanation
 
     document = explanation(solution, top)
-    if output == "markdown":
+    if chosen == "markdown":
         from softmax_cli.render.markdown import markdown
 
         sys.stdout.write(markdown(document))
-    elif output == "latex":
+    elif chosen == "latex":
         from softmax_cli.render.latex import latex
 
         sys.stdout.write(latex(document, standalone=standalone))

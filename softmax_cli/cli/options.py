@@ -83,6 +83,12 @@ def _is_piped() -> bool:
     return stream is not None and not stream.isatty() and bool(stream.buffer.peek(1))
 
 
+def chosen_format(output: str | None, as_json: bool) -> str:
+    if as_json and output not in (None, "json"):
+        raise InputError(f"--json and --format {output} ask for two formats. Keep one.")
+    return "json" if as_json else output or "table"
+
+
 def text_or_file(value: str) -> str | Path:
     return Path(value) if files.names_a_file(value) else value
 

@@ -67,7 +67,7 @@ def unparsed(value: Any, depth: int = 0) -> str:
 
 def folded(name: str) -> str:
     """A key or header with its case and spacing set aside."""
-    return re.sub(r"[\s_-]+", "", name).lower()
+    return re.sub(r"[\s\u200b\ufeff_-]+", "", name).lower()
 
 
 def by_known_name(

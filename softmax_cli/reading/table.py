@@ -87,10 +87,13 @@ def lines_of(text: str) -> list[str]:
     return io.StringIO(text, newline="").readlines()
 
 
-def split_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
-    """The rows that hold anything, with their cells as they came."""
+def split_rows(lines: Iterable[str], delimiter: str, is_spaced: bool = True) -> Iterator[Row]:
+    """The rows that hold anything, with their cells as they came.
+
+    `is_spaced` says that a space after a delimiter is only layout.
+    """
     csv.field_size_limit(limits.TEXT_BYTES)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=is_spaced)
     line = 1
     for cells in reader:
         if any(cell.strip() for cell in cells) and not _is_decoration(cells):

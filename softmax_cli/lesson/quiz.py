@@ -1,0 +1,76 @@
+"""What the quiz says."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from softmax_cli.core.solution import Solution
+from softmax_cli.lesson.document import Block, Document, Section, Steps, Words, aside
+from softmax_cli.lesson.explanation import worked_stages
+from softmax_cli.lesson.feedback import message, remarks
+from softmax_cli.lesson.forward import sum_of_exponentials
+from softmax_cli.lesson.inputs import inputs
+from softmax_cli.lesson.view import View
+from softmax_cli.marking.marker import Marking
+from softmax_cli.text import listed
+
+Outcome: TypeAlias = Literal["right first time", "right after a hint", "shown"]
+
+QUESTIONS = {
+    "dot_products": "The dot products: h times each column of W2",
+    "logits": "The logits: add b2",
+    "shifted": "The shifted logits: subtract the largest",
+    "exp": "The exponentials, to 3 decimals",
+    "sum": "Their sum",
+    "probabilities": "The probabilities, to 3 decimals",
+    "prediction": "The predicted class, counting from 0",
+}
+
+
+def opening(solution: Solution) -> Document:
+    how = aside("Put spaces between numbers. An empty line shows the working and moves on.")
+    return [Section(solution.problem.title, [how]), inputs(View(solution))]
+
+
+def question(stage: str) -> Document:
+    number = list(QUESTIONS).index(stage) + 1
+    return [Section(f"{number}/{len(QUESTIONS)}  {QUESTIONS[stage]}", [])]
+
+
+def not_understood(reason: str) -> Document:
+    return [Section("", [aside(f"Not counted: {reason}")])]
+
+
+def response(marking: Marking, stage: str) -> Document:
+    """It gives no right value away."""
+    mark, problem = marking.marks[stage], marking.solution.problem
+    said = list(remarks(marking, stage)) if stage != "prediction" else []
+    if mark.passes:
+        return [Section("", [Words(" ".join(["✓ Right.", *said]), "good")])]
+    if mark.mistakes:
+        said.insert(0, message(problem, mark.mistakes[0], stage))
+    elif mark.wrong.size > 1:
+        wrong = [problem.in_words(index) for index in np.flatnonzero(mark.wrong).tolist()]
+        said.insert(0, f"Look again at {listed(wrong)}.")
+    elif stage == "prediction":
+        said.append("It is the class with the largest probability.")
+    blocks: list[Block] = [Words("✗ Not yet.", "bad")]
+    return [Section("", blocks + ([Words(" ".join(said))] if said else []))]
+
+
+def working(solution: Solution, stage: str) -> Document:
+    view = View(solution)
+    if stage == "sum":
+        # Its own section would give the probabilities away.
+        return [Section("", [Steps("", None, [sum_of_exponentials(view)])])]
+    return [section._replace(title="") for section in worked_stages(view, [stage])]
+
+
+def summary(outcomes: Sequence[Outcome]) -> Document:
+    counts = [f"{count} {outcome}" for outcome, count in Counter(outcomes).items()]
+    if len(outcomes) < len(QUESTIONS):
+        counts.append(f"{len(QUESTIONS) - len(outcomes)} not reached")
+    result = Words(f"Of {len(QUESTIONS)} stages: {listed(counts)}.", "strong")
+    return [Section("Summary", [result, Words("To see the whole working:")])]
