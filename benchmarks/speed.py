@@ -1,0 +1,102 @@
+"""Time and memory of whole processes, each as a ratio to a peer in the same run.
+
+Name some of the benchmarks to run only those: python benchmarks/speed.py startup batch
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+HERE = Path(__file__).parent
+SAMPLE = HERE.parent / "samples" / "sample.json"
+CLI = Path(sys.executable).with_name("softmax-cli")
+PYTHON = sys.executable
+ONE_LINER = (
+    "import numpy as np, scipy.special as s; print(s.softmax(np.array([.8, .2, 0]) @ "
+    "np.array([[.1, .4, -.3], [.6, -.9, .2], [-.2, .5, .7]]) + [2, 1.5, .9]))"
+)
+CHECK = [CLI, "check", SAMPLE, "--answer", "0.383 0.361 0.257"]
+# An installed program has its bytecode, so the first run must be allowed to write it.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ.pop("PYTHONUNBUFFERED", None)
+
+
+def run(command, stdin=os.devnull):
+    """Seconds and peak MiB. This process stays small, since a child's peak starts from it."""
+    with Path(stdin).open("rb") as source:
+        start = time.perf_counter()
+        child = subprocess.Popen(command, stdin=source, stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - start
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode not in (0, 1):
+        sys.exit(f"failed: {command}")
+    return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def compare(what, ours, peer, target, rounds, stdin=os.devnull):
+    """The two take turns, so that a busy moment slows both."""
+    pairs = [(run(ours, stdin), run(peer, stdin)) for _ in range(rounds + 1)][1:]
+    ratio = statistics.median(a[0] / b[0] for a, b in pairs)
+    sides = [
+        f"{statistics.median(t for t, _ in side):.2f} s, {max(m for _, m in side):.0f} MiB"
+        for side in zip(*pairs, strict=True)
+    ]
+    print(f"{what}: {ratio:.2f} (target {target}); {sides[0]} against {sides[1]}", flush=True)
+
+
+def write_inputs(kind, folder):
+    subprocess.run([PYTHON, HERE / "inputs.py", kind, folder], check=True)
+
+
+def startup(_):
+    explain, peer = [CLI, "explain", SAMPLE], [PYTHON, "-c", ONE_LINER]
+    compare("explain / SciPy one-liner", explain, peer, 0.70, 30)
+    compare("explain --json / SciPy one-liner", [*explain, "--json"], peer, 0.55, 30)
+    compare("check / explain", CHECK, explain, 1.5, 30)
+
+
+def batch(folder):
+    write_inputs("rows", folder)
+    layer = folder / "layer.json"
+    ours, peer = [CLI, "batch", layer], [PYTHON, HERE / "peers" / "rows.py", layer]
+    compare("batch of 100,000 / SciPy script", ours, peer, 0.35, 5, folder / "rows.jsonl")
+    print(f"batch of 1,000,000: {run(ours, folder / 'more-rows.jsonl')[1]:.0f} MiB (target 80)")
+
+
+def grade(folder):
+    write_inputs("sheets", folder)
+    small, large = ([CLI, "grade", SAMPLE, folder / f"{size}.csv"] for size in (200, 2000))
+    compare("grade of 200 / check", small, CHECK, 5, 10)
+    compare("grade of 2,000 / grade of 200", large, small, 10, 3)
+
+
+def reading(folder):
+    write_inputs("pasted", folder)
+    command = [CLI, "explain", "--hidden", "1 " * 50, "--w2"]
+    large, small = ([*command, folder / f"{classes}.txt"] for classes in (10_000, 1000))
+    compare("500,000 pasted weights / 50,000", large, small, 10, 3)
+
+
+def large_layer(folder):
+    write_inputs("large_layer", folder)
+    h, weight, bias = (folder / f"{name}.npy" for name in ("h", "weight", "bias"))
+    ours = [CLI, "explain", "--hidden", h, "--w2", weight, "--b2", bias, "--layout", "CxH"]
+    peer = [PYTHON, HERE / "peers" / "large_layer.py", h, weight, bias]
+    compare("explain of 50,257 × 768 / SciPy script", ours, peer, 1, 10)
+    got = json.loads(subprocess.check_output([*ours, "--json"]))["probabilities"]
+    wanted = json.loads(subprocess.check_output([*peer, "--all"]))
+    gap = max(abs(a - b) for a, b in zip(got, wanted, strict=True))
+    print(f"largest difference in a probability: {gap:.0e} (target 1e-9)")
+
+
+if __name__ == "__main__":
+    for benchmark in (startup, batch, grade, reading, large_layer):
+        if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            with tempfile.TemporaryDirectory() as scratch:
+                benchmark(Path(scratch))
