@@ -58,7 +58,7 @@ def _log_probability(view: View, j: int) -> Expression:
         power = view.figure("shifted", j) if solution.method.shift else view.score(j)
         nats = minus(power, Log(view.figure("sum")))
         return nats if base == "e" else Quotient(nats, Log(whole(int(base))))
-    return Log(p, base)
+    return Log(view.notation.significant(solution["probabilities"][j]), base)
 
 
 def logits_gradient(view: View) -> Section:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import calculating
+from softmax_cli.core.arithmetic import Array, calculating
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import is_copied
 from softmax_cli.core.steps import SINGLE_NUMBERS, STAGES, lacking
-from softmax_cli.lesson.figures import Notation
+from softmax_cli.lesson.figures import Notation, as_typed
 from softmax_cli.marking.catalogue import Mistake
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.fairness import Excuse
@@ -62,19 +62,12 @@ def remarks(marking: Marking, stage: str) -> Iterator[str]:
         return
     if mark.excuses:
         yield f"Off only through {listed([_EXCUSES[excuse] for excuse in mark.excuses], 'or')}."
-    if stage in ("exp", "sum") and mark.passes and not marking.solution.method.shift:
+    shows_the_route = stage == ("exp" if "exp" in marking.marks else "sum")
+    if shows_the_route and mark.passes and not marking.solution.method.shift:
         yield "Worked without the max shift, which is just as right."
     values = mark.answer.values
     if stage == "probabilities":
-        with calculating():
-            total, is_one = values.sum(), Claim(stage, values).adds_up_to_one
-        figure = Notation(6).result(total) if total.is_finite() else None
-        added = figure and f"These add up to {'about ' if figure.rounded else ''}"
-        if figure and mark.passes and figure.value != 1:
-            yield f"{added}{figure.text}: rounded figures need not make exactly 1."
-        elif figure and not is_one and not mark.passes:
-            shown = f"{total:f}" if len(f"{total:f}") < 9 and not figure.rounded else figure.text
-            yield f"{added}{shown}, but probabilities add up to 1."
+        yield from _on_the_total(values, mark.passes)
     if mark.verdict != "wrong":
         return
     if stage in ("exp", "sum", "probabilities", "loss") and (values < 0).any():
@@ -84,6 +77,20 @@ def remarks(marking: Marking, stage: str) -> Iterator[str]:
     if stage == "prediction" and not problem.labels and problem.classes <= limits.FEW_CLASSES:
         # Said whatever the right class is, so that it gives nothing away.
         yield counting_from_one(problem.classes)
+
+
+def _on_the_total(probabilities: Array, passes: bool) -> Iterator[str]:
+    with calculating():
+        total = probabilities.sum()
+        is_one = Claim("probabilities", probabilities).adds_up_to_one
+    if not total.is_finite() or total == 1:
+        return
+    figure = Notation().result(total)
+    if passes and not figure.rounded:
+        yield f"These add up to {figure.text}: rounded figures need not make exactly 1."
+    elif not passes and not is_one:
+        text = f"about {figure.text}" if figure.rounded else as_typed(total).text
+        yield f"These add up to {text}, but probabilities add up to 1."
 
 
 def findings(marking: Marking, stage: str) -> list[str]:

@@ -39,8 +39,15 @@ class Notation(NamedTuple):
             return Figure(self._text(value), value)
         return self._figure(value, 0)._replace(rounded=not value)
 
+    def significant(self, number: Any) -> Figure:
+        """A result that keeps its leading digits, for where a small change would matter."""
+        zeros = -as_decimal(number).adjusted() - 1
+        is_short = 0 < zeros <= self.digits and not self.on_paper
+        return Notation(self.digits + zeros * is_short, self.on_paper).result(number)
+
     def input(self, number: Any) -> Figure:
-        value = as_decimal(number)
+        # A stored input is exact, unlike a float that has been worked out.
+        value = number if isinstance(number, Decimal) else Decimal(as_decimal(number))
         if self.on_paper and isinstance(value, Inexact):
             # Enough of 1/3 or ln 2 for a calculator to reach the digit shown.
             value = round_significant(value, _SHORT_INPUT + self.digits).normalize(EXACT)
@@ -62,3 +69,12 @@ class Notation(NamedTuple):
             return "0"
         tiny = value.adjusted() < min(_SMALLEST_FIXED, -self.digits)
         return f"{value:e}".replace("e+", "e") if tiny or value.copy_abs() >= HUGE else f"{value:f}"
+
+
+def as_typed(number: Decimal) -> Figure:
+    """A person's own number, with its trailing zeros."""
+    if isinstance(number, Inexact):
+        return Notation(_SHORT_RESULT).result(number)
+    if not number and -_SHORT_INPUT <= number.adjusted() <= 0:
+        return Figure(f"{number.copy_abs():f}", number)
+    return Notation(on_paper=True).result(number)

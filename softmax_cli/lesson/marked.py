@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import islice
+from typing import TypeAlias
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from softmax_cli.core.steps import MATRICES, SINGLE_NUMBERS
 from softmax_cli.lesson.document import Block, Cell, Document, Section, Table, Words, aside
 from softmax_cli.lesson.explanation import worked_stages
 from softmax_cli.lesson.feedback import findings, remarks, stage_to_send
-from softmax_cli.lesson.figures import Figure, Notation
+from softmax_cli.lesson.figures import Notation, as_typed
 from softmax_cli.lesson.view import View
 from softmax_cli.marking.marker import Mark, Marking
 from softmax_cli.text import counted
@@ -26,6 +27,8 @@ _VERDICTS = {
     "missing": "missing",
 }
 _MOST_DIGITS = 12
+
+Place: TypeAlias = tuple[int, ...]
 
 
 def marked(marking: Marking, *, hint: bool = False, top: int | None = None) -> Document:
@@ -59,15 +62,15 @@ def diagnosis(marking: Marking, stage: str, opening: str = "") -> list[Block]:
 
 def _stage(marking: Marking, view: View, stage: str, hint: bool) -> Iterator[Block]:
     mark = marking.marks[stage]
-    places = _places(view, stage, mark)
-    rows = [_row(view, stage, mark, place, hint) for place in places]
-    headings = [_heading(stage), "given", *([] if hint else ["expected"]), ""]
-    columns = range(len(headings) - (not mark.wrong.any()))
+    # The likeliest classes, in order, would give the prediction away.
+    places = _places(stage, mark, view, None if hint else view.classes.shown)
+    rows, headings = _rows(view, stage, mark, places), [_heading(stage), "given", "expected", ""]
+    columns = [0, 1, *([] if hint else [2]), *([3] if mark.wrong.any() else [])]
     yield Table([headings[n] for n in columns], [[row[n] for n in columns] for row in rows])
     if len(places) < mark.wrong.size:
         unseen = int(mark.wrong.sum()) - sum(bool(mark.wrong[place]) for place in places)
         more = counted(mark.wrong.size - len(places), "other")
-        yield aside(f"Not shown: {more}, of which {unseen:,} wrong. --json has all.")
+        yield aside(f"Not shown: {more}, {f'{unseen:,}' if unseen else 'none'} of them wrong.")
     if said := " ".join(remarks(marking, stage)):
         yield aside(said)
 
@@ -78,11 +81,11 @@ def _heading(stage: str) -> str:
     return "weight" if stage in MATRICES else "unit" if stage == "grad_hidden" else "class"
 
 
-def _places(view: View, stage: str, mark: Mark) -> list[tuple[int, ...]]:
+def _places(stage: str, mark: Mark, view: View, classes: list[int] | None) -> list[Place]:
     """Every entry of a small stage. Of a large one, the likeliest classes and some wrong ones."""
-    shown: list[tuple[int, ...]]
-    if _heading(stage) == "class":
-        shown = [(j,) for j in view.classes.shown]
+    shown: list[Place]
+    if _heading(stage) == "class" and classes:
+        shown = [(j,) for j in classes]
     else:
         few = mark.wrong.size <= limits.FEW_CLASSES + 5
         count = mark.wrong.size if few else 0 if mark.wrong.any() else DEFAULT_TOP
@@ -95,23 +98,27 @@ def _places(view: View, stage: str, mark: Mark) -> list[tuple[int, ...]]:
     return shown
 
 
-def _row(view: View, stage: str, mark: Mark, place: tuple[int, ...], hint: bool) -> list[Cell]:
+def _rows(view: View, stage: str, mark: Mark, places: list[Place]) -> list[list[Cell]]:
+    """For each entry: its name, what was given, what was expected, and a sign if it is wrong."""
     assert mark.answer is not None
-    problem, given = view.problem, mark.answer.values[place]
-    cells: list[Cell]
+    problem, given = view.problem, mark.answer.values
+    sign = Words("✗", "bad") if mark.verdict == "wrong" else aside("differs")
     if stage == "prediction":
         winners = " or ".join(map(problem.name_of, view.solution.winners[:DEFAULT_TOP]))
-        cells = [stage, problem.name_of(given), winners]
-    else:
-        digits = max(_decimals(number) for number in mark.answer.values.flat[:100])
-        notation = Notation(min(max(digits, 3), _MOST_DIGITS))
-        expected = notation.result(view.solution[stage][place])
-        cells = [_name(view, stage, place), _as_typed(given, notation), expected]
-    sign = Words("✗", "bad") if mark.verdict == "wrong" else aside("differs")
-    return [*cells[: 2 if hint else 3], sign if mark.wrong[place] else ""]
+        return [[stage, problem.name_of(given[0]), winners, sign]]
+    notation = _notation([given[place] for place in places])
+    return [
+        [
+            _name(view, stage, place),
+            as_typed(given[place]),
+            notation.result(view.solution[stage][place]),
+            sign if mark.wrong[place] else "",
+        ]
+        for place in places
+    ]
 
 
-def _name(view: View, stage: str, place: tuple[int, ...]) -> str:
+def _name(view: View, stage: str, place: Place) -> str:
     layer = view.problem.layer
     if stage in MATRICES and layer:
         row, column = place if layer.layout == "HxC" else place[::-1]
@@ -121,17 +128,12 @@ def _name(view: View, stage: str, place: tuple[int, ...]) -> str:
     return f"h[{place[0]}]" if stage == "grad_hidden" else view.problem.name_of(place[0])
 
 
-def _decimals(number: Decimal) -> int:
-    """The digits to show beside a typed number. For 2.06e-9 they are its significant ones."""
-    _, digits, exponent = number.as_tuple()
-    if not isinstance(exponent, int) or isinstance(number, Inexact):
-        return 0
-    return len(digits) if number.adjusted() < -4 else -exponent
-
-
-def _as_typed(number: Decimal, notation: Notation) -> Figure:
-    if isinstance(number, Inexact):
-        return notation.result(number)
-    if not number and _decimals(number) <= _MOST_DIGITS:
-        return Figure(f"{abs(number):.{max(_decimals(number), 0)}f}", number)
-    return Notation(on_paper=True).result(number)
+def _notation(numbers: list[Decimal]) -> Notation:
+    """As many digits as were typed. For 2.06e-9 those are its significant ones."""
+    typed = [
+        len(digits) if number.adjusted() < -4 else -exponent
+        for number in numbers
+        for _, digits, exponent in [number.as_tuple()]
+        if isinstance(exponent, int) and not isinstance(number, Inexact)
+    ]
+    return Notation(min(max([3, *typed]), _MOST_DIGITS))

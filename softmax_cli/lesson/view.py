@@ -9,7 +9,7 @@ from softmax_cli.core.arithmetic import Array
 from softmax_cli.core.focus import Split, largest_entries, likeliest_classes
 from softmax_cli.core.solution import Solution, is_copied
 from softmax_cli.lesson.document import Line, Symbol, line
-from softmax_cli.lesson.figures import Figure, Notation
+from softmax_cli.lesson.figures import Figure, Notation, whole
 from softmax_cli.lesson.maths import Expression, Sum, Tagged, running_total
 from softmax_cli.text import counted
 
@@ -38,6 +38,8 @@ class View:
         typed = is_copied(self.problem, "logits") and not self.problem.has_temperature
         if (stage == "logits" and self.problem.layer is None) or (stage == "max" and typed):
             return self.notation.input(value)
+        if stage == "exp" and self.solution.method.shift and not self.solution["shifted"][index]:
+            return whole(1)
         return self.notation.result(value)
 
     def score(self, index: int) -> Figure:

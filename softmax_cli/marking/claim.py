@@ -9,6 +9,7 @@ from softmax_cli.core.arithmetic import Array, Formula, Inexact, floats
 _PADDED_DIGITS = 3
 # What float64 may be out by, so that a true half such as 0.125 may be rounded either way.
 _SLACK = 1e-14
+_NOISE = 1e-3
 
 
 class Claim:
@@ -23,6 +24,9 @@ class Claim:
         # The --digits at which explain would print each entry so.
         self.digits = digits
         self.is_padded = places > typed_places
+        # So many digits come from a program, which may have made its mistake in float32.
+        size = np.abs(np.nan_to_num(self.values, posinf=0, neginf=0))
+        self.noise = np.where(self.digits > 5, size * _NOISE, 0)
 
     def is_rounding_of(self, worked: Array, leeway: Array | float = 0.0) -> Array:
         return self.is_within(worked, self.unit / 2 + leeway)
@@ -41,7 +45,7 @@ class Claim:
     @property
     def adds_up_to_one(self) -> bool:
         """To within what rounding or cutting each entry allows."""
-        return bool(abs(self.values.sum() - 1) <= self.unit.sum() + _SLACK)
+        return bool(abs(self.values.sum() - 1) <= (self.unit + self.noise).sum() + _SLACK)
 
 
 def _precision(number: Decimal, floor: int) -> tuple[float, float, float]:

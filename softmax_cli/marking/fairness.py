@@ -96,7 +96,5 @@ def _is_adjusted_to_one(claim: Claim, truth: Array, wrong: Array) -> bool:
 def reproduces(claim: Claim, passes: Passes, stage: str, leeway: Array | float = 0.0) -> Array:
     """Which entries each variant gives on each route that could have led to this many digits."""
     worked = passes.rows(stage)
-    # The relative part is for a mistake that was made in code, in float32.
-    leeway = leeway + 1e-6 * np.abs(claim.values)
-    fits = claim.is_rounding_of(worked, leeway) | claim.is_cut_from(worked)
+    fits = claim.is_rounding_of(worked, leeway + claim.noise) | claim.is_cut_from(worked)
     return np.asarray(fits & (passes.routes.digits >= claim.digits.max() - 1))
