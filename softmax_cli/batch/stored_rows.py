@@ -47,7 +47,12 @@ class _Columns(NamedTuple):
 def csv_blocks(stream: Any, name: str, width: int | None) -> Iterator[Block]:
     """`width` is how many numbers a row should have, where that is known."""
     encoding = json.detect_encoding(stream.peek(4)[:4])
-    lines = _lines(io.TextIOWrapper(stream, encoding, errors="replace"))
+    with io.TextIOWrapper(stream, encoding, errors="replace") as text:
+        for samples in _csv_samples(_lines(text), name, width):
+            yield Block(samples, files.share_read(stream))
+
+
+def _csv_samples(lines: Iterator[str], name: str, width: int | None) -> Iterator[list[Sample]]:
     head = list(islice(lines, table.HEAD))
     delimiter = table.find_delimiter(head)
 
@@ -65,9 +70,9 @@ def csv_blocks(stream: Any, name: str, width: int | None) -> Iterator[Block]:
             samples += [_sample(row, columns, name) for row in cells(number, line)]
         size += len(line)
         if size > BLOCK_BYTES:
-            yield Block(samples, files.share_read(stream))
+            yield samples
             samples, size = [], 0
-    yield Block(samples, 1.0)
+    yield samples
 
 
 def _lines(text: io.TextIOWrapper) -> Iterator[str]:

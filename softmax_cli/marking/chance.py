@@ -14,7 +14,7 @@ _ROUGH_WIDTH = 3
 
 def could_be_chance(stage: str, claim: Claim, wrong: Array, rivals: int, is_exact: bool) -> bool:
     """Whether a made-up answer with these digits would often match one of `rivals` mistakes."""
-    widths = claim.unit[wrong] * (1 if is_exact else _ROUGH_WIDTH)
+    widths = (claim.unit + 2 * claim.noise)[wrong] * (1 if is_exact else _ROUGH_WIDTH)
     if stage == "probabilities" and claim.adds_up_to_one:
         # The total settles one entry, and crowds the others together.
         free = np.sort(widths)[: max(len(widths) - 1, 1)]

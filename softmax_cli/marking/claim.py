@@ -26,7 +26,7 @@ class Claim:
         self.is_padded = places > typed_places
         # So many digits come from a program, which may have made its mistake in float32.
         size = np.abs(np.nan_to_num(self.values, posinf=0, neginf=0))
-        self.noise = np.where(self.digits > 5, size * _NOISE, 0)
+        self.noise = size * _NOISE * (digits.max() > 5)
 
     def is_rounding_of(self, worked: Array, leeway: Array | float = 0.0) -> Array:
         return self.is_within(worked, self.unit / 2 + leeway)

@@ -45,10 +45,10 @@ def judge(key: Key, stage: str, claim: Claim, shift: bool) -> Judgement:
     if excuses:
         return Judgement(none_wrong, tuple(excuses))
     wrong = ~(noisy | cut | by_entry)
+    if stage == "probabilities" and _is_adjusted_to_one(claim, truth, ~right, wrong):
+        return Judgement(none_wrong, ("adjusted_total",))
     if not wrong.any():
         return Judgement(none_wrong, ("float32" if noisy.all() else "early_rounding",))
-    if stage == "probabilities" and _is_adjusted_to_one(claim, truth, wrong):
-        return Judgement(none_wrong, ("adjusted_total",))
     return Judgement(wrong)
 
 
@@ -86,11 +86,12 @@ def _drift(key: Key, passes: Passes, stage: str) -> Array:
     return np.asarray(drift if drift[0, 0] < 1e-6 else drift * np.nan)
 
 
-def _is_adjusted_to_one(claim: Claim, truth: Array, wrong: Array) -> bool:
-    """One probability was found as 1 less the others."""
-    reach = np.minimum(2 * claim.unit, _DRIFT_OF_A_ROW)
-    is_near = claim.is_within(truth, reach)[wrong].all() and (claim.values >= 0).all()
-    return bool(wrong.sum() == 1 and is_near and claim.typed.sum() == 1)
+def _is_adjusted_to_one(claim: Claim, truth: Array, inexact: Array, wrong: Array) -> bool:
+    """One probability was found as 1 less the others, and so took on their rounding."""
+    odd = wrong if wrong.any() else inexact
+    reach = np.array(min(claim.unit[~odd].sum() / 2, _DRIFT_OF_A_ROW))
+    is_near = claim.is_within(truth, reach)[odd].all() and (claim.values >= 0).all()
+    return bool(odd.sum() == 1 and is_near and claim.typed.sum() == 1)
 
 
 def reproduces(claim: Claim, passes: Passes, stage: str, leeway: Array | float = 0.0) -> Array:

@@ -1,0 +1,65 @@
+import io
+import json
+import sys
+from typing import NamedTuple
+
+import pytest
+
+from softmax_cli.cli.app import run
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out, parse_constant=pytest.fail)
+
+    @property
+    def lines(self):
+        return [json.loads(line, parse_constant=pytest.fail) for line in self.out.splitlines()]
+
+    @property
+    def words(self):
+        """The output with its layout set aside."""
+        return " ".join(self.out.split())
+
+    def refused(self, *causes):
+        assert (self.status, self.out) == (2, "")
+        assert len(self.err.splitlines()) <= 4
+        return all(cause in self.err for cause in causes)
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """The real command line, in this process. test_process.py starts it as a process."""
+
+    def command(*arguments, stdin=b"", columns=80):
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(_Pipe(data)), "utf-8"))
+        monkeypatch.setenv("COLUMNS", str(columns))
+        monkeypatch.delenv("FORCE_COLOR", raising=False)
+        ran = Ran(run([str(argument) for argument in arguments]), *capsys.readouterr())
+        assert ran.status != 70, ran.err
+        return ran
+
+    return command
+
+
+class _Pipe(io.BytesIO):
+    def seekable(self):
+        return False
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name, content):
+        if isinstance(content, dict | list):
+            content = json.dumps(content)
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save

@@ -1,0 +1,103 @@
+import json
+
+import numpy as np
+import pytest
+from scipy.special import softmax
+from support import PROBLEM, SAMPLE, random_problem
+
+import softmax_cli
+from softmax_cli import limits
+
+ROW = "[0.8, 0.2, 0]"
+P = pytest.approx(softmax([2.2, 1.64, 0.7]))
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_it_agrees_with_explain(cli, saved, seed):
+    problem = random_problem(seed)
+    row = json.dumps({key: problem[key] for key in ("hidden", "target")})
+    (line,) = cli("batch", saved("p.json", problem), stdin=row).lines
+    wanted = softmax_cli.explain(**problem)
+    assert line["probabilities"] == pytest.approx(wanted.probabilities, rel=1e-9)
+    assert (line["prediction"], line["loss"]) == (wanted.prediction, pytest.approx(wanted.loss))
+
+
+def test_many_rows_keep_their_order(cli):
+    hidden = np.random.default_rng(0).normal(size=(20_000, 3))
+    ran = cli("batch", SAMPLE, stdin="\n".join(map(json.dumps, hidden.tolist())))
+    wanted = softmax(hidden @ PROBLEM["W2"] + PROBLEM["b2"], axis=1)
+    assert np.allclose([line["probabilities"] for line in ran.lines], wanted, rtol=1e-9, atol=0)
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (b"[1, 2,", "broken JSON"),
+        (b"[1, 2]", "W2 takes 3"),
+        (b"[]", "empty"),
+        (b"[1, null, 3]", "null"),
+        (b"[1, true, 3]", "true"),
+        (b"[NaN, 1, 1]", "NaN"),
+        (b"[1e999, 1, 1]", "too large"),
+        (b"[1.7e308, -1.7e308, 1e308]", "too large"),
+        (b'{"hidden": [1, 2, 3], "target": 9}', "no class 9"),
+        (b'{"id": "\xff", "hidden": [1, 2, 3]}', "UTF-8"),
+        (b'{"text": "hello"}', '"hidden"'),
+        (b"7", "a row is an array"),
+        (b"[" * 50_000, "nested"),
+        (b"[" + b"1," * limits.ROW_BYTES + b"1]", "limit"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_row_gets_its_own_line_and_the_rest_go_on(cli, row, cause):
+    ran = cli("batch", SAMPLE, stdin=b"\n".join([ROW.encode(), b" ", row, ROW.encode()]))
+    first, bad, last = ran.lines
+    assert (first["probabilities"], bad["line"], last) == (P, 3, first)
+    assert cause in bad["error"]
+    assert (ran.status, "1 of 3 rows" in ran.err) == (2, True)
+
+
+@pytest.mark.parametrize("id", ["1.50", "123456789012345678901234567890", "null", '{"a":[1]}'])
+@pytest.mark.parametrize("rest", [f'"hidden": {ROW}', '"hidden": [1]', f'"x": NaN, "H": {ROW}'])
+def test_an_id_comes_back_unchanged(cli, id, rest):
+    assert f'"id":{id},' in cli("batch", SAMPLE, stdin=f'{{"id": {id}, {rest}}}').out
+
+
+def test_logits_masks_and_labels(cli):
+    rows = '[0, -Infinity]\n{"logits": ["-Infinity", 0], "target": "a"}'
+    assert cli("batch", "--labels", "a,b", stdin=rows).lines == [
+        {"probabilities": [1, 0], "prediction": 0, "label": "a"},
+        {"probabilities": [0, 1], "prediction": 1, "label": "b", "loss": "Infinity"},
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("rows.jsonl", f"{ROW}\r\n{ROW}\r\n"),
+        ("rows.csv", ",0,1,2\r\n0,0.8,0.2,0\r\n1,.8,.2,0\r\n"),
+        ("rows.csv", "a;b;c\n0,8;0,2;0\n\n0,8;0,2;0"),
+    ],
+)
+def test_rows_as_people_save_them(cli, saved, name, text, encoding):
+    ran = cli("batch", SAMPLE, "--rows", saved(name, text.encode(encoding)))
+    assert [line["probabilities"] for line in ran.lines] == [P, P]
+
+
+def test_csv_ids_targets_and_bad_rows(cli, saved):
+    rows = saved("rows.csv", 'a,b,id,c,target\n1,"2,x,3,0\n1,,y,3,0\n0.8,0.2,z,0,0\n')
+    quote, empty, good = cli("batch", SAMPLE, "--rows", rows).lines
+    assert (quote["line"], empty["id"], empty["error"][:7]) == (2, "y", "cell B3")
+    assert (good["id"], good["loss"]) == ("z", pytest.approx(0.58463683))
+
+
+def test_a_row_that_may_be_a_header_is_never_worked(cli, saved):
+    doubtful, good = cli("batch", SAMPLE, "--rows", saved("rows.csv", "0,1,2\n0.8,0.2,0")).lines
+    assert ("header" in doubtful["error"], good["probabilities"]) == (True, P)
+
+
+def test_npy_rows(cli, tmp_path):
+    np.save(tmp_path / "rows.npy", np.array([[0.8, 0.2, 0], [0, np.nan, 0]], np.float32))
+    good, bad = cli("batch", SAMPLE, "--rows", tmp_path / "rows.npy").lines
+    assert (good["probabilities"], bad["line"], "NaN" in bad["error"]) == (P, 2, True)

@@ -1,0 +1,125 @@
+"""Numbers as people paste them."""
+
+import contextlib
+import json
+import random
+import sys
+
+import numpy as np
+import pytest
+
+from softmax_cli import InputError
+from softmax_cli.reading.arrays import read_plain
+
+VECTORS = [
+    "1.5,-2,0.25",
+    " 1.5  -2  .25 ",
+    "(1.5, -2., 0.25,)",
+    "[1.5; -2; 0.25]",
+    "b^{(2)} = (1.5, −2, 0.25)^T",
+    "[ 1.5e+00 -2.0e+00\n  2.5e-01]",
+    "array([ 1.5 , -2.  ,  0.25], dtype=float16)",
+    "[np.float32(1.5), np.int64(-2), np.float64(0.25)]",
+    "tensor([ 1.5000, -2.0000,  0.2500], device='cuda:1', grad_fn=<ViewBackward0>)",
+    "tf.Tensor([[ 1.5  -2.    0.25]], shape=(1, 3), dtype=float32)",
+    "3/2, -4/2, \\frac{1}{4}",
+    "150%, -200%, 25%",
+    "sqrt(2.25), -2, 2.5×10^-1",
+    "1.5\r\n-2\r\n0.25\r\n",
+    "1,5\t-2\t0,25",
+]
+MATRICES = [
+    "1 2 3; 4 5 6",
+    "[1 2 3\n4 5 6]",
+    "[[1 2 3]\n [4 5 6]]",
+    "1\t2\t3\r\n4\t5\t6\r\n",
+    "[1 4; 2 5; 3 6]'",
+    "W2 = np.array([[1, 2, 3],  # first\n [4, 5, 6],])",
+    "Parameter containing:\ntensor([[1., 2., 3.],\n [4., 5., 6.]], requires_grad=True)",
+    r"$W = \begin{pmatrix} 1 & 2 & 3 \\ 4 & 5 & 6 \\ \end{pmatrix}$",
+    r"\left[\begin{array}{cc} 1 & 4 \\ 2 & 5 \\ 3 & 6 \end{array}\right]^\top",
+]
+REFUSED = {
+    "[1, 2, ..., 9]": "missing where the dots",
+    "1,5 2,5": "two ways",
+    "1,000, 2,000": "two ways",
+    "[1 - 2]": "sign stands alone",
+    "1, l.5": '"l.5" is not a number',
+    "1,,2": "empty",
+    "1\t\t2": "empty",
+    "1\t2\t\n\t3\t4": "empty",
+    "1.2.3": '"1.2.3" is not a number',
+    "[1, 2": "not closed",
+    "1, nan": "NaN",
+    "3/0": "divides by zero",
+    "1.0e+03 *\n 1 2": "scale factors",
+    "[[1, 2], [3]]": "row 2 has 1 number",
+    "array([1.5], dtype=int32)": "would change",
+    "tf.Tensor([1 2], shape=(3,), dtype=int32)": "shape",
+    "print(1)": "not a number",
+    "[" * 40: "nested",
+    "1" * 300: "limit",
+    "1e12345678901": "limit",
+    "1e400": "too large",
+}
+
+
+def read(text):
+    return read_plain(text).astype(float)
+
+
+@pytest.mark.parametrize("text", VECTORS)
+def test_vectors(cli, text):
+    assert cli("explain", "--logits", text, "--json").json["logits"] == [1.5, -2, 0.25]
+
+
+@pytest.mark.parametrize("text", MATRICES)
+def test_matrices(cli, text):
+    assert cli("explain", "--hidden", "1 10", "--w2", text, "--json").json["logits"] == [41, 52, 63]
+
+
+@pytest.mark.parametrize("text", REFUSED)
+def test_refusals_name_the_field_and_the_cause(cli, text):
+    assert cli("explain", "--logits", text).refused("logits:", REFUSED[text])
+
+
+def test_a_matlab_line_break_is_never_a_longer_row(cli):
+    assert cli("explain", "--logits", "[1 2 3\n4 5 6]").refused("--sample", "batch")
+    picked = cli("explain", "--logits", "[1 2 3\n4 5 6]", "--sample", 1, "--json")
+    assert picked.json["logits"] == [4, 5, 6]
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_any_printed_array_reads_back(seed):
+    rng = np.random.default_rng(seed)
+    shape = (rng.integers(2, 40),) if seed % 2 else tuple(rng.integers(2, 14, 2))
+    array = rng.normal(0, 10.0 ** rng.integers(-6, 7), shape).round(rng.integers(0, 12))
+    rows = [list(map(repr, row)) for row in np.atleast_2d(array).tolist()]
+    with np.printoptions(floatmode="unique", threshold=sys.maxsize):
+        texts = [str(array), repr(array), json.dumps(array.tolist(), indent=seed % 3 or None)]
+    texts.append("[" + rng.choice(["; ", "\n", ";\n"]).join(map(" ".join, rows)) + "]")
+    texts.append(r"\begin{bmatrix}" + "\\\\\n".join(map(" & ".join, rows)) + r"\end{bmatrix}")
+    for text in texts:
+        assert np.array_equal(read(text), array), text
+
+
+def test_arbitrary_text_gives_numbers_or_an_input_error():
+    rng = random.Random(0)
+    pieces = [
+        *"0123456789" * 2,
+        *"[](){},;.-+e/%^T' \t\n&=<>\\\0é",
+        "ln",
+        "inf",
+        "\\frac",
+        "array(",
+    ]
+    readings = []
+    for _ in range(4000):
+        text = list(rng.choice(VECTORS + MATRICES + ["", ""]))
+        for _ in range(rng.randint(1, 4)):
+            start = rng.randint(0, len(text))
+            text[start : start + rng.randint(0, 2)] = rng.choices(pieces, k=rng.randint(0, 3))
+        with contextlib.suppress(InputError):
+            readings.append(read("".join(text)))
+    assert len(readings) > 100
+    assert not any(np.isnan(reading).any() for reading in readings)
