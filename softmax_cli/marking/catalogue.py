@@ -206,14 +206,14 @@ def _in_the_temperature(problem: Problem) -> Iterator[Entry]:
     yield from _entry(
         "temperature_ignored",
         "the temperature is left out",
-        "Divide the logits by it, and their gradient too.",
+        "Divide by it.",
         scaled=lambda w: w["logits"],
         grad_logits=lambda w: TEXTBOOK["grad_logits"](w) * temperature,
     )
     yield from _entry(
         "temperature_multiplied",
         "the logits are multiplied by the temperature",
-        "Divide them by it.",
+        "Divide by it.",
         scaled=lambda w: w["logits"] * temperature,
     )
 

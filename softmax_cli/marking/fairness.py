@@ -39,14 +39,14 @@ def judge(key: Key, stage: str, claim: Claim, shift: bool) -> Judgement:
 
     cut = claim.is_cut_from(truth)
     whole_row, by_entry = _along_routes(key, stage, claim, shift)
-    excuses: list[Excuse] = ["early_rounding"] if whole_row else []
-    if (cut | right).all():
-        excuses.append("cut_off")
-    if excuses:
-        return Judgement(none_wrong, tuple(excuses))
     wrong = ~(noisy | cut | by_entry)
-    if stage == "probabilities" and _is_adjusted_to_one(claim, truth, ~right, wrong):
-        return Judgement(none_wrong, ("adjusted_total",))
+    explanations: dict[Excuse, bool] = {
+        "early_rounding": whole_row,
+        "cut_off": bool((cut | right).all()),
+        "adjusted_total": stage == "probabilities" and _is_adjusted(claim, truth, ~right, wrong),
+    }
+    if excuses := tuple(excuse for excuse, fits in explanations.items() if fits):
+        return Judgement(none_wrong, excuses)
     if not wrong.any():
         return Judgement(none_wrong, ("float32" if noisy.all() else "early_rounding",))
     return Judgement(wrong)
@@ -86,7 +86,7 @@ def _drift(key: Key, passes: Passes, stage: str) -> Array:
     return np.asarray(drift if drift[0, 0] < 1e-6 else drift * np.nan)
 
 
-def _is_adjusted_to_one(claim: Claim, truth: Array, inexact: Array, wrong: Array) -> bool:
+def _is_adjusted(claim: Claim, truth: Array, inexact: Array, wrong: Array) -> bool:
     """One probability was found as 1 less the others, and so took on their rounding."""
     odd = wrong if wrong.any() else inexact
     reach = np.array(min(claim.unit[~odd].sum() / 2, _DRIFT_OF_A_ROW))

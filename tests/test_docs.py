@@ -1,0 +1,68 @@
+"""The README and the manual stay true."""
+
+import doctest
+import html
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import ROOT, SAMPLE
+
+from softmax_cli.reading.arrays import read_plain
+
+PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+EXAMPLES = [
+    pytest.param(block, id=name)
+    for name, path in PAGES.items()
+    for block in re.findall(r"(?s)```console\n(.*?)```", path.read_text("utf-8"))
+]
+
+
+@pytest.mark.parametrize("block", EXAMPLES)
+def test_console_examples(block, tmp_path):
+    if "jq " in block and not shutil.which("jq"):
+        pytest.skip("jq is missing")
+    shutil.copytree(ROOT / "samples", tmp_path / "samples")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", block):
+        done = subprocess.run(
+            command,
+            shell=True,
+            cwd=tmp_path,
+            env={"PATH": path, "COLUMNS": "80"},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        )
+        pattern = re.escape(shown).replace(re.escape("...\n"), "(?:.*\n)*")
+        assert re.fullmatch(pattern, done.stdout), done.stdout
+
+
+def test_python_examples():
+    failed, tried = doctest.testfile(str(PAGES["explain.md"]), False, encoding="utf-8")
+    assert (failed, tried > 0) == (0, True)
+
+
+def test_each_pasted_form_in_the_manual_is_read():
+    table = PAGES["input.md"].read_text("utf-8").split("| from | example |")[1].split("\n\n")[0]
+    forms = re.findall("`(.+?)`", table)
+    assert len(forms) > 20
+    assert all(read_plain(form).size for form in forms)
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_somewhere(name):
+    links = re.findall(r"\]\(([^)#]+)", PAGES[name].read_text("utf-8"))
+    assert [link for link in links if not (PAGES[name].parent / link).exists()] == []
+
+
+def test_the_picture_is_of_todays_output(cli):
+    drawn = re.findall(
+        r"<text[^>]*clip-path[^>]*>([^<]*)", (ROOT / "docs/sample.svg").read_text("utf-8")
+    )
+    shown = cli("explain", SAMPLE, columns=58).out
+    assert sorted("".join(html.unescape("".join(drawn)).split())) == sorted("".join(shown.split()))
