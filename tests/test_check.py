@@ -117,6 +117,12 @@ def test_whatever_explain_prints_passes(cli, seed):
             assert softmax_cli.check({stage: worked[stage]}, **problem).passed, stage
 
 
+def test_a_loss_from_a_probability_past_a_double_passes():
+    problem = {"logits": [3.7, 1000], "target": 0}
+    worked = softmax_cli.explain(**problem, digits=2, round_steps=True)
+    assert softmax_cli.check({"loss": worked.loss}, **problem).passed
+
+
 def test_one_slip_is_reported_once(check):
     result = check("z=2.2 2.0 0.7", "sum=2.042", "p=0.490 0.401 0.109", "loss=0.714", flags=TARGET)
     assert verdicts(result) == ["wrong", *["follow_through"] * 3]

@@ -86,7 +86,7 @@ class _Quiz:
             try:
                 answer = self._reader.read(stage, typed)
             except InputError as error:
-                _show(quiz.not_understood(str(error).removeprefix(f"{stage}: ")))
+                _show(quiz.not_understood(self._solution.problem, stage, error))
                 continue
             marking = self._marker.mark({**self._accepted, stage: answer})
             _show(quiz.response(marking, stage))

@@ -76,7 +76,7 @@ def too_large(stage: str) -> InputError:
 
 def is_copied(problem: Problem, stage: str) -> bool:
     """Whether a stage only repeats or picks a figure, which leaves nothing to round."""
-    return stage in ("max", "prediction") or (stage == "logits" and problem.layer is None)
+    return stage in ("max", "power", "prediction") or (stage == "logits" and problem.layer is None)
 
 
 def _peak(values: Array) -> float:

@@ -2,9 +2,12 @@
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array, divide, exp, largest, ln, times_matrix, total
+from softmax_cli.core.arithmetic import Array, divide, exp, floats, largest, ln, times_matrix, total
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.working import Steps, Working
+
+# A probability below this is past any calculator, but it still has a logarithm.
+TINY = 1e-300
 
 
 def dot_products(w: Working) -> Array:
@@ -20,10 +23,8 @@ def logits(w: Working) -> Array:
 
 
 def log_probabilities(w: Working) -> Array:
-    # A probability too small to hold still has a logarithm.
-    return np.where(
-        w["probabilities"] != 0, ln(w["probabilities"]), w["shifted"] - ln(total(exp(w["shifted"])))
-    )
+    is_tiny = floats(w["probabilities"]) < TINY
+    return np.where(is_tiny, w["power"] - ln(w["sum"]), ln(w["probabilities"]))
 
 
 def loss(w: Working) -> Array:
@@ -53,7 +54,8 @@ TEXTBOOK: Steps = {
     "scaled": lambda w: divide(w["logits"], w.problem.temperature),
     "max": lambda w: largest(w.scores),
     "shifted": lambda w: w.scores - w["max"],
-    "exp": lambda w: exp(w["shifted"]),
+    "power": lambda w: w["shifted"],
+    "exp": lambda w: exp(w["power"]),
     "sum": lambda w: total(w["exp"]),
     "probabilities": lambda w: divide(w["exp"], w["sum"]),
     "log_probabilities": log_probabilities,
@@ -65,9 +67,10 @@ TEXTBOOK: Steps = {
     "grad_hidden": lambda w: times_matrix(w["grad_logits"], w.layer.weights.T),
 }
 
-NO_SHIFT: Steps = {"exp": lambda w: exp(w.scores)}
+NO_SHIFT: Steps = {"power": lambda w: w.scores}
 
-STAGES = tuple(TEXTBOOK)
+# `power`, what e is raised to, only repeats an earlier stage.
+STAGES = tuple(step for step in TEXTBOOK if step != "power")
 SINGLE_NUMBERS = ("max", "sum", "prediction", "loss")
 MATRICES = ("products", "grad_W2")
 GRADIENTS = ("grad_logits", "grad_b2", "grad_W2", "grad_hidden")

@@ -11,6 +11,7 @@ from softmax_cli.core.focus import (
     shares_of_hidden_gradient,
     split,
 )
+from softmax_cli.core.steps import TINY
 from softmax_cli.lesson.document import Block, Matrix, Section, Steps, Symbol, aside, line
 from softmax_cli.lesson.figures import whole
 from softmax_cli.lesson.forward import stage
@@ -48,13 +49,13 @@ def loss(view: View) -> Section:
 
 
 def _log_probability(view: View, j: int) -> Expression:
-    """log p, or an equal form where p as shown, 1.000 or 0, has lost what matters."""
+    """log p, or an equal form where p as shown is 1.000, or too small to work with."""
     base, solution = view.problem.log_base, view.solution
     p = view.figure("probabilities", j)
     if p.rounded and p.value == 1 and view.problem.classes > 1:
         others = split(view.problem.classes, [j]).total_of_rest(solution["probabilities"])
         return Log(minus(whole(1), view.notation.result(others)), base)
-    if not p.value and np.isfinite(float(solution["shifted"][j])):
+    if float(p.value) < TINY and np.isfinite(float(solution["shifted"][j])):
         power = view.figure("shifted", j) if solution.method.shift else view.score(j)
         nats = minus(power, Log(view.figure("sum")))
         return nats if base == "e" else Quotient(nats, Log(whole(int(base))))

@@ -1,12 +1,13 @@
 """What the quiz says."""
 
-from collections import Counter
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
+from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Solution
+from softmax_cli.errors import InputError
 from softmax_cli.lesson.document import Block, Document, Section, Steps, Words, aside
 from softmax_cli.lesson.explanation import worked_stages
 from softmax_cli.lesson.feedback import message, remarks
@@ -39,7 +40,11 @@ def question(stage: str) -> Document:
     return [Section(f"{number}/{len(QUESTIONS)}  {QUESTIONS[stage]}", [])]
 
 
-def not_understood(reason: str) -> Document:
+def not_understood(problem: Problem, stage: str, error: InputError) -> Document:
+    reason = str(error).removeprefix(f"{stage}: ")
+    if stage == "prediction":
+        # The usual message offers --labels, which the quiz does not take.
+        reason = f"give one class, from 0 to {problem.classes - 1}."
     return [Section("", [aside(f"Not counted: {reason}")])]
 
 
@@ -69,7 +74,9 @@ def working(solution: Solution, stage: str) -> Document:
 
 
 def summary(outcomes: Sequence[Outcome]) -> Document:
-    counts = [f"{count} {outcome}" for outcome, count in Counter(outcomes).items()]
+    counts = [
+        f"{count} {outcome}" for outcome in get_args(Outcome) if (count := outcomes.count(outcome))
+    ]
     if len(outcomes) < len(QUESTIONS):
         counts.append(f"{len(QUESTIONS) - len(outcomes)} not reached")
     result = Words(f"Of {len(QUESTIONS)} stages: {listed(counts)}.", "strong")

@@ -138,10 +138,7 @@ def _late(problem: Problem) -> Iterator[dict[str, Any]]:
 
 
 class Passes(Working):
-    """A problem in floats, worked along each route, with any steps swapped for others.
-
-    It has one stage of its own: `power`, which is what e is raised to, shifted or not.
-    """
+    """A problem in floats, worked along each route, with any steps swapped for others."""
 
     def __init__(self, problem: Problem, routes: Routes, swapped: Steps) -> None:
         self.routes = routes
