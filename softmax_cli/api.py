@@ -1,6 +1,7 @@
 """The two functions for Python, and what they return."""
 
 import io
+from numbers import Integral
 from types import SimpleNamespace
 from typing import Any
 
@@ -60,8 +61,8 @@ def explain(
     Each stage is an attribute: an array or a number, or None where the problem has no such stage.
     """
     _require_whole("digits", digits, 0, limits.DIGITS)
-    _require_whole("top", top, 1)
-    method = Method(digits, round_steps, not no_shift, gradients)
+    _require_whole("top", 1 if top is None else top, 1)
+    method = Method(int(digits), round_steps, not no_shift, gradients)
     solution = Solution(_problem(problem, sample), method)
     absent = dict.fromkeys([*STAGES, "layout", "labels", "label"])
     return Result(absent | solution_data(solution), explanation(solution, top))
@@ -81,12 +82,16 @@ def check(answers: Any, *, hint: bool = False, sample: int | None = None, **prob
 
 
 def _problem(keys: dict[str, Any], sample: int | None) -> Problem:
-    _require_whole("sample", sample, 0)
+    _require_whole("sample", sample or 0, 0)
     given = {key: value for key, value in keys.items() if value is not None}
     return read_problem(named_fields(given), sample)
 
 
 def _require_whole(name: str, value: Any, least: int, most: float = float("inf")) -> None:
-    if value is not None and not (hasattr(value, "__index__") and least <= value <= most):
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
         span = f"from {least} to {most}" if isinstance(most, int) else f"of {least} or more"
         raise InputError(f"{name}: give a whole number {span}.")

@@ -43,7 +43,8 @@ def test_many_rows_keep_their_order(cli):
         (b'{"hidden": [1, 2, 3], "target": 9}', "no class 9"),
         (b'{"id": "\xff", "hidden": [1, 2, 3]}', "UTF-8"),
         (b'{"text": "hello"}', '"hidden"'),
-        (b"7", "a row is an array"),
+        (b"null", "a row is an array"),
+        (b"1 2 3", "--rows FILE.csv"),
         (b"[" * 50_000, "nested"),
         (b"[" + b"1," * limits.ROW_BYTES + b"1]", "limit"),
     ],
@@ -95,6 +96,17 @@ def test_csv_ids_targets_and_bad_rows(cli, saved):
 def test_a_row_that_may_be_a_header_is_never_worked(cli, saved):
     doubtful, good = cli("batch", SAMPLE, "--rows", saved("rows.csv", "0,1,2\n0.8,0.2,0")).lines
     assert ("header" in doubtful["error"], good["probabilities"]) == (True, P)
+
+
+def test_a_header_in_another_order_than_the_labels(cli, saved):
+    rows = saved("rows.csv", "dog,cat\n1,2")
+    assert cli("batch", "--rows", rows, "--labels", "cat,dog").refused("same order")
+
+
+def test_columns_of_text_and_a_late_decimal_comma(cli, saved):
+    rows = saved("rows.csv", "id;text;a;b;c\n" + "1;hi;1;1;1\n2;;1;1;1\n" * 60 + "3;7;0,8;0,2;0")
+    ran = cli("batch", SAMPLE, "--rows", rows)
+    assert (ran.status, ran.lines[-1]["id"], ran.lines[-1]["probabilities"]) == (0, "3", P)
 
 
 def test_npy_rows(cli, tmp_path):

@@ -64,6 +64,10 @@ def test_bad_problems(cli, text, cause):
         f"Layer 2 weights,,,\n,,,\nunit,cat,dog,bird\n{NAMED}",
         f",0,1,2\n{NUMBERED}",
         f"0,1,2\n{PLAIN}",
+        f"unit,0,1,2\n{NUMBERED}",
+        f"id,a,b,c\n{NUMBERED}",
+        ",0,1,2\n" + "\n".join(f"{n},{row}" for n, row in zip((7, 2, 9), ROWS, strict=True)),
+        NAMED.replace("h1", "none"),
         "a,b,c,note\n" + "\n".join(f"{row},fine" for row in ROWS),
     ],
 )
@@ -78,6 +82,10 @@ def test_tables(cli, saved, text):
         (PLAIN.replace("0.1", "n/a"), "cell A1"),
         (f"{NAMED}\nTotal,0.5,0,0.6", "totals"),
         (f"unit,cat,dog,bird\n,-,-,-\n{NAMED}", "row of units"),
+        ("=1/3,1,2", "cell A1"),
+        (",1,2", "cell A1"),
+        ("####\n1\n2", "cell A1"),
+        (f"a,b,c\nto,be,done\n{PLAIN}", "cell A2"),
         (f"bird,dog,cat\n{PLAIN}", "same order"),
     ],
 )
@@ -113,12 +121,37 @@ def test_whole_number_labels_number_the_classes():
     assert from_one.loss == softmax_cli.explain(**PROBLEM, target=0).loss
 
 
+def test_a_number_names_the_same_class_however_it_is_typed():
+    problem = {"logits": [1, 2, 3], "labels": ["1", "2", "3+"]}
+    assert {softmax_cli.explain(**problem, target=t).loss for t in (1, "1")} == {
+        softmax_cli.explain(logits=[1, 2, 3], target=0).loss
+    }
+
+
+def test_an_id_column_is_never_taken_for_a_logit(cli, saved):
+    assert cli("explain", "--logits", saved("z.csv", "id,a,b\n17,2,1")).refused('"id"')
+
+
+@pytest.mark.parametrize("name", ["W^T", r"W_2^{\mathsf{T}}", r"W^\intercal", "W^{T}_2", "W.t()"])
+def test_a_name_that_says_transposed_is_refused(cli, name):
+    assert cli("explain", "--hidden", "1 2", "--w2", f"{name} = [1 2; 3 4]").refused("transpose")
+
+
 def test_with_no_input_it_shows_how_to_start(cli):
     assert cli("explain").refused("softmax-cli explain --logits")
     assert cli("explain", "no-such-file.json").refused("no such file")
 
 
-@pytest.mark.parametrize("keys", [{"logit": [1]}, {"logits": [1], "digits": -1}, {"logits": {}}])
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"logit": [1]},
+        {"logits": [1], "digits": -1},
+        {"logits": [1], "digits": None},
+        {"logits": {}},
+        {"logits": np.ma.masked_equal([1, 2], 2)},
+    ],
+)
 def test_python_raises_input_error(keys):
     with pytest.raises(softmax_cli.InputError):
         softmax_cli.explain(**keys)

@@ -86,6 +86,9 @@ def test_every_equals_sign_is_true_and_every_result_agrees_with_mpmath(cli, seed
     for chain in chains(output):
         for left, relation, right in zip(chain[::2], chain[1::2], chain[2::2], strict=False):
             assert relation == "≈" or abs(calculate(left) - calculate(right)) < 1e-100
+        if chain[-1] not in ("0", "1"):
+            unit = mpmath.mpf(10) ** Decimal(chain[-1]).as_tuple().exponent
+            assert abs(calculate(chain[-3]) - calculate(chain[-1])) <= 2.001 * unit, chain
     truth = oracle(random_problem(seed))
     titles = {"Bias add": "logits", "Exp": "exp", "Normalize": "probabilities", "Cross": "loss"}
     for title, stage in titles.items():
@@ -113,7 +116,10 @@ def test_carried_digits_are_pointed_out_once(cli):
         (["--logits", "0 " * 8, "--digits", 2, "--round-steps"], "1 / 8 ≈ 0.13"),
         (["--logits", "1 1 0"], "a tie between class 0 and class 1"),
         (["--hidden", "1", "--w2", "1 2"], "No b2 was given"),
-        (["--logits", "0 6", "--target", 0], "-ln(0.00247) ≈ 6.002"),
+        (["--logits", "0 6", "--target", 0], "-ln(0.002473) ≈ 6.002"),
+        (["--logits", "8 0", "--target", 0, "--gradients"], "0.999665 - 1 ≈ -0.000335"),
+        (["--logits", "1 2", "--labels", "[CLS],[SEP]"], "order: [CLS], [SEP]"),
+        (["--logits", "1 2", "--labels", "['a, b', 'c']"], "0: a, b"),
         (["--logits", "1 2", "--labels", "[/b],:100:"], "[/b], :100:"),
         (["--logits", "1 2", "--labels", "a\x1b[2J,b"], "a\\x1b[2J"),
     ],
@@ -151,3 +157,5 @@ def test_a_large_layer_stays_short_and_adds_up(cli, tmp_path, saved):
     assert len(chains(wide)) == 6
     for chain in chains(wide):
         assert abs(calculate(chain[0]) - calculate(chain[2])) < 0.003
+    on_paper = re.sub(r" \[[^]]+\]", "", cli("explain", *layer, "--round-steps", columns=999).out)
+    assert all(is_rounding(chain[2], calculate(chain[0])) for chain in chains(on_paper))

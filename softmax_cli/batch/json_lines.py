@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
@@ -80,6 +81,8 @@ def _sample(number: int, line: bytes, name: str) -> Sample:
 
 def _parsed_slowly(line: bytes, name: str) -> dict[str, bytes]:
     """Python's json.dumps writes a bare -Infinity, which only the slow parser takes."""
+    if re.match(rb"\s*[-+.0-9]", line):
+        raise InputError("a row is a JSON array, as in [1, 2]. For CSV, use --rows FILE.csv.")
     row = parse_json(_text(line))
     if isinstance(row, list):
         return {name: line}

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from softmax_cli.batch.sample import Sample
+from softmax_cli.batch.sample import Sample, Wanted
 from softmax_cli.core.arithmetic import Array, floats
 from softmax_cli.core.careful import CAREFUL
 from softmax_cli.core.problem import Problem
@@ -45,14 +45,15 @@ class Results:
         self._problem = problem
         self._target = target
         layer, labels = problem.layer, problem.labels
-        self.name = "hidden" if layer else "logits"
-        # How many numbers a row must have. Logits with no labels may have any number.
-        self.width = len(layer.weights) if layer else len(labels) if labels else None
+        if layer:
+            self.wanted = Wanted("hidden", len(layer.weights), None)
+        else:
+            self.wanted = Wanted("logits", len(labels) if labels else None, labels)
         self._labels = [msgspec.Raw(json.dumps(label).encode()) for label in labels or ()]
         self._named_target = lru_cache(maxsize=2048)(self._read_target)
         self.rows = self.failures = 0
-        if target is not None and self.width:
-            self._read_target(None, problem.classes if layer else self.width)
+        if target is not None and self.wanted.width:
+            self._read_target(None, problem.classes if layer else self.wanted.width)
 
     def lines(self, samples: list[Sample]) -> Iterator[bytes]:
         step = max(1, _CHUNK_NUMBERS // max(self._problem.classes, 16))
@@ -66,7 +67,7 @@ class Results:
         by_size.pop(0, None)
         worked: dict[int, _Line] = {}
         for size, group in by_size.items():
-            if self.width in (None, size):
+            if self.wanted.width in (None, size):
                 worked |= zip([sample.line for sample in group], self._worked(group), strict=True)
             else:
                 for sample in group:
@@ -85,8 +86,9 @@ class Results:
         return _encode_lines(lines)
 
     def _wrong_length(self, size: int) -> str:
+        name, width, _ = self.wanted
         needs = "W2 takes" if self._problem.layer else "the labels name"
-        return f"{self.name}: it has {counted(size, 'number')}, but {needs} {self.width:,}."
+        return f"{name}: it has {counted(size, 'number')}, but {needs} {width:,}."
 
     def _worked(self, samples: list[Sample]) -> list[_Line]:
         """A sample that turns out to be bad is given its error."""
@@ -142,8 +144,8 @@ class Results:
 
     def _fault(self, inputs: Array, stage: str) -> str:
         try:
-            with about(self.name):
-                refuse_unusable(inputs, masks=self.name == "logits")
+            with about(self.wanted.name):
+                refuse_unusable(inputs, masks=self.wanted.name == "logits")
         except InputError as error:
             return str(error)
         return str(too_large(stage))

@@ -29,6 +29,16 @@ class Sample(msgspec.Struct, gc=False):
     error: str = ""
 
 
+class Wanted(NamedTuple):
+    """What the rows should hold."""
+
+    # "hidden" or "logits".
+    name: str
+    # How many numbers. Logits with no labels may have any number.
+    width: int | None
+    labels: tuple[str, ...] | None
+
+
 class Block(NamedTuple):
     """The rows that are at hand, and the share of the input that is read, where that is known."""
 

@@ -4,7 +4,7 @@ import io
 import json
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -15,6 +15,7 @@ from softmax_cli.batch.sample import (
     TOO_LONG,
     Block,
     Sample,
+    Wanted,
     decode_numbers,
     packed,
     read_slowly,
@@ -22,6 +23,8 @@ from softmax_cli.batch.sample import (
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files, table
 from softmax_cli.reading.arrays import real_numbers, unsettled
+from softmax_cli.reading.classes import refuse_other_order
+from softmax_cli.reading.frames import Frame, find_frames
 from softmax_cli.reading.json_text import folded
 from softmax_cli.reading.nested import as_rows
 
@@ -37,22 +40,14 @@ def npy_blocks(path: str) -> Iterator[Block]:
         yield Block(samples, (start + len(rows)) / count)
 
 
-class _Columns(NamedTuple):
-    frame: table.Frame
-    numbers: list[int]
-    id: int | None
-    target: int | None
-
-
-def csv_blocks(stream: Any, name: str, width: int | None) -> Iterator[Block]:
-    """`width` is how many numbers a row should have, where that is known."""
+def csv_blocks(stream: Any, wanted: Wanted) -> Iterator[Block]:
     encoding = json.detect_encoding(stream.peek(4)[:4])
     with io.TextIOWrapper(stream, encoding, errors="replace") as text:
-        for samples in _csv_samples(_lines(text), name, width):
+        for samples in _csv_samples(_lines(text), wanted):
             yield Block(samples, files.share_read(stream))
 
 
-def _csv_samples(lines: Iterator[str], name: str, width: int | None) -> Iterator[list[Sample]]:
+def _csv_samples(lines: Iterator[str], wanted: Wanted) -> Iterator[list[Sample]]:
     head = list(islice(lines, table.HEAD))
     delimiter = table.find_delimiter(head)
 
@@ -61,13 +56,15 @@ def _csv_samples(lines: Iterator[str], name: str, width: int | None) -> Iterator
         return [row._replace(line=number) for row in table.number_rows([line], delimiter)]
 
     top = [row for number, line in enumerate(head, 1) for row in cells(number, line)]
-    columns, doubtful = _settled(table.find_frames(top, delimiter), width)
-    samples, size = list(doubtful), 0
+    frame, samples = _settled(find_frames(top, delimiter), wanted.width)
+    refuse_other_order(wanted.labels, {"the header": frame.names[:1]})
+    named = {folded(heading): n for n, heading in enumerate(frame.header) if n not in frame.columns}
+    size = 0
     for number, line in enumerate(chain(head, lines), 1):
         if len(line) > limits.ROW_BYTES:
             samples.append(Sample(number, error=TOO_LONG))
-        elif number >= columns.frame.first_line:
-            samples += [_sample(row, columns, name) for row in cells(number, line)]
+        elif number >= frame.first_line:
+            samples += [_sample(row, frame, named, wanted.name) for row in cells(number, line)]
         size += len(line)
         if size > BLOCK_BYTES:
             yield samples
@@ -82,41 +79,35 @@ def _lines(text: io.TextIOWrapper) -> Iterator[str]:
             line = text.readline(BLOCK_BYTES)
 
 
-def _settled(frames: list[table.Frame], width: int | None) -> tuple[_Columns, list[Sample]]:
-    """The columns to read, and an error for a first row that may be a header or may be data."""
-    choices = [_columns(frame) for frame in frames]
-    fitting = [choice for choice in choices if len(choice.numbers) == width] or choices[-1:]
-    first, *others = fitting if width else choices
-    if any(other.numbers != first.numbers for other in others):
-        raise unsettled(first.frame.doubt)
-    earlier = {other.frame.first_line for other in others} - {first.frame.first_line}
-    return first, [Sample(line, error=str(unsettled(first.frame.doubt))) for line in earlier]
+def _settled(frames: list[Frame], width: int | None) -> tuple[Frame, list[Sample]]:
+    """The frame to read, and an error for a first row that may be a header or may be data."""
+    first, *others = [frame for frame in frames if len(frame.columns) == width] or frames
+    for other in others:
+        extra = {
+            folded(table.Row(0, first.header).at(n)) for n in {*other.columns} - {*first.columns}
+        }
+        if extra - {"id", "target"} and width in (None, len(other.columns)):
+            raise unsettled(first.doubt)
+    earlier = {other.first_line for other in others} - {first.first_line}
+    return first, [Sample(line, error=str(unsettled(first.doubt))) for line in earlier]
 
 
-def _columns(frame: table.Frame) -> _Columns:
-    named = {folded(heading): column for column, heading in enumerate(frame.header)}
-    others = named.get("id"), named.get("target")
-    return _Columns(frame, [column for column in frame.columns if column not in others], *others)
-
-
-def _sample(row: table.Row, columns: _Columns, name: str) -> Sample:
-    frame = columns.frame
-    cells = row.cells + [""] * (frame.width - len(row.cells))
+def _sample(row: table.Row, frame: Frame, named: dict[str, int], name: str) -> Sample:
     sample = Sample(row.line)
-    if columns.id is not None:
-        sample.id = json.dumps(cells[columns.id]).encode()
-    if columns.target is not None and cells[columns.target]:
-        sample.target = json.dumps(cells[columns.target]).encode()
+    if "id" in named:
+        sample.id = json.dumps(row.at(named["id"])).encode()
+    if "target" in named and (target := row.at(named["target"])):
+        sample.target = json.dumps(target).encode()
     try:
         frame.refuse_misfit(row)
         try:
-            numbers = decode_numbers(f"[{','.join([cells[n] for n in columns.numbers])}]")
-        except msgspec.DecodeError:
+            numbers = decode_numbers(f"[{','.join([row.cells[n] for n in frame.columns])}]")
+        except (msgspec.DecodeError, IndexError):
             numbers = []
-        if len(numbers) == len(columns.numbers) and not frame.decimal_comma:
+        if len(numbers) == len(frame.columns) and "." in frame.marks:
             sample.numbers = packed(numbers)
         else:
-            sample.numbers = read_slowly(name, frame.numbers(row, columns.numbers))
+            sample.numbers = read_slowly(name, frame.numbers(row))
     except InputError as error:
         sample.error = str(error).replace("\n", " ")
     return sample

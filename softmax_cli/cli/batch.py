@@ -8,7 +8,7 @@ import typer
 
 from softmax_cli.batch.json_lines import json_blocks
 from softmax_cli.batch.results import Results
-from softmax_cli.batch.sample import Block
+from softmax_cli.batch.sample import Block, Wanted
 from softmax_cli.cli.options import Flags, ProblemFile, takes_problem
 from softmax_cli.errors import InputError, about
 from softmax_cli.reading import files
@@ -55,7 +55,7 @@ def batch(
         raise InputError(_HOW_TO_START)
 
     with about(files.name_of(path)), progress_bar() as report:
-        for samples, share in _blocks(path, results):
+        for samples, share in _blocks(path, results.wanted):
             sys.stdout.buffer.writelines(results.lines(samples))
             sys.stdout.buffer.flush()
             report(results.rows, share)
@@ -67,15 +67,12 @@ def batch(
     return 0
 
 
-def _blocks(path: str, results: Results) -> Iterator[Block]:
+def _blocks(path: str, wanted: Wanted) -> Iterator[Block]:
     suffix = files.suffix_of(path)
     with files.opened(path) as stream:
         if suffix not in (".npy", ".csv", ".tsv"):
-            yield from json_blocks(stream, results.name)
+            yield from json_blocks(stream, wanted.name)
             return
         from softmax_cli.batch.stored_rows import csv_blocks, npy_blocks
 
-        if suffix == ".npy":
-            yield from npy_blocks(path)
-        else:
-            yield from csv_blocks(stream, results.name, results.width)
+        yield from npy_blocks(path) if suffix == ".npy" else csv_blocks(stream, wanted)

@@ -12,7 +12,7 @@ from softmax_cli.core.focus import (
     split,
 )
 from softmax_cli.core.steps import TINY
-from softmax_cli.lesson.document import Block, Matrix, Section, Steps, Symbol, aside, line
+from softmax_cli.lesson.document import Block, Matrix, Section, Steps, Symbol, Words, aside, line
 from softmax_cli.lesson.figures import whole
 from softmax_cli.lesson.forward import stage
 from softmax_cli.lesson.maths import Expression, Log, Product, Quotient, Sum, minus, negative, plus
@@ -59,7 +59,7 @@ def _log_probability(view: View, j: int) -> Expression:
         power = view.figure("shifted", j) if solution.method.shift else view.score(j)
         nats = minus(power, Log(view.figure("sum")))
         return nats if base == "e" else Quotient(nats, Log(whole(int(base))))
-    return Log(view.notation.significant(solution["probabilities"][j]), base)
+    return Log(p, base)
 
 
 def logits_gradient(view: View) -> Section:
@@ -98,7 +98,7 @@ def bias_gradient(view: View) -> Section:
     why = "A bias adds straight onto its logit, so their gradients are the same."
     name = Symbol("∂L/∂b2 = g", f"{_partial('b_2')} = g")
     if view.is_large:
-        return Section("Gradient of b2", [aside(why)])
+        return Section("Gradient of b2", [aside(why), Words("∂L/∂b2 = g, as above.")])
     row = [view.figure("grad_b2", j) for j in view.classes.shown]
     caption = "for the classes shown" if len(view.classes.rest) else ""
     return Section("Gradient of b2", [aside(why), Matrix(name, caption, [row])])
@@ -143,7 +143,9 @@ def hidden_gradient(view: View) -> Section:
 
     def terms(i: int) -> Expression:
         if is_long:
-            return view.long_sum(shares_of_hidden_gradient(solution, i), lambda j: f"g{j}")
+            return view.long_sum(
+                shares_of_hidden_gradient(solution, i), "g", view.figure("grad_hidden", i)
+            )
         weights = map(view.notation.input, layer.weights[i])
         return plus(*(Product(w, view.figure("grad_logits", j)) for j, w in enumerate(weights)))
 

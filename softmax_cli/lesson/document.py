@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from softmax_cli.lesson.figures import Figure
 from softmax_cli.lesson.maths import Expression, is_exactly
+from softmax_cli.lesson.sharpening import sharpened
 
 
 class Symbol(NamedTuple):
@@ -25,6 +26,7 @@ class Line(NamedTuple):
 
 def line(name: Symbol, *parts: Expression) -> Line:
     """Join the parts with `=` where that is true, and with `≈` elsewhere."""
+    parts = (*(sharpened(part, parts[-1]) for part in parts[:-1]), parts[-1])
     return Line(name, parts, ["=" if is_exactly(a, b) else "≈" for a, b in pairwise(parts)])
 
 

@@ -19,6 +19,21 @@ class Figure(NamedTuple):
     text: str
     value: Decimal
     rounded: bool = False
+    # That longer one, where it may be shown.
+    full: Decimal | None = None
+
+    def longer(self, extra: int) -> "Figure":
+        if self.full is None:
+            return self
+        digits = len(self.value.as_tuple().digits) + extra
+        value = round_significant(self.full, digits)
+        if value == self.full and not isinstance(self.full, Inexact):
+            return Figure(Notation(digits).text(value.normalize(EXACT)), value)
+        return Figure(Notation(digits).text(value), value, rounded=True, full=self.full)
+
+    def without_sign(self) -> "Figure":
+        full = self.full and type(self.full)(self.full.copy_abs())
+        return Figure(self.text.removeprefix("-"), self.value.copy_abs(), self.rounded, full)
 
 
 def whole(number: int) -> Figure:
@@ -36,14 +51,8 @@ class Notation(NamedTuple):
         if not self.on_paper:
             return self._figure(value, _SHORT_RESULT)
         if not isinstance(value, Inexact):
-            return Figure(self._text(value), value)
-        return self._figure(value, 0)._replace(rounded=not value)
-
-    def significant(self, number: Any) -> Figure:
-        """A result that keeps its leading digits, for where a small change would matter."""
-        zeros = -as_decimal(number).adjusted() - 1
-        is_short = 0 < zeros <= self.digits and not self.on_paper
-        return Notation(self.digits + zeros * is_short, self.on_paper).result(number)
+            return Figure(self.text(value), value)
+        return self._figure(value, 0)._replace(rounded=not value, full=None)
 
     def input(self, number: Any) -> Figure:
         # A stored input is exact, unlike a float that has been worked out.
@@ -51,7 +60,7 @@ class Notation(NamedTuple):
         if self.on_paper and isinstance(value, Inexact):
             # Enough of 1/3 or ln 2 for a calculator to reach the digit shown.
             value = round_significant(value, _SHORT_INPUT + self.digits).normalize(EXACT)
-            return Figure(self._text(value), value, rounded=True)
+            return Figure(self.text(value), value, rounded=True)
         return self._figure(value, EXACT.prec if self.on_paper else _SHORT_INPUT)
 
     def _figure(self, value: Decimal, short: int) -> Figure:
@@ -59,10 +68,10 @@ class Notation(NamedTuple):
         if not isinstance(value, Inexact):
             trimmed = value.normalize(EXACT)
             if rounded == value or len(trimmed.as_tuple().digits) <= short:
-                return Figure(self._text(trimmed), trimmed)
-        return Figure(self._text(rounded), rounded, rounded=True)
+                return Figure(self.text(trimmed), trimmed)
+        return Figure(self.text(rounded), rounded, rounded=True, full=value)
 
-    def _text(self, value: Decimal) -> str:
+    def text(self, value: Decimal) -> str:
         if value.is_infinite():
             return "-inf" if value < 0 else "inf"
         if not value:

@@ -26,7 +26,7 @@ def dot_products(view: View) -> Section:
     def parts(j: int) -> Iterable[Expression]:
         products = products_for(view.solution, j)
         if is_wide:
-            yield view.long_sum(products, lambda i: f"h{i}")
+            yield view.long_sum(products, "h", view.figure("dot_products", j))
         else:
             pairs = zip(hidden, layer.weights[:, j], strict=True)
             yield plus(*(Product(*map(view.notation.input, pair)) for pair in pairs))

@@ -73,7 +73,7 @@ def running_total(*terms: Figure | Tagged) -> Sum:
         figure = term.figure if isinstance(term, Tagged) else term
         if figure.value >= 0:
             return "+", term
-        size = Figure(figure.text[1:], figure.value.copy_negate(), figure.rounded)
+        size = figure.without_sign()
         return "-", term._replace(figure=size) if isinstance(term, Tagged) else size
 
     return Sum((("", terms[0]), *map(folded, terms[1:])))

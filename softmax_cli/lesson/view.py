@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array
-from softmax_cli.core.focus import Split, largest_entries, likeliest_classes
+from softmax_cli.core.arithmetic import Array, is_exact
+from softmax_cli.core.focus import largest_entries, likeliest_classes
 from softmax_cli.core.solution import Solution, is_copied
 from softmax_cli.lesson.document import Line, Symbol, line
 from softmax_cli.lesson.figures import Figure, Notation, whole
-from softmax_cli.lesson.maths import Expression, Sum, Tagged, running_total
+from softmax_cli.lesson.maths import Expression, Sum, Tagged, minus, running_total, value_of
 from softmax_cli.text import counted
 
 
@@ -66,9 +66,12 @@ class View:
             line(self.class_symbol(letter, index), *parts(index)) for index in self.classes.shown
         ]
 
-    def long_sum(self, terms: Array, tag: Callable[[int], str]) -> Sum:
+    def long_sum(self, terms: Array, letter: str, total: Figure) -> Sum:
         """A sum too long to show: its largest terms, and the total of the others."""
-        split: Split = largest_entries(terms, few=0)
-        shown = [Tagged(self.notation.result(terms[i]), tag(i)) for i in split.shown]
-        rest = Tagged(self.notation.result(split.total_of_rest(terms)), "rest")
-        return running_total(*shown, *([rest] if len(split.rest) else []))
+        split = largest_entries(terms, few=0)
+        shown = [Tagged(self.notation.result(terms[i]), f"{letter}{i}") for i in split.shown]
+        rest = self.notation.result(split.total_of_rest(terms))
+        if self.notation.on_paper and not is_exact(terms):
+            # On paper the line must add up as shown, so the rest takes on the terms' rounding.
+            rest = self.notation.result(value_of(minus(total, running_total(*shown))))
+        return running_total(*shown, *([Tagged(rest, "rest")] if len(split.rest) else []))

@@ -38,9 +38,13 @@ def read_array(value: Any, *, matrix: bool = False) -> list[Reading]:
         files.refuse_oversized(len(value))
         return [Reading(rectangular(read_pasted(value, matrix=matrix)), is_pytorch(value))]
     if isinstance(value, np.ndarray) and value.dtype.kind not in "OU":
+        if np.any(getattr(value, "mask", False)):
+            raise InputError("it has masked entries. Fill them in, with -inf to mask a class.")
         return [Reading(real_numbers(np.asarray(value)))]
     is_tensor = type(value).__module__.startswith("torch")
-    return [Reading(rectangular(_nested(value, ())), is_tensor)]
+    # pandas' axes name the rows and the columns.
+    names = tuple(tuple(map(str, axis)) for axis in getattr(value, "axes", ()))
+    return [Reading(rectangular(_nested(value, ())), is_tensor, names=names)]
 
 
 def read_plain(value: Any, *, matrix: bool = False) -> Array:
@@ -73,7 +77,7 @@ def _read_file(path: str, matrix: bool) -> list[Reading]:
     # A letter that cannot be decoded is harmless in a header, and is refused in a number.
     text = files.read_text(path, errors="replace")
     if suffix in (".csv", ".tsv"):
-        from softmax_cli.reading.table import read_table
+        from softmax_cli.reading.frames import read_table
 
         return [
             Reading(np.array(rows), doubt=frame.doubt, names=frame.names)

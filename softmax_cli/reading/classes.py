@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
+from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -16,6 +18,8 @@ from softmax_cli.reading.arrays import read_plain
 from softmax_cli.reading.json_text import JsonNumber, parse_json
 from softmax_cli.reading.nested import as_vector, one_for_each_class
 from softmax_cli.text import counted, counting_from_one, listed, quoted
+
+Names: TypeAlias = tuple[str, ...]
 
 # A distribution that was stored as float32 misses 1 by about this much.
 _SLACK = 1e-6
@@ -32,7 +36,7 @@ def read_labels(value: Any) -> tuple[str, ...]:
     if not isinstance(value, list | tuple | range) or not value:
         raise InputError("give a list of names, as in cat,dog,bird.")
     for position, label in enumerate(value, 1):
-        if type(label) not in (str, JsonNumber, int, float, np.str_):
+        if isinstance(label, bool) or not isinstance(label, str | int | float | np.number):
             raise InputError(f"entry {position} is not a name. Give text, as in cat,dog,bird.")
     labels = tuple(map(str, value))
     if len(labels) > limits.FEW_CLASSES:
@@ -47,6 +51,18 @@ def read_labels(value: Any) -> tuple[str, ...]:
     return labels
 
 
+def refuse_other_order(labels: Names | None, tables: Mapping[str, Iterable[Names]]) -> None:
+    """Numbers are taken by position, so names that disagree on the order would be misread."""
+    orders = [("labels", labels)] if labels else []
+    orders += [(key, names) for key, axes in tables.items() for names in axes]
+    for (key, names), (other, other_names) in combinations(orders, 2):
+        if key != other and names != other_names and sorted(names) == sorted(other_names):
+            raise InputError(
+                f"{key} has the order {quoted(','.join(names))}, but {other} has "
+                f"{quoted(','.join(other_names))}. Put them in the same order."
+            )
+
+
 def _labels_in_file(path: str) -> Any:
     text = files.read_text(path)
     suffix = files.suffix_of(path)
@@ -55,17 +71,19 @@ def _labels_in_file(path: str) -> Any:
     lines = re.split(r"\r\n|\r|\n", text.rstrip("\r\n"))
     if len(lines) == 1:
         return lines[0]
-    return (
-        [line for text in lines for line in _cells(text, ",")[:1] or [""]]
-        if suffix == ".csv"
-        else lines
-    )
+    if suffix == ".txt":
+        return lines
+    rows = [_cells(line, "," if suffix == ".csv" else "\t") or [""] for line in lines]
+    is_numbered = all(len(row) > 1 and row[0].isdecimal() for row in rows)
+    return [row[is_numbered] for row in rows]
 
 
 def _split(text: str) -> list[str]:
     text = text.strip()
-    if listing := re.fullmatch(r"[\[(](.*)[\])]", text, re.S):
-        return [label.strip("'") for label in _split(listing[1])]
+    # A list as Python prints it, but not [CLS],[SEP].
+    if listing := re.fullmatch(r"[\[(]\s*(['\"].*|[^][()]*)[\])]", text, re.S):
+        in_quotes = re.findall(r"""(['"])(.*?)\1""", listing[1])
+        return [label for _, label in in_quotes] or _split(listing[1])
     for delimiter in "\n\t,;":
         if delimiter in text:
             return _cells(text, delimiter) if delimiter != "\n" else text.splitlines()
@@ -117,7 +135,11 @@ class Classes:
 
     def index_or_vector(self, value: Any) -> int | Array:
         is_text = isinstance(value, str) and not isinstance(value, JsonNumber)
-        if is_text and (index := self._labelled(value)) is not None:
+        # Among a few labels, 1 means the label "1" however it is typed. In a vocabulary it may not.
+        may_be_label = is_text or (
+            self.count <= limits.FEW_CLASSES and isinstance(value, str | int)
+        )
+        if may_be_label and (index := self._labelled(str(value))) is not None:
             return index
         try:
             vector = as_vector(read_plain(value))

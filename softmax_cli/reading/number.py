@@ -58,6 +58,8 @@ _CAUSES = (
     (r"-?\\?log", "log does not say its base", "Write ln(2) for the natural logarithm."),
     (r"[-0-9.e+]* *[*×]", "products and scale factors are not worked out",
      "Give each number in full."),
+    (r"\S+\.[a-z]\w{0,11}\Z", "this kind of file is not read",
+     "Save it as .csv, .tsv, .txt, .json or .npy."),
 )  # fmt: skip
 
 
@@ -72,6 +74,14 @@ def read_number(text: str, *, decimal_comma: bool = False) -> Decimal:
     if not scanner.finished:
         raise InputError(f"{quoted(text)} is not a number. Write one such as -0.25.")
     return value
+
+
+def is_number(cell: str) -> bool:
+    try:
+        read_number(cell, decimal_comma=True)
+    except InputError:
+        return False
+    return True
 
 
 def scan_number(scanner: Scanner) -> Decimal:

@@ -36,6 +36,8 @@ _TRANSPOSE = re.compile(
     r" *(?:\^ *(?:\{ *)?(?:\\(?:mathrm|mathsf|text)\{T\}|\\top|\\intercal|[T⊤])(?: *\})?"
     r"|\.T\b|\.t\(\)|\.?'|[ᵀ⊤]|T\b)"
 )
+_TRANSPOSED_NAME = re.compile(r"\^.*(T|\\top|\\intercal)|[._]T\b|\.t\(|['ᵀ]|(?i:transpose)")
+_FULL_STOP = re.compile(r"(?<=[\])}])\.(?=[\s$]*\Z)")
 _BRACKET = re.compile(
     r"[\[({]|\\\{|\\begin\{([bpB]?matrix|smallmatrix)\}|\\begin\{(array)\}\{[lcr ]*\}"
 )
@@ -48,7 +50,7 @@ _WRAPPER = re.compile(
 )
 _ANGLED = re.compile(r"<(?:tf\.Tensor:|tf\.Variable '[^'\n]*'|(?:Keras)?Variable)")
 _KEYWORD = re.compile(
-    r"""[,\s]*(dtype|shape|device|grad_fn|requires_grad|name|path) *= *"""
+    r"""[,\s]*(dtype|shape|device|grad_fn|requires_grad|weak_type|name|path) *= *"""
     r"""(\([0-9, ]*\)|<\w+>|'[^'\n]*'|"[^"\n]*"|[\w./]+)"""
 )
 _VALUE_KEYWORD = re.compile(r"[,\s]*(?:numpy|value)=\s*")
@@ -80,7 +82,7 @@ class _Parser:
         if not scanner.finished:
             scanner.fail(f"{scanner.word(scanner.at)} closes nothing", "Check the brackets.")
         for name_text in names:
-            if re.search(r"(\^\{?(T|\\top)\}?|\.T|['ᵀ])$", name_text) and self.matrix:
+            if _TRANSPOSED_NAME.search(name_text) and self.matrix:
                 raise InputError(
                     f"the name {name_text} says that this is a transpose, which can be read two "
                     "ways. Leave the name out, and give --layout for the rows as they stand."
@@ -96,7 +98,10 @@ class _Parser:
                 not_a_number(scanner, items[-1].start if items[-1].is_number else scanner.at)
             start = scanner.at
             items.append(Item(gap, self.item(depth), start, scanner.at))
+            scanner.take(_FULL_STOP)
             gap = self.gap()
+        if not items and not opener and not scanner.finished:
+            not_a_number(scanner, scanner.at)
         if not items:
             scanner.fail("there are no numbers", "Give some, as in 0.8, 0.2, 0.")
         rows = into_rows(scanner, items, gap, opener=opener, inner=depth > 1, matrix=self.matrix)
@@ -173,7 +178,9 @@ class _Parser:
             fault = f"the numbers have shape {array.shape}, not the stated one"
             self.scanner.fail(fault, "Paste the whole printout.", opening.start())
         dtype = keywords.get("dtype", "float")
-        if not re.search(r"float|double|half|\bf[248]", dtype) and not _fits(array.flat, dtype):
+        if not re.search(r"float|double|half|object|\bf[248]", dtype) and not _fits(
+            array.flat, dtype
+        ):
             fault = f"the type {dtype[:20]} would change these numbers"
             self.scanner.fail(fault, "Leave it out.", opening.start())
 

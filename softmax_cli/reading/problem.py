@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import product
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,15 +13,16 @@ from softmax_cli.core.problem import Layer, Layout, Problem
 from softmax_cli.errors import InputError, about
 from softmax_cli.reading import settings
 from softmax_cli.reading.arrays import Reading, read_array, unsettled
-from softmax_cli.reading.classes import Classes, read_labels
+from softmax_cli.reading.classes import Classes, read_labels, refuse_other_order
 from softmax_cli.reading.fields import Fields
 from softmax_cli.reading.nested import as_rows, as_vector, one_for_each_class, place_of, shape_of
-from softmax_cli.text import counted, listed, quoted
+from softmax_cli.text import counted, listed
 
 T = TypeVar("T")
 Readings = dict[str, Reading]
 
 _LAYER_KEYS = ("hidden", "W2", "b2")
+_DECIMAL_COMMAS = " If 0,8 means 0.8, write it with a point."
 _RUNS = {"HxC": "a row for each activation", "CxH": "a row for each class"}
 
 
@@ -140,17 +141,9 @@ def fit_labels(labels: tuple[str, ...] | None, readings: Readings, classes: int)
     if labels and len(labels) != classes:
         raise InputError(
             f"labels: there {'is' if len(labels) == 1 else 'are'} {counted(len(labels), 'name')} "
-            f"for {counted(classes, 'class')}. Give one for each class."
+            f"for {counted(classes, 'class')}. Give one for each, or a .txt file with one a line."
         )
-    # Numbers are taken by position, so names that disagree on the order would be misread.
-    orders = [("labels", labels)] if labels else []
-    orders += [(key, names) for key, reading in readings.items() for names in reading.names]
-    for (key, names), (other, other_names) in combinations(orders, 2):
-        if key != other and names != other_names and sorted(names) == sorted(other_names):
-            raise InputError(
-                f"{key} has the order {quoted(','.join(names))}, but {other} has "
-                f"{quoted(','.join(other_names))}. Put them in the same order."
-            )
+    refuse_other_order(labels, {key: reading.names for key, reading in readings.items()})
 
 
 def refuse_unusable(array: Array, *, masks: bool) -> None:
@@ -199,7 +192,7 @@ def _chosen_row(array: Array, sample: int | None) -> Array:
     if sample is None and len(rows) > 1:
         raise InputError(
             f"it has {len(rows):,} rows of {rows.shape[1]:,}. Pick one with --sample K (from 0), "
-            "or run them all with the batch command."
+            f"or run them all with the batch command.{_DECIMAL_COMMAS * (rows.shape[1] == 2)}"
         )
     if not 0 <= (sample or 0) < len(rows):
         raise InputError(
