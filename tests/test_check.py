@@ -123,6 +123,26 @@ def test_a_loss_from_a_probability_past_a_double_passes():
     assert softmax_cli.check({"loss": worked.loss}, **problem).passed
 
 
+@pytest.mark.parametrize(
+    ("answers", "problem", "passes"),
+    [
+        ({"loss": "2.120"}, PROBLEM | {"target": 2}, True),
+        ({"loss": "2.20"}, PROBLEM | {"target": 2}, False),
+        ({"loss": np.float32(0.5846)}, PROBLEM | {"target": 0}, True),
+        ({"loss": "3.91"}, {"logits": [4, 0, 1], "target": 1}, True),
+        ({"loss": "4.71"}, {"logits": [4, 0, 1], "target": 1}, False),
+        ({"loss": "3.91", "p": ".936 .017 .047"}, {"logits": [4, 0, 1], "target": 1}, False),
+        ({"exp": "9.025 5.155 2.014", "sum": "15.9"}, PROBLEM, False),
+        ({"exp": "9.025 5.155 2.014", "p": "0.56 0.33 0.11"}, PROBLEM, False),
+        ({"p": "0.564 0.310 0.126"}, PROBLEM, False),
+        ({"p": "0.268 0.731 0.001"}, {"logits": "1 2 -inf"}, False),
+        ({"p": "0.1137 0.4514 0.4338"}, {"logits": [-0.9, 0.48, 0.44]}, True),
+    ],
+)
+def test_rounding_excuses_only_what_it_can_produce(answers, problem, passes):
+    assert softmax_cli.check(answers, **problem).passed == passes
+
+
 def test_one_slip_is_reported_once(check):
     result = check("z=2.2 2.0 0.7", "sum=2.042", "p=0.490 0.401 0.109", "loss=0.714", flags=TARGET)
     assert verdicts(result) == ["wrong", *["follow_through"] * 3]

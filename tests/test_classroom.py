@@ -45,6 +45,7 @@ def test_a_class_of_200_gets_the_right_counts(grade):
         ("Name;Probabilities\nA;0,557 0,318 0,124", []),
         ("Name;Probabilities 1;Probabilities 2;Probabilities 3\nA;0,557;0,318;0,124", []),
         ("probabilities_2,Name,probabilities_0,probabilities_1\n0.124,A,0.557,0.318", []),
+        (f"Homework 3,Fall,CS101\nName,probabilities\nA,{RIGHT}", []),
         (f"Name,Q 1\nA,{RIGHT}", ["--column", "probabilities=q1"]),
     ],
 )
@@ -71,6 +72,9 @@ def test_no_student_is_dropped_and_none_passes_by_skipping(grade):
         ("probabilities_0,probabilities_1\n1,0", "incomplete"),
         (f"p,probabilities\n{RIGHT},{RIGHT}", "two columns"),
         (f'name,p\n"A,{RIGHT}\nB,{RIGHT}\n', "line 2 opens a quote"),
+        (f'name,note,p\nA,"hard,{RIGHT}\nB,,{RIGHT}\nC,5 inch",{RIGHT}', "line 2 opens a quote"),
+        (f"logits,Probabilities (3 d.p.)\n1 2 3,{RIGHT}", "nearly probabilities"),
+        (f"logits,probs\n1 2 3,{RIGHT}", "nearly probabilities"),
         ("name,loss\nA,1", "--target"),
     ],
 )
@@ -79,7 +83,7 @@ def test_bad_sheets(grade, text, cause):
 
 
 def test_csv_keeps_cells_as_they_came_unless_they_would_run(grade):
-    notes = ["=1+1", "@x", "-1.5", "+2", "007", " é", "a\nb"]
+    notes = ["=1+1", "@x", "-1.5", "+2", "007", " é", "a\nb, c"]
     ran = grade("note,p\n" + "".join(f'"{note}",1 0 0\n' for note in notes), "--format", "csv")
     rows = list(csv.DictReader(io.StringIO(ran.out)))
     assert [row["note"] for row in rows] == ["'=1+1", "'@x", *notes[2:]]

@@ -79,8 +79,11 @@ def _answers(reader: AnswerReader, sheet: Sheet, cells: list[str]) -> dict[str, 
     for stage, columns in sheet.answer_columns.items():
         # A spreadsheet marks text that begins with a minus by an apostrophe.
         texts = [re.sub("^'(?=[-+])", "", cells[column].strip()) for column in columns]
-        if all(texts):
-            answers[stage] = _answer(reader, stage, texts, sheet.decimal_commas)
+        if any(texts):
+            # What there is of an incomplete answer must still be readable.
+            answer = _answer(reader, stage, [text or "0" for text in texts], sheet.decimal_commas)
+            if all(texts):
+                answers[stage] = answer
     return answers
 
 

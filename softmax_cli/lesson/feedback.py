@@ -55,7 +55,7 @@ def _term(problem: Problem, j: int, i: int | None) -> str:
     return f"the product {left} × {right} (h[{i}] × W2[{index}], for {problem.in_words(j)})"
 
 
-def remarks(marking: Marking, stage: str) -> Iterator[str]:
+def remarks(marking: Marking, stage: str, *, hint: bool = False) -> Iterator[str]:
     """How a stage that passes differs from the working shown, or what is amiss with one."""
     mark, problem = marking.marks[stage], marking.solution.problem
     if mark.answer is None:
@@ -74,8 +74,9 @@ def remarks(marking: Marking, stage: str) -> Iterator[str]:
         yield "This stage is never negative."
     if mark.answer.turned and not any(m.id == "gradient_transposed" for m in mark.mistakes):
         yield "It has the shape of W2 transposed. Lay it out as W2 is."
-    if stage == "prediction" and not problem.labels and problem.classes <= limits.FEW_CLASSES:
-        # Said whatever the right class is, so that it gives nothing away.
+    can_be_numbered = not problem.labels and problem.classes <= limits.FEW_CLASSES
+    is_one_more = stage == "prediction" and values[0] - 1 in marking.solution.winners
+    if is_one_more and can_be_numbered and not hint:
         yield counting_from_one(problem.classes)
 
 
@@ -88,7 +89,7 @@ def _on_the_total(probabilities: Array, passes: bool) -> Iterator[str]:
     figure = Notation().result(total)
     if passes and not figure.rounded:
         yield f"These add up to {figure.text}: rounded figures need not make exactly 1."
-    elif not passes and not is_one:
+    elif not passes and not is_one and figure.value != 1:
         text = f"about {figure.text}" if figure.rounded else as_typed(total).text
         yield f"These add up to {text}, but probabilities add up to 1."
 
@@ -97,7 +98,7 @@ def findings(marking: Marking, stage: str) -> list[str]:
     """The mistakes that explain a wrong stage or, with none, what would help to find one."""
     problem, mark = marking.solution.problem, marking.marks[stage]
     if mark.verdict == "missing":
-        return [f"No answer was given for {stage}."]
+        return [f"The answer for {stage} is missing, in whole or in part."]
     if mark.mistakes:
         return [message(problem, mistake, stage) for mistake in mark.mistakes]
     if earlier := stage_to_send(marking, stage):

@@ -71,7 +71,7 @@ def _stage(marking: Marking, view: View, stage: str, hint: bool) -> Iterator[Blo
         unseen = int(mark.wrong.sum()) - sum(bool(mark.wrong[place]) for place in places)
         more = counted(mark.wrong.size - len(places), "other")
         yield aside(f"Not shown: {more}, {f'{unseen:,}' if unseen else 'none'} of them wrong.")
-    if said := " ".join(remarks(marking, stage)):
+    if said := " ".join(remarks(marking, stage, hint=hint)):
         yield aside(said)
 
 

@@ -51,7 +51,7 @@ def not_understood(problem: Problem, stage: str, error: InputError) -> Document:
 def response(marking: Marking, stage: str) -> Document:
     """It gives no right value away."""
     mark, problem = marking.marks[stage], marking.solution.problem
-    said = list(remarks(marking, stage)) if stage != "prediction" else []
+    said = list(remarks(marking, stage, hint=True))
     if mark.passes:
         return [Section("", [Words(" ".join(["✓ Right.", *said]), "good")])]
     if mark.mistakes:

@@ -33,6 +33,9 @@ class Entry(NamedTuple):
 OVER_ROUNDED = Mistake(
     "over_rounded", "", "too few digits are kept", "Keep 2 decimals at the least; 3 are safer."
 )
+PADDED_WITH_ZEROS = OVER_ROUNDED._replace(
+    instead="Trailing zeros count: write only the digits that you worked out."
+)
 CLASSES_REORDERED = Mistake(
     "classes_reordered", "", "the classes are in another order", "Keep the order of the problem."
 )
@@ -55,6 +58,9 @@ def catalogue(problem: Problem) -> Iterator[Entry]:
         yield from _in_the_layer(problem.layer)
     yield from _in_the_masks(problem)
     yield from _in_the_softmax()
+    for base in (10, 2):
+        done, advice = f"the logarithm is to base {base}", "Use the natural logarithm, ln."
+        yield from _entry("wrong_log_base", done, advice, log_probabilities=_log_to(base))
     yield from _at(OVER_ROUNDED, logits=lambda w: round_floats(TEXTBOOK["logits"](w), 1))
 
 
@@ -174,6 +180,10 @@ def _in_the_softmax() -> Iterator[Entry]:
 
 def _power_of(base: int) -> Step:
     return lambda w: base ** w["power"]
+
+
+def _log_to(base: int) -> Step:
+    return lambda w: np.log(w["probabilities"]) / np.log(base)
 
 
 def _normalized(values: Array) -> Array:

@@ -52,14 +52,16 @@ class Diagnoser:
 
     def from_the_start(self, case: Case, after: str | None = None) -> list[Match]:
         """Mistakes made after the stage `after`, in work that was right until then."""
-        if too_short := _over_rounded(self._key, case, case.claim.typed_unit):
+        if too_short := _over_rounded(
+            self._key, case, case.claim.typed_unit, catalogue.OVER_ROUNDED
+        ):
             return too_short
         routes = self._key.common_routes(case.stage)
         if self._gives(case, self._kept(None, routes, {})):
             return []
         trials = [(f, self._kept(id(f), routes, f.steps)) for f in self._known(case, after)]
         return _ranked(
-            _over_rounded(self._key, case, _unit_without_zeros(case))
+            _over_rounded(self._key, case, _unit_without_zeros(case), catalogue.PADDED_WITH_ZEROS)
             + self._matches(case, [*trials, *self._slip_trials(case)])
             + self._reordered(case)
         )
@@ -151,7 +153,7 @@ class Diagnoser:
         claim, truth = Claim(case.stage, typed), self._key.truth(case.stage, case.shift)
         if not claim.is_within(truth, 5 * claim.unit + 0.02 * (1 + np.abs(truth))).all():
             return []
-        wrong, excuses = judge(self._key, case.stage, claim, case.shift)
+        wrong, excuses = judge(self._key, case.stage, claim, case.shift, {})
         if wrong.any() or could_be_chance(case.stage, claim, case.wrong, 1, not excuses):
             return []
         mistake = catalogue.CLASSES_REORDERED._replace(stage=case.stage)
@@ -185,10 +187,10 @@ def _match(case: Case, mistake: Mistake, passes: Passes, variant: int) -> Match 
     return Match(mistake, later, bool(is_exact))
 
 
-def _over_rounded(key: Key, case: Case, unit: Array | float) -> list[Match]:
+def _over_rounded(key: Key, case: Case, unit: Array | float, mistake: Mistake) -> list[Match]:
     truth = key.truth(case.stage, case.shift).reshape(-1)
     fits = case.claim.is_within(truth, np.asarray(unit / 2))[case.wrong].all()
-    return [Match(catalogue.OVER_ROUNDED._replace(stage=case.stage))] if fits else []
+    return [Match(mistake._replace(stage=case.stage))] if fits else []
 
 
 def _unit_without_zeros(case: Case) -> float:

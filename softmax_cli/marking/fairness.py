@@ -1,10 +1,12 @@
 """Whether an answer is right work, however it was rounded. docs/marking.md gives the rule."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from softmax_cli.core.arithmetic import Array
+from softmax_cli.core.steps import STAGES
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.noise import float32_noise
@@ -12,11 +14,13 @@ from softmax_cli.marking.routes import Passes
 
 Excuse: TypeAlias = Literal["early_rounding", "cut_off", "float32", "adjusted_total"]
 
-# How far a route may move a probability: when it gives only some entries of an answer, when it
-# gives all, and when it gives all and keeps as many digits as the answer shows.
-_DRIFT_OF_AN_ENTRY = 0.01
-_DRIFT_OF_A_ROW = 0.018
+# How far a route may move a probability, when it gives the whole answer and keeps as many digits
+# as that shows; when it keeps fewer; when it gives only some entries; and when the person's own
+# earlier figures say that they went another way.
 _DRIFT_AS_SHOWN = 0.05
+_DRIFT_OF_A_ROW = 0.018
+_DRIFT_OF_AN_ENTRY = 0.01
+_DRIFT_AGAINST_OWN_FIGURES = 0.005
 
 
 class Judgement(NamedTuple):
@@ -26,7 +30,10 @@ class Judgement(NamedTuple):
     excuses: tuple[Excuse, ...] = ()
 
 
-def judge(key: Key, stage: str, claim: Claim, shift: bool) -> Judgement:
+def judge(
+    key: Key, stage: str, claim: Claim, shift: bool, earlier: Mapping[str, Claim]
+) -> Judgement:
+    """`earlier` has the person's stages before this one that pass."""
     truth = key.truth(stage, shift).reshape(-1)
     right = claim.is_rounding_of(truth)
     none_wrong = np.zeros_like(right)
@@ -38,7 +45,7 @@ def judge(key: Key, stage: str, claim: Claim, shift: bool) -> Judgement:
         return Judgement(none_wrong, ("float32",))
 
     cut = claim.is_cut_from(truth)
-    whole_row, by_entry = _along_routes(key, stage, claim, shift)
+    whole_row, by_entry = _along_routes(key, stage, claim, shift, earlier)
     wrong = ~(noisy | cut | by_entry)
     explanations: dict[Excuse, bool] = {
         "early_rounding": whole_row,
@@ -52,45 +59,76 @@ def judge(key: Key, stage: str, claim: Claim, shift: bool) -> Judgement:
     return Judgement(wrong)
 
 
-def _along_routes(key: Key, stage: str, claim: Claim, shift: bool) -> tuple[bool, Array]:
+def _along_routes(
+    key: Key, stage: str, claim: Claim, shift: bool, earlier: Mapping[str, Claim]
+) -> tuple[bool, Array]:
     """Whether one route gives the whole answer, and which entries some close route gives."""
     passes = key.honest(stage)
     routes = passes.routes
-    worked = passes.rows(stage)[0]
-    as_fine = routes.digits >= claim.digits
-    rounded, cut = claim.is_rounding_of(worked), claim.is_cut_from(worked)
-    # People end as they went along, rounding or cutting, unless the route had digits to spare.
-    fits = np.where(routes["cut"], cut, rounded) | ((rounded | cut) & as_fine & ~claim.is_padded)
-    rounded_twice = claim.is_rounding_of(passes.as_rows(stage, passes[stage])[0])
-    fits |= rounded_twice & (routes.digits > claim.digits)
-    fits |= worked == claim.values
+    fits = _entries_given(passes, stage, claim)
     if stage in ("exp", "sum"):
         fits &= routes["shift"] == shift
+    if not fits.any():
+        return False, fits[0]
 
-    drift = _drift(key, passes, stage)
+    drift, in_logarithm = _drift(key, passes, stage)
+    is_slight = np.maximum(drift, in_logarithm) <= _DRIFT_AGAINST_OWN_FIGURES
+    fits &= is_slight | agree_with(passes, earlier)
+    # A small probability moves its logarithm far. Only the plainest routes may do that.
+    fits &= routes.is_plain | (in_logarithm <= _DRIFT_OF_A_ROW)
+
     as_shown = np.where(routes["printed"], np.inf, _DRIFT_AS_SHOWN)
-    allowed = np.where(as_fine.all(axis=-1, keepdims=True), as_shown, _DRIFT_OF_A_ROW)
+    allowed = np.where(routes.digits >= claim.digits.max(), as_shown, _DRIFT_OF_A_ROW)
     rounds = np.isfinite(routes.digits) | (routes["e"] != np.e)
     whole_row = fits.all(axis=-1, keepdims=True) & (drift <= allowed) & rounds
     by_entry = fits & (drift <= _DRIFT_OF_AN_ENTRY) & (routes.digits >= claim.digits - 1)
     return bool(whole_row.any()), by_entry.any(axis=0)
 
 
-def _drift(key: Key, passes: Passes, stage: str) -> Array:
-    """The most that each route moves a probability by. NaN rules a route out."""
-    if stage in ("products", "dot_products", "logits", "scaled", "max", "shifted"):
-        return np.zeros((len(passes.routes), 1))
-    moves = np.abs(passes.rows("probabilities")[0] - key.truth("probabilities"))
-    drift = moves.max(axis=-1, keepdims=True)
-    # Logits such as 1e20 + 1 are past float64, in which the routes are worked.
-    return np.asarray(drift if drift[0, 0] < 1e-6 else drift * np.nan)
+def _entries_given(passes: Passes, stage: str, claim: Claim) -> Array:
+    routes, worked = passes.routes, passes.rows(stage)[0]
+    rounded, cut = claim.is_rounding_of(worked), claim.is_cut_from(worked)
+    # People end as they went along, rounding or cutting, unless the route had digits to spare.
+    may_switch = (routes.digits >= claim.digits) & ~claim.is_padded
+    fits = np.where(routes["cut"], cut, rounded) | ((rounded | cut) & may_switch)
+    rounded_twice = claim.is_rounding_of(passes.written_rows(stage))
+    return np.asarray(
+        fits | (rounded_twice & (routes.digits > claim.digits)) | (worked == claim.values)
+    )
+
+
+def agree_with(passes: Passes, earlier: Mapping[str, Claim]) -> Array:
+    """The routes that write down about the same figures as the person did."""
+    agree = np.ones((len(passes.routes), 1), bool)
+    for stage, claim in earlier.items():
+        near = claim.is_within(passes.written_rows(stage), 1.5 * claim.unit + claim.noise)
+        agree &= near.all(axis=-1, keepdims=True)
+    return agree
+
+
+def _drift(key: Key, passes: Passes, stage: str) -> tuple[Array, Array]:
+    """The most that each route moves a probability by and, if the stage is one, its logarithm."""
+
+    def moved(name: str) -> Array:
+        worked, truth = passes.rows(name)[0], key.truth(name)
+        moves = np.where(worked == truth, 0, np.abs(worked - truth))
+        return np.asarray(moves.max(axis=-1, keepdims=True))
+
+    none = np.zeros((len(passes.routes), 1))
+    if STAGES.index(stage) < STAGES.index("exp"):
+        return none, none
+    drift = moved("probabilities")
+    if not drift[0, 0] < 1e-6:
+        # Logits such as 1e20 + 1 are past float64, in which the routes are worked.
+        return none + np.nan, none
+    return drift, moved(stage) if stage in ("log_probabilities", "loss") else none
 
 
 def _is_adjusted(claim: Claim, truth: Array, inexact: Array, wrong: Array) -> bool:
     """One probability was found as 1 less the others, and so took on their rounding."""
     odd = wrong if wrong.any() else inexact
     reach = np.array(min(claim.unit[~odd].sum() / 2, _DRIFT_OF_A_ROW))
-    is_near = claim.is_within(truth, reach)[odd].all() and (claim.values >= 0).all()
+    is_near = (claim.is_within(truth, reach) & (truth > 0) & (claim.values >= 0))[odd].all()
     return bool(odd.sum() == 1 and is_near and claim.typed.sum() == 1)
 
 

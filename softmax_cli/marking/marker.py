@@ -101,10 +101,11 @@ class _Paper:
         return stages, passing, [stage for stage in stages if stage not in passing]
 
     def _numbers(self, stage: str, answer: Answer) -> Mark:
-        wrong, excuses = judge(self._key, stage, self._claims[stage], self.shift)
+        earlier, passing, failing = self._earlier()
+        sound = {name: self._claims[name] for name in passing}
+        wrong, excuses = judge(self._key, stage, self._claims[stage], self.shift, sound)
         if not wrong.any():
             return Mark("rounding" if excuses else "correct", answer, wrong, excuses)
-        earlier, passing, failing = self._earlier()
         if self._own.are_rounded_into(stage, passing):
             return Mark("rounding", answer, np.zeros_like(wrong), ("early_rounding",))
         if stage in self._explained or self._own.lead_to(stage, earlier, failing):
@@ -130,7 +131,7 @@ class _Paper:
         if favoured and failing:
             return Mark("follow_through", answer, np.array([True]))
         on_paper = key.honest("logits")
-        logits = on_paper.as_rows("logits", on_paper["logits"])[0]
+        logits = on_paper.written_rows("logits")
         leads = (logits == largest(logits))[:, [index]] & on_paper.routes["printed"]
         if favoured or (key.problem.layer and leads.any()):
             return Mark("rounding", answer, np.array([False]), ("early_rounding",))
@@ -146,7 +147,7 @@ def _used_the_shift(key: Key, claims: Mapping[str, Claim]) -> bool:
 
     def fit(shift: bool) -> tuple[int, bool, float]:
         truth = key.truth(stage, shift)
-        wrong = judge(key, stage, claim, shift).wrong
+        wrong = judge(key, stage, claim, shift, {}).wrong
         looks_shifted = "shifted" in claims or claim.values.max() == 1
         distance = np.nan_to_num(np.abs(claim.values - truth).sum(), nan=np.inf)
         return -wrong.sum(), stage == "exp" and looks_shifted == shift, -distance

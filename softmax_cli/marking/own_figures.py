@@ -7,7 +7,7 @@ import numpy as np
 from softmax_cli.core.arithmetic import Array
 from softmax_cli.core.working import Step, Steps
 from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.fairness import reproduces
+from softmax_cli.marking.fairness import agree_with, reproduces
 from softmax_cli.marking.key import BUDGET, Key
 from softmax_cli.marking.routes import Passes, common_routes
 
@@ -27,9 +27,10 @@ class OwnFigures:
         """Whether the stage is just what their earlier figures give. This can earn a pass."""
         claim = self._claims[stage]
         for sources, passes in self._starts(stage, earlier):
-            usable = passes.routes.digits >= claim.digits.max()
+            usable = agree_with(passes, {source: self._claims[source] for source in sources})
+            usable &= passes.routes.digits >= claim.digits.max()
             if {stage, *sources} & {"exp", "sum"}:
-                usable = usable & (passes.routes["shift"] == self._shift)
+                usable &= passes.routes["shift"] == self._shift
             worked = passes.rows(stage)
             fits = claim.is_rounding_of(worked) | claim.is_cut_from(worked)
             if (fits & usable).all(axis=-1).any():

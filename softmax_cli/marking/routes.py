@@ -58,7 +58,11 @@ class Routes:
         columns = zip(Route._fields, zip(*routes, strict=True), strict=True)
         self._columns = {name: np.array(column)[:, None] for name, column in columns}
         # The fewest digits that each route keeps anywhere.
-        self.digits: Array = np.min([self[point] for point in ("inputs", *_POINTS)], axis=0)
+        kept = np.array([self[point] for point in ("inputs", *_POINTS)])
+        self.digits: Array = kept.min(axis=0)
+        # Whether it rounds to the same 2 or more digits wherever it rounds at all.
+        is_even = (np.isinf(kept) | (kept == self.digits)).all(axis=0)
+        self.is_plain: Array = is_even & (self.digits > 1) & ~self["cut"]
 
     def __getitem__(self, field: str) -> Array:
         return self._columns[field]
@@ -96,6 +100,8 @@ def every_route(problem: Problem, most: int) -> Routes:
     habits += [
         early | middle | late
         for early, middle, late in product(_early(problem), _middle(), _late(problem))
+        # A habit holds all along its route, and 2 significant digits are too few for a logit.
+        if not ("significant" in middle and early.get("shifted") == 2)
     ]
     return Routes(list(_with_and_without_shift(habits))[: max(most, 2)])
 
@@ -124,6 +130,7 @@ def _middle() -> Iterator[dict[str, Any]]:
         yield {"exp": digits, "sum": digits, "sum_before_rounding": True}
     for digits in _BY_HAND:
         yield {"sum": digits}
+        yield from ({"exp": more, "sum": digits} for more in _BY_HAND if more > digits)
         yield {"exp": digits, "cut": True}
     for digits in (4, 3):
         yield {"exp": digits, "significant": True}
@@ -162,10 +169,14 @@ class Passes(Working):
     def rows(self, stage: str) -> Array:
         """The stage before its own rounding, as (variants, routes, entries)."""
         if stage not in self._rows:
-            self._rows[stage] = self.as_rows(stage, self.unrounded(stage))
+            self._rows[stage] = self._as_rows(stage, self.unrounded(stage))
         return self._rows[stage]
 
-    def as_rows(self, stage: str, values: Array) -> Array:
+    def written_rows(self, stage: str) -> Array:
+        """The stage as each route writes it down, as (routes, entries)."""
+        return np.asarray(self._as_rows(stage, self[stage])[0])
+
+    def _as_rows(self, stage: str, values: Array) -> Array:
         flat = values.reshape(*values.shape[:-2], -1) if stage in MATRICES else values
         return np.broadcast_to(flat, np.broadcast_shapes(flat.shape, (1, len(self.routes), 1)))
 

@@ -87,6 +87,8 @@ def _read_file(path: str, matrix: bool) -> list[Reading]:
 
 
 def _nested(value: Any, index: tuple[int, ...]) -> Nested:
+    if isinstance(value, np.floating):
+        value = str(value)
     if hasattr(value, "to_numpy"):
         value = value.to_numpy()
     if hasattr(value, "tolist"):

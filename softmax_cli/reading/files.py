@@ -69,7 +69,7 @@ def read_text(path: str, *, errors: str = "strict") -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(
-            f"line {line} is not UTF-8 text. Save the file with the UTF-8 encoding."
+            f"line {line} is not UTF-8 text. Save the file as UTF-8 (in Excel: CSV UTF-8)."
         ) from None
 
 

@@ -20,6 +20,9 @@ _STAGES = {folded(spelling): stage for spelling, stage in STAGE_SPELLINGS.items(
 _ONE_CLASS = re.compile(rf"({'|'.join(sorted(_STAGES, key=len, reverse=True))})[\[(]?(.+?)[\])]?")
 
 
+_HOLDS_NUMBERS = re.compile(r"\W*[0-9]")
+
+
 class Sheet(NamedTuple):
     header: list[str]
     rows: list[table.Row]
@@ -41,13 +44,16 @@ def read_sheet(text: str, problem: Problem, mapped: Mapping[str, str]) -> Sheet:
     header, *rows = (
         row for row in table.split_rows(lines, delimiter, is_spaced) if row.line >= line
     )
-    for row in rows:
-        if any("\n" in cell or "\r" in cell for cell in row.cells):
-            _refuse_open_quote(lines, row.line, delimiter, is_spaced)
     columns = _answer_columns(header.cells, problem, mapped)
     if not rows:
         raise InputError("it has a header, but no students.")
-    return Sheet(header.cells, rows, columns, delimiter != "," and len(header.cells) > 1)
+    sheet = Sheet(header.cells, rows, columns, delimiter != "," and len(header.cells) > 1)
+    for row in rows:
+        if _swallows_rows(sheet, row, lines, delimiter, is_spaced):
+            raise InputError(
+                f'line {row.line} opens a quote (") that takes in the rows after it. Mend it.'
+            )
+    return sheet
 
 
 def _find_header(lines: list[str], problem: Problem, mapped: Mapping[str, str]) -> tuple[str, int]:
@@ -58,10 +64,10 @@ def _find_header(lines: list[str], problem: Problem, mapped: Mapping[str, str]) 
         widest = 0
         for row in islice(table.split_rows(lines, delimiter), table.HEAD):
             width = sum(bool(cell.strip()) for cell in row.cells)
-            # Only a wider row can be the header, so a student named Max is never one.
-            if width > widest:
+            # A row of answers is not the header, even that of a student named Max.
+            if width > widest or (width > 1 and not any(map(_HOLDS_NUMBERS.match, row.cells))):
                 known = (folded(c) in wanted if mapped else _meaning(c, problem) for c in row.cells)
-                score, widest = (sum(map(bool, known)), width), width
+                score, widest = (sum(map(bool, known)), width), max(width, widest)
                 if score > best and (score[0] or not found[1] or row.line <= found[1]):
                     best, found = score, (delimiter, row.line)
     if not found[1]:
@@ -88,13 +94,18 @@ def _answer_columns(
     parts: dict[str, dict[str | None, int]] = defaultdict(dict)
     for name, column in named or [(heading, n) for n, heading in enumerate(header)]:
         if not (meaning := _meaning(name, problem)):
-            _refuse_near_miss(name, is_mapped=bool(mapped))
+            if mapped:
+                hint = did_you_mean(name, STAGES) or f" Use {listed(STAGES, 'or')}."
+                raise InputError(f"--column: {quoted(name)} is not a stage.{hint}")
             continue
         stage, part = meaning
         require_stage(problem, stage)
         if part in parts[stage] or (parts[stage] and None in (part, *parts[stage])):
             raise InputError(f"two columns hold {stage}. Keep one, or choose with --column.")
         parts[stage][part] = column
+    for heading in header:
+        if not mapped and not _meaning(heading, problem):
+            _refuse_near_miss(heading, [stage for stage in STAGES if stage not in parts])
     if not parts:
         usable = [stage for stage in STAGES if not lacking(problem, stage)]
         raise InputError(
@@ -114,15 +125,16 @@ def _column_of(heading: str, header: list[str]) -> int:
     return columns[0]
 
 
-def _refuse_near_miss(name: str, *, is_mapped: bool) -> None:
-    """A misspelt answer column must not be carried through unmarked."""
-    if is_mapped:
-        hint = did_you_mean(name, STAGES) or f" Use {listed(STAGES, 'or')}."
-        raise InputError(f"--column: {quoted(name)} is not a stage.{hint}")
-    long_names = [other for other in _STAGES if len(other) > 5]
-    for near in get_close_matches(folded(name)[:40], long_names, n=1, cutoff=0.83):
+def _refuse_near_miss(heading: str, untaken: list[str]) -> None:
+    """An answer column with a misspelt or longer name must not be carried through unmarked."""
+    name = re.sub(r"(?i)\bprobs?\b", "probabilities", heading[:200])
+    # Short names such as sum are in too many other words.
+    stages = {folded(stage): stage for stage in untaken if len(stage) > 5}
+    near = [other for other in stages if other in folded(name)]
+    near += get_close_matches(folded(name), stages, n=1, cutoff=0.83)
+    if near:
         raise InputError(
-            f"the header {quoted(name)} is nearly {_STAGES[near]}. Rename it, or name each "
+            f"the header {quoted(heading)} is nearly {stages[near[0]]}. Rename it, or name each "
             "answer column with --column STAGE=HEADER."
         )
 
@@ -141,10 +153,30 @@ def _in_order(stage: str, parts: dict[str | None, int], problem: Problem) -> lis
     )
 
 
-def _refuse_open_quote(lines: list[str], line: int, delimiter: str, is_spaced: bool) -> None:
-    """A quote that is left open swallows the students after it."""
-    rest = (lines[n] for n in range(line - 1, len(lines)))
+def _swallows_rows(
+    sheet: Sheet, row: table.Row, lines: list[str], delimiter: str, is_spaced: bool
+) -> bool:
+    """Whether a stray quote has made one cell of what were several students."""
+    long_cells = [n for n, cell in enumerate(row.cells) if "\n" in cell or "\r" in cell]
+    if not long_cells:
+        return False
+    reader = csv.reader(
+        islice(lines, row.line - 1, None),
+        delimiter=delimiter,
+        skipinitialspace=is_spaced,
+        strict=True,
+    )
     try:
-        next(csv.reader(rest, delimiter=delimiter, skipinitialspace=is_spaced, strict=True))
+        next(reader)
     except csv.Error:
-        raise InputError(f'line {line} opens a quote (") that it never closes. Mend it.') from None
+        return True
+    if not set(long_cells) & set(sheet.carried_columns):
+        return False
+    # Two stray quotes close each other. The lines between them still look like rows.
+    inside = table.split_rows(lines[row.line : row.line + reader.line_num - 1], delimiter)
+    first_answer = next(iter(sheet.answer_columns.values()))[0]
+    return any(
+        len(other.cells) == len(sheet.header) and _HOLDS_NUMBERS.match(other.cells[first_answer])
+        for other in inside
+        if '"' not in other.cells[0]
+    )

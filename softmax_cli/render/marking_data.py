@@ -38,4 +38,4 @@ def _stage(marking: Marking, stage: str, hint: bool) -> dict[str, Any]:
         data["wrong_at"] = np.argwhere(problem.layer.laid_out(mark.wrong))
     else:
         data["wrong_at"] = np.flatnonzero(mark.wrong)
-    return data | {"remarks": list(remarks(marking, stage))}
+    return data | {"remarks": list(remarks(marking, stage, hint=hint))}
