@@ -28,7 +28,10 @@ def large_layer(folder, rng):
 
 
 def sheets(folder, rng):
-    """Half the students are right, a third make a known mistake, and the rest guess."""
+    """Half the students are right, a third make a known mistake, and the rest guess.
+
+    They write their digits so variously that hardly two rows are the same.
+    """
     problem, rng = json.loads(SAMPLE.read_text()), random.Random(int(rng.integers(1000)))
 
     def answer():
@@ -38,10 +41,18 @@ def sheets(folder, rng):
         wrong = known if draw < 5 / 6 else students.guesses(rng, problem) or known
         return [students.written(p, 3) for p in rng.choice(list(wrong.values()))]
 
+    def row(number):
+        probabilities = answer()
+        logits, exps, _ = students.on_paper(problem, shift=rng.random() < 0.4)
+        earlier = (
+            [students.written(v, rng.randint(2, 4)) for v in each] for each in (logits, exps)
+        )
+        return [f"Student {number}", *map(" ".join, [*earlier, probabilities])]
+
     for size in (200, 2000):
         with (folder / f"{size}.csv").open("w", newline="") as sheet:
-            marks = [[f"Student {n}", " ".join(answer())] for n in range(size)]
-            csv.writer(sheet).writerows([["name", "probabilities"], *marks])
+            header = ["name", "logits", "exp", "probabilities"]
+            csv.writer(sheet).writerows([header, *map(row, range(size))])
 
 
 def pasted(folder, rng):

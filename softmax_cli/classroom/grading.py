@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from softmax_cli.core.problem import Answer, Problem
@@ -56,6 +57,14 @@ def grade_sheet(problem: Problem, sheet: Sheet) -> Grades:
     marker, reader = Marker(problem), AnswerReader(problem)
     width = len(sheet.header)
 
+    # In a real class, many answers are the same to the letter.
+    @cache
+    def marked(*texts: tuple[str, ...]) -> Marking:
+        answers = _answers(
+            reader, dict(zip(sheet.answer_columns, texts, strict=True)), sheet.decimal_commas
+        )
+        return marker.mark(answers, asked=sheet.answer_columns)
+
     def student(row: Row) -> Student:
         cells = row.cells[:width] + [""] * (width - len(row.cells))
         if any(cell.strip() for cell in row.cells[width:]):
@@ -65,23 +74,25 @@ def grade_sheet(problem: Problem, sheet: Sheet) -> Grades:
                 "Put quotes around an answer that has commas."
             )
             return Student(row.line, cells, None, error)
+        texts = (tuple(cells[n] for n in columns) for columns in sheet.answer_columns.values())
         try:
-            answers = _answers(reader, sheet, cells)
+            return Student(row.line, cells, marked(*texts))
         except InputError as error:
             return Student(row.line, cells, None, str(error))
-        return Student(row.line, cells, marker.mark(answers, asked=sheet.answer_columns))
 
     return Grades(sheet, [student(row) for row in sheet.rows])
 
 
-def _answers(reader: AnswerReader, sheet: Sheet, cells: list[str]) -> dict[str, Answer]:
+def _answers(
+    reader: AnswerReader, given: dict[str, tuple[str, ...]], decimal_commas: bool
+) -> dict[str, Answer]:
     answers = {}
-    for stage, columns in sheet.answer_columns.items():
+    for stage, cells in given.items():
         # A spreadsheet marks text that begins with a minus by an apostrophe.
-        texts = [re.sub("^'(?=[-+])", "", cells[column].strip()) for column in columns]
+        texts = [re.sub("^'(?=[-+])", "", cell.strip()) for cell in cells]
         if any(texts):
             # What there is of an incomplete answer must still be readable.
-            answer = _answer(reader, stage, [text or "0" for text in texts], sheet.decimal_commas)
+            answer = _answer(reader, stage, [text or "0" for text in texts], decimal_commas)
             if all(texts):
                 answers[stage] = answer
     return answers

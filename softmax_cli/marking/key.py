@@ -2,9 +2,12 @@
 
 from functools import cached_property
 
+import numpy as np
+
 from softmax_cli.core.arithmetic import Array, floats
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Method, Solution
+from softmax_cli.core.steps import lacking
 from softmax_cli.core.working import Steps
 from softmax_cli.errors import InputError
 from softmax_cli.marking.routes import Passes, Routes, common_routes, every_route
@@ -51,7 +54,9 @@ class Key:
         """Right work, along every route that there is room for."""
         most = BUDGET // self.size(stage)
         if most not in self._honest:
-            self._honest[most] = self.passes(every_route(self.problem, most), {})
+            early = [s for s in ("products", "logits", "scaled") if not lacking(self.problem, s)]
+            figures = np.concatenate([self.truth(s).ravel() for s in early])
+            self._honest[most] = self.passes(every_route(self.problem, most, figures), {})
         return self._honest[most]
 
     def common_routes(self, stage: str) -> Routes:

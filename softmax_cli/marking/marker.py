@@ -145,11 +145,17 @@ def _used_the_shift(key: Key, claims: Mapping[str, Claim]) -> bool:
         return True
     claim = claims[stage]
 
-    def fit(shift: bool) -> tuple[int, bool, float]:
+    def passes(shift: bool) -> bool:
         truth = key.truth(stage, shift)
-        wrong = judge(key, stage, claim, shift, {}).wrong
+        is_near = claim.is_within(truth, 10 * claim.unit + 0.5 * truth).all()
+        return bool(is_near) and not judge(key, stage, claim, shift, {}).wrong.any()
+
+    def likeness(shift: bool) -> tuple[int, bool, float]:
+        truth = key.truth(stage, shift)
+        near = claim.is_within(truth, claim.unit + 0.05 * truth)
         looks_shifted = "shifted" in claims or claim.values.max() == 1
         distance = np.nan_to_num(np.abs(claim.values - truth).sum(), nan=np.inf)
-        return -wrong.sum(), stage == "exp" and looks_shifted == shift, -distance
+        return near.sum(), stage == "exp" and looks_shifted == shift, -distance
 
-    return bool(claim.is_rounding_of(key.truth(stage)).all()) or fit(True) >= fit(False)
+    likelier = likeness(True) >= likeness(False)
+    return next((shift for shift in (likelier, not likelier) if passes(shift)), likelier)

@@ -27,6 +27,7 @@ class Route(NamedTuple):
     shifted: float = inf
     exp: float = inf
     sum: float = inf
+    probabilities: float = inf
     later: float = inf
     significant: bool = False
     cut: bool = False
@@ -46,8 +47,9 @@ _ROUNDED_BY = {
     "shifted": "shifted",
     "exp": "exp",
     "sum": "sum",
+    "probabilities": "probabilities",
 }
-_POINTS = ("products", "logits", "shifted", "exp", "sum", "later")
+_POINTS = ("products", "logits", "shifted", "exp", "sum", "probabilities", "later")
 _BY_HAND = (4, 3, 2)
 
 
@@ -88,20 +90,25 @@ def common_routes(most: int) -> Routes:
     return Routes(list(_with_and_without_shift(habits))[: max(most, 2)])
 
 
-def every_route(problem: Problem, most: int) -> Routes:
-    """The likeliest come first, since a large layer has room for only a few."""
+def every_route(problem: Problem, most: int, early_figures: Array) -> Routes:
+    """The likeliest come first, since a large layer has room for only a few.
+
+    `early_figures` are those before the shift. Rounding that leaves them alone needs no route.
+    """
     habits = [{}, *(_throughout(digits, printed=True) for digits in range(2, limits.DIGITS + 1))]
     for digits in (*_BY_HAND, 5, 6):
         habits += [_throughout(digits), _throughout(digits, cut=True)]
         habits += [_throughout(digits, cut=True) | {"products": inf}]
         habits += [_throughout(digits, significant=True)] if digits > 2 else []
     for kept, short_e in product((inf, *_BY_HAND), (2.718, 2.72, 2.71)):
-        habits.append({"e": short_e, "exp": kept, "later": kept})
+        habits.append({"e": short_e, "exp": kept, "probabilities": kept})
     habits += [
         early | middle | late
-        for early, middle, late in product(_early(problem), _middle(), _late(problem))
+        for early, middle, late in product(
+            _early(problem, early_figures), _middle(), _late(problem)
+        )
         # A habit holds all along its route, and 2 significant digits are too few for a logit.
-        if not ("significant" in middle and early.get("shifted") == 2)
+        if not ("significant" in middle and 2 in early.values())
     ]
     return Routes(list(_with_and_without_shift(habits))[: max(most, 2)])
 
@@ -114,12 +121,15 @@ def _with_and_without_shift(habits: list[dict[str, Any]]) -> Iterator[Route]:
     return (Route(shift, **habit) for habit in habits for shift in (True, False))
 
 
-def _early(problem: Problem) -> Iterator[dict[str, Any]]:
-    """Rounding begins at any point up to the shift."""
+def _early(problem: Problem, figures: Array) -> Iterator[dict[str, Any]]:
+    """Rounding begins at any point up to the shift. A quotient may stay in the calculator."""
     yield {}
     points = ("inputs", "products", "logits", "shifted")
-    for digits, start in product(_BY_HAND, range(0 if problem.layer else 2, len(points))):
+    telling = [d for d in _BY_HAND if not np.allclose(figures, figures.round(d), 0, 1e-12)]
+    for digits, start in product(telling, range(0 if problem.layer else 2, len(points))):
         yield dict.fromkeys(points[start:], digits)
+        if problem.has_temperature and points[start] in ("products", "logits"):
+            yield dict.fromkeys(points[start:-1], digits)
 
 
 def _middle() -> Iterator[dict[str, Any]]:
@@ -140,7 +150,10 @@ def _middle() -> Iterator[dict[str, Any]]:
 def _late(problem: Problem) -> Iterator[dict[str, Any]]:
     yield {}
     if problem.target is not None:
-        yield from ({"later": digits} for digits in _BY_HAND)
+        for digits in _BY_HAND:
+            yield {"probabilities": digits, "later": digits}
+            if problem.has_temperature or problem.log_base != "e":
+                yield {"probabilities": digits}
         yield {"loss_from_sum": True}
 
 
