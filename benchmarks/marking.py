@@ -41,7 +41,7 @@ def simulate(problems, classes, places, seed=1):
     return outcomes
 
 
-def main(problems=2000):
+def main(problems=1000):
     for classes, places in (([3, 4, 5], 3), ([3, 4, 5], 2), ([2], 3), ([2], 2)):
         print(f"{'/'.join(map(str, classes))} classes, wrong answers at {places} decimals")
         outcomes = simulate(problems, classes, places)

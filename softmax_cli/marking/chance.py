@@ -23,3 +23,9 @@ def could_be_chance(stage: str, claim: Claim, wrong: Array, rivals: int, is_exac
         least = 1.0 if stage == "probabilities" else _RANGE
         chances = widths / np.maximum(least, 2 * np.abs(claim.values[wrong]))
     return bool(rivals * np.minimum(chances, 1).prod() > _TOLERATED)
+
+
+def slip_could_be_chance(claim: Claim, chance_matches: float) -> bool:
+    """`chance_matches` is how many slips should fit, were that logit wrong by any amount."""
+    # At 2 decimals nearly every answer is open to chance, so less is tolerated from each.
+    return chance_matches > (1 if claim.digits.max() > 2 else 0.08)

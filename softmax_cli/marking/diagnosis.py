@@ -1,18 +1,16 @@
 """Which known mistakes reproduce a wrong stage, and whether that could be chance."""
 
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array
-from softmax_cli.core.steps import MATRICES, SINGLE_NUMBERS, STAGES
+from softmax_cli.core.steps import STAGES
 from softmax_cli.core.working import Steps
-from softmax_cli.marking import catalogue
-from softmax_cli.marking.catalogue import Mistake
-from softmax_cli.marking.chance import could_be_chance
-from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.fairness import judge, reproduces
+from softmax_cli.marking import write_up
+from softmax_cli.marking.case import Case, Match
+from softmax_cli.marking.catalogue import Mistake, catalogue
+from softmax_cli.marking.chance import could_be_chance, slip_could_be_chance
+from softmax_cli.marking.fairness import reproduces
 from softmax_cli.marking.key import BUDGET, Key
 from softmax_cli.marking.routes import Passes, Routes, common_routes
 from softmax_cli.marking.slips import Family, changed_by, slips, suspect
@@ -22,48 +20,25 @@ _MOST_SLIPS_LISTED = 4
 _DECOYS = np.linspace(-4, 4, 400) + np.pi / 1000
 
 
-class Case(NamedTuple):
-    """A wrong stage, among all that the person answered."""
-
-    stage: str
-    claims: Mapping[str, Claim]
-    wrong: Array
-    shift: bool
-
-    @property
-    def claim(self) -> Claim:
-        return self.claims[self.stage]
-
-
-class Match(NamedTuple):
-    mistake: Mistake
-    # The later stages that the mistake gives too.
-    explains: frozenset[str] = frozenset()
-    # Whether it needs no early rounding or cut-off digits.
-    is_exact: bool = True
-
-
 class Diagnoser:
     def __init__(self, key: Key) -> None:
         self._key = key
-        self._catalogue = [Family([m], steps) for m, steps in catalogue.catalogue(key.in_floats)]
+        self._catalogue = [Family([m], steps) for m, steps in catalogue(key.in_floats)]
         self._slips: dict[object, Family] = {}
         self._passes: dict[object, Passes] = {}
 
     def from_the_start(self, case: Case, after: str | None = None) -> list[Match]:
         """Mistakes made after the stage `after`, in work that was right until then."""
-        if too_short := _over_rounded(
-            self._key, case, case.claim.typed_unit, catalogue.OVER_ROUNDED
-        ):
+        if too_short := write_up.too_short(self._key, case):
             return too_short
         routes = self._key.common_routes(case.stage)
         if self._gives(case, self._kept(None, routes, {})):
             return []
         trials = [(f, self._kept(id(f), routes, f.steps)) for f in self._known(case, after)]
         return _ranked(
-            _over_rounded(self._key, case, _unit_without_zeros(case), catalogue.PADDED_WITH_ZEROS)
+            write_up.padded_with_zeros(self._key, case)
             + self._matches(case, [*trials, *self._slip_trials(case)])
-            + self._reordered(case)
+            + write_up.reordered(self._key, case)
         )
 
     def from_own_figures(self, case: Case, figures: Steps) -> list[Match]:
@@ -142,22 +117,8 @@ class Diagnoser:
         changes = _DECOYS[:, None, None] * (np.arange(key.problem.classes) == index)
         passes = self._kept(("decoys", index), common_routes(2), changed_by(key, "logits", changes))
         share = case.claim.is_rounding_of(passes.rows(case.stage)).all(axis=-1).any(axis=-1).mean()
-        return bool(share * 2 * (np.count_nonzero(key.in_floats.inputs) + 1) > 1)
-
-    def _reordered(self, case: Case) -> list[Match]:
-        if case.stage in (*MATRICES, *SINGLE_NUMBERS, "grad_hidden"):
-            return []
-        order = np.argsort(self._key.truth(case.stage, case.shift), kind="stable")
-        typed = np.empty_like(case.claim.typed)
-        typed[order] = case.claim.typed[np.argsort(case.claim.values, kind="stable")]
-        claim, truth = Claim(case.stage, typed), self._key.truth(case.stage, case.shift)
-        if not claim.is_within(truth, 5 * claim.unit + 0.02 * (1 + np.abs(truth))).all():
-            return []
-        wrong, excuses = judge(self._key, case.stage, claim, case.shift, {})
-        if wrong.any() or could_be_chance(case.stage, claim, case.wrong, 1, not excuses):
-            return []
-        mistake = catalogue.CLASSES_REORDERED._replace(stage=case.stage)
-        return [Match(mistake, is_exact=not excuses)]
+        slips_in_the_class = 2 * (np.count_nonzero(key.in_floats.inputs) + 1)
+        return slip_could_be_chance(case.claim, float(share * slips_in_the_class))
 
 
 def _ranked(matches: list[Match]) -> list[Match]:
@@ -185,16 +146,3 @@ def _match(case: Case, mistake: Mistake, passes: Passes, variant: int) -> Match 
     unrounded = passes.rows(case.stage)[variant, :2]
     is_exact = case.claim.is_rounding_of(unrounded).all(axis=-1).any()
     return Match(mistake, later, bool(is_exact))
-
-
-def _over_rounded(key: Key, case: Case, unit: Array | float, mistake: Mistake) -> list[Match]:
-    truth = key.truth(case.stage, case.shift).reshape(-1)
-    fits = case.claim.is_within(truth, np.asarray(unit / 2))[case.wrong].all()
-    return [Match(mistake._replace(stage=case.stage))] if fits else []
-
-
-def _unit_without_zeros(case: Case) -> float:
-    """0.560 0.320 0.120 were rounded to two decimals, whatever they show."""
-    values = case.claim.values
-    places = [n for n in (1, 2, 3) if (np.round(values, n) == values).all()]
-    return 10.0 ** -places[0] if places and case.wrong.sum() > 1 else 0.0

@@ -10,9 +10,10 @@ from softmax_cli.core.arithmetic import Array, calculating, largest
 from softmax_cli.core.problem import Answer, Problem
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.steps import STAGES
+from softmax_cli.marking.case import Case, Match
 from softmax_cli.marking.catalogue import GRADIENT_TRANSPOSED, Mistake
 from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.diagnosis import Case, Diagnoser, Match
+from softmax_cli.marking.diagnosis import Diagnoser
 from softmax_cli.marking.fairness import Excuse, judge
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.own_figures import OwnFigures
