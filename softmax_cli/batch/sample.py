@@ -43,7 +43,7 @@ class Block(NamedTuple):
     """The rows that are at hand, and the share of the input that is read, where that is known."""
 
     samples: list[Sample]
-    progress: float | None = None
+    share_read: float | None
 
 
 def packed(numbers: Sequence[float]) -> bytes:
