@@ -76,9 +76,9 @@ class Results:
         for sample in samples:
             if sample.error:
                 self.failures += 1
-            line = (
-                _Line(line=sample.line, error=sample.error) if sample.error else worked[sample.line]
-            )
+                line = _Line(line=sample.line, error=sample.error)
+            else:
+                line = worked[sample.line]
             if sample.id is not None:
                 line.id = msgspec.Raw(sample.id)
             lines.append(line)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, Self, TypeAlias
+from typing import Literal, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 
 from softmax_cli import limits
 from softmax_cli.core.arithmetic import Array, decimals, floats, is_exact
 
+T = TypeVar("T")
 Layout: TypeAlias = Literal["HxC", "CxH"]
 LogBase: TypeAlias = Literal["e", "2", "10"]
 LOG_BASES: tuple[LogBase, ...] = ("e", "2", "10")
@@ -29,6 +30,10 @@ class Layer(NamedTuple):
     def laid_out(self, matrix: Array) -> Array:
         """Turn an H×C matrix the way W2 came in, or turn it back."""
         return matrix.swapaxes(-1, -2) if self.layout == "CxH" else matrix
+
+    def place(self, unit: T, of_class: T) -> tuple[T, T]:
+        """A weight's row and column, the way W2 came in."""
+        return (of_class, unit) if self.layout == "CxH" else (unit, of_class)
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from softmax_cli.lesson.document import Block, Matrix, Section, Steps, Symbol, W
 from softmax_cli.lesson.figures import whole
 from softmax_cli.lesson.forward import stage
 from softmax_cli.lesson.maths import Expression, Log, Product, Quotient, Sum, minus, negative, plus
-from softmax_cli.lesson.view import View
+from softmax_cli.lesson.view import View, weight_index
 from softmax_cli.text import counted
 
 _UNITS = {"e": "nats", "2": "bits", "10": "base-10 units"}
@@ -109,10 +109,9 @@ def weights_gradient(view: View) -> Section:
     layer, classes = solution.layer, view.classes.shown
     units = largest_entries(problem.inputs, _UNITS_SHOWN).shown
     values = corner_of_weights_gradient(solution, units, classes)
-    by_class = layer.layout == "CxH"
     # Places in the order that W2 came in, or by size where only the largest are worked.
     places = [(a, b) for a in range(len(units)) for b in range(len(classes))]
-    places.sort(key=lambda place: place[::-1] if by_class else place)
+    places.sort(key=lambda place: layer.place(*place))
     why = "A weight's gradient is its activation times its class's gradient."
     if len(places) > _FEW_WEIGHTS or len(places) < layer.weights.size:
         places = sorted(places, key=lambda place: -abs(float(values[place])))[:_UNITS_SHOWN]
@@ -120,11 +119,11 @@ def weights_gradient(view: View) -> Section:
     lines = []
     for a, b in places:
         i, j = units[a], classes[b]
-        index = f"{j},{i}" if by_class else f"{i},{j}"
+        index = weight_index(layer, i, j)
         product = Product(view.notation.input(problem.inputs[i]), view.figure("grad_logits", j))
         name = Symbol(f"W2[{index}]", rf"\partial L / \partial W_2[{index}]")
         lines.append(line(name, product, view.notation.result(values[a, b])))
-    index = "j,i" if by_class else "i,j"
+    index = weight_index(layer)
     formula = Symbol(
         f"∂L/∂W2[{index}] = h[i] × g[j]", rf"{_partial(f'W_2[{index}]')} = h_i \times g_j"
     )
@@ -160,7 +159,7 @@ def hidden_gradient(view: View) -> Section:
     why = "An activation feeds every class, so it gathers a share of each gradient."
     if len(units.rest):
         why += f" Shown: the {len(lines)} largest of {counted(len(layer.weights), 'gradient')}."
-    index = "i,j" if layer.layout == "HxC" else "j,i"
+    index = weight_index(layer)
     formula = Symbol(
         f"∂L/∂h[i] = Σ W2[{index}] × g[j]", rf"{_partial('h_i')} = \sum_j W_2[{index}] \times g_j"
     )

@@ -9,6 +9,7 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import is_copied
 from softmax_cli.core.steps import SINGLE_NUMBERS, STAGES, lacking
 from softmax_cli.lesson.figures import Notation, as_typed
+from softmax_cli.lesson.view import weight_index
 from softmax_cli.marking.catalogue import Mistake
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.fairness import Excuse
@@ -49,7 +50,7 @@ def _term(problem: Problem, j: int, i: int | None) -> str:
     if i is None:
         assert layer.bias is not None
         return f"the bias of {problem.in_words(j)}, b2[{j}] = {notation.input(layer.bias[j]).text},"
-    index = f"{i},{j}" if layer.layout == "HxC" else f"{j},{i}"
+    index = weight_index(layer, i, j)
     left, right = (notation.input(n).text for n in (problem.inputs[i], layer.weights[i, j]))
     right = f"({right})" if right.startswith("-") else right
     return f"the product {left} × {right} (h[{i}] × W2[{index}], for {problem.in_words(j)})"

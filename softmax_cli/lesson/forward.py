@@ -16,7 +16,7 @@ from softmax_cli.lesson.maths import (
     plus,
     running_total,
 )
-from softmax_cli.lesson.view import View
+from softmax_cli.lesson.view import View, weight_index
 
 
 def dot_products(view: View) -> Section:
@@ -34,7 +34,7 @@ def dot_products(view: View) -> Section:
                 yield running_total(*map(view.notation.result, products))
         yield view.figure("dot_products", j)
 
-    place, index = ("column", "i,j") if layer.layout == "HxC" else ("row", "j,i")
+    place, index = "column" if layer.layout == "HxC" else "row", weight_index(layer)
     why = f"Each class weighs the activations by its own {place} of W2."
     if is_wide:
         why += f" Shown: the largest of its {len(hidden):,} products, and the sum of the rest."

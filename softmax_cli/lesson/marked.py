@@ -15,7 +15,7 @@ from softmax_cli.lesson.document import Block, Cell, Document, Section, Table, W
 from softmax_cli.lesson.explanation import worked_stages
 from softmax_cli.lesson.feedback import findings, remarks, stage_to_send
 from softmax_cli.lesson.figures import Notation, as_typed
-from softmax_cli.lesson.view import View
+from softmax_cli.lesson.view import View, weight_index
 from softmax_cli.marking.marker import Mark, Marking
 from softmax_cli.text import counted
 
@@ -24,7 +24,6 @@ _VERDICTS = {
     "rounding": "right, but for rounding",
     "follow_through": "follows from your earlier figures",
     "wrong": "wrong",
-    "missing": "missing",
 }
 _MOST_DIGITS = 12
 
@@ -44,7 +43,7 @@ def marked(marking: Marking, *, hint: bool = False, top: int | None = None) -> D
     blocks: list[Block] = [Words(f"✗ Not passed. The first wrong stage is {first}.", "bad")]
     for stage, mark in marking.marks.items():
         if stage == first or mark.mistakes:
-            blocks += diagnosis(marking, stage, "" if stage == first else f"Also, in {stage}: ")
+            blocks += _diagnosis(marking, stage, "" if stage == first else f"Also, in {stage}: ")
     sections.append(Section("", blocks))
     if not hint:
         mistakes = marking.marks[first].mistakes
@@ -55,7 +54,7 @@ def marked(marking: Marking, *, hint: bool = False, top: int | None = None) -> D
     return sections
 
 
-def diagnosis(marking: Marking, stage: str, opening: str = "") -> list[Block]:
+def _diagnosis(marking: Marking, stage: str, opening: str) -> list[Block]:
     first, *others = findings(marking, stage)
     return [Words(opening + first), *(Words(f"Or: {other}") for other in others)]
 
@@ -121,8 +120,7 @@ def _rows(view: View, stage: str, mark: Mark, places: list[Place]) -> list[list[
 def _name(view: View, stage: str, place: Place) -> str:
     layer = view.problem.layer
     if stage in MATRICES and layer:
-        row, column = place if layer.layout == "HxC" else place[::-1]
-        return f"W2[{row},{column}]"
+        return f"W2[{weight_index(layer, *place)}]"
     if stage in SINGLE_NUMBERS:
         return stage
     return f"h[{place[0]}]" if stage == "grad_hidden" else view.problem.name_of(place[0])

@@ -7,7 +7,8 @@ from typing import Any
 from softmax_cli import limits
 from softmax_cli.core.arithmetic import Array, is_exact
 from softmax_cli.core.focus import largest_entries, likeliest_classes
-from softmax_cli.core.solution import Solution, is_copied
+from softmax_cli.core.problem import Layer
+from softmax_cli.core.solution import Solution
 from softmax_cli.lesson.document import Line, Symbol, line
 from softmax_cli.lesson.figures import Figure, Notation, whole
 from softmax_cli.lesson.maths import Expression, Sum, Tagged, minus, running_total, value_of
@@ -35,8 +36,8 @@ class View:
 
     def figure(self, stage: str, index: Any = 0) -> Figure:
         value = self.solution[stage][index]
-        typed = is_copied(self.problem, "logits") and not self.problem.has_temperature
-        if (stage == "logits" and self.problem.layer is None) or (stage == "max" and typed):
+        repeats_a_logit = stage == "logits" or (stage == "max" and not self.problem.has_temperature)
+        if repeats_a_logit and self.problem.layer is None:
             return self.notation.input(value)
         if stage == "exp" and self.solution.method.shift and not self.solution["shifted"][index]:
             return whole(1)
@@ -75,3 +76,8 @@ class View:
             # On paper the line must add up as shown, so the rest takes on the terms' rounding.
             rest = self.notation.result(value_of(minus(total, running_total(*shown))))
         return running_total(*shown, *([Tagged(rest, "rest")] if len(split.rest) else []))
+
+
+def weight_index(layer: Layer, unit: int | str = "i", of_class: int | str = "j") -> str:
+    """What goes in the brackets of W2[i,j]."""
+    return ",".join(map(str, layer.place(unit, of_class)))

@@ -10,9 +10,9 @@ from softmax_cli.marking import write_up
 from softmax_cli.marking.case import Case, Match
 from softmax_cli.marking.catalogue import Mistake, catalogue
 from softmax_cli.marking.chance import could_be_chance, slip_could_be_chance
-from softmax_cli.marking.fairness import reproduces
+from softmax_cli.marking.fairness import reproduces, reproduces_whole
 from softmax_cli.marking.key import BUDGET, Key
-from softmax_cli.marking.routes import Passes, Routes, common_routes
+from softmax_cli.marking.routes import Passes, Routes, unrounded_routes
 from softmax_cli.marking.slips import Family, changed_by, slips, suspect
 
 _MOST_SLIPS_LISTED = 4
@@ -68,7 +68,7 @@ class Diagnoser:
             index = suspect(key, case.stage, case.claim.values)
             if index is None or for_one_class > 2 * BUDGET:
                 return
-            routes, classes = common_routes(2), range(index, index + 1)
+            routes, classes = unrounded_routes(), range(index, index + 1)
         stages = {"products": ["products"], "dot_products": ["dot_products"]}
         for stage in stages.get(case.stage, ["logits", "dot_products"]):
             if (stage, classes) not in self._slips:
@@ -87,7 +87,7 @@ class Diagnoser:
 
     def _gives(self, case: Case, passes: Passes) -> bool:
         """Where work with no mistake gives the answer, one that changes nothing would match."""
-        return bool(reproduces(case.claim, passes, case.stage).all(axis=-1).any())
+        return reproduces_whole(case.claim, passes, case.stage)
 
     def _matches(self, case: Case, trials: list[tuple[Family, Passes]]) -> list[Match]:
         """All that fit, if any one of them is unlikely to fit by chance."""
@@ -115,7 +115,7 @@ class Diagnoser:
             return False
         index = mistake.term[0]
         changes = _DECOYS[:, None, None] * (np.arange(key.problem.classes) == index)
-        passes = self._kept(("decoys", index), common_routes(2), changed_by(key, "logits", changes))
+        passes = key.passes(unrounded_routes(), changed_by(key, "logits", changes))
         share = case.claim.is_rounding_of(passes.rows(case.stage)).all(axis=-1).any(axis=-1).mean()
         slips_in_the_class = 2 * (np.count_nonzero(key.in_floats.inputs) + 1)
         return slip_could_be_chance(case.claim, float(share * slips_in_the_class))

@@ -137,3 +137,7 @@ def reproduces(claim: Claim, passes: Passes, stage: str, leeway: Array | float =
     worked = passes.rows(stage)
     fits = claim.is_rounding_of(worked, leeway + claim.noise) | claim.is_cut_from(worked)
     return np.asarray(fits & (passes.routes.digits >= claim.digits.max() - 1))
+
+
+def reproduces_whole(claim: Claim, passes: Passes, stage: str, leeway: Array | float = 0.0) -> bool:
+    return bool(reproduces(claim, passes, stage, leeway).all(axis=-1).any())

@@ -7,9 +7,9 @@ import numpy as np
 from softmax_cli.core.arithmetic import Array
 from softmax_cli.core.working import Step, Steps
 from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.fairness import agree_with, reproduces
+from softmax_cli.marking.fairness import agree_with, reproduces_whole
 from softmax_cli.marking.key import BUDGET, Key
-from softmax_cli.marking.routes import Passes, common_routes
+from softmax_cli.marking.routes import Passes, unrounded_routes
 
 
 class OwnFigures:
@@ -43,10 +43,10 @@ class OwnFigures:
         for sources, passes in self._starts(stage, earlier):
             if not set(sources) & set(wrong):
                 continue
-            if reproduces(claim, passes, stage).all(axis=-1).any():
+            if reproduces_whole(claim, passes, stage):
                 return True
             leeway = sum(self._sway(stage, sources, one) for one in sources if one in wrong)
-            if reproduces(claim, passes, stage, leeway).all(axis=-1).any():
+            if reproduces_whole(claim, passes, stage, leeway):
                 return True
         return False
 
@@ -78,7 +78,7 @@ class OwnFigures:
             return 0.0
         nudges = np.vstack([0 * unit, np.diag(unit / 2)]).reshape(-1, 1, *values.shape)
         steps = {**self.steps(sources), unsure: _giving(values + nudges)}
-        worked = self._key.passes(common_routes(2), steps).rows(stage)
+        worked = self._key.passes(unrounded_routes(), steps).rows(stage)
         sway = np.nan_to_num(np.abs(worked - worked[0]), posinf=0.0).sum(axis=0)
         return np.asarray(sway[0 if self._shift else 1])
 

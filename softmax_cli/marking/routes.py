@@ -90,6 +90,11 @@ def common_routes(most: int) -> Routes:
     return Routes(list(_with_and_without_shift(habits))[: max(most, 2)])
 
 
+def unrounded_routes() -> Routes:
+    """Just the two that round nothing: with the shift, and without."""
+    return common_routes(2)
+
+
 def every_route(problem: Problem, most: int, early_figures: Array) -> Routes:
     """The likeliest come first, since a large layer has room for only a few.
 
