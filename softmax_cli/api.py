@@ -9,8 +9,8 @@ from softmax_cli import limits
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Method, Solution
 from softmax_cli.core.steps import STAGES
+from softmax_cli.document.blocks import Document
 from softmax_cli.errors import InputError, about
-from softmax_cli.lesson.document import Document
 from softmax_cli.lesson.explanation import explanation
 from softmax_cli.lesson.marked import marked
 from softmax_cli.marking.marker import Marker

@@ -14,7 +14,7 @@ from softmax_cli import limits
 from softmax_cli.batch.sample import (
     BLOCK_BYTES,
     TOO_LONG,
-    Block,
+    Arrival,
     Sample,
     decode_numbers,
     packed,
@@ -23,13 +23,13 @@ from softmax_cli.batch.sample import (
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
 from softmax_cli.reading.fields import SPELLINGS
-from softmax_cli.reading.json_text import folded, parse_json, unparsed
+from softmax_cli.reading.text.json_text import folded, parse_json, unparsed
 
 _decode_row = msgspec.json.Decoder(list[float] | dict[str, msgspec.Raw]).decode
 _REFUSED = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
-def json_blocks(stream: BinaryIO, name: str) -> Iterator[Block]:
+def json_blocks(stream: BinaryIO, name: str) -> Iterator[Arrival]:
     """`name` is what the rows hold: hidden or logits."""
     first = 1
     for lines in _lines_at_hand(stream):
@@ -39,7 +39,7 @@ def json_blocks(stream: BinaryIO, name: str) -> Iterator[Block]:
             if line and not line.isspace()
         ]
         first += len(lines)
-        yield Block(samples, files.share_read(stream))
+        yield Arrival(samples, files.share_read(stream))
 
 
 def _lines_at_hand(stream: Any) -> Iterator[list[bytes]]:

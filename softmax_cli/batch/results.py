@@ -18,8 +18,8 @@ from softmax_cli.core.solution import too_large
 from softmax_cli.core.working import Working
 from softmax_cli.errors import InputError, about
 from softmax_cli.reading.classes import Classes
-from softmax_cli.reading.json_text import parse_json
 from softmax_cli.reading.problem import refuse_unusable
+from softmax_cli.reading.text.json_text import parse_json
 from softmax_cli.render.data import strict
 from softmax_cli.text import counted
 

@@ -39,7 +39,7 @@ class Wanted(NamedTuple):
     labels: tuple[str, ...] | None
 
 
-class Block(NamedTuple):
+class Arrival(NamedTuple):
     """The rows that are at hand, and the share of the input that is read, where that is known."""
 
     samples: list[Sample]

@@ -13,7 +13,7 @@ from softmax_cli import limits
 from softmax_cli.batch.sample import (
     BLOCK_BYTES,
     TOO_LONG,
-    Block,
+    Arrival,
     Sample,
     Wanted,
     decode_numbers,
@@ -21,15 +21,16 @@ from softmax_cli.batch.sample import (
     read_slowly,
 )
 from softmax_cli.errors import InputError
-from softmax_cli.reading import files, table
+from softmax_cli.reading import files
 from softmax_cli.reading.arrays import real_numbers, unsettled
 from softmax_cli.reading.classes import refuse_other_order
-from softmax_cli.reading.frames import Frame, find_frames
-from softmax_cli.reading.json_text import folded
 from softmax_cli.reading.nested import as_rows
+from softmax_cli.reading.tables import table
+from softmax_cli.reading.tables.frames import Frame, find_frames
+from softmax_cli.reading.text.json_text import folded
 
 
-def npy_blocks(path: str) -> Iterator[Block]:
+def npy_blocks(path: str) -> Iterator[Arrival]:
     count, width = as_rows(real_numbers(files.read_npy(path))).shape
     step = max(1, BLOCK_BYTES // width)
     for start in range(0, count, step):
@@ -37,14 +38,14 @@ def npy_blocks(path: str) -> Iterator[Block]:
         with np.errstate(all="ignore"):
             rows = as_rows(files.read_npy(path))[start : start + step].astype(np.float64)
         samples = [Sample(line, row.tobytes()) for line, row in enumerate(rows, start + 1)]
-        yield Block(samples, (start + len(rows)) / count)
+        yield Arrival(samples, (start + len(rows)) / count)
 
 
-def csv_blocks(stream: Any, wanted: Wanted) -> Iterator[Block]:
+def csv_blocks(stream: Any, wanted: Wanted) -> Iterator[Arrival]:
     encoding = json.detect_encoding(stream.peek(4)[:4])
     with io.TextIOWrapper(stream, encoding, errors="replace") as text:
         for samples in _csv_samples(_lines(text), wanted):
-            yield Block(samples, files.share_read(stream))
+            yield Arrival(samples, files.share_read(stream))
 
 
 def _csv_samples(lines: Iterator[str], wanted: Wanted) -> Iterator[list[Sample]]:

@@ -9,8 +9,8 @@ from softmax_cli.core.problem import Answer, Problem
 from softmax_cli.errors import InputError
 from softmax_cli.marking.marker import Marker, Marking
 from softmax_cli.reading.answers import AnswerReader
-from softmax_cli.reading.sheet import Sheet
-from softmax_cli.reading.table import Row
+from softmax_cli.reading.tables.sheet import Sheet
+from softmax_cli.reading.tables.table import Row
 from softmax_cli.text import counted
 
 

@@ -8,7 +8,7 @@ import typer
 
 from softmax_cli.batch.json_lines import json_blocks
 from softmax_cli.batch.results import Results
-from softmax_cli.batch.sample import Block, Wanted
+from softmax_cli.batch.sample import Arrival, Wanted
 from softmax_cli.cli.options import Flags, ProblemFile, takes_problem
 from softmax_cli.errors import InputError, about
 from softmax_cli.reading import files
@@ -67,7 +67,7 @@ def batch(
     return 0
 
 
-def _blocks(path: str, wanted: Wanted) -> Iterator[Block]:
+def _blocks(path: str, wanted: Wanted) -> Iterator[Arrival]:
     suffix = files.suffix_of(path)
     with files.opened(path) as stream:
         if suffix not in (".npy", ".csv", ".tsv"):

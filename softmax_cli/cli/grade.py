@@ -11,7 +11,7 @@ from softmax_cli.cli.options import Flags, Json, chosen_format, takes_problem
 from softmax_cli.errors import InputError, about
 from softmax_cli.lesson.class_report import class_report, columns_taken
 from softmax_cli.reading import files
-from softmax_cli.reading.sheet import read_sheet
+from softmax_cli.reading.tables.sheet import read_sheet
 from softmax_cli.render.data import json_text
 from softmax_cli.render.gradebook import grades_data, write_csv
 from softmax_cli.text import counted, printable, quoted

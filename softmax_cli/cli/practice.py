@@ -10,9 +10,9 @@ import typer
 
 from softmax_cli.classroom.problems import practice_problem
 from softmax_cli.core.problem import Answer, Problem
+from softmax_cli.document.blocks import Document
 from softmax_cli.errors import InputError
 from softmax_cli.lesson import quiz
-from softmax_cli.lesson.document import Document
 from softmax_cli.marking.marker import Marker
 from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.reading.problem import read_problem

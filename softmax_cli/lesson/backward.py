@@ -5,17 +5,26 @@ from collections.abc import Iterable
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.focus import (
+from softmax_cli.core.steps import TINY
+from softmax_cli.document.blocks import Block, Lines, Matrix, Section, Symbol, Words, aside, line
+from softmax_cli.document.figures import whole
+from softmax_cli.document.focus import (
     corner_of_weights_gradient,
     largest_entries,
     shares_of_hidden_gradient,
     split,
 )
-from softmax_cli.core.steps import TINY
-from softmax_cli.lesson.document import Block, Matrix, Section, Steps, Symbol, Words, aside, line
-from softmax_cli.lesson.figures import whole
+from softmax_cli.document.maths import (
+    Expression,
+    Log,
+    Product,
+    Quotient,
+    Sum,
+    minus,
+    negative,
+    plus,
+)
 from softmax_cli.lesson.forward import stage
-from softmax_cli.lesson.maths import Expression, Log, Product, Quotient, Sum, minus, negative, plus
 from softmax_cli.lesson.view import View, weight_index
 from softmax_cli.text import counted
 
@@ -127,7 +136,7 @@ def weights_gradient(view: View) -> Section:
     formula = Symbol(
         f"∂L/∂W2[{index}] = h[i] × g[j]", rf"{_partial(f'W_2[{index}]')} = h_i \times g_j"
     )
-    blocks: list[Block] = [aside(why), Steps("weight", formula, lines)]
+    blocks: list[Block] = [aside(why), Lines("weight", formula, lines)]
     if values.size == layer.weights.size:
         rows = [[view.notation.result(value) for value in row] for row in layer.laid_out(values)]
         blocks.append(Matrix(Symbol("∂L/∂W2", _partial("W_2")), "laid out as W2 is", rows))

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 
 from softmax_cli.classroom.grading import Grades, Student
-from softmax_cli.lesson.document import Bar, Block, Cell, Document, Section, Table, Words, aside
-from softmax_cli.lesson.figures import whole
-from softmax_cli.reading.sheet import Sheet
+from softmax_cli.document.blocks import Bar, Block, Cell, Document, Section, Table, Words, aside
+from softmax_cli.document.figures import whole
+from softmax_cli.reading.tables.sheet import Sheet
 from softmax_cli.text import counted, listed, quoted
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from softmax_cli.core.solution import Solution
+from softmax_cli.document.blocks import Document, Lines, Section, aside
+from softmax_cli.document.figures import Figure
+from softmax_cli.document.maths import gives
 from softmax_cli.lesson import backward, forward
-from softmax_cli.lesson.document import Document, Section, Steps, aside
-from softmax_cli.lesson.figures import Figure
 from softmax_cli.lesson.inputs import heading, inputs
-from softmax_cli.lesson.maths import gives
 from softmax_cli.lesson.result import result, stages_at_a_glance
 from softmax_cli.lesson.view import View
 
@@ -63,7 +63,7 @@ def _carries_digits(section: Section, digits: int) -> bool:
     return any(
         isinstance(outcome := line.parts[-1], Figure) and not gives(part, outcome, digits)
         for block in section.blocks
-        if isinstance(block, Steps)
+        if isinstance(block, Lines)
         for line in block.lines
         for part in line.parts[:-1]
     )

@@ -8,7 +8,7 @@ from softmax_cli.core.arithmetic import Array, calculating
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import is_copied
 from softmax_cli.core.steps import SINGLE_NUMBERS, STAGES, lacking
-from softmax_cli.lesson.figures import Notation, as_typed
+from softmax_cli.document.figures import Notation, as_typed
 from softmax_cli.lesson.view import weight_index
 from softmax_cli.marking.catalogue import Mistake
 from softmax_cli.marking.claim import Claim

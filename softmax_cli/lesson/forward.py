@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from softmax_cli import limits
-from softmax_cli.core.focus import products_for
-from softmax_cli.lesson.document import Block, Line, Section, Steps, Symbol, aside, line
-from softmax_cli.lesson.figures import whole
-from softmax_cli.lesson.maths import (
+from softmax_cli.document.blocks import Block, Line, Lines, Section, Symbol, aside, line
+from softmax_cli.document.figures import whole
+from softmax_cli.document.focus import products_for
+from softmax_cli.document.maths import (
     Exp,
     Expression,
     Max,
@@ -108,5 +108,5 @@ def score_letter(view: View) -> str:
 def stage(
     title: str, why: str, formula: Symbol, lines: list[Line], heading: str = "class"
 ) -> Section:
-    blocks: list[Block] = [aside(why), Steps(heading, formula, lines)]
+    blocks: list[Block] = [aside(why), Lines(heading, formula, lines)]
     return Section(title, blocks)

@@ -2,7 +2,7 @@
 
 from softmax_cli import limits
 from softmax_cli.core.arithmetic import Array
-from softmax_cli.lesson.document import Block, Matrix, Section, Symbol, Words, aside
+from softmax_cli.document.blocks import Block, Matrix, Section, Symbol, Words, aside
 from softmax_cli.lesson.view import View
 from softmax_cli.text import counted, listed
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from softmax_cli import limits
 from softmax_cli.core.arithmetic import Inexact
-from softmax_cli.core.focus import DEFAULT_TOP
 from softmax_cli.core.steps import MATRICES, SINGLE_NUMBERS
-from softmax_cli.lesson.document import Block, Cell, Document, Section, Table, Words, aside
+from softmax_cli.document.blocks import Block, Cell, Document, Section, Table, Words, aside
+from softmax_cli.document.figures import Notation, as_typed
+from softmax_cli.document.focus import DEFAULT_TOP
 from softmax_cli.lesson.explanation import worked_stages
 from softmax_cli.lesson.feedback import findings, remarks, stage_to_send
-from softmax_cli.lesson.figures import Notation, as_typed
 from softmax_cli.lesson.view import View, weight_index
 from softmax_cli.marking.marker import Mark, Marking
 from softmax_cli.text import counted

@@ -7,8 +7,8 @@ import numpy as np
 
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Solution
+from softmax_cli.document.blocks import Block, Document, Lines, Section, Words, aside
 from softmax_cli.errors import InputError
-from softmax_cli.lesson.document import Block, Document, Section, Steps, Words, aside
 from softmax_cli.lesson.explanation import worked_stages
 from softmax_cli.lesson.feedback import message, remarks
 from softmax_cli.lesson.forward import sum_of_exponentials
@@ -69,7 +69,7 @@ def working(solution: Solution, stage: str) -> Document:
     view = View(solution)
     if stage == "sum":
         # Its own section would give the probabilities away.
-        return [Section("", [Steps("", None, [sum_of_exponentials(view)])])]
+        return [Section("", [Lines("", None, [sum_of_exponentials(view)])])]
     return [section._replace(title="") for section in worked_stages(view, [stage])]
 
 

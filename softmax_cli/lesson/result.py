@@ -1,21 +1,21 @@
 """The result, and the one table that stands for several stages in a large layer."""
 
 from softmax_cli.core.arithmetic import EXACT
-from softmax_cli.lesson import forward
-from softmax_cli.lesson.document import (
+from softmax_cli.document.blocks import (
     Bar,
     Block,
     Cell,
     Line,
+    Lines,
     Section,
-    Steps,
     Symbol,
     Table,
     Words,
     aside,
 )
-from softmax_cli.lesson.figures import Figure, Notation, whole
-from softmax_cli.lesson.maths import plus, value_of
+from softmax_cli.document.figures import Figure, Notation, whole
+from softmax_cli.document.maths import plus, value_of
+from softmax_cli.lesson import forward
 from softmax_cli.lesson.view import View
 from softmax_cli.text import listed
 
@@ -34,7 +34,7 @@ def result(view: View) -> Section:
     verdict = f"a tie between {names}" if len(winners) > 1 else names
     blocks: list[Block] = [
         Table(["class", "probability", ""], rows),
-        Steps("", None, [_closing_sum(view)]),
+        Lines("", None, [_closing_sum(view)]),
     ]
     return Section("Result", [*blocks, Words(f"Prediction: {verdict}", "strong")])
 
@@ -81,5 +81,5 @@ def stages_at_a_glance(view: View) -> Section:
     headings = ["class", *([] if bias is None else ["b2"]), *columns.values()]
     rows.append([view.others, *[""] * (len(headings) - 2), view.rest_of("exp")])
     why = "The figures are rounded. Each probability is u divided by the sum of all u."
-    total = Steps("", None, [forward.sum_of_exponentials(view)])
+    total = Lines("", None, [forward.sum_of_exponentials(view)])
     return Section("From logits to exponentials", [aside(why), Table(headings, rows), total])

@@ -6,12 +6,12 @@ from typing import Any
 
 from softmax_cli import limits
 from softmax_cli.core.arithmetic import Array, is_exact
-from softmax_cli.core.focus import largest_entries, likeliest_classes
 from softmax_cli.core.problem import Layer
 from softmax_cli.core.solution import Solution
-from softmax_cli.lesson.document import Line, Symbol, line
-from softmax_cli.lesson.figures import Figure, Notation, whole
-from softmax_cli.lesson.maths import Expression, Sum, Tagged, minus, running_total, value_of
+from softmax_cli.document.blocks import Line, Symbol, line
+from softmax_cli.document.figures import Figure, Notation, whole
+from softmax_cli.document.focus import largest_entries, likeliest_classes
+from softmax_cli.document.maths import Expression, Sum, Tagged, minus, running_total, value_of
 from softmax_cli.text import counted
 
 

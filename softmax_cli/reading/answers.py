@@ -14,8 +14,8 @@ from softmax_cli.errors import InputError, about
 from softmax_cli.reading import files
 from softmax_cli.reading.arrays import read_array, unsettled
 from softmax_cli.reading.classes import Classes
-from softmax_cli.reading.json_text import by_known_name, parse_json
 from softmax_cli.reading.nested import as_rows, as_vector, one_for_each_class, place_of, shape_of
+from softmax_cli.reading.text.json_text import by_known_name, parse_json
 from softmax_cli.text import counted
 
 STAGE_SPELLINGS = {stage: stage for stage in STAGES} | {"z": "logits", "p": "probabilities"}

@@ -11,9 +11,9 @@ from softmax_cli import limits
 from softmax_cli.core.arithmetic import Array
 from softmax_cli.errors import InputError, about
 from softmax_cli.reading import files
-from softmax_cli.reading.json_text import TOO_DEEP, parse_json
 from softmax_cli.reading.nested import Nested, place_of, rectangular
-from softmax_cli.reading.number import LITERAL, read_number
+from softmax_cli.reading.text.json_text import TOO_DEEP, parse_json
+from softmax_cli.reading.text.number import LITERAL, read_number
 
 
 class Reading(NamedTuple):
@@ -33,7 +33,7 @@ def read_array(value: Any, *, matrix: bool = False) -> list[Reading]:
         with about(str(value)):
             return _read_file(str(value), matrix)
     if isinstance(value, str) and not LITERAL.fullmatch(value):
-        from softmax_cli.reading.pasted import is_pytorch, read_pasted
+        from softmax_cli.reading.text.pasted import is_pytorch, read_pasted
 
         files.refuse_oversized(len(value))
         return [Reading(rectangular(read_pasted(value, matrix=matrix)), is_pytorch(value))]
@@ -77,7 +77,7 @@ def _read_file(path: str, matrix: bool) -> list[Reading]:
     # A letter that cannot be decoded is harmless in a header, and is refused in a number.
     text = files.read_text(path, errors="replace")
     if suffix in (".csv", ".tsv"):
-        from softmax_cli.reading.frames import read_table
+        from softmax_cli.reading.tables.frames import read_table
 
         return [
             Reading(np.array(rows), doubt=frame.doubt, names=frame.names)

@@ -15,8 +15,8 @@ from softmax_cli.core.arithmetic import Array, calculating, decimals, floats
 from softmax_cli.errors import InputError, about, did_you_mean
 from softmax_cli.reading import files
 from softmax_cli.reading.arrays import read_plain
-from softmax_cli.reading.json_text import JsonNumber, parse_json
 from softmax_cli.reading.nested import as_vector, one_for_each_class
+from softmax_cli.reading.text.json_text import JsonNumber, parse_json
 from softmax_cli.text import counted, counting_from_one, listed, quoted
 
 Names: TypeAlias = tuple[str, ...]

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from softmax_cli.errors import InputError, about
 from softmax_cli.reading import files
-from softmax_cli.reading.json_text import by_known_name, parse_json
+from softmax_cli.reading.text.json_text import by_known_name, parse_json
 
 Fields: TypeAlias = dict[str, Any]
 

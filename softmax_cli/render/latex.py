@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from softmax_cli.lesson.document import Bar, Block, Cell, Document, Matrix, Steps, Table, Words
-from softmax_cli.lesson.figures import Figure
+from softmax_cli.document.blocks import Bar, Block, Cell, Document, Lines, Matrix, Table, Words
+from softmax_cli.document.figures import Figure
 from softmax_cli.render import tex_maths
-from softmax_cli.render.layout import packed
+from softmax_cli.render.layout import in_runs
 from softmax_cli.text import printable
 
 _PREAMBLE = r"""\documentclass{article}
@@ -75,7 +75,7 @@ def _block(block: Block) -> Iterator[str]:
     match block:
         case Words():
             yield _cell(block)
-        case Steps(_, formula):
+        case Lines(_, formula):
             if formula:
                 yield rf"\[ {formula.tex} \]"
             rows = " \\\\\n".join(tex_maths.equations(block))
@@ -93,7 +93,7 @@ def _tables(table: Table) -> Iterator[str]:
     columns = [[table.headings[n], *cells] for n, cells in enumerate(zip(*table.rows, strict=True))]
     widths = [max(map(_width, column)) for column in columns]
     room = _LINE - min(widths[0], _WORDS_WIDTH)
-    for run in packed(range(1, len(columns)), widths.__getitem__, room, gap=2):
+    for run in in_runs(range(1, len(columns)), widths.__getitem__, room, gap=2):
         kinds = "".join("r" if isinstance(table.rows[0][n], Figure) else "l" for n in run)
         names = "l" if widths[0] <= _WORDS_WIDTH else rf"p{{{_WORDS_WIDTH / 2}em}}"
         heading, *rows = (

@@ -6,7 +6,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def packed(
+def in_runs(
     items: Iterable[T], width_of: Callable[[T], int], room: int, gap: int = 1
 ) -> list[list[T]]:
     """Items in order, in as few runs as fit the room. An item is never split or dropped."""

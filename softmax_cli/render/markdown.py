@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from softmax_cli.lesson.document import Bar, Block, Cell, Document, Matrix, Steps, Table, Words
-from softmax_cli.lesson.figures import Figure
+from softmax_cli.document.blocks import Bar, Block, Cell, Document, Lines, Matrix, Table, Words
+from softmax_cli.document.figures import Figure
 from softmax_cli.render import tex_maths
 from softmax_cli.render.layout import bar
 from softmax_cli.text import printable
@@ -36,7 +36,7 @@ def _block(block: Block) -> Iterator[str]:
     match block:
         case Words():
             yield _cell(block)
-        case Steps(_, formula):
+        case Lines(_, formula):
             if formula:
                 yield _display(formula.tex)
             rows = " \\\\\n".join(tex_maths.equations(block))

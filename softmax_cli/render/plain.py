@@ -1,7 +1,7 @@
 """Arithmetic as plain text, in pieces that a line may break between."""
 
-from softmax_cli.lesson.figures import Figure
-from softmax_cli.lesson.maths import Exp, Expression, Log, Max, Product, Quotient, Sum, Tagged
+from softmax_cli.document.figures import Figure
+from softmax_cli.document.maths import Exp, Expression, Log, Max, Product, Quotient, Sum, Tagged
 
 
 def pieces(expression: Expression) -> list[str]:

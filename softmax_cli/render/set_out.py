@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from softmax_cli.lesson.document import Line
-from softmax_cli.render.layout import packed
+from softmax_cli.document.blocks import Line
+from softmax_cli.render.layout import in_runs
 from softmax_cli.render.plain import pieces
 
 # The parts of a line, each as the pieces that it may break between.
@@ -66,5 +66,5 @@ def _broken(chain: Chain, room: int) -> list[str]:
         atoms = [
             atom for piece in part for atom in (piece.split() if len(piece) > room else [piece])
         ]
-        rows += [" ".join(run) for run in packed(atoms, len, room)]
+        rows += [" ".join(run) for run in in_runs(atoms, len, room)]
     return rows

@@ -14,9 +14,9 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from softmax_cli.lesson.document import Bar, Block, Cell, Document, Matrix, Steps, Table, Words
-from softmax_cli.lesson.figures import Figure
-from softmax_cli.render.layout import bar, columns_named, on_the_point, packed
+from softmax_cli.document.blocks import Bar, Block, Cell, Document, Lines, Matrix, Table, Words
+from softmax_cli.document.figures import Figure
+from softmax_cli.render.layout import bar, columns_named, in_runs, on_the_point
 from softmax_cli.render.plain import pieces
 from softmax_cli.render.set_out import set_out
 from softmax_cli.text import printable
@@ -52,7 +52,7 @@ def draw(document: Document, console: Console) -> None:
 
 
 def _stand_apart(before: Block, block: Block) -> bool:
-    if isinstance(block, Steps) and not block.formula:
+    if isinstance(block, Lines) and not block.formula:
         return isinstance(before, Table)
     if isinstance(block, Words):
         return isinstance(before, Matrix | Table)
@@ -65,7 +65,7 @@ def _block(block: Block, width: int) -> Sequence[Text | RichTable]:
     match block:
         case Words(text, tone):
             return [_prose(text, width, _STYLES[tone])]
-        case Steps():
+        case Lines():
             return [_steps(block, width)]
         case Matrix():
             return _matrix(block, width)
@@ -84,7 +84,7 @@ def _wrapped(text: str, width: int) -> list[str]:
             else [word]
         )
     ]
-    return [" ".join(run) for run in packed(words, cell_len, width)]
+    return [" ".join(run) for run in in_runs(words, cell_len, width)]
 
 
 def _prose(text: str, width: int, style: str = "") -> Text:
@@ -107,7 +107,7 @@ def _grid(headings: Sequence[Text] | None, rows: Sequence[Sequence[Text]]) -> Ri
     return table
 
 
-def _steps(steps: Steps, width: int) -> RichTable:
+def _steps(steps: Lines, width: int) -> RichTable:
     names = [line.name.plain for line in steps.lines]
     name_width = min(
         max(cell_len(printable(name)) for name in [steps.heading, *names]), max(width // 4, 5)
@@ -132,7 +132,7 @@ def _matrix(matrix: Matrix, width: int) -> list[Text]:
         on_the_point([figure.text for figure in column])
         for column in zip(*matrix.rows, strict=True)
     ]
-    runs = packed(enumerate(columns), lambda column: len(column[1][0]), width - 2, gap=2)
+    runs = in_runs(enumerate(columns), lambda column: len(column[1][0]), width - 2, gap=2)
     parts = [title]
     for run in runs:
         if len(runs) > 1 and len(matrix.rows) > 1:
@@ -157,7 +157,7 @@ def _table(table: Table, width: int) -> list[Text | RichTable]:
         for size, cells in zip(natural, columns, strict=True)
     ]
     parts: list[Text | RichTable] = []
-    for run in packed(range(1, len(columns)), least.__getitem__, width - least[0] - _GAP, _GAP):
+    for run in in_runs(range(1, len(columns)), least.__getitem__, width - least[0] - _GAP, _GAP):
         sizes = {index: natural[index] for index in (0, *run)}
         while sum(sizes.values()) + _GAP * len(run) > width and (
             spare := [index for index in sizes if sizes[index] > least[index]]

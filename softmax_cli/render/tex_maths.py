@@ -3,11 +3,11 @@
 It avoids commands such as `\\,`, which GitHub would read as Markdown escapes.
 """
 
-from softmax_cli.lesson.document import Line, Matrix, Steps
-from softmax_cli.lesson.figures import Figure
-from softmax_cli.lesson.maths import Exp, Expression, Log, Max, Product, Quotient, Sum, Tagged
+from softmax_cli.document.blocks import Line, Lines, Matrix
+from softmax_cli.document.figures import Figure
+from softmax_cli.document.maths import Exp, Expression, Log, Max, Product, Quotient, Sum, Tagged
 from softmax_cli.render import plain
-from softmax_cli.render.layout import columns_named, packed
+from softmax_cli.render.layout import columns_named, in_runs
 
 # In characters, for the 345 points of an article's line.
 _LINE = 58
@@ -65,7 +65,7 @@ def _width(text: str) -> int:
     return len(text) + 3 * text.count("e")
 
 
-def equations(steps: Steps) -> list[str]:
+def equations(steps: Lines) -> list[str]:
     """The rows of an `aligned` or `align*` environment."""
     return [row for line in steps.lines for row in _rows(line)]
 
@@ -76,7 +76,7 @@ def _rows(line: Line) -> list[str]:
     rows: list[str] = []
     used = 0
     for relation, part in zip(["≈" if rounded else "=", *line.relations], line.parts, strict=True):
-        runs = packed(_pieces(part), lambda piece: piece[1], _LINE)
+        runs = in_runs(_pieces(part), lambda piece: piece[1], _LINE)
         texts = [" ".join(text for text, _ in run) for run in runs]
         widths = [sum(width + 1 for _, width in run) + 2 for run in runs]
         if rows and len(runs) == 1 and used + widths[0] <= _LINE + 3:
@@ -104,10 +104,10 @@ def matrices(matrix: Matrix) -> list[str]:
     def width(index: int) -> int:
         return max(_width(figure.text) for figure in columns[index])
 
-    runs = packed(range(len(columns)), width, _LINE - 4, gap=2)
+    runs = in_runs(range(len(columns)), width, _LINE - 4, gap=2)
     if len(runs) > 1:
         # Leave room to say which columns these are.
-        runs = packed(range(len(columns)), width, _LINE - 20, gap=2)
+        runs = in_runs(range(len(columns)), width, _LINE - 20, gap=2)
     displays = []
     for run in runs:
         figures = [[row[index] for index in run] for row in matrix.rows]

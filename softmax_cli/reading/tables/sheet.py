@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
-from softmax_cli.reading import table
-from softmax_cli.reading.answer_columns import answer_columns, meaning_of
-from softmax_cli.reading.json_text import folded
+from softmax_cli.reading.tables import table
+from softmax_cli.reading.tables.answer_columns import answer_columns, meaning_of
+from softmax_cli.reading.text.json_text import folded
 
 _HOLDS_NUMBERS = re.compile(r"\W*[0-9]")
 

@@ -12,7 +12,7 @@ from softmax_cli.core.arithmetic import (
 )
 from softmax_cli.core.problem import LogBase
 from softmax_cli.core.rounding import round_decimal
-from softmax_cli.lesson.figures import Figure
+from softmax_cli.document.figures import Figure
 
 
 class Sum(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from softmax_cli import limits
-from softmax_cli.reading.number import is_number
+from softmax_cli.reading.text.number import is_number
 
 DELIMITERS = "\t;,"
 # The delimiter and the header are found in this many rows from the top.

@@ -18,7 +18,7 @@ from softmax_cli import limits
 from softmax_cli.core import arithmetic
 from softmax_cli.core.arithmetic import EXACT, Formula, Inexact
 from softmax_cli.errors import InputError
-from softmax_cli.reading.scanner import Scanner
+from softmax_cli.reading.text.scanner import Scanner
 from softmax_cli.text import quoted
 
 LITERAL = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")

@@ -5,8 +5,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from softmax_cli.reading.nested import Nested
-from softmax_cli.reading.number import LITERAL
-from softmax_cli.reading.scanner import Scanner
+from softmax_cli.reading.text.number import LITERAL
+from softmax_cli.reading.text.scanner import Scanner
 
 _NUMPY_LINE_WIDTH = 75
 _TAB_BETWEEN_CELLS = re.compile(r"[0-9%] *\t[ \t]*[-+0-9]")

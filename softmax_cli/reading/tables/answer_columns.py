@@ -9,7 +9,7 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.core.steps import MATRICES, SINGLE_NUMBERS, STAGES, lacking
 from softmax_cli.errors import InputError, did_you_mean
 from softmax_cli.reading.answers import STAGE_SPELLINGS, require_stage
-from softmax_cli.reading.json_text import folded
+from softmax_cli.reading.text.json_text import folded
 from softmax_cli.text import listed, quoted
 
 _STAGES = {folded(spelling): stage for spelling, stage in STAGE_SPELLINGS.items()}

@@ -7,9 +7,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from softmax_cli.errors import InputError
-from softmax_cli.reading import table
-from softmax_cli.reading.number import is_number, read_number
-from softmax_cli.reading.table import Row
+from softmax_cli.reading.tables import table
+from softmax_cli.reading.tables.table import Row
+from softmax_cli.reading.text.number import is_number, read_number
 from softmax_cli.text import counted, quoted
 
 # Text that stands for a number, however badly, and so is never a name.

@@ -7,8 +7,8 @@ from decimal import Decimal
 from typing import Any
 
 from softmax_cli.core.arithmetic import EXACT
-from softmax_cli.lesson.figures import Figure
-from softmax_cli.lesson.maths import Expression, value_of
+from softmax_cli.document.figures import Figure
+from softmax_cli.document.maths import Expression, value_of
 
 _TOLERATED_UNITS = 2
 _MOST_EXTRA_DIGITS = 20

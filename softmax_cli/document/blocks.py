@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
-from softmax_cli.lesson.figures import Figure
-from softmax_cli.lesson.maths import Expression, is_exactly
-from softmax_cli.lesson.sharpening import sharpened
+from softmax_cli.document.figures import Figure
+from softmax_cli.document.maths import Expression, is_exactly
+from softmax_cli.document.sharpening import sharpened
 
 
 class Symbol(NamedTuple):
@@ -30,7 +30,7 @@ def line(name: Symbol, *parts: Expression) -> Line:
     return Line(name, parts, ["=" if is_exactly(a, b) else "≈" for a, b in pairwise(parts)])
 
 
-class Steps(NamedTuple):
+class Lines(NamedTuple):
     """A formula, and the arithmetic that comes of it. `heading` says what the lines are for."""
 
     heading: str
@@ -66,7 +66,7 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[Cell]]
 
 
-Block: TypeAlias = Words | Steps | Matrix | Table
+Block: TypeAlias = Words | Lines | Matrix | Table
 
 
 class Section(NamedTuple):

@@ -17,9 +17,9 @@ from typing import Any
 
 from softmax_cli.errors import InputError
 from softmax_cli.reading.nested import Nested, as_rows, rectangular
-from softmax_cli.reading.number import not_a_number, scan_number
-from softmax_cli.reading.scanner import Scanner
-from softmax_cli.reading.separators import Item, into_rows, uses_decimal_commas
+from softmax_cli.reading.text.number import not_a_number, scan_number
+from softmax_cli.reading.text.scanner import Scanner
+from softmax_cli.reading.text.separators import Item, into_rows, uses_decimal_commas
 
 _SPACE = (
     r"[ \t\n\u00a0\u2009\u202f\u200b\ufeff$~]|#(?=[ \n])[^\n]*|```[a-z]*|`"

@@ -1,0 +1,1 @@
+"""Tables of cells: CSV, workbooks and printed tables."""

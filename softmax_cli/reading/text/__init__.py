@@ -1,0 +1,1 @@
+"""The grammars of typed and pasted text."""
