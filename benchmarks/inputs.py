@@ -2,12 +2,11 @@
 
 import csv
 import json
-import random
 import sys
 from pathlib import Path
 
 import numpy as np
-import students
+from simulation import papers
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "sample.json"
 
@@ -17,6 +16,7 @@ def rows(folder, rng):
     (folder / "layer.json").write_text(json.dumps(layer))
     text = "".join(json.dumps(row) + "\n" for row in rng.random((100_000, 64)).round(6).tolist())
     (folder / "rows.jsonl").write_text(text)
+    (folder / "rows.csv").write_text(text.translate(str.maketrans("", "", "[] ")))
     with (folder / "more-rows.jsonl").open("w") as more:
         more.writelines([text] * 10)
 
@@ -28,37 +28,24 @@ def large_layer(folder, rng):
 
 
 def sheets(folder, rng):
-    """Half the students are right, a third make a known mistake, and the rest guess.
-
-    They write their digits so variously that hardly two rows are the same.
-    """
-    problem, rng = json.loads(SAMPLE.read_text()), random.Random(int(rng.integers(1000)))
-
-    def answer():
-        if (draw := rng.random()) < 1 / 2:
-            return students.honest(rng, problem, rng.randint(2, 4))[1]["probabilities"]
-        known = dict(students.mistakes(rng, problem))
-        wrong = known if draw < 5 / 6 else students.guesses(rng, problem) or known
-        return [students.written(p, 3) for p in rng.choice(list(wrong.values()))]
-
-    def row(number):
-        probabilities = answer()
-        logits, exps, _ = students.on_paper(problem, shift=rng.random() < 0.4)
-        earlier = (
-            [students.written(v, rng.randint(2, 4)) for v in each] for each in (logits, exps)
-        )
-        return [f"Student {number}", *map(" ".join, [*earlier, probabilities])]
-
+    """Half the students are right, a third make a known mistake, and the rest slip or guess."""
+    problem, stages = json.loads(SAMPLE.read_text()), ["logits", "exp", "probabilities"]
     for size in (200, 2000):
         with (folder / f"{size}.csv").open("w", newline="") as sheet:
-            header = ["name", "logits", "exp", "probabilities"]
-            csv.writer(sheet).writerows([header, *map(row, range(size))])
+            writer = csv.writer(sheet)
+            writer.writerow(["name", *stages])
+            for number, paper in enumerate(papers(problem, stages, size)):
+                writer.writerow(
+                    [f"Student {number}", *(" ".join(paper.answers[s]) for s in stages)]
+                )
 
 
-def pasted(folder, rng):
-    for classes in (1000, 10_000):
-        lines = (" ".join(map(str, row)) for row in rng.normal(size=(50, classes)).round(4))
-        (folder / f"{classes}.txt").write_text("[" + ";\n".join(lines) + "]")
+def long_text(folder, rng):
+    hidden, weights = rng.random(512), rng.normal(0, 0.1, (512, 1000))
+    np.save(folder / "h.npy", hidden)
+    np.savetxt(folder / "w.csv", weights, "%.17g", ",")
+    np.savetxt(folder / "w.txt", weights)
+    (folder / "w.json").write_text(json.dumps(weights.tolist()))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,9 @@ import sys
 def main() -> None:
     # Starting BLAS threads takes longer than any of this program's matrix products.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # In place of a closed stream: one that refuses output, and one that swallows errors.
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

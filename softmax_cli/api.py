@@ -1,22 +1,28 @@
-"""The two functions for Python, and what they return."""
+"""The two functions for Python, and what they return.
 
-import io
-from numbers import Integral
+Each entry point is `calculating`, so that the caller's decimal context is neither used nor changed.
+"""
+
+from collections.abc import Callable
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from softmax_cli import limits
+from softmax_cli.core.arithmetic import calculating
+from softmax_cli.core.known_stages import STAGES
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Method, Solution
-from softmax_cli.core.steps import STAGES
 from softmax_cli.document.blocks import Document
-from softmax_cli.errors import InputError, about
+from softmax_cli.errors import about
 from softmax_cli.lesson.explanation import explanation
+from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.lesson.marked import marked
-from softmax_cli.marking.marker import Marker
-from softmax_cli.reading.answers import AnswerReader, answers_in
+from softmax_cli.marking.key import Key
+from softmax_cli.marking.marker import mark
+from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.reading.fields import named_fields
 from softmax_cli.reading.problem import read_problem
+from softmax_cli.reading.settings import whole_number
 from softmax_cli.render.data import solution_data
 from softmax_cli.render.markdown import markdown
 from softmax_cli.render.marking_data import marking_data
@@ -26,32 +32,36 @@ class Result(SimpleNamespace):
     """The keys of the command's JSON, as attributes. It prints as the command's tables, and a
     notebook shows it as Markdown."""
 
-    __slots__ = ("_document",)
+    __slots__ = ("_page", "_screen")
 
-    def __init__(self, data: dict[str, Any], document: Document) -> None:
+    def __init__(
+        self, data: dict[str, Any], screen: Callable[[], Document], page: Callable[[], Document]
+    ) -> None:
         super().__init__(**data)
-        self._document = document
+        self._screen, self._page = screen, page
 
+    @calculating()
     def __str__(self) -> str:
-        from softmax_cli.render.terminal import show
+        from softmax_cli.render.terminal import plain_text
 
-        text = io.StringIO()
-        show(self._document, text)
-        return text.getvalue().rstrip("\n")
+        return plain_text(self._screen()).rstrip("\n")
 
+    @calculating()
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (vars(self), self._document)
+        return type(self), (vars(self), partial(list, self._screen()), partial(list, self._page()))
 
+    @calculating()
     def _repr_markdown_(self) -> str:
-        return markdown(self._document)
+        return markdown(self._page())
 
 
+@calculating()
 def explain(
     *,
-    digits: int = 3,
     round_steps: bool = False,
     no_shift: bool = False,
     gradients: bool = False,
+    jacobian: bool = False,
     top: int | None = None,
     sample: int | None = None,
     **problem: Any,
@@ -60,38 +70,32 @@ def explain(
 
     Each stage is an attribute: an array or a number, or None where the problem has no such stage.
     """
-    _require_whole("digits", digits, 0, limits.DIGITS)
-    _require_whole("top", 1 if top is None else top, 1)
-    method = Method(int(digits), round_steps, not no_shift, gradients)
+    method = Method(round_steps, not no_shift, gradients, jacobian)
     solution = Solution(_problem(problem, sample), method)
+    lesson = partial(explanation, solution, _whole("top", top, 1))
     absent = dict.fromkeys([*STAGES, "layout", "labels", "label"])
-    return Result(absent | solution_data(solution), explanation(solution, top))
+    return Result(absent | solution_data(solution), lesson, partial(lesson, on_screen=False))
 
 
+@calculating()
 def check(answers: Any, *, hint: bool = False, sample: int | None = None, **problem: Any) -> Result:
     """Mark answers: a mapping of stage names, or the probabilities alone.
 
     Give numbers as text to keep their precision, since Python drops the zero of 0.50.
-    The result has `passed`, `first_wrong`, `mistakes`, `feedback` and `stages`.
+    The result has `passed`, `first_wrong`, `mistakes`, `feedback`, `stages` and the score.
     """
-    worked = _problem(problem, sample)
-    with about("answers"):
-        named = answers_in(answers if hasattr(answers, "keys") else {"probabilities": answers})
-    marking = Marker(worked).mark(AnswerReader(worked).read_all(named))
-    return Result(marking_data(marking, hint=hint), marked(marking, hint=hint))
+    key = Key(_problem(problem, sample))
+    reader = AnswerReader(key.solution.plan)
+    marking = mark(key, reader.read_all(reader.named(answers)))
+    to_user, to_student = Feedback(marking, hint=hint), Feedback(marking, "student", hint=hint)
+    return Result(marking_data(to_user), partial(marked, to_user), partial(marked, to_student))
 
 
 def _problem(keys: dict[str, Any], sample: int | None) -> Problem:
-    _require_whole("sample", sample or 0, 0)
     given = {key: value for key, value in keys.items() if value is not None}
-    return read_problem(named_fields(given), sample)
+    return read_problem(named_fields(given), _whole("sample", sample, 0))
 
 
-def _require_whole(name: str, value: Any, least: int, most: float = float("inf")) -> None:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
-        span = f"from {least} to {most}" if isinstance(most, int) else f"of {least} or more"
-        raise InputError(f"{name}: give a whole number {span}.")
+def _whole(name: str, value: Any, least: int) -> int | None:
+    with about(name):
+        return None if value is None else whole_number(value, least)

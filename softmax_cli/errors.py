@@ -1,7 +1,9 @@
 """The one error that users see, and small helpers for wording it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+
+from softmax_cli.text import listed, quoted
 
 
 class InputError(ValueError):
@@ -15,6 +17,17 @@ def about(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+
+
+def not_known(word: str, noun: str, spellings: Mapping[str, str]) -> InputError:
+    """`spellings` maps each accepted spelling to its proper name."""
+    known = list(dict.fromkeys(spellings.values()))
+    hint = did_you_mean(word, spellings) or f" Use {listed(known, 'or', limit=40)}."
+    return InputError(f"{quoted(word)} is not a known {noun}.{hint}")
+
+
+def given_twice(name: str, spelling: str) -> InputError:
+    return InputError(f"{name} is given twice, the second time as {quoted(spelling)}. Keep one.")
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -2,14 +2,22 @@
 
 TEXT_BYTES = 50_000_000
 ROW_BYTES = 8_000_000
+# A workbook is a zip file, which can unpack to a thousand times its size.
+WORKBOOK_BYTES = 50_000_000
 NESTING = 32
 NUMBER_LENGTH = 200
 EXPONENT_DIGITS = 9
 DIGITS = 50
+# The Jacobian has the square of this many entries.
+JACOBIAN_CLASSES = 1000
+# Tables of more classes than this take long to draw, and nobody reads them.
+SHOWN_CLASSES = 1000
 
-# A layer with more weights than this is worked in float64, and has no `products` stage.
-EXACT_WEIGHTS = 10_000
+# A problem with more weights times samples than this is worked in float64.
+EXACT_PRODUCTS = 10_000
 
-# Past these sizes the tables show only the likeliest classes and the largest terms.
+# Past these sizes the tables show only the likeliest classes, the largest terms and the first
+# samples.
 FEW_CLASSES = 20
 FEW_UNITS = 16
+FEW_SAMPLES = 8

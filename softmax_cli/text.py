@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 # Control codes, line separators, direction overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -19,11 +20,21 @@ def quoted(text: str, limit: int = 40) -> str:
     return '"' + printable(text if len(text) <= limit else text[:limit] + "…") + '"'
 
 
+def folded(name: str) -> str:
+    """A key or header with its case and spacing set aside."""
+    return re.sub(r"[\s\u200b\ufeff_-]+", "", name).lower()
+
+
 def counted(count: int, noun: str) -> str:
     """As in "1 class" and "50,257 classes"."""
     if count == 1:
         return f"1 {noun}"
     return f"{count:,} {noun}{'es' if noun.endswith('s') else 's'}"
+
+
+def points(score: Decimal) -> str:
+    """As in "2" and "1.5"."""
+    return f"{score.normalize():f}"
 
 
 def listed(items: Sequence[str], last: str = "and", limit: int = 20) -> str:

@@ -4,6 +4,7 @@ import sys
 from typing import NamedTuple
 
 import pytest
+from support import SAMPLE
 
 from softmax_cli.cli.app import run
 
@@ -63,3 +64,15 @@ def saved(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture
+def check(cli):
+    def run(*answers, flags=()):
+        options = [part for answer in answers for part in ("--answer", answer)]
+        ran = cli("check", SAMPLE, *options, *flags, "--json")
+        assert ran.status == (0 if ran.json["passed"] else 1)
+        assert cli("check", SAMPLE, *options, *flags).status == ran.status
+        return ran.json
+
+    return run

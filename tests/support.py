@@ -5,6 +5,7 @@ from pathlib import Path
 
 import mpmath
 import numpy as np
+from scipy.special import expit, softmax
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "samples" / "sample.json"
@@ -30,29 +31,137 @@ def random_problem(seed):
     }
 
 
+def random_network(seed):
+    """Up to two layers, several samples and a step, in any of the conventions."""
+    rng = np.random.default_rng(seed)
+
+    def pick(*choices):
+        return choices[rng.integers(len(choices))]
+
+    def numbers(*shape):
+        return rng.normal(0, 1, shape).round(pick(1, 2))
+
+    samples, classes, layers = pick(1, 1, 2, 4), rng.integers(2, 5), pick(1, 2, 2)
+    sizes = [*rng.integers(2, 4, layers), classes]
+    layout, folded, by_column = pick("HxC", "CxH"), pick(None, None, "first", "last"), pick(0, 0, 1)
+    x = numbers(samples, sizes[0])
+    targets = rng.multinomial(pick(1, 1, 10), np.ones(classes) / classes, samples)
+    targets = targets / targets.sum(axis=1, keepdims=True)
+    problem = {
+        "x": (x.T if by_column else x).tolist(),
+        "targets": (targets.T if by_column else targets).tolist(),
+        "by_column": bool(by_column),
+        "layout": layout,
+        "temperature": pick(1, 1, 0.5, 2),
+        "log_base": pick("e", "e", "2"),
+        "reduction": pick("mean", "sum"),
+        "learning_rate": pick(0.1, 0.5),
+    }
+    if folded:
+        problem["bias_in_weights"] = folded
+    if layers == 2:
+        problem["activation"] = pick("relu", "sigmoid", "tanh", "none")
+    for number, ins, outs in zip("12"[-layers:], sizes, sizes[1:], strict=False):
+        weights = numbers(ins + bool(folded), outs)
+        problem[f"W{number}"] = (weights.T if layout == "CxH" else weights).tolist()
+        if not folded and pick(True, True, False):
+            problem[f"b{number}"] = numbers(outs).tolist()
+    return problem
+
+
 def exact(values):
-    return np.frompyfunc(lambda value: mpmath.mpf(str(value)), 1, 1)(np.array(values, object))
+    def number(value):
+        return value if isinstance(value, mpmath.mpf) else mpmath.mpf(str(value))
+
+    return np.frompyfunc(number, 1, 1)(np.array(values, object))
+
+
+def each(function, values):
+    return np.frompyfunc(function, 1, 1)(values)
+
+
+ACTIVATIONS = {
+    "relu": lambda z: max(z, 0),
+    "sigmoid": mpmath.sigmoid,
+    "tanh": mpmath.tanh,
+    "none": lambda z: z,
+}
 
 
 def oracle(problem):
-    """The forward stages and the loss in mpmath, at 120 digits."""
-    weights = exact(problem["W2"])
-    dots = exact(problem["hidden"]) @ (weights if problem["layout"] == "HxC" else weights.T)
-    logits = dots + exact(problem["b2"])
+    """The forward stages and the loss in mpmath, at 120 digits, with a row for each sample."""
+
+    def rows(values):
+        values = np.atleast_2d(exact(values))
+        return values.T if problem.get("by_column") else values
+
+    def dot_products(inputs, name):
+        weights = exact(problem[name])
+        ones = np.ones((len(inputs), 1), int)
+        padded = {None: [inputs], "first": [ones, inputs], "last": [inputs, ones]}
+        inputs = np.hstack(padded[problem.get("bias_in_weights")])
+        return inputs @ (weights if problem["layout"] == "HxC" else weights.T)
+
+    stages, hidden = {}, rows(problem.get("x", problem.get("hidden")))
+    if "W1" in problem:
+        stages["z1"] = dot_products(hidden, "W1") + exact(problem.get("b1", 0))
+        stages["hidden"] = hidden = each(ACTIVATIONS[problem["activation"]], stages["z1"])
+    dots = dot_products(hidden, "W2")
+    logits = dots + exact(problem.get("b2", 0))
     scaled = logits / exact(problem["temperature"])
-    exps = np.array([mpmath.exp(score) for score in scaled - max(scaled)])
-    p = exps / sum(exps)
-    logs = np.array([mpmath.log(value) for value in p])
-    target = problem["target"]
-    shares = exact(target if isinstance(target, list) else np.eye(len(p))[target])
+    shifted = scaled - scaled.max(axis=1, keepdims=True)
+    exps = each(mpmath.exp, shifted)
+    p = exps / exps.sum(axis=1, keepdims=True)
+    target = problem.get("targets", problem.get("target"))
+    shares = rows(target if isinstance(target, list) else np.eye(p.shape[1])[target])
     unit = 1 if problem["log_base"] == "e" else mpmath.log(int(problem["log_base"]))
-    return {
+    losses = -(shares * each(mpmath.log, p)).sum(axis=1) / unit
+    return stages | {
         "dot_products": dots,
         "logits": logits,
-        "shifted": scaled - max(scaled),
+        "shifted": shifted,
         "exp": exps,
-        "sum": sum(exps),
+        "sum": exps.sum(axis=1),
         "probabilities": p,
-        "log_probabilities": logs,
-        "loss": -sum(shares * logs) / unit,
+        "log_probabilities": each(mpmath.log, p),
+        "loss": losses.sum() / (len(losses) if problem.get("reduction") != "sum" else 1),
+    }
+
+
+def as_laid_out(values, problem):
+    """An oracle's stage as the JSON has it, in the nearest doubles."""
+    values = np.array(each(lambda value: float(mpmath.chop(value, 1e-110)), values), float)
+    if values.ndim and len(values) == 1:
+        return values[0].tolist()
+    return (values.T if problem.get("by_column") else values).tolist()
+
+
+def slopes(problem, key):
+    """The loss's gradient by finite differences. Going down makes the ReLU's slope at 0 count."""
+    step, loss = mpmath.mpf("1e-40"), oracle(problem)["loss"]
+    gradient = exact(problem[key])
+    for place in np.ndindex(gradient.shape):
+        moved = exact(problem[key])
+        moved[place] -= step
+        gradient[place] = (loss - oracle(problem | {key: moved})["loss"]) / step
+    return gradient
+
+
+def verdicts(result):
+    return [stage["verdict"] for stage in result["stages"].values()]
+
+
+def ids(result):
+    return [mistake["id"] for mistake in result["mistakes"]]
+
+
+def common_mistakes(problem):
+    """The probabilities that each gives."""
+    hidden, weights, bias = (np.array(problem[key]) for key in ("hidden", "W2", "b2"))
+    logits = hidden @ weights + bias
+    return {
+        "bias_omitted": softmax(logits - bias),
+        "relu_on_logits": softmax(np.maximum(logits, 0)),
+        "exp_skipped": logits / logits.sum(),
+        "sigmoid": expit(logits),
     }

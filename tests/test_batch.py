@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 from scipy.special import softmax
-from support import PROBLEM, SAMPLE, random_problem
+from support import PROBLEM, SAMPLE, random_network, random_problem
 
 import softmax_cli
 from softmax_cli import limits
@@ -100,13 +100,49 @@ def test_a_row_that_may_be_a_header_is_never_worked(cli, saved):
 
 def test_a_header_in_another_order_than_the_labels(cli, saved):
     rows = saved("rows.csv", "dog,cat\n1,2")
-    assert cli("batch", "--rows", rows, "--labels", "cat,dog").refused("same order")
+    assert cli("batch", "--rows", rows, "--labels", "cat,dog").lines[0]["label"] == "cat"
 
 
 def test_columns_of_text_and_a_late_decimal_comma(cli, saved):
     rows = saved("rows.csv", "id;text;a;b;c\n" + "1;hi;1;1;1\n2;;1;1;1\n" * 60 + "3;7;0,8;0,2;0")
     ran = cli("batch", SAMPLE, "--rows", rows)
     assert (ran.status, ran.lines[-1]["id"], ran.lines[-1]["probabilities"]) == (0, "3", P)
+
+
+def test_a_quoted_cell_of_several_lines_is_one_row_but_stray_quotes_are_not(cli, saved):
+    rows = 'a,b,text\n2,1,"one\ntwo, 3"\n1,2,"5 inch\n3,1,6 inch"\n'
+    lines = cli("batch", "--rows", saved("rows.csv", rows)).lines
+    assert [line["prediction"] for line in lines] == [0, 1, 0]
+
+
+def test_ids_and_targets_are_never_classes(cli, saved):
+    (line,) = cli("batch", "--rows", saved("r.csv", "sample_id,a,b,target\n101,2,1,1.0\n")).lines
+    assert (line["id"], line["label"], round(line["loss"], 3)) == ("101", "a", 1.313)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_whole_network_with_a_cut(cli, saved, seed):
+    problem = random_network(seed) | {"top_p": 0.7}
+    wanted = softmax_cli.explain(**problem, sample=0)
+    x = np.transpose(problem["x"]) if problem["by_column"] else np.array(problem["x"])
+    (line,) = cli("batch", saved("p.json", problem), stdin=json.dumps({"x": x[0].tolist()})).lines
+    assert line["filtered"] == pytest.approx(wanted.filtered)
+
+
+@pytest.mark.parametrize(
+    "flag",
+    [
+        "--lr=1",
+        "--targets=0",
+        "--reduction=sum",
+        "--by-column",
+        "--x=1",
+        "--digits=2",
+        "--sample=0",
+    ],
+)
+def test_a_flag_that_it_cannot_honour_is_refused(cli, flag):
+    assert cli("batch", SAMPLE, flag, stdin=ROW).refused(flag.partition("=")[0])
 
 
 def test_npy_rows(cli, tmp_path):

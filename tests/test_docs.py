@@ -8,11 +8,15 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from support import ROOT, SAMPLE
 
+from softmax_cli.core.known_stages import STAGES
+from softmax_cli.marking.marker import Verdict
 from softmax_cli.reading.arrays import read_plain
+from softmax_cli.reading.fields import KEYS, SPELLINGS
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 EXAMPLES = [
@@ -23,9 +27,11 @@ EXAMPLES = [
 
 
 @pytest.mark.parametrize("block", EXAMPLES)
+@pytest.mark.skipif(os.name != "posix", reason="the examples are run in a Unix shell")
 def test_console_examples(block, tmp_path):
-    if "jq " in block and not shutil.which("jq"):
-        pytest.skip("jq is missing")
+    for program in ("jq", "pdflatex"):
+        if f"{program} " in block and not shutil.which(program):
+            pytest.skip(f"{program} is missing")
     shutil.copytree(ROOT / "samples", tmp_path / "samples")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", block):
@@ -52,6 +58,21 @@ def test_each_pasted_form_in_the_manual_is_read():
     forms = re.findall("`(.+?)`", table)
     assert len(forms) > 20
     assert all(read_plain(form).size for form in forms)
+
+
+@pytest.mark.parametrize(
+    ("page", "heading", "live"),
+    [
+        ("input.md", "| key", KEYS),
+        ("explain.md", "| stage", STAGES),
+        ("marking.md", "| verdict", get_args(Verdict)),
+    ],
+)
+def test_the_manuals_lists_are_the_live_ones(page, heading, live):
+    table = PAGES[page].read_text("utf-8").split(heading)[1].split("\n\n")[0]
+    first_column = "".join(re.findall(r"(?m)^\|(.*?)\|", table))
+    named = set(re.findall(r"`(\w+)`", first_column))
+    assert named - SPELLINGS.keys() <= set(live) <= named
 
 
 @pytest.mark.parametrize("name", PAGES)

@@ -9,7 +9,7 @@ import subprocess
 import numpy as np
 import pytest
 from markdown_it import MarkdownIt
-from support import PROBLEM, SAMPLE
+from support import PROBLEM, ROOT, SAMPLE, random_network
 
 import softmax_cli
 
@@ -22,24 +22,54 @@ def layer(units, classes):
     return {key: rng.normal(size=shape).round(3).tolist() for key, shape in shapes.items()}
 
 
+TWO_LAYERS = json.loads((ROOT / "samples" / "two-layers.json").read_text())
+BACK = ["explain", "--target", 0, "--gradients"]
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is missing")
 @pytest.mark.parametrize(
-    "problem",
+    ("command", "problem"),
     [
-        PROBLEM,
-        layer(8, 6) | {"labels": AWKWARD, "title": " ".join(AWKWARD)},
-        layer(40, 300),
-        {"logits": [1e300, "-inf", 2e-9], "temperature": 3, "log_base": 2},
+        (BACK, PROBLEM),
+        (BACK, layer(8, 6) | {"labels": AWKWARD, "title": " ".join(AWKWARD)}),
+        ([*BACK, "--top-k", 9, "--top-p", 0.9], layer(40, 300)),
+        ([*BACK, "--jacobian"], {"logits": [1e300, "-inf", 2e-9], "temperature": 3, "log_base": 2}),
+        (["explain", "--jacobian"], TWO_LAYERS),
+        *((["explain"], random_network(seed)) for seed in range(4)),
+        (["explain", "--lr", 0.1], {"x": {"a_%": 1, "b$": 2}, "W": [[1, 2], [3, 4]], "target": 0}),
+        (
+            ["practice", "-"],
+            TWO_LAYERS | {"labels": AWKWARD[:3], "target": 0, "ask": ["p[0]", "dW1"]},
+        ),
+        (
+            ["check", "--answer", "0.383 0.361 0.257", "--answer", "dW[0,1]=7"],
+            PROBLEM | {"target": 0},
+        ),
     ],
 )
-def test_latex_compiles_and_stays_on_the_page(cli, tmp_path, problem):
-    options = ["--target", 0, "--gradients", "--format", "latex", "--standalone"]
-    source = cli("explain", *options, stdin=json.dumps(problem)).out
-    (tmp_path / "page.tex").write_text(source, "utf-8")
-    command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "page.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True)
+def test_latex_compiles_and_stays_on_the_page(cli, tmp_path, command, problem):
+    assert cli(*command, "--output", tmp_path / "page.tex", stdin=json.dumps(problem)).err == ""
+    compiler = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "page.tex"]
+    done = subprocess.run(compiler, cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stdout
     assert b"Overfull" not in done.stdout
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_working_to_hand_in_states_every_input_and_names_no_option(cli, seed):
+    problem = random_network(seed) | {"temperature": 3}
+    page = cli("explain", "--top", 1, "--format", "markdown", stdin=json.dumps(problem)).out
+    inputs = page.split("### 1")[0]
+    assert re.search("Temperature: 3.*Learning rate", inputs)
+    assert re.search("Targets?[:,]|y: target", inputs)
+    assert not re.search("--[a-z]", page)
+
+
+@pytest.mark.parametrize("text", ["1.", "2)", "1. a", "- a", "+", "# a", "===", "> a", "    a"])
+def test_a_description_stays_a_paragraph(cli, text):
+    problem = json.dumps({"logits": [1, 2], "description": text})
+    page = MarkdownIt().render(cli("explain", "--format", "markdown", stdin=problem).out)
+    assert page.startswith(f"<p>{html.escape(text.strip())}</p>")
 
 
 def test_latex_is_a_fragment_unless_asked(cli):

@@ -4,22 +4,18 @@ import mpmath
 import numpy as np
 import pytest
 import scipy.special
-from support import SAMPLE, exact, oracle, random_problem
+from support import SAMPLE, as_laid_out, exact, oracle, random_network, random_problem, slopes
 
 import softmax_cli
 
 
-@pytest.mark.parametrize("seed", range(60))
-def test_each_json_value_is_the_double_nearest_the_true_one(cli, seed):
-    problem = random_problem(seed)
+@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("draw", [random_problem, random_network])
+def test_each_json_value_is_the_double_nearest_the_true_one(cli, draw, seed):
+    problem = draw(seed)
     got = cli("explain", "-", "--json", stdin=json.dumps(problem)).json
     for stage, wanted in oracle(problem).items():
-        assert (
-            got[stage]
-            == np.array(
-                mpmath.chop(wanted.tolist() if np.ndim(wanted) else wanted, 1e-110), float
-            ).tolist()
-        )
+        assert got[stage] == as_laid_out(wanted, problem), stage
 
 
 def test_typed_numbers_are_exact_decimals(cli):
@@ -33,18 +29,87 @@ def test_typed_numbers_are_exact_decimals(cli):
 def test_gradients_agree_with_finite_differences(seed):
     problem = random_problem(seed)
     result = softmax_cli.explain(**problem, gradients=True)
-    step = mpmath.mpf("1e-30")
-    for key, gradient in (
-        ("hidden", result.grad_hidden),
-        ("W2", result.grad_W2),
-        ("b2", result.grad_b2),
-    ):
-        for place in np.ndindex(gradient.shape):
-            moved = exact(problem[key])
-            moved[place] += step
-            slope = (oracle(problem | {key: moved})["loss"] - oracle(problem)["loss"]) / step
-            assert gradient[place] == pytest.approx(float(slope), rel=1e-12, abs=1e-20)
+    for key in ("hidden", "W2", "b2"):
+        wanted = slopes(problem, key).astype(float)
+        assert getattr(result, f"grad_{key}") == pytest.approx(wanted, rel=1e-12, abs=1e-20)
     assert result.grad_logits.tolist() == result.grad_b2.tolist()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_networks_step_agrees_with_finite_differences(cli, seed):
+    problem = random_network(seed)
+    got = cli("explain", "-", "--json", stdin=json.dumps(problem)).json
+    if problem.get("activation") == "relu" and 0 in np.ravel(got["z1"]):
+        # There is no slope to measure at the kink. The next test is for that.
+        problem["activation"] = "tanh"
+        got = cli("explain", "-", "--json", stdin=json.dumps(problem)).json
+    stepped = dict(problem)
+    for key in {"W1", "b1", "W2", "b2"} & problem.keys():
+        gradient = slopes(problem, key)
+        stepped[key] = exact(problem[key]) - exact(problem["learning_rate"]) * gradient
+        for name, wanted in ((f"grad_{key}", gradient), (f"new_{key}", stepped[key])):
+            assert np.allclose(got[name], wanted.astype(float), 1e-12, 1e-20), name
+    for stage in ("logits", "probabilities", "loss"):
+        wanted = as_laid_out(oracle(stepped)[stage], problem)
+        assert np.allclose(got[f"new_{stage}"], wanted, 1e-12, 1e-20)
+    assert {"new_b1", "new_b2"} & got.keys() == {f"new_{b}" for b in ("b1", "b2") if b in problem}
+
+
+def test_the_slope_of_a_relu_at_0_is_0():
+    layers = {"W1": [[1, 1]], "b1": [-1, 0], "activation": "relu", "W2": [[1, 0], [0, 1]]}
+    result = softmax_cli.explain(x=[1], **layers, target=0, gradients=True)
+    assert (result.grad_hidden[0] != 0, result.grad_z1[0]) == (True, 0)
+
+
+@pytest.mark.parametrize("logits", [[1, 2, 3], [0, 200, -1]])
+def test_the_jacobian_agrees_with_finite_differences(logits):
+    def probability(i, j):
+        def along(step):
+            exps = [mpmath.exp((z + step * (n == j)) / 2) for n, z in enumerate(exact(logits))]
+            return exps[i] / sum(exps)
+
+        return float(mpmath.diff(along, 0))
+
+    wanted = [[probability(i, j) for j in range(3)] for i in range(3)]
+    got = softmax_cli.explain(logits=logits, temperature=2, jacobian=True).jacobian
+    assert np.allclose(got, wanted, 1e-12, 0)
+
+
+def test_probabilities_are_used_as_given():
+    result = softmax_cli.explain(p="0.557 0.318 0.124", target=1, gradients=True)
+    assert (result.loss, result.logits) == (pytest.approx(-np.log(0.318)), None)
+    assert result.grad_logits.tolist() == [0.557, -0.682, 0.124]
+
+
+def test_many_samples_agree_with_scipy():
+    rng = np.random.default_rng(0)
+    x, weights, targets = (
+        rng.normal(size=(600, 8)),
+        rng.normal(size=(8, 4)),
+        rng.integers(4, size=600),
+    )
+    result = softmax_cli.explain(x=x, W=weights, targets=targets, lr=0.1)
+    errors = (scipy.special.softmax(x @ weights, axis=1) - np.eye(4)[targets]) / 600
+    assert np.allclose(result.new_W2, weights - 0.1 * x.T @ errors, 1e-12)
+    assert "the first 5 of 600 samples" in str(result)
+    assert len(str(result).splitlines()) < 220
+
+
+@pytest.mark.parametrize(
+    ("problem", "kept"),
+    [
+        ({"p": "0.1 0.2 0.7", "top_p": 0.9}, [0, 0.2, 0.7]),
+        ({"p": "0.1 0.2 0.7", "top_p": 0.91}, [0.1, 0.2, 0.7]),
+        ({"logits": "ln(1) ln(2) ln(7)", "top_p": 0.9}, [0, 0.2, 0.7]),
+        ({"p": [0.1, 0.2, 0.7, *[0] * 10_000], "top_p": 0.9}, [0, 0.2, 0.7, *[0] * 10_000]),
+        ({"p": "0.4 0.2 0.2 0.2", "top_p": 0.5}, [0.4, 0.2, 0.2, 0.2]),
+        ({"p": "0.4 0.25 0.25 0.1", "top_k": 2}, [0.4, 0.25, 0.25, 0]),
+        ({"p": "0.4 0.3 0.2 0.1", "top_k": 2, "top_p": 0.55}, [0.4, 0, 0, 0]),
+        ({"p": "0.4 0.6", "top_k": 5, "top_p": 1}, [0.4, 0.6]),
+    ],
+)
+def test_top_k_and_top_p(problem, kept):
+    assert softmax_cli.explain(**problem).filtered == pytest.approx(np.divide(kept, sum(kept)))
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,26 @@ VECTORS = [
     "sqrt(2.25), -2, 2.5×10^-1",
     "1.5\r\n-2\r\n0.25\r\n",
     "1,5\t-2\t0,25",
+    "`1.5` `-2` `0.25`",
+    "c(1.5, -2, 0.25)",
+    "[1]  1.50 -2.00\n[3]  0.25",
+    "    a     b     c \n 1.50 -2.00  0.25 ",
+    "Matrix([[3/2], [-2], [1/4]])",
+    "⎡3/2⎤\n⎢   ⎥\n⎢-2 ⎥\n⎢   ⎥\n⎣1/4⎦",
+    "a: 1.5, b: -2, c: 0.25",
+    "a = 1.5\nb = -2\nc = 0.25",
+    "z = {'a b': 1.5, 'c': -2, 'd': np.float32(0.25)}",
+    "{2: 0.25, 0: 1.5, 1: -2}",
+    "2    0.25\n0    1.50\n1   -2.00\nName: z, dtype: float64",
+    "kind\ntabby cat    1.50\ndog   -2.00\nbird  0.25\ndtype: float32",
+    "0    1.50\n1   -2.00\n2    0.25",
+    "| class | logit |\n|:--|--:|\n| **a** | 1.5 |\n| b | -2 |\n| c | 0.25 |",
+    "a\tb\tc\n1.5\t-2\t0.25",
+    "z =\n\n  1×3 single row vector\n\n   1.0e-02 *\n\n  150 -200 25",
+    "CausalLMOutputWithPast(loss=tensor(9.), logits=tensor([[[1.5, -2, 0.25]]]), past=None)",
+    "(1 + 2)/2, -2^1, 2**-2",
+    r"\frac{1 + 2}{2}, -\ln e^2, \left(1 - 0.5\right)^{2}",
+    "3*0.5, -log2(4), (1 - 2)²/4",
 ]
 MATRICES = [
     "1 2 3; 4 5 6",
@@ -34,6 +54,12 @@ MATRICES = [
     "[[1 2 3]\n [4 5 6]]",
     "1\t2\t3\r\n4\t5\t6\r\n",
     "[1 4; 2 5; 3 6]'",
+    "   a  b  c\n0  1  2  3\n1  4  5  6",
+    "   a  b  c\nunit\n1  4  5  6\n0  1  2  3\n\n[2 rows x 3 columns]",
+    "   a  b  \\\n0  1  2\n1  4  5\n\n   c\n0  3\n1  6",
+    "     [,1] [,2]\n[1,]    1    2\n[2,]    4    5\n     [,3]\n[1,]    3\n[2,]    6",
+    "W =\n\n  Columns 1 through 2\n\n   1   2\n   4   5\n\n  Column 3\n\n   3\n   6\n",
+    "h0: 1 2 3\nh1: 4 5 6",
     "W2 = np.array([[1, 2, 3],  # first\n [4, 5, 6],])",
     "Parameter containing:\ntensor([[1., 2., 3.],\n [4., 5., 6.]], requires_grad=True)",
     r"$W = \begin{pmatrix} 1 & 2 & 3 \\ 4 & 5 & 6 \\ \end{pmatrix}$",
@@ -52,7 +78,22 @@ REFUSED = {
     "[1, 2": "not closed",
     "1, nan": "NaN",
     "3/0": "divides by zero",
-    "1.0e+03 *\n 1 2": "scale factors",
+    "1.0e+03 * 1 2": "a factor for all",
+    "1+2 3": "not a number",
+    "-(1 + 2), 3": "not a number",
+    "10/5/2026": "not a number",
+    "1/2e^2": "two ways",
+    "9^9^9^9": "too large",
+    "(-8)^0.5": "no value",
+    "1,234\t987": "two ways",
+    "0.659`3.": "not a number",
+    "[1] 1 2\n[4] 3": "whole printout",
+    "Columns 1 and 2:\n1 2\nColumn 4:\n3": "whole printout",
+    "0  0.8\n1  0.2\n   ...\n9  0.1\ndtype: float64": "dots",
+    "cat  1.5\ndog  NaN\ndtype: float64": "not a number",
+    "O.8\n1\n2": "not a number",
+    "log(2)\n1\n2": "its base",
+    "cat: 1, dog: x": "not a number",
     "[[1, 2], [3]]": "row 2 has 1 number",
     "array([1.5], dtype=int32)": "would change",
     "tf.Tensor([1 2], shape=(3,), dtype=int32)": "shape",
@@ -85,7 +126,8 @@ def test_refusals_name_the_field_and_the_cause(cli, text):
 
 
 def test_a_matlab_line_break_is_never_a_longer_row(cli):
-    assert cli("explain", "--logits", "[1 2 3\n4 5 6]").refused("--sample", "batch")
+    both = cli("explain", "--logits", "[1 2 3\n4 5 6]", "--json")
+    assert both.json["logits"] == [[1, 2, 3], [4, 5, 6]]
     picked = cli("explain", "--logits", "[1 2 3\n4 5 6]", "--sample", 1, "--json")
     assert picked.json["logits"] == [4, 5, 6]
 
@@ -112,6 +154,9 @@ def test_arbitrary_text_gives_numbers_or_an_input_error():
         "ln",
         "inf",
         "\\frac",
+        ":",
+        "|",
+        "**",
         "array(",
     ]
     readings = []

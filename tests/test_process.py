@@ -1,18 +1,32 @@
 """The command as a process: its streams, signals and start-up."""
 
 import contextlib
+import errno
+import io
 import os
+import re
+import shlex
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from support import SAMPLE
 
+from softmax_cli.document.blocks import Section, Words
+from softmax_cli.render import terminal
+
 COMMAND = [sys.executable, "-m", "softmax_cli"]
 PIPES = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
 unix_only = pytest.mark.skipif(os.name != "posix", reason="it needs Unix signals and terminals")
+
+
+@pytest.fixture(autouse=True)
+def buffered(monkeypatch):
+    """CI machines often set this, and it hides faults in the last flush."""
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
 
 
 @pytest.mark.parametrize("command", ["", "explain", "check", "grade", "practice", "batch"])
@@ -30,7 +44,65 @@ def test_output_is_utf8_whatever_the_locale():
 def test_json_loads_no_table_code():
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "explain", SAMPLE, "--json"]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert not any(name in imports for name in (" rich", ".lesson", ".marking", "msgspec"))
+    heavy = (" rich", ".lesson", ".marking", "msgspec", "openpyxl")
+    assert not any(name in imports for name in heavy)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="it needs /dev/full")
+@pytest.mark.parametrize("redirection", [">/dev/full", ">&-"])
+@pytest.mark.parametrize("command", ["explain", "batch", "practice --seed 1 --json"])
+def test_output_that_cannot_be_written_gets_one_message(command, redirection):
+    line = f"{shlex.join(COMMAND)} {command} {redirection}"
+    done = subprocess.run(line, shell=True, input=b'{"logits": [1, 2]}', capture_output=True)
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+
+
+def test_a_closed_pipe_on_windows_is_silent(cli, monkeypatch):
+    def closed(*_):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr("softmax_cli.cli.output.Output.write", closed)
+    monkeypatch.setattr("softmax_cli.cli.app.sys.platform", "win32")
+    monkeypatch.setattr(os, "dup2", lambda *_: None)
+    assert cli("explain", SAMPLE, "--json")[::2] == (141, "")
+
+
+def test_the_classic_windows_console_gets_no_escape_codes(monkeypatch):
+    """rich must write there itself, through the console's own calls."""
+
+    class Screen(io.StringIO):
+        def isatty(self):
+            return True
+
+    written, screen = [], Screen()
+    monkeypatch.setattr("rich.console.detect_legacy_windows", lambda: True)
+    monkeypatch.setattr("rich.console.Console._write_buffer", lambda self: written.append(self))
+    terminal.show([Section("Title", [Words("words", "good")])], screen)
+    assert (screen.getvalue(), bool(written)) == ("", True)
+
+
+def test_python_leaves_its_callers_state_alone():
+    script = """
+import builtins, csv, decimal, numpy, softmax_cli
+def state(): return csv.field_size_limit(), repr(decimal.getcontext()), numpy.geterr()
+# This is how rich knows a notebook.
+builtins.get_ipython = type("ZMQInteractiveShell", (), {})
+before = state()
+worked = softmax_cli.explain(logits="1/3 e^2", labels="a,b", target="a")
+marked = softmax_cli.check("0.2 0.3", logits="a  b\\n1  2")
+assert "\\x1b" not in f"{worked}{marked}"
+assert state() == before
+"""
+    subprocess.run(
+        [sys.executable, "-c", script], check=True, env=os.environ | {"FORCE_COLOR": "1"}
+    )
+
+
+@pytest.mark.parametrize("command", ["", "explain", "check", "grade", "practice", "batch"])
+def test_examples_in_help_suit_any_shell(cli, command):
+    examples = re.findall(r"(?m)^ +.*softmax-cli .*", cli(*command.split(), "-h").out)
+    assert examples
+    assert not re.search("[<>']|&&", "".join(examples))
 
 
 @unix_only

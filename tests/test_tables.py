@@ -9,7 +9,7 @@ from decimal import Decimal
 import mpmath
 import numpy as np
 import pytest
-from support import SAMPLE, oracle, random_problem
+from support import SAMPLE, oracle, random_network, random_problem
 
 NUMBER = r"\d+\.?\d*(?:e-?\d+)?"
 OPERATIONS = {
@@ -22,14 +22,15 @@ OPERATIONS = {
     "ln": mpmath.log,
     "lg": lambda x: mpmath.log(x, 2),
     "log": mpmath.log10,
-    "max": max,
+    "max": lambda *values: max(values),
+    "tanh": mpmath.tanh,
 }
 
 
 def calculate(text):
     """A calculator for the printed arithmetic."""
-    text = re.sub(rf"e\^(-?{NUMBER}|\(.*\))", r"exp(\1)", text).replace("×", "*")
-    text = text.replace("log2", "lg").replace("log10", "log")
+    text = re.sub(rf"e\^(-?{NUMBER})", r"exp(\1)", text).replace("e^(", "exp(").replace("×", "*")
+    text = re.sub(r" \[[^=≈]+?\]+", "", text).replace("log2", "lg").replace("log10", "log")
 
     def value(node):
         match node:
@@ -46,7 +47,9 @@ def calculate(text):
 
 def chains(output):
     """Each line of arithmetic, as its parts with the relations between them."""
-    lines = re.findall(r"(?m)^(?:\d+|max|sum|loss|W2\S+|h\[\d+\]) {3,}(.* [=≈] .*)$", output)
+    lines = re.findall(
+        r"(?m)^(?:\d+|max|sum|goal|margin|(?:new )?loss|\w+\[[\d,]+\]) {3,}(.* [=≈] .*)$", output
+    )
     assert lines
     return [[part.strip() for part in re.split(" ([=≈]) ", line)] for line in lines]
 
@@ -80,15 +83,68 @@ def test_the_sample_shows_every_figure_in_order(cli):
     assert "--round-steps" not in words
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_every_equals_sign_is_true_and_every_result_agrees_with_mpmath(cli, seed):
-    output = explained(cli, seed)
+def assert_true(output):
+    """Every = holds, and the figures shown give each result to within 2 in its last digit."""
     for chain in chains(output):
         for left, relation, right in zip(chain[::2], chain[1::2], chain[2::2], strict=False):
-            assert relation == "≈" or abs(calculate(left) - calculate(right)) < 1e-100
+            assert relation == "≈" or abs(calculate(left) - calculate(right)) < 1e-100, chain
         if chain[-1] not in ("0", "1"):
             unit = mpmath.mpf(10) ** Decimal(chain[-1]).as_tuple().exponent
             assert abs(calculate(chain[-3]) - calculate(chain[-1])) <= 2.001 * unit, chain
+
+
+def assert_redoable(output):
+    """On paper, they give it exactly."""
+    for chain in chains(re.sub(r"(?m)^sum .*\nPrediction", "", output)):
+        assert is_rounding(chain[-1], calculate(chain[-3])), chain
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_every_line_of_a_network_is_true(cli, seed):
+    problem = random_network(seed)
+    options = ["--digits", 2 + seed % 4, *["--no-shift"][: seed % 2]]
+    options += [["--top-p", 0.8], ["--top-k", 2, "--top-p", 0.7], ["--top", 1], []][seed % 4]
+    options += ["--sample", 0, "--jacobian"] if seed % 3 == 0 else []
+    for more, check in (([], assert_true), (["--round-steps"], assert_redoable)):
+        check(cli("explain", *options, *more, stdin=json.dumps(problem), columns=999).out)
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize(
+    "shape", [(1, 2, 6000), (1, 40, 300), (1, 20, 30), (30, 3, 3), (900, 4, 3)]
+)
+def test_lines_that_leave_terms_out_still_add_up(cli, shape, seed):
+    samples, units, classes = shape
+    rng = np.random.default_rng(seed)
+    problem = {
+        "hidden": rng.random((samples, units)).round(3).tolist(),
+        "W2": rng.normal(size=(units, classes)).round(3).tolist(),
+        "b2": rng.normal(size=classes).round(3).tolist(),
+    }
+    options = [
+        "--target",
+        1,
+        "--gradients",
+        "--top",
+        2 + seed % 3,
+        *["--top-p", 0.9][: seed % 2 * 2],
+    ]
+    more, check = ([], assert_true) if seed < 3 else (["--round-steps"], assert_redoable)
+    check(cli("explain", *options, *more, stdin=json.dumps(problem), columns=999).out)
+
+
+@pytest.mark.parametrize("activation", ["sigmoid", "tanh"])
+@pytest.mark.parametrize("size", [9, 30, 60])
+def test_lines_near_1_can_be_redone(cli, activation, size):
+    layers = ["--w1", f"{size} -{size}", "--activation", activation, "--w2", f"0 {size}; 0 1"]
+    options = ["--target", 1, "--gradients", "--jacobian"]
+    assert_true(cli("explain", "--x", 1, *layers, *options, columns=999).out)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_every_equals_sign_is_true_and_every_result_agrees_with_mpmath(cli, seed):
+    output = explained(cli, seed)
+    assert_true(output)
     truth = oracle(random_problem(seed))
     titles = {"Bias add": "logits", "Exp": "exp", "Normalize": "probabilities", "Cross": "loss"}
     for title, stage in titles.items():
@@ -99,9 +155,7 @@ def test_every_equals_sign_is_true_and_every_result_agrees_with_mpmath(cli, seed
 
 @pytest.mark.parametrize("seed", range(40))
 def test_with_round_steps_every_line_can_be_redone(cli, seed):
-    output = explained(cli, seed, "--round-steps", *["--no-shift"][: seed % 2])
-    for chain in chains(re.sub(r"(?s)\d\. Result.*?Prediction", "", output)):
-        assert is_rounding(chain[-1], calculate(chain[-3])), chain
+    assert_redoable(explained(cli, seed, "--round-steps", *["--no-shift"][: seed % 2]))
 
 
 def test_carried_digits_are_pointed_out_once(cli):
@@ -153,9 +207,53 @@ def test_a_large_layer_stays_short_and_adds_up(cli, tmp_path, saved):
     assert len(ran.out.splitlines()) < 100
     assert "7: name, 7" in ran.out
     assert "989 others" in ran.out
-    wide = re.sub(r" \[[^]]+\]", "", cli("explain", *layer, "--top", 4, columns=999).out)
-    assert len(chains(wide)) == 6
-    for chain in chains(wide):
-        assert abs(calculate(chain[0]) - calculate(chain[2])) < 0.003
-    on_paper = re.sub(r" \[[^]]+\]", "", cli("explain", *layer, "--round-steps", columns=999).out)
-    assert all(is_rounding(chain[2], calculate(chain[0])) for chain in chains(on_paper))
+
+
+@pytest.mark.parametrize("target", [[], ["--target", 7]])
+def test_the_margin_names_what_decides_it_and_adds_up(cli, tmp_path, target):
+    rng = np.random.default_rng(2)
+    hidden, weights, bias = rng.normal(size=300), rng.normal(0, 0.1, (300, 50)), rng.normal(size=50)
+    # As in a language model, one huge activation adds much the same to every class.
+    hidden[0], weights[0] = 200, 0.5
+    problem = json.dumps({"hidden": hidden.tolist(), "W2": weights.tolist(), "b2": bias.tolist()})
+    output = cli("explain", *target, stdin=problem).out
+    logits = hidden @ weights + bias
+    winner, rival = logits.argmax(), 7 if target else logits.argsort()[-2]
+    shares = hidden * (weights[:, winner] - weights[:, rival])
+    table = output.split(f"Why class {winner}, and not class {rival}")[1].split("\nmargin")[0]
+    causes = dict(re.findall(r"(?m)^(bias|h\[\d+\]|\d+ others) .*?(\S+\.\d+)[ █▏▎▍▌▋▊▉▐]*$", table))
+    assert {f"h[{shares.argmax()}]", f"h[{shares.argmin()}]", "bias"} <= causes.keys()
+    assert "h[0]" not in causes
+    assert sum(map(float, causes.values())) == pytest.approx(
+        logits[winner] - logits[rival], abs=0.005
+    )
+
+
+def test_stored_logits_are_all_shown_alike(cli, tmp_path):
+    np.save(tmp_path / "z.npy", np.array([-30.2509765625, -30.1, -31.7], np.float32))
+    assert "30.2509765625" not in cli("explain", "--logits", tmp_path / "z.npy").out
+
+
+def test_the_tables_have_a_limit_that_the_json_has_not(cli):
+    options = ["--logits", "0 " * 1001, "--top", 5000]
+    assert cli("explain", *options).refused("1,000 classes", "--json")
+    assert len(cli("explain", *options, "--json").json["probabilities"]) == 1001
+
+
+def test_four_samples_do_not_take_four_times_the_page(cli):
+    def length(rows):
+        layer = ["--w", "1 2 3; 3 2 1", "--b", "0 1 0", "--target", 1, "--lr", 0.1]
+        return len(cli("explain", "--x", rows, *layer).out.splitlines())
+
+    assert length("1 2; 0 1; 1 1; 2 0") < 1.5 * length("1 2")
+
+
+def test_the_working_uses_the_persons_letters_and_skips_what_does_nothing(cli):
+    output = cli("explain", "--x", "1 2", "--w", "1 2; 3 4", "--target", 0, "--lr", 0.1).out
+    assert "z[j] = Σ x[i] × W[i,j]" in output
+    assert not re.search(r"W2|b2|\bh\b|Bias add|Gradient of b", output)
+
+
+@pytest.mark.parametrize("columns", [0, 1, 15])
+def test_any_width_is_usable(cli, columns):
+    assert "0.731" in cli("explain", "--logits", "2 1", columns=columns).out

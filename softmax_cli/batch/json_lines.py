@@ -16,6 +16,7 @@ from softmax_cli.batch.sample import (
     TOO_LONG,
     Arrival,
     Sample,
+    Wanted,
     decode_numbers,
     packed,
     read_slowly,
@@ -23,18 +24,18 @@ from softmax_cli.batch.sample import (
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
 from softmax_cli.reading.fields import SPELLINGS
-from softmax_cli.reading.text.json_text import folded, parse_json, unparsed
+from softmax_cli.reading.text.json_text import parse_json, unparsed
+from softmax_cli.text import folded
 
 _decode_row = msgspec.json.Decoder(list[float] | dict[str, msgspec.Raw]).decode
 _REFUSED = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
-def json_blocks(stream: BinaryIO, name: str) -> Iterator[Arrival]:
-    """`name` is what the rows hold: hidden or logits."""
+def json_blocks(stream: BinaryIO, wanted: Wanted) -> Iterator[Arrival]:
     first = 1
     for lines in _lines_at_hand(stream):
         samples = [
-            _sample(number, line, name)
+            _sample(number, line, wanted)
             for number, line in enumerate(lines, first)
             if line and not line.isspace()
         ]
@@ -60,7 +61,7 @@ def _lines_at_hand(stream: Any) -> Iterator[list[bytes]]:
     yield [unfinished]
 
 
-def _sample(number: int, line: bytes, name: str) -> Sample:
+def _sample(number: int, line: bytes, wanted: Wanted) -> Sample:
     if len(line) > limits.ROW_BYTES:
         return Sample(number, error=TOO_LONG)
     sample = Sample(number)
@@ -69,11 +70,11 @@ def _sample(number: int, line: bytes, name: str) -> Sample:
         try:
             row = _decode_row(line)
         except _REFUSED:
-            row = _parsed_slowly(line, name)
+            row = _parsed_slowly(line, wanted.name)
         if type(row) is list:
-            sample.numbers = packed(row) if row else read_slowly(name, row)
+            sample.numbers = packed(row) if row else read_slowly(wanted, row)
         else:
-            _fill(sample, row, name)
+            _fill(sample, row, wanted)
     except InputError as error:
         sample.error = str(error).partition("\n")[0].replace("at line 1, column", "at column")
     return sample
@@ -83,15 +84,16 @@ def _parsed_slowly(line: bytes, name: str) -> dict[str, bytes]:
     """Python's json.dumps writes a bare -Infinity, which only the slow parser takes."""
     if re.match(rb"\s*[-+.0-9]", line):
         raise InputError("a row is a JSON array, as in [1, 2]. For CSV, use --rows FILE.csv.")
-    row = parse_json(_text(line))
-    if isinstance(row, list):
+    if line.lstrip().startswith(b"["):
         return {name: line}
+    row = parse_json(_text(line))
     if not isinstance(row, dict):
         raise InputError(f'a row is an array of numbers, or an object with "{name}".')
     return {key: unparsed(row[key]).encode() for key in _keys(tuple(row), name) if key}
 
 
-def _fill(sample: Sample, row: dict[str, Any], name: str) -> None:
+def _fill(sample: Sample, row: dict[str, Any], wanted: Wanted) -> None:
+    name = wanted.name
     numbers_key, id_key, target_key = _keys(tuple(row), name)
     if id_key:
         sample.id = _text(bytes(row[id_key])).encode()
@@ -104,7 +106,9 @@ def _fill(sample: Sample, row: dict[str, Any], name: str) -> None:
         sample.numbers = packed(decode_numbers(row[numbers_key]))
     except _REFUSED:
         sample.numbers = b""
-    sample.numbers = sample.numbers or read_slowly(name, parse_json(_text(bytes(row[numbers_key]))))
+    if not sample.numbers:
+        value = parse_json(_text(bytes(row[numbers_key])), long_lists=lambda key: not key)
+        sample.numbers = read_slowly(wanted, value)
 
 
 @lru_cache(maxsize=32)
@@ -112,6 +116,9 @@ def _keys(keys: tuple[str, ...], name: str) -> list[str | None]:
     """The row's own spellings of its numbers, id and target. A proper name comes first."""
     spelled = {folded(key): key for key in keys} | {key: key for key in keys}
     for_numbers = [spelling for spelling, meant in SPELLINGS.items() if meant == name]
+    for_numbers += [
+        spelling for spelling, meant in SPELLINGS.items() if (meant, name) == ("x", "hidden")
+    ]
     return [
         next((spelled[spelling] for spelling in spellings if spelling in spelled), None)
         for spellings in (for_numbers, ["id"], ["target"])

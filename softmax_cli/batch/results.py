@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import msgspec
@@ -12,14 +12,16 @@ import numpy as np
 
 from softmax_cli.batch.sample import Sample, Wanted
 from softmax_cli.core.arithmetic import Array, floats
-from softmax_cli.core.careful import CAREFUL
-from softmax_cli.core.problem import Problem
-from softmax_cli.core.solution import too_large
+from softmax_cli.core.careful import Careful
+from softmax_cli.core.plan import Plan
+from softmax_cli.core.problem import START_NOUNS, Problem
+from softmax_cli.core.solution import may_be_infinite, too_large
 from softmax_cli.core.working import Working
 from softmax_cli.errors import InputError, about
 from softmax_cli.reading.classes import Classes
-from softmax_cli.reading.problem import refuse_unusable
+from softmax_cli.reading.names import KnownNames
 from softmax_cli.reading.text.json_text import parse_json
+from softmax_cli.reading.usable import refuse_unusable
 from softmax_cli.render.data import strict
 from softmax_cli.text import counted
 
@@ -32,6 +34,7 @@ class _Line(msgspec.Struct, omit_defaults=True, gc=False, kw_only=True):
     line: int | None = None
     id: msgspec.Raw | None = None
     probabilities: list[float] | None = None
+    filtered: list[float] | None = None
     prediction: int | None = None
     label: msgspec.Raw | None = None
     loss: float | str | None = None
@@ -44,19 +47,23 @@ class Results:
     def __init__(self, problem: Problem, target: Any = None) -> None:
         self._problem = problem
         self._target = target
-        layer, labels = problem.layer, problem.labels
-        if layer:
-            self.wanted = Wanted("hidden", len(layer.weights), None)
-        else:
-            self.wanted = Wanted("logits", len(labels) if labels else None, labels)
-        self._labels = [msgspec.Raw(json.dumps(label).encode()) for label in labels or ()]
+        known, width = KnownNames(problem.names), problem.classes.size or None
+        if problem.layers:
+            width = len(problem.without_bias(problem.layers[0].weights))
+        self.wanted = Wanted(problem.start, width, START_NOUNS[problem.start], known)
         self._named_target = lru_cache(maxsize=2048)(self._read_target)
         self.rows = self.failures = 0
-        if target is not None and self.wanted.width:
-            self._read_target(None, problem.classes if layer else self.wanted.width)
+        if target is not None and problem.classes.size:
+            self._read_target(None, problem.classes.size)
+
+    @cached_property
+    def _labels(self) -> list[msgspec.Raw]:
+        """By the time that they are needed, a header may have named the classes."""
+        labels = self.wanted.known.by_noun.get("class", ())
+        return [msgspec.Raw(json.dumps(label).encode()) for label in labels]
 
     def lines(self, samples: list[Sample]) -> Iterator[bytes]:
-        step = max(1, _CHUNK_NUMBERS // max(self._problem.classes, 16))
+        step = max(1, _CHUNK_NUMBERS // max(self._problem.classes.size, 16))
         for start in range(0, len(samples), step):
             yield self._chunk(samples[start : start + step])
 
@@ -86,8 +93,10 @@ class Results:
         return _encode_lines(lines)
 
     def _wrong_length(self, size: int) -> str:
-        name, width, _ = self.wanted
-        needs = "W2 takes" if self._problem.layer else "the labels name"
+        name, width, *_ = self.wanted
+        needs = (
+            f"{'W1' if name == 'x' else 'W2'} takes" if self._problem.layers else "the labels name"
+        )
         return f"{name}: it has {counted(size, 'number')}, but {needs} {width:,}."
 
     def _worked(self, samples: list[Sample]) -> list[_Line]:
@@ -95,8 +104,8 @@ class Results:
         inputs = np.frombuffer(b"".join([s.numbers for s in samples])).reshape(len(samples), -1)
         problem = replace(self._problem, inputs=inputs)
         if self._target is not None or any(sample.target for sample in samples):
-            problem = replace(problem, target=self._targets(samples, problem.classes))
-        w = Working(problem, CAREFUL)
+            problem = replace(problem, target=self._targets(samples, problem.classes.size))
+        w = Careful(Plan(problem))
         predictions = w["prediction"][:, 0].tolist()
         lines = [
             _Line(probabilities=probabilities, prediction=prediction)
@@ -104,14 +113,18 @@ class Results:
                 w["probabilities"].tolist(), predictions, strict=True
             )
         ]
-        if self._labels:
+        if len(self._labels) == problem.classes.size:
             for line, prediction in zip(lines, predictions, strict=True):
                 line.label = self._labels[prediction]
-        if problem.target is not None:
-            losses = strict(floats(w["loss"])[:, 0])
+        if "filtered" in w.plan:
+            for line, filtered in zip(lines, w["filtered"].tolist(), strict=True):
+                line.filtered = filtered
+        loss = next((stage.name for stage in w.plan if stage.is_a("cross_entropy")), None)
+        if loss and problem.target is not None:
+            losses = strict(floats(w[loss])[:, 0])
             for row in np.flatnonzero(problem.target.any(axis=-1)).tolist():
                 lines[row].loss = losses[row]
-        for stage, rows in _faults(w):
+        for stage, rows in _faults(w, loss):
             for row in np.flatnonzero(rows).tolist():
                 samples[row].error = samples[row].error or self._fault(inputs[row], stage)
         return lines
@@ -140,7 +153,7 @@ class Results:
     def _read_target(self, text: bytes | None, classes: int) -> int | Array:
         with about("target"):
             value = self._target if text is None else parse_json(text.decode(errors="replace"))
-            return Classes(classes, self._problem.labels).target(value)
+            return Classes(classes, self.wanted.known).target(value)
 
     def _fault(self, inputs: Array, stage: str) -> str:
         try:
@@ -151,12 +164,12 @@ class Results:
         return str(too_large(stage))
 
 
-def _faults(w: Working) -> Iterator[tuple[str, Array]]:
+def _faults(w: Working, loss: str | None) -> Iterator[tuple[str, Array]]:
     """The rows in which a stage is NaN, or is infinite with no mask to account for it."""
-    problem = w.problem
-    masked = problem.masked
-    overflowed = ~(np.isfinite(w["logits"]) | (masked & (w["logits"] == -np.inf)))
-    yield "logits", overflowed.any(axis=-1) | masked.all(axis=-1)
-    if problem.target is not None:
-        target_is_masked = (masked & (problem.target != 0)).any(axis=-1)
-        yield "loss", ~np.isfinite(w["loss"][:, 0]) & ~target_is_masked
+    yield "logits", np.asarray(w.problem.masked.all(axis=-1))
+    for stage in w.plan:
+        if stage.is_a("logits") or stage.kind == "input" or stage.name in ("z1", loss):
+            is_excused = may_be_infinite(w.problem, stage) & ~np.isnan(w[stage.name])
+            is_excused &= (w[stage.name] < 0) | (stage.name == loss)
+            faulty = ~(np.isfinite(w[stage.name]) | is_excused)
+            yield "loss" if stage.name == loss else stage.name, np.asarray(faulty.any(axis=-1))

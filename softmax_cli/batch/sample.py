@@ -9,9 +9,10 @@ import msgspec
 from softmax_cli import limits
 from softmax_cli.core.arithmetic import floats
 from softmax_cli.errors import about
-from softmax_cli.reading.arrays import read_plain
-from softmax_cli.reading.nested import as_vector
-from softmax_cli.reading.problem import refuse_unusable
+from softmax_cli.reading.arrays import read_array
+from softmax_cli.reading.names import KnownNames
+from softmax_cli.reading.readings import Reading, settle_one
+from softmax_cli.reading.usable import refuse_unusable
 
 TOO_LONG = f"the line is over the limit of {limits.ROW_BYTES // 10**6} MB. Save the rows as .npy."
 BLOCK_BYTES = 1 << 18
@@ -32,11 +33,12 @@ class Sample(msgspec.Struct, gc=False):
 class Wanted(NamedTuple):
     """What the rows should hold."""
 
-    # "hidden" or "logits".
+    # "x", "hidden" or "logits".
     name: str
     # How many numbers. Logits with no labels may have any number.
     width: int | None
-    labels: tuple[str, ...] | None
+    noun: str
+    known: KnownNames
 
 
 class Arrival(NamedTuple):
@@ -50,9 +52,11 @@ def packed(numbers: Sequence[float]) -> bytes:
     return struct.pack(f"{len(numbers)}d", *numbers)
 
 
-def read_slowly(name: str, value: Any) -> bytes:
+def read_slowly(wanted: Wanted, value: Any) -> bytes:
     """The reader of `explain`, for what the fast parser refuses. It takes more, or says why."""
-    with about(name):
-        vector = as_vector(read_plain(value))
-        refuse_unusable(vector, masks=name == "logits")
-        return floats(vector).tobytes()
+    with about(wanted.name):
+        row = wanted.known.line_up(
+            settle_one(read_array(value), Reading.as_one_row), "", wanted.noun
+        )
+        refuse_unusable(row, masks=wanted.name == "logits")
+        return floats(row).tobytes()

@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
@@ -22,12 +23,15 @@ from softmax_cli.batch.sample import (
 )
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
-from softmax_cli.reading.arrays import real_numbers, unsettled
-from softmax_cli.reading.classes import refuse_other_order
+from softmax_cli.reading.arrays import real_numbers
 from softmax_cli.reading.nested import as_rows
+from softmax_cli.reading.readings import settle_one, unsettled
 from softmax_cli.reading.tables import table
-from softmax_cli.reading.tables.frames import Frame, find_frames
-from softmax_cli.reading.text.json_text import folded
+from softmax_cli.reading.tables.frames import ID_HEADING, Frame, find_frames
+from softmax_cli.reading.tables.numbers import numbers_in, plain_numbers_in
+from softmax_cli.reading.tables.table import Row
+from softmax_cli.reading.text.number import is_number
+from softmax_cli.text import folded
 
 
 def npy_blocks(path: str) -> Iterator[Arrival]:
@@ -44,33 +48,16 @@ def npy_blocks(path: str) -> Iterator[Arrival]:
 def csv_blocks(stream: Any, wanted: Wanted) -> Iterator[Arrival]:
     encoding = json.detect_encoding(stream.peek(4)[:4])
     with io.TextIOWrapper(stream, encoding, errors="replace") as text:
-        for samples in _csv_samples(_lines(text), wanted):
-            yield Arrival(samples, files.share_read(stream))
-
-
-def _csv_samples(lines: Iterator[str], wanted: Wanted) -> Iterator[list[Sample]]:
-    head = list(islice(lines, table.HEAD))
-    delimiter = table.find_delimiter(head)
-
-    def cells(number: int, line: str) -> list[table.Row]:
-        # One line at a time, so that a stray quote cannot swallow the rows after it.
-        return [row._replace(line=number) for row in table.number_rows([line], delimiter)]
-
-    top = [row for number, line in enumerate(head, 1) for row in cells(number, line)]
-    frame, samples = _settled(find_frames(top, delimiter), wanted.width)
-    refuse_other_order(wanted.labels, {"the header": frame.names[:1]})
-    named = {folded(heading): n for n, heading in enumerate(frame.header) if n not in frame.columns}
-    size = 0
-    for number, line in enumerate(chain(head, lines), 1):
-        if len(line) > limits.ROW_BYTES:
-            samples.append(Sample(number, error=TOO_LONG))
-        elif number >= frame.first_line:
-            samples += [_sample(row, frame, named, wanted.name) for row in cells(number, line)]
-        size += len(line)
-        if size > BLOCK_BYTES:
-            yield samples
-            samples, size = [], 0
-    yield samples
+        lines = _lines(text)
+        head = table.head_of(lines)
+        reader, samples, size = _CsvReader(head, wanted), [], 0
+        for number, record in _records(chain(head, lines), reader.delimiter):
+            samples += reader.samples(number, record)
+            size += len(record)
+            if size > BLOCK_BYTES:
+                yield Arrival(samples, files.share_read(stream))
+                samples, size = [], 0
+        yield Arrival(samples, files.share_read(stream))
 
 
 def _lines(text: io.TextIOWrapper) -> Iterator[str]:
@@ -80,35 +67,86 @@ def _lines(text: io.TextIOWrapper) -> Iterator[str]:
             line = text.readline(BLOCK_BYTES)
 
 
-def _settled(frames: list[Frame], width: int | None) -> tuple[Frame, list[Sample]]:
-    """The frame to read, and an error for a first row that may be a header or may be data."""
-    first, *others = [frame for frame in frames if len(frame.columns) == width] or frames
-    for other in others:
-        extra = {
-            folded(table.Row(0, first.header).at(n)) for n in {*other.columns} - {*first.columns}
-        }
-        if extra - {"id", "target"} and width in (None, len(other.columns)):
-            raise unsettled(first.doubt)
-    earlier = {other.first_line for other in others} - {first.first_line}
-    return first, [Sample(line, error=str(unsettled(first.doubt))) for line in earlier]
+def _records(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, str]]:
+    """Each line with its number. A quoted cell may run over several, but a stray quote does not."""
+    numbered, ahead = enumerate(lines, 1), deque[tuple[int, str]]()
+    while first := ahead.popleft() if ahead else next(numbered, None):
+        number, record = first
+        if '"' in record and record.count('"') % 2:
+            ahead.extend(islice(numbered, table.HEAD - len(ahead)))
+            for taken, (_, line) in enumerate(ahead, 1):
+                cells = line.split(delimiter)
+                if len(cells) > record.count(delimiter) > 0 and is_number(cells[0].strip()):
+                    break
+                if line.count('"') % 2:
+                    record += "".join(ahead.popleft()[1] for _ in range(taken))
+                    break
+        yield number, record
 
 
-def _sample(row: table.Row, frame: Frame, named: dict[str, int], name: str) -> Sample:
-    sample = Sample(row.line)
-    if "id" in named:
-        sample.id = json.dumps(row.at(named["id"])).encode()
-    if "target" in named and (target := row.at(named["target"])):
-        sample.target = json.dumps(target).encode()
-    try:
-        frame.refuse_misfit(row)
+class _CsvReader:
+    def __init__(self, head: list[str], wanted: Wanted) -> None:
+        self.delimiter, self._wanted = table.find_delimiter(head), wanted
+        top = [row for each in _records(iter(head), self.delimiter) for row in self._rows(*each)]
+        frames = find_frames(top, self.delimiter)
+        frame = self._settled(frames)
+        order = wanted.known.order(frame.column_names, wanted.noun)
+        self._frame = frame._replace(columns=[frame.columns[n] for n in order]) if order else frame
+        others = [(n, name) for n, name in enumerate(frame.header) if n not in frame.columns]
+        self._id = next((n for n, name in others if ID_HEADING.fullmatch(name)), None)
+        self._target = next((n for n, name in others if folded(name) == "target"), None)
+        self._is_plain = (
+            list(self._frame.columns) == list(range(frame.width)) and self.delimiter == ","
+        )
+
+    def _settled(self, frames: list[Frame]) -> Frame:
+        """A first row that may be a header is neither passed over nor worked: it gets an error."""
+        frames = [frame for frame in frames if len(frame.columns) == self._wanted.width] or frames
+        first, last = frames[0], frames[-1]
+        is_doubtful = last.first_line < first.first_line and not first.doubts[0].is_likely
+        self._doubtful = {last.first_line: unsettled(first.doubts[0])} if is_doubtful else {}
+        below = [_with_roles(frame) for frame in frames if frame.first_line == first.first_line]
+        return settle_one(below, lambda frame: frame)
+
+    def _rows(self, number: int, record: str) -> list[Row]:
+        return [row._replace(line=number) for row in table.number_rows([record], self.delimiter)]
+
+    def samples(self, number: int, record: str) -> list[Sample]:
+        if len(record) > limits.ROW_BYTES:
+            return [Sample(number, error=TOO_LONG)]
+        if number < self._frame.first_line:
+            return (
+                [Sample(number, error=self._doubtful[number])] if number in self._doubtful else []
+            )
+        if self._is_plain:
+            try:
+                if len(numbers := decode_numbers(f"[{record}]")) == self._frame.width:
+                    return [Sample(number, packed(numbers))]
+            except msgspec.DecodeError:
+                pass
+        return [self._sample(row) for row in self._rows(number, record)]
+
+    def _sample(self, row: Row) -> Sample:
+        sample = Sample(row.line)
+        if self._id is not None:
+            sample.id = json.dumps(row.at(self._id)).encode()
+        if self._target is not None and (target := row.at(self._target)):
+            sample.target = json.dumps(target).encode()
         try:
-            numbers = decode_numbers(f"[{','.join([row.cells[n] for n in frame.columns])}]")
-        except (msgspec.DecodeError, IndexError):
-            numbers = []
-        if len(numbers) == len(frame.columns) and "." in frame.marks:
-            sample.numbers = packed(numbers)
-        else:
-            sample.numbers = read_slowly(name, frame.numbers(row))
-    except InputError as error:
-        sample.error = str(error).replace("\n", " ")
-    return sample
+            values = plain_numbers_in(self._frame, row)
+            sample.numbers = (
+                values.tobytes()
+                if values is not None
+                else read_slowly(self._wanted, numbers_in(self._frame, row))
+            )
+        except InputError as error:
+            sample.error = str(error).replace("\n", " ")
+        return sample
+
+
+def _with_roles(frame: Frame) -> Frame:
+    """Here an id and a target have a use, so they are likely not to be data."""
+    headings = [doubt.heading for doubt in frame.doubts if doubt.heading]
+    if not headings or not all(ID_HEADING.fullmatch(h) or folded(h) == "target" for h in headings):
+        return frame
+    return frame._replace(doubts=tuple(doubt._replace(is_likely=True) for doubt in frame.doubts))

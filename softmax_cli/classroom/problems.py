@@ -11,26 +11,32 @@ from typing import Any
 import numpy as np
 
 from softmax_cli.core.arithmetic import calculating
+from softmax_cli.core.plan import Plan
 from softmax_cli.core.problem import Layer, Problem
-from softmax_cli.marking.catalogue import catalogue
-from softmax_cli.marking.routes import Passes, Route, Routes
+from softmax_cli.marking.catalogue import mistakes
+from softmax_cli.marking.trial import Trial
+from softmax_cli.marking.ways import plain_way
 
 _TO_TELL_APART = {
-    ("bias_omitted", "logits"),
-    ("bias_subtracted", "logits"),
-    ("transposed_weights", "dot_products"),
-    ("relu_on_logits", "logits"),
-    ("negated_logits", "logits"),
-    ("exp_skipped", "exp"),
-    ("max_after_exp", "exp"),
-    ("wrong_exp_base", "exp"),
-    ("raw_denominator", "sum"),
-    ("not_normalized", "probabilities"),
-    ("sigmoid", "probabilities"),
-    ("softmax_twice", "probabilities"),
+    ("bias_omitted", "logits", None),
+    ("bias_subtracted", "logits", None),
+    ("transposed_weights", "dot_products", None),
+    ("relu_on_logits", "logits", None),
+    ("negated_logits", "logits", None),
+    ("exp_skipped", "exp", None),
+    ("max_after_exp", "exp", None),
+    ("wrong_exp_base", "exp", 10),
+    ("wrong_exp_base", "exp", 2),
+    ("raw_denominator", "sum", None),
+    ("not_normalized", "probabilities", None),
+    ("sigmoid", "probabilities", None),
+    ("softmax_twice", "probabilities", None),
 }
+# Large enough that a step shows at 3 decimals.
+LEARNING_RATE = 0.5
 _APART = 0.03
 _TRIES = 400
+_TARGETS = 2**64
 
 
 def practice_problem(seed: int, units: int, classes: int) -> dict[str, Any]:
@@ -45,6 +51,11 @@ def practice_problem(seed: int, units: int, classes: int) -> dict[str, Any]:
         if gap > best_gap:
             best, best_gap = drawn, gap
     return best
+
+
+def practice_target(seed: int, classes: int) -> int:
+    """From a stream of its own, so that asking for a loss leaves the problem as it is."""
+    return int(random.Random(seed + _TARGETS).random() * classes)
 
 
 def _draw(rng: random.Random, units: int, classes: int) -> dict[str, Any]:
@@ -62,21 +73,20 @@ def _draw(rng: random.Random, units: int, classes: int) -> dict[str, Any]:
 
 def _smallest_gap(drawn: dict[str, Any]) -> float:
     """How near the two nearest answers are, among the right one and the mistaken ones."""
-    layer = Layer(np.array(drawn["W2"]), np.array(drawn["b2"]), "HxC")
-    problem = Problem(np.array(drawn["hidden"]), layer, np.ones(1))
-    route = Routes([Route(shift=False)])
-    right = Passes(problem, route, {})
-    logits = np.sort(right["logits"].ravel())
+    hidden, weights, bias = (np.array(drawn[key], ndmin=2) for key in ("hidden", "W2", "b2"))
+    logits = np.sort((hidden @ weights + bias)[0])
     # Logits have two decimals, so no comparison here is near enough to depend on the machine.
     has_close_leaders = logits[-1] - logits[-2] < 0.095
     if has_close_leaders or np.abs(logits).max() > 3.005 or abs(logits.sum()) < 0.195:
         return -1.0
-    mistaken = [
-        Passes(problem, route, steps)
-        for mistake, steps in catalogue(problem)
-        if (mistake.id, mistake.stage) in _TO_TELL_APART
+    plan = Plan(Problem("hidden", hidden, (Layer(weights, bias),)))
+    suspects = [
+        (mistake,)
+        for mistake in mistakes(plan, "probabilities")
+        if (mistake.id, *mistake.sites, mistake.detail) in _TO_TELL_APART
+        if mistake.id != "transposed_weights" or len(weights) == len(weights.T)
     ]
-    answers = [working["probabilities"] for working in (right, *mistaken)]
+    answers = Trial(plan, plain_way("none"), 0, [(), *suspects])["probabilities"]
     with calculating():
         gaps = [np.abs(one - other).max() for one, other in combinations(answers, 2)]
     return round(float(np.nan_to_num(gaps).min()), 9)

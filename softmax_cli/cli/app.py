@@ -1,5 +1,8 @@
 """The commands put together, inside the one error boundary."""
 
+import contextlib
+import csv
+import errno
 import gc
 import os
 import re
@@ -9,7 +12,8 @@ from typing import Annotated
 
 import typer
 
-from softmax_cli import __version__
+from softmax_cli import __version__, limits
+from softmax_cli.cli.help import GroupedHelp
 from softmax_cli.errors import InputError
 from softmax_cli.text import printable
 
@@ -39,7 +43,7 @@ def _root(
       softmax-cli practice
 
     A step-by-step calculator for a neural network's output layer: dot products, bias, softmax,
-    loss and gradients.
+    loss and gradients. It also takes a hidden layer, several samples and a descent step.
     """
 
 
@@ -52,12 +56,13 @@ def run(arguments: list[str]) -> int:
         return _report(str(error), BAD_INPUT)
     except typer.TyperException as error:
         return _report(_usage_error(error.format_message(), arguments), BAD_INPUT)
-    except BrokenPipeError:
-        # Python flushes again at exit, which would fail aloud.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return PIPE_CLOSED
     except OSError as error:
-        return _report(f"{error.strerror or error}.", BAD_INPUT)
+        # Python flushes again at exit, which would fail aloud.
+        with contextlib.suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if _is_closed_pipe(error):
+            return PIPE_CLOSED
+        return _report(f"the work could not be finished: {error.strerror or error}.", BAD_INPUT)
     except MemoryError:
         return _report("there is not enough memory for this input.", BAD_INPUT)
     except Exception as error:
@@ -65,13 +70,21 @@ def run(arguments: list[str]) -> int:
     return status
 
 
+def _is_closed_pipe(error: OSError) -> bool:
+    return isinstance(error, BrokenPipeError) or (
+        sys.platform == "win32" and error.errno == errno.EINVAL
+    )
+
+
 def _dispatch(arguments: list[str]) -> int:
+    # This is the whole process's limit, so the Python functions leave it to their caller.
+    csv.field_size_limit(limits.TEXT_BYTES)
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_root)
     # Only the command that was asked for is loaded.
     for name in [arguments[0]] if arguments[0] in COMMANDS else COMMANDS:
         module = import_module(f"softmax_cli.cli.{name}")
-        app.command(name, short_help=module.__doc__)(getattr(module, name))
+        app.command(name, short_help=module.__doc__, cls=GroupedHelp)(getattr(module, name))
     command = typer.main.get_command(app)
     gc.freeze()
     gc.enable()

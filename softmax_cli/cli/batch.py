@@ -2,26 +2,39 @@
 
 import sys
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, get_args
 
 import typer
 
 from softmax_cli.batch.json_lines import json_blocks
 from softmax_cli.batch.results import Results
 from softmax_cli.batch.sample import Arrival, Wanted
-from softmax_cli.cli.options import Flags, ProblemFile, takes_problem
+from softmax_cli.cli.options import FLAG_OF, Flags, ProblemFile, takes_problem
+from softmax_cli.core.problem import Start
 from softmax_cli.errors import InputError, about
 from softmax_cli.reading import files
-from softmax_cli.reading.problem import read_layer
+from softmax_cli.reading.problem import read_layers
 from softmax_cli.render.progress import progress_bar
 from softmax_cli.text import counted
 
 _HOW_TO_START = """there are no rows. Pipe them in as JSON Lines, or name a file, as in:
-  echo '[2, 1, 0.1]' | softmax-cli batch
+  echo "[2, 1, 0.1]" | softmax-cli batch
   softmax-cli batch layer.json --rows hidden.csv"""
 
 
-@takes_problem
+# The flags that it cannot honour, and why.
+_REFUSED = {
+    "takes its samples from --rows or standard input, and runs all": (
+        *get_args(Start),
+        "sample",
+        "by_column",
+    ),
+    'takes each row\'s own "target", and gives each its own loss': ("targets", "reduction"),
+    "runs only the forward stages, in full precision": ("learning_rate", "digits", "ask"),
+}
+
+
+@takes_problem(unlisted=[key for keys in _REFUSED.values() for key in keys])
 def batch(
     file: ProblemFile = None,
     *,
@@ -33,24 +46,26 @@ def batch(
 ) -> int:
     """\b
     Examples:
-      echo '[2, 1, 0.1]' | softmax-cli batch
-      softmax-cli batch layer.json < rows.jsonl | jq .prediction
+      echo "[2, 1, 0.1]" | softmax-cli batch
+      softmax-cli batch layer.json --rows rows.jsonl | jq .prediction
       softmax-cli batch --w2 weight.npy --layout CxH --rows hidden.npy
 
     Write one JSON line for each row, in order. A row is an array of activations, or an object
-    with "hidden" and, if wanted, "id" and "target". With no layer, the rows are logits.
+    with "hidden" and, if wanted, "id" and "target". With no layer, the rows are logits, and
+    with W1 they are x.
 
     A bad row gets an error line, the rest go on, and the exit status is 2.
     """
-    if "hidden" in flags.values or "logits" in flags.values or flags.sample is not None:
-        raise InputError("batch takes its samples from --rows or standard input, and runs all.")
+    given = [*flags.values, *["sample"] * (flags.sample is not None)]
+    for key, why in ((key, why) for why, keys in _REFUSED.items() for key in keys if key in given):
+        raise InputError(f"{FLAG_OF[key]} does not go with batch, which {why}.")
     path = rows or files.STANDARD_INPUT
     if path == file == files.STANDARD_INPUT:
         raise InputError("standard input holds the problem, so name the rows with --rows PATH.")
     fields = flags.over(file)
     # A target beside a file's own activations is that sample's, not every row's.
-    has_sample = "hidden" in fields or "logits" in fields
-    results = Results(read_layer(fields), (flags.values if has_sample else fields).get("target"))
+    has_sample = any(start in fields for start in get_args(Start))
+    results = Results(read_layers(fields), (flags.values if has_sample else fields).get("target"))
     if rows is None and (sys.stdin is None or sys.stdin.isatty()):
         raise InputError(_HOW_TO_START)
 
@@ -71,7 +86,7 @@ def _blocks(path: str, wanted: Wanted) -> Iterator[Arrival]:
     suffix = files.suffix_of(path)
     with files.opened(path) as stream:
         if suffix not in (".npy", ".csv", ".tsv"):
-            yield from json_blocks(stream, wanted.name)
+            yield from json_blocks(stream, wanted)
             return
         from softmax_cli.batch.stored_rows import csv_blocks, npy_blocks
 

@@ -1,22 +1,24 @@
 """Mark one person's answers, and name the mistake."""
 
-import re
-import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from softmax_cli.cli.options import Flags, Json, ProblemFile, Top, takes_problem, text_or_file
+from softmax_cli.cli import output
+from softmax_cli.cli.options import Flags, ProblemFile, takes_problem
 from softmax_cli.errors import InputError
-from softmax_cli.marking.marker import Marker
+from softmax_cli.lesson.feedback import Feedback
+from softmax_cli.marking.key import Key
+from softmax_cli.marking.marker import mark
 from softmax_cli.reading import files
-from softmax_cli.reading.answers import AnswerReader, answers_in, answers_in_file, named_answers
-from softmax_cli.reading.problem import optional
+from softmax_cli.reading.answers import AnswerReader, answers_in, answers_in_file
+from softmax_cli.reading.doubts import probably_meant
+from softmax_cli.reading.fields import optional
 
 NOT_PASSED = 1
 
 
-@takes_problem
+@takes_problem()
 def check(
     file: ProblemFile = None,
     *,
@@ -29,8 +31,11 @@ def check(
     ] = None,
     hint: Annotated[bool, typer.Option("--hint", help="Give no right value away.")] = False,
     flags: Flags,
-    top: Top = None,
-    as_json: Json = False,
+    format: Annotated[str | None, output.format_option(output.PAGES)] = None,
+    as_json: output.Json = False,
+    path: output.File = None,
+    standalone: output.Standalone = False,
+    top: output.Top = None,
 ) -> int:
     """\b
     Examples:
@@ -38,39 +43,33 @@ def check(
       softmax-cli check problem.json --answer "logits=2.2 1.64 0.7" --hint
       softmax-cli check --logits "2 1 0.1" --target 0 --answer loss=0.417
 
-    Mark answers, find the first slip, and name the mistake. Right work passes however it was
-    rounded. The exit status is 0 for a pass and 1 otherwise.
+    Mark answers, find the first slip, and name the mistake. Ordinary rounding passes. The exit
+    status is 0 for a pass and 1 otherwise.
 
-    An answer with no name is the probabilities. The names are products, dot_products, logits,
-    scaled, max, shifted, exp, sum, probabilities, log_probabilities, prediction, loss,
-    grad_logits, grad_b2, grad_W2 and grad_hidden.
+    An answer with no name is the probabilities. A name is any key of explain --json, such as
+    logits, exp, sum, loss or grad_W2, or one entry, as in p[1] or grad_W2[0,1].
     """
+    out = output.chosen_output(output.PAGES, format, as_json, path, standalone, file)
     if answers == files.STANDARD_INPUT and (file == answers or not (file or flags.has_numbers)):
         raise InputError("standard input holds the answers, so give the problem in a file.")
     problem, fields = flags.problem(file, "check", ' --answer "0.66 0.24 0.10"')
-    named = answers_in_file(answers) if answers else {}
+    key = Key(problem)
+    reader = AnswerReader(key.solution.plan)
+    saved = answers_in_file(answers) if answers else []
     if not answer and not answers:
-        named = optional(fields, "answers", answers_in) or {}
-    typed = named_answers(map(_name_and_value, answer or []))
-    if "prediction" in typed:
-        named.pop("label", None)
-    marking = Marker(problem).mark(AnswerReader(problem).read_all(named | typed))
+        saved = optional(fields, "answers", answers_in) or []
+    typed = [pair for text in answer or [] for pair in reader.split(text)]
+    marking = mark(key, reader.read_all(saved, typed))
 
-    if as_json:
-        from softmax_cli.render.data import json_text
+    feedback = Feedback(marking, "student" if out.is_page else "user", hint=hint)
+    if out.format == "json":
         from softmax_cli.render.marking_data import marking_data
 
-        sys.stdout.writelines(json_text(marking_data(marking, hint=hint)))
+        out.write_data(marking_data(feedback))
     else:
         from softmax_cli.lesson.marked import marked
-        from softmax_cli.render.terminal import show
 
-        show(marked(marking, hint=hint, top=top), sys.stdout)
+        out.write_document(marked(feedback, top))
+    for doubt in probably_meant(problem):
+        output.note(f"Note: {doubt}")
     return 0 if marking.passed else NOT_PASSED
-
-
-def _name_and_value(text: str) -> tuple[str, Any]:
-    # A bracket or a digit before the = shows a pasted keyword, as in dtype=float32.
-    named = re.fullmatch(r"\s*([^\W\d][\w -]*?)\s*=(.*)", text, re.S)
-    name, value = named.groups() if named else ("probabilities", text)
-    return name, text_or_file(value)

@@ -1,55 +1,41 @@
 """Show the working, stage by stage."""
 
-import sys
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from softmax_cli.cli.options import (
-    Digits,
-    Flags,
-    Json,
-    ProblemFile,
-    Top,
-    chosen_format,
-    takes_problem,
-)
+from softmax_cli.cli import output
+from softmax_cli.cli.options import Flags, ProblemFile, takes_problem
 from softmax_cli.core.solution import Method, Solution
-from softmax_cli.errors import InputError
-
-Format = Literal["table", "json", "markdown", "latex"]
+from softmax_cli.reading.doubts import probably_meant
 
 
-@takes_problem
+@takes_problem()
 def explain(
     file: ProblemFile = None,
     *,
-    flags: Flags,
     gradients: Annotated[
         bool, typer.Option("--gradients", help="Go on backward from the loss.")
     ] = False,
-    digits: Digits = 3,
     round_steps: Annotated[
         bool, typer.Option("--round-steps", help="Round every stage, as on paper.")
     ] = False,
     no_shift: Annotated[bool, typer.Option("--no-shift", help="Leave out the max shift.")] = False,
-    top: Top = None,
-    output: Annotated[
-        Format | None,
-        typer.Option(
-            "--format", case_sensitive=False, metavar="NAME", help="table, json, markdown or latex."
-        ),
-    ] = None,
-    as_json: Json = False,
-    standalone: Annotated[
-        bool, typer.Option("--standalone", help="With latex: a whole document.")
+    jacobian: Annotated[
+        bool, typer.Option("--jacobian", help="Add the softmax's Jacobian.")
     ] = False,
+    flags: Flags,
+    format: Annotated[str | None, output.format_option(output.PAGES)] = None,
+    as_json: output.Json = False,
+    path: output.File = None,
+    standalone: output.Standalone = False,
+    top: output.Top = None,
 ) -> int:
     """\b
     Examples:
       softmax-cli explain --logits "2 1 0.1" --labels cat,dog,bird
       softmax-cli explain --hidden "1 2" --w2 "0.1 0.4; 0.6 -0.9" --b2 "0 1"
-      softmax-cli explain problem.json --target 0 --gradients --format latex
+      softmax-cli explain problem.json --target 0 --gradients --output work.tex
 
     \b
     Show the working, stage by stage. A problem file looks like this:
@@ -58,31 +44,17 @@ def explain(
     A flag replaces the file's value. Paste numbers as numpy, PyTorch, MATLAB, LaTeX or a
     spreadsheet gives them, or name a .csv, .tsv, .txt, .json or .npy file.
     """
-    chosen = chosen_format(output, as_json)
-    if standalone and chosen != "latex":
-        raise InputError("--standalone goes with --format latex. Add that, or leave it out.")
+    out = output.chosen_output(output.PAGES, format, as_json, path, standalone, file)
     problem, _ = flags.problem(file, "explain")
-    solution = Solution(problem, Method(digits, round_steps, not no_shift, gradients))
+    solution = Solution(problem, Method(round_steps, not no_shift, gradients, jacobian))
+    if out.format == "json":
+        from softmax_cli.render.data import solution_data
 
-    # Each format loads only its own code: start-up is most of this command's time.
-    if chosen == "json":
-        from softmax_cli.render.data import json_text, solution_data
-
-        sys.stdout.writelines(json_text(solution_data(solution)))
-        return 0
-    from softmax_cli.lesson.explanation import explanation
-
-    document = explanation(solution, top)
-    if chosen == "markdown":
-        from softmax_cli.render.markdown import markdown
-
-        sys.stdout.write(markdown(document))
-    elif chosen == "latex":
-        from softmax_cli.render.latex import latex
-
-        sys.stdout.write(latex(document, standalone=standalone))
+        out.write_data(solution_data(solution))
     else:
-        from softmax_cli.render.terminal import show
+        from softmax_cli.lesson.explanation import explanation
 
-        show(document, sys.stdout)
+        out.write_document(explanation(solution, top, on_screen=not out.is_page))
+    for doubt in probably_meant(problem, is_working_shown=out.format != "json"):
+        output.note(f"Note: {doubt}")
     return 0

@@ -1,65 +1,85 @@
 """Mark a whole class from a sheet of answers."""
 
-import io
 import sys
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from softmax_cli.classroom.grading import Grades, grade_sheet
-from softmax_cli.cli.options import Flags, Json, chosen_format, takes_problem
+from softmax_cli.classroom.columns import answer_columns
+from softmax_cli.classroom.grading import grade_sheet
+from softmax_cli.cli import output
+from softmax_cli.cli.options import Flags, takes_problem
 from softmax_cli.errors import InputError, about
-from softmax_cli.lesson.class_report import class_report, columns_taken
+from softmax_cli.lesson.class_report import class_report, columns_taken, warnings
+from softmax_cli.marking.key import Key
 from softmax_cli.reading import files
+from softmax_cli.reading.tables.headings import Headings
 from softmax_cli.reading.tables.sheet import read_sheet
-from softmax_cli.render.data import json_text
-from softmax_cli.render.gradebook import grades_data, write_csv
-from softmax_cli.text import counted, printable, quoted
+from softmax_cli.render.gradebook import csv_text, grades_data
+from softmax_cli.text import counted, quoted
+
+_FORMATS = ("table", "json", "csv")
 
 
-@takes_problem
+@takes_problem()
 def grade(
     paths: Annotated[
         list[str],
-        typer.Argument(metavar="FILE SHEET", help="A JSON problem, and a CSV of answers."),
+        typer.Argument(
+            metavar="FILE SHEET", help="A JSON problem, and a .csv or .xlsx of answers."
+        ),
     ],
     *,
     column: Annotated[
         list[str] | None,
         typer.Option(metavar="STAGE=HEADER", help="A column that holds an answer. Repeat it."),
     ] = None,
-    output: Annotated[
-        Literal["table", "json", "csv"] | None,
-        typer.Option("--format", case_sensitive=False, metavar="NAME", help="table, json or csv."),
+    student: Annotated[
+        str | None, typer.Option(metavar="HEADER", help="Count each student's best attempt only.")
     ] = None,
-    as_json: Json = False,
     flags: Flags,
+    format: Annotated[str | None, output.format_option(_FORMATS)] = None,
+    as_json: output.Json = False,
+    path: output.File = None,
 ) -> int:
     """\b
     Examples:
       softmax-cli grade problem.json answers.csv
-      softmax-cli grade problem.json form.csv --column "probabilities=Q1"
-      softmax-cli grade problem.json answers.csv --format csv > marks.csv
+      softmax-cli grade problem.json form.xlsx --column "probabilities=Q1"
+      softmax-cli grade problem.json answers.csv --output marks.csv
 
-    Mark each row of a sheet as check would, then show what the class got wrong.
+    Mark each row of a sheet as check would, give points, and show what the class got wrong.
 
-    A column that is named for a stage, such as logits or probabilities, holds that answer.
-    probabilities_0, probabilities_1 and so on hold one class each. Other columns are carried
-    through.
+    A column that is named for a stage, such as logits, or for an entry, such as P(dog), holds that
+    answer. For other headers give --column, with the header or its beginning.
     """
-    chosen = chosen_format(output, as_json)
     *file, sheet_path = paths
     if len(file) > 1 or not (file or flags.has_numbers) or file == [sheet_path]:
         raise InputError("give a problem and a sheet, as in: softmax-cli grade a.json answers.csv")
-    problem, _ = flags.problem(file[0] if file else None, "grade")
-    mapped = _mapped(column or [])
+    problem_path = file[0] if file else None
+    out = output.chosen_output(_FORMATS, format, as_json, path, problem=problem_path)
+    if path == sheet_path and out.format != "csv":
+        raise InputError(f"--output: {path} is the sheet itself. Name another file.")
+    key = Key(flags.problem(problem_path, "grade")[0])
+    headings = Headings(key.solution.plan, _mapped(column or []))
     with about(files.name_of(sheet_path)):
-        sheet = read_sheet(files.read_text(sheet_path), problem, mapped)
-    grades = grade_sheet(problem, sheet)
-    _write(grades, chosen)
+        sheet = read_sheet(sheet_path, headings)
+        grades = grade_sheet(key, sheet, answer_columns(key, sheet, headings), student)
+
+    if out.format == "json":
+        out.write_data(grades_data(grades))
+    elif out.format == "csv":
+        # Excel reads a CSV as UTF-8 only if it has the mark.
+        out.write([csv_text(grades, with_mark=sheet.has_mark or bool(out.path))])
+        output.note(columns_taken(grades))
+    else:
+        out.write_document(class_report(grades))
+    for warning in warnings(grades):
+        output.note(f"Note: {warning}")
     if unreadable := grades.results["unreadable"]:
         sys.stdout.flush()
-        raise InputError(f"{unreadable:,} of {counted(len(sheet.rows), 'row')} could not be read.")
+        rows = counted(len(grades.students), "row")
+        raise InputError(f"{unreadable:,} of {rows} could not be read in full.")
     return 0
 
 
@@ -73,17 +93,3 @@ def _mapped(options: list[str]) -> dict[str, str]:
             )
         mapped[stage] = heading
     return mapped
-
-
-def _write(grades: Grades, chosen: str) -> None:
-    if chosen == "json":
-        sys.stdout.writelines(json_text(grades_data(grades)))
-    elif chosen == "csv":
-        print(printable(columns_taken(grades.sheet)), file=sys.stderr)
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(newline="")
-        write_csv(grades, sys.stdout)
-    else:
-        from softmax_cli.render.terminal import show
-
-        show(class_report(grades), sys.stdout)

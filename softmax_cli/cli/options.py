@@ -1,49 +1,71 @@
-"""The options that commands share, and the problem that they give."""
+"""The problem's flags, which the commands share, and the problem that they give."""
 
 import functools
 import inspect
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import typer
 
-from softmax_cli import limits
+from softmax_cli.cli import help
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
-from softmax_cli.reading.fields import Fields, read_fields
+from softmax_cli.reading.fields import ARRAYS, Fields, read_fields, replaced
 from softmax_cli.reading.problem import read_problem
 
+Command: TypeAlias = Callable[..., int]
 ProblemFile = Annotated[
     str | None,
     typer.Argument(
         metavar="[FILE]", help="A JSON problem, or - for standard input.", show_default=False
     ),
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Digits = Annotated[
-    int, typer.Option(min=0, max=limits.DIGITS, metavar="N", help="Decimals for rounded values.")
-]
-Top = Annotated[
-    int | None, typer.Option(min=1, metavar="K", help="Show only the K likeliest classes.")
-]
 
 # For each key of a problem: its flags, what its value is called in help, and its help.
 _FLAGS = {
-    "hidden": (["--hidden"], "NUMBERS", "The H hidden activations."),
-    "W2": (["--w2", "--weights"], "ROWS", 'The weights, as in "1 2; 3 4".'),
-    "b2": (["--b2", "--bias"], "NUMBERS", "The C biases, or one for all. Left out: 0."),
-    "logits": (["--logits"], "NUMBERS", "Start from the logits, with no layer."),
-    "layout": (["--layout"], "HxC|CxH", "CxH: a row for each class, as in PyTorch."),
-    "labels": (["--labels"], "NAMES", "Class names, as in cat,dog,bird."),
-    "temperature": (["--temperature"], "T", "Divide the logits by T."),
-    "target": (["--target"], "CLASS", "The true class: a label, index or vector."),
-    "log_base": (["--log-base"], "e|2|10", "The unit of the loss. The default is e."),
+    help.PROBLEM: {
+        "hidden": ("--hidden", "NUMBERS", "The H hidden activations."),
+        "W2": ("--w2 --weights", "ROWS", 'The weights, as in "1 2; 3 4".'),
+        "b2": ("--b2 --bias", "NUMBERS", "The C biases, or one for all. Left out: 0."),
+        "logits": ("--logits", "NUMBERS", "Start from the logits, with no layer."),
+        "probabilities": ("--probabilities", "NUMBERS", "Start from the probabilities."),
+        "labels": ("--labels", "NAMES", "Class names, as in cat,dog,bird."),
+        "target": ("--target", "CLASS", "The true class: a label, index or vector."),
+    },
+    help.WHOLE: {
+        "x": ("--x", "NUMBERS", "The inputs, with a row for each sample."),
+        "W": ("--w", "ROWS", "The same as --w2, for a single layer."),
+        "b": ("--b", "NUMBERS", "The same as --b2."),
+        "W1": ("--w1", "ROWS", "A hidden layer's weights."),
+        "b1": ("--b1", "NUMBERS", "Its biases."),
+        "activation": ("--activation", "NAME", "Its activation: relu, sigmoid, tanh or none."),
+        "targets": ("--targets", "CLASSES", "The true class of each sample."),
+        "sample": ("--sample", "K", "Work only this sample, counting from 0."),
+        "learning_rate": ("--lr", "RATE", "Take one step of gradient descent."),
+    },
+    help.CONVENTIONS: {
+        "layout": ("--layout", "HxC|CxH", "CxH: a row for each class, as in PyTorch."),
+        "bias_in_weights": ("--bias-in-weights", "first|last", "Which weight is the bias."),
+        "by_column": ("--by-column", "", "Samples are columns, not rows."),
+        "reduction": ("--reduction", "mean|sum", "How losses combine. Left out: mean."),
+        "log_base": ("--log-base", "e|2|10", "The unit of the loss. Left out: e."),
+    },
+    help.SAMPLING: {
+        "temperature": ("--temperature", "T", "Divide the logits by T."),
+        "top_k": ("--top-k", "K", "Keep the K likeliest classes, and renormalize."),
+        "top_p": ("--top-p", "P", "Then keep the fewest whose share reaches P."),
+    },
+    help.QUESTION: {
+        "digits": ("--digits", "N", "The decimals to show, or to mark to."),
+        "ask": ("--ask", "NAME[=POINTS]", "A stage that is asked for. Repeat it."),
+    },
 }
-_SAMPLE = typer.Option("--sample", min=0, metavar="K", help="The row to use, from 0, of several.")
+_TYPES: dict[str, Any] = {"by_column": bool, "ask": list[str], "sample": int}
+FLAG_OF = {key: flag[0].split()[0] for group in _FLAGS.values() for key, flag in group.items()}
 
 _HOW_TO_START = """there is no problem to work on. Give a JSON file or flags, as in:
   softmax-cli {command} --logits "2 1 0.1"{more}
@@ -59,7 +81,7 @@ class Flags(NamedTuple):
 
     @property
     def has_numbers(self) -> bool:
-        return any(key in self.values for key in ("hidden", "W2", "b2", "logits"))
+        return any(key in self.values for key in ARRAYS)
 
     def over(self, path: str | None) -> Fields:
         """The file's fields, with any that a flag replaces."""
@@ -67,7 +89,7 @@ class Flags(NamedTuple):
             raise InputError(
                 f'{path} stands alone. Put a list of numbers in quotes, as in "2 1 0.1".'
             )
-        return (read_fields(path) if path else {}) | self.values
+        return replaced(read_fields(path) if path else {}, self.values)
 
     def problem(self, path: str | None, command: str, more: str = "") -> tuple[Problem, Fields]:
         if path is None and not self.has_numbers:
@@ -83,40 +105,45 @@ def _is_piped() -> bool:
     return stream is not None and not stream.isatty() and bool(stream.buffer.peek(1))
 
 
-def chosen_format(output: str | None, as_json: bool) -> str:
-    if as_json and output not in (None, "json"):
-        raise InputError(f"--json and --format {output} ask for two formats. Keep one.")
-    return "json" if as_json else output or "table"
-
-
-def text_or_file(value: str) -> str | Path:
-    return Path(value) if files.names_a_file(value) else value
-
-
-def takes_problem(command: Callable[..., int]) -> Callable[..., int]:
+def takes_problem(*, unlisted: Collection[str] = ()) -> Callable[[Command], Command]:
     """Give a command the problem's flags. It receives them together, as `flags`."""
 
-    @functools.wraps(command)
-    def with_flags(sample: int | None, **options: Any) -> int:
-        typed = {key: options.pop(key.lower()) for key in _FLAGS}
-        values = {key: text_or_file(value) for key, value in typed.items() if value is not None}
-        return command(flags=Flags(values, sample), **options)
+    def give_flags(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_flags(**options: Any) -> int:
+            typed = {key: options.pop(key.lower()) for key in FLAG_OF}
+            sample = typed.pop("sample")
+            values = {
+                key: files.text_or_path(value) if isinstance(value, str) else value
+                for key, value in typed.items()
+                if value is not None
+            }
+            return command(flags=Flags(values, sample), **options)
 
-    annotations: dict[str, Any] = {
-        key.lower(): Annotated[str | None, typer.Option(*names, metavar=value, help=text)]
-        for key, (names, value, text) in _FLAGS.items()
-    }
-    annotations["sample"] = Annotated[int | None, _SAMPLE]
-    keyword = inspect.Parameter.KEYWORD_ONLY
+        own = inspect.signature(command).parameters.values()
+        parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in own if each.name != "flags"]
+        parameters += _parameters(unlisted)
+        with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        with_flags.__annotations__ = {each.name: each.annotation for each in parameters}
+        return with_flags
+
+    return give_flags
+
+
+def _parameters(unlisted: Collection[str]) -> list[inspect.Parameter]:
     parameters = []
-    for parameter in inspect.signature(command).parameters.values():
-        if parameter.name == "flags":
-            parameters += [
-                inspect.Parameter(name, keyword, default=None, annotation=annotation)
-                for name, annotation in annotations.items()
-            ]
-        else:
-            parameters.append(parameter.replace(kind=keyword))
-    with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_flags.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return with_flags
+    for group, flags in _FLAGS.items():
+        for key, (names, value, text) in flags.items():
+            option = typer.Option(
+                *names.split(),
+                metavar=value,
+                help=text,
+                rich_help_panel=group,
+                hidden=key in unlisted,
+            )
+            annotation: Any = Annotated[_TYPES.get(key, str) | None, option]
+            kind = inspect.Parameter.KEYWORD_ONLY
+            parameters.append(
+                inspect.Parameter(key.lower(), kind, default=None, annotation=annotation)
+            )
+    return parameters

@@ -1,121 +1,134 @@
-"""Make up a problem, or be quizzed on one."""
+"""Be quizzed on a problem, or hand one out as a question."""
 
-import contextlib
-import io
 import random
-import sys
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
-from softmax_cli.classroom.problems import practice_problem
-from softmax_cli.core.problem import Answer, Problem
-from softmax_cli.document.blocks import Document
+from softmax_cli.classroom import asking, problems
+from softmax_cli.cli import output
+from softmax_cli.cli.options import Flags, ProblemFile, takes_problem
+from softmax_cli.core.known_stages import STAGES
 from softmax_cli.errors import InputError
-from softmax_cli.lesson import quiz
-from softmax_cli.marking.marker import Marker
-from softmax_cli.reading.answers import AnswerReader
+from softmax_cli.marking.key import Key
+from softmax_cli.reading import files
+from softmax_cli.reading.fields import Fields, replaced
+from softmax_cli.reading.parts import stage_named
 from softmax_cli.reading.problem import read_problem
-from softmax_cli.render.data import json_text
 
 _USUAL_SIZE = 3
+_PAGES = ("markdown", "latex")
 
 
+@takes_problem()
 def practice(
+    file: ProblemFile = None,
+    *,
+    through: Annotated[
+        asking.Through | None,
+        typer.Option(metavar="STAGE", help="probabilities, loss, gradients or update."),
+    ] = None,
     seed: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="The same seed gives the same problem.")
     ] = None,
     hidden_size: Annotated[
-        int, typer.Option(min=1, max=12, metavar="H", help="The number of activations.")
-    ] = _USUAL_SIZE,
+        int | None, typer.Option(min=1, max=12, metavar="H", help="Its activations. Left out: 3.")
+    ] = None,
     classes: Annotated[
-        int, typer.Option(min=2, max=10, metavar="C", help="The number of classes.")
-    ] = _USUAL_SIZE,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print the problem alone, as a problem file.")
-    ] = False,
+        int | None, typer.Option(min=2, max=10, metavar="C", help="Its classes. Left out: 3.")
+    ] = None,
+    flags: Flags,
+    format: Annotated[
+        str | None, output.format_option(_PAGES, "markdown or latex: the question alone.")
+    ] = None,
+    as_json: output.Json = False,
+    path: output.File = None,
+    standalone: output.Standalone = False,
 ) -> int:
     """\b
     Examples:
       softmax-cli practice
-      softmax-cli practice --seed 7 --classes 4
-      softmax-cli practice --seed 7 --json | softmax-cli explain - --format latex
+      softmax-cli practice problem.json --target 0 --through gradients
+      softmax-cli practice --seed 7 --output question.tex
 
-    Work a fresh problem on paper, one stage at a time. Each answer is marked at once.
+    Work a problem on paper, one stage at a time. Each answer is marked at once. The problem is
+    your own, or a made-up one, which --json prints as a problem file.
     """
-    seed = random.randrange(10_000) if seed is None else seed
-    sizes = {"--hidden-size": hidden_size, "--classes": classes}
-    options = "".join(f" {flag} {size}" for flag, size in sizes.items() if size != _USUAL_SIZE)
-    fields = {"title": f"Practice problem, seed {seed}"}
-    fields |= practice_problem(seed, hidden_size, classes)
-    if as_json:
-        sys.stdout.writelines(json_text(fields))
-        return 0
-    _Quiz(read_problem(fields)).play()
-    # Printed as it is, so that it can be copied whole however narrow the terminal.
-    print(f"  softmax-cli practice --seed {seed}{options} --json | softmax-cli explain -")
+    formats = ("quiz", "json", *_PAGES)
+    out = output.chosen_output(formats, format, as_json, path, standalone, file)
+    choices = {"--seed": seed, "--hidden-size": hidden_size, "--classes": classes}
+    if file or flags.has_numbers:
+        _refuse_with_own_problem(choices, file, out)
+        fields = flags.over(file)
+        command = f"softmax-cli explain {_in_quotes(file)}" if file and not flags.values else ""
+        command += " --gradients" * (bool(command) and through == "gradients")
+    else:
+        choices["--seed"] = seed = random.randrange(10_000) if seed is None else seed
+        fields = _made_up(seed, hidden_size or _USUAL_SIZE, classes or _USUAL_SIZE, through, flags)
+        options = {**choices, "--through": through}
+        command = "".join(
+            f" {flag} {value}" for flag, value in options.items() if value is not None
+        )
+        command = f"softmax-cli practice{command} --json | softmax-cli explain -" * (
+            not flags.values
+        )
+    if through and "ask" not in flags.values:
+        fields.pop("ask", None)
+    key = Key(read_problem(fields, flags.sample))
+
+    if out.format == "quiz":
+        from softmax_cli.cli.quiz import Quiz
+
+        Quiz(key, asking.quiz_parts(key.plan, through)).play(command)
+    elif out.format == "json":
+        asked = [part.name for part in asking.question_parts(key.plan, through)]
+        # What is asked is how a problem file says that it goes on to the gradients.
+        out.write_data(({"ask": asked} if through == "gradients" else {}) | _as_data(fields))
+    else:
+        from softmax_cli.lesson.question import question
+
+        out.write_document(question(key.solution, asking.question_parts(key.plan, through)))
     return 0
 
 
-class _Quiz:
-    def __init__(self, problem: Problem) -> None:
-        self._marker, self._reader = Marker(problem), AnswerReader(problem)
-        self._accepted: dict[str, Answer] = {}
-        self._solution = self._marker.key.shifted
-
-    def play(self) -> None:
-        _prepare_keyboard()
-        _show(quiz.opening(self._solution))
-        outcomes: list[quiz.Outcome] = []
-        try:
-            for stage in quiz.QUESTIONS:
-                print()
-                _show(quiz.question(stage))
-                outcomes.append(self._ask(stage))
-        except EOFError:
-            print()
-        except KeyboardInterrupt:
-            print()
-            raise
-        print()
-        _show(quiz.summary(outcomes))
-
-    def _ask(self, stage: str) -> quiz.Outcome:
-        outcome: quiz.Outcome = "right first time"
-        while typed := _typed_line():
-            try:
-                answer = self._reader.read(stage, typed)
-            except InputError as error:
-                _show(quiz.not_understood(self._solution.problem, stage, error))
-                continue
-            marking = self._marker.mark({**self._accepted, stage: answer})
-            _show(quiz.response(marking, stage))
-            if marking.marks[stage].passes:
-                self._accepted[stage], self._solution = answer, marking.solution
-                return outcome
-            outcome = "right after a hint"
-        _show(quiz.working(self._solution, stage))
-        return "shown"
+def _made_up(
+    seed: int, units: int, classes: int, through: asking.Through | None, flags: Flags
+) -> Fields:
+    asked = (
+        stage_named(name.partition("=")[0])
+        for each in flags.values.get("ask", ())
+        for name in [each, *each.split(",")]
+    )
+    goals = [asking.THROUGH[STAGES[name].phase] for name in asked if name]
+    goal = asking.furthest(
+        [*goals, through or ("update" if "learning_rate" in flags.values else "probabilities")]
+    )
+    fields = {"title": f"Practice problem, seed {seed}"} | problems.practice_problem(
+        seed, units, classes
+    )
+    made: Fields = (
+        {"target": problems.practice_target(seed, classes)} if goal != "probabilities" else {}
+    )
+    made |= {"learning_rate": problems.LEARNING_RATE} if goal == "update" else {}
+    return replaced(fields | made, flags.values)
 
 
-def _prepare_keyboard() -> None:
-    if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(errors="replace")
-    # Loading it makes the arrow keys work in input(). Windows has none, and needs none.
-    with contextlib.suppress(ImportError):
-        import readline  # noqa: F401
+def _as_data(fields: Fields) -> dict[str, Any]:
+    if any(isinstance(value, Path) for value in fields.values()):
+        raise InputError("--json cannot take in another file. Type its values as a flag.")
+    return fields
 
 
-def _typed_line() -> str:
-    if sys.stdin is None:
-        raise EOFError
-    typed = input("> ").strip()
-    if not sys.stdin.isatty():
-        print()
-    return typed
+def _refuse_with_own_problem(
+    choices: dict[str, int | None], file: str | None, out: output.Output
+) -> None:
+    given = [flag for flag, value in choices.items() if value is not None]
+    if given := given + ["--json"] * (out.format == "json"):
+        raise InputError(f"{given[0]} is for a made-up problem. Leave it out, or leave out yours.")
+    if file == files.STANDARD_INPUT and out.format == "quiz":
+        raise InputError("the quiz reads your answers from standard input, so name a problem file.")
 
 
-def _show(document: Document) -> None:
-    from softmax_cli.render.terminal import show
-
-    show(document, sys.stdout)
+def _in_quotes(path: str) -> str:
+    return f'"{path}"' if " " in path else path

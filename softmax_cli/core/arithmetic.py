@@ -19,14 +19,10 @@ _RANGE = 999_999_999
 EXACT = Context(prec=2500, Emin=-_RANGE, Emax=_RANGE, traps=[])
 _WORKING = Context(prec=80, Emin=-_RANGE, Emax=_RANGE, traps=[])
 TRUSTED_DIGITS = 70
+# Below this, tanh x is x to the working precision.
+_LINEAR = Decimal("1e-40")
 
 _BLOCK = 1 << 16
-
-
-class Formula(Decimal):
-    """A number typed as 1/2, say, which claims to be exact rather than rounded to some digit."""
-
-    __slots__ = ()
 
 
 class Inexact(Decimal):
@@ -55,6 +51,19 @@ class Inexact(Decimal):
 
     __radd__ = __add__
     __rmul__ = __mul__
+
+
+class Formula(Decimal):
+    """A number typed as 1/2, say, which is not rounded to any digit of its own.
+
+    `leeway` is how far the rounded figures inside it, as in 0.571/1.794, may have moved it.
+    """
+
+    leeway = 0.0
+
+
+class InexactFormula(Inexact, Formula):
+    """One such as 1/3 or ln 2."""
 
 
 def _inexact(value: Decimal) -> Decimal:
@@ -98,6 +107,15 @@ def _log_of_one_plus(value: Decimal) -> Decimal:
     return _inexact(_WORKING.ln(EXACT.add(1, value)))
 
 
+def hyperbolic_tangent(value: Decimal) -> Decimal:
+    if value.copy_abs() < _LINEAR:
+        return _inexact(value) if value else value
+    # The subtraction cancels as many digits as the value has leading zeros.
+    wide = Context(prec=2 * _WORKING.prec, Emin=-_RANGE, Emax=_RANGE, traps=[])
+    decay = wide.exp(wide.multiply(-2, value.copy_abs()))
+    return Inexact(_WORKING.divide(wide.subtract(1, decay), wide.add(1, decay)).copy_sign(value))
+
+
 def _elementwise(on_decimals: Callable[..., Decimal], on_floats: np.ufunc) -> Callable[..., Array]:
     each = np.frompyfunc(on_decimals, on_floats.nin, 1)
 
@@ -111,6 +129,7 @@ divide = _elementwise(quotient, np.divide)
 exp = _elementwise(power_of_e, np.exp)
 ln = _elementwise(natural_log, np.log)
 ln_one_plus = _elementwise(_log_of_one_plus, np.log1p)
+tanh = _elementwise(hyperbolic_tangent, np.tanh)
 
 
 def is_exact(values: Array) -> bool:
@@ -149,7 +168,7 @@ def largest(values: Array) -> Array:
 
 def times_matrix(vector: Array, matrix: Array) -> Array:
     """vector · matrix. A large matrix, perhaps mapped from a file, is never converted whole."""
-    if is_exact(matrix) or matrix.dtype == np.float64:
+    if is_exact(matrix) or matrix.dtype == np.float64 or matrix.ndim > 2:
         return np.asarray(vector @ matrix)
     rows, columns = matrix.shape
     if matrix.flags.f_contiguous:

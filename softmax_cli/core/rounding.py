@@ -32,27 +32,22 @@ def round_significant(value: Decimal, digits: int) -> Decimal:
 def round_floats(
     values: Array,
     digits: Array | int,
-    *,
     significant: Array | bool = False,
     cut: Array | bool = False,
     keep_tiny: Array | bool = True,
 ) -> Array:
-    """`round_decimal` in float64. The options are other people's ways of rounding.
-
-    Infinite `digits` leave a value as it is.
-    """
+    """`round_decimal` in float64. The options are other people's ways of rounding."""
     size = np.abs(values)
-    leading = np.floor(np.log10(size))
     # The nudge puts 0.285, which float64 holds as 0.28499…, on the side that it was meant for.
-    nudge = np.where(cut, 0.0, 0.5) + 1e-9
-
-    def to_places(places: Array | int) -> Array:
-        scale = 10.0**places
-        return np.asarray(np.floor(size * scale + nudge) / scale)
-
-    rounded = to_places(np.where(size >= HUGE, digits - leading, digits))
-    by_significance = to_places(np.maximum(digits, 1) - 1 - leading)
-    rounded = np.where(significant | ((rounded == 0) & keep_tiny), by_significance, rounded)
+    nudge = np.where(cut, 1e-9, 0.5 + 1e-9)
+    scale = 10.0**digits
+    is_lost = (size * scale + nudge < 1) & keep_tiny
+    if (floating := significant | is_lost | (size >= HUGE)).any():
+        scale = np.broadcast_to(scale, floating.shape).copy()
+        sizes, fixed = np.broadcast_to(size, floating.shape)[floating], scale[floating]
+        leading = 10.0 ** np.floor(np.log10(sizes))
+        scale[floating] = np.where(sizes >= HUGE, fixed, np.maximum(fixed / 10, 1)) / leading
+    rounded = np.floor(size * scale + nudge) / scale
     return np.where(np.isfinite(rounded), np.copysign(rounded, values), values)
 
 

@@ -1,91 +1,119 @@
 """A problem worked the way that the user asked for."""
 
 import sys
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array, calculating, floats, largest
-from softmax_cli.core.careful import CAREFUL
+from softmax_cli import limits
+from softmax_cli.core.arithmetic import Array, calculating, floats
+from softmax_cli.core.blocks.softmax import leaders
+from softmax_cli.core.careful import Careful
+from softmax_cli.core.plan import Plan
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.rounding import round_array
-from softmax_cli.core.steps import GRADIENTS, MATRICES, NO_SHIFT, STAGES, TEXTBOOK, lacking
-from softmax_cli.core.working import Working
+from softmax_cli.core.stage import Stage
+from softmax_cli.core.working import Step, Working
 from softmax_cli.errors import InputError
+
+USUAL_DIGITS = 3
 
 
 class Method(NamedTuple):
-    digits: int = 3
     round_steps: bool = False
     shift: bool = True
     gradients: bool = False
+    jacobian: bool = False
 
 
-class Solution(Working):
-    """The right working of one problem. Every stage in `stages` fits in a double."""
+class Solution(Careful):
+    """The right working of one problem. `stages` are those wanted, and each fits in a double."""
 
     def __init__(self, problem: Problem, method: Method) -> None:
-        steps = TEXTBOOK if method.round_steps else CAREFUL
-        super().__init__(
-            problem,
-            steps if method.shift else {**steps, **NO_SHIFT},
-            self._write_down if method.round_steps else None,
-        )
+        super().__init__(Plan(problem, shift=method.shift))
         self.method = method
-        if method.gradients and problem.target is None:
-            raise InputError("gradients need the true class. Add it, as in --target 0.")
-        skipped = (() if method.shift else ("max", "shifted")) + (
-            () if method.gradients else GRADIENTS
-        )
-        self.stages = [s for s in STAGES if s not in skipped and not lacking(problem, s)]
-        self._refuse_overflow()
+        self.digits = USUAL_DIGITS if problem.digits is None else problem.digits
+        self.stages = self._wanted()
+        self.refuse_overflow(self.stages)
 
-    @property
-    def winners(self) -> list[int]:
+    def work(self, stage: Stage) -> Array:
+        return Working.work(self, stage) if self.method.round_steps else super().work(stage)
+
+    def keep(self, stage: Stage, values: Array) -> Array:
+        is_rounded = self.method.round_steps and stage.rounded
+        return round_array(values, self.digits) if is_rounded else values
+
+    def written(self, stage: Stage) -> Array:
+        """On paper a logarithm is written down rounded, though the loss goes on from it in full."""
+        values = self[stage.name]
+        with calculating():
+            return self.keep(stage._replace(rounded=True), values) if stage.is_a("log") else values
+
+    def winners(self, sample: int = 0) -> list[int]:
         """The likeliest class, or all that tie for it."""
         with calculating():
-            return np.flatnonzero(self["logits"] - largest(self["logits"]) == 0).tolist()
+            scores = Step(self, self.plan["prediction"]).operand(0)[sample]
+            return np.flatnonzero(leaders(scores)).tolist()
 
-    def _write_down(self, stage: str, values: Array) -> Array:
-        return values if is_copied(self.problem, stage) else round_array(values, self.method.digits)
+    def _wanted(self) -> list[Stage]:
+        problem, method, plan = self.problem, self.method, self.plan
+        if method.gradients and problem.target is None:
+            raise InputError("gradients need the true class. Add it, as in --target 0.")
+        if method.jacobian and "jacobian" not in plan:
+            raise InputError(
+                "the Jacobian is for one sample. Pick it with --sample K."
+                if problem.samples.size > 1
+                else f"the Jacobian is for up to {limits.JACOBIAN_CLASSES:,} classes."
+            )
+        asked = [plan[part.stage] for part in problem.ask if part.stage in plan]
+        goes_back = method.gradients or problem.learning_rate is not None
+        goes_back = goes_back or any(stage.phase == "gradients" for stage in asked)
+        return [
+            stage
+            for stage in plan
+            if (goes_back or stage.phase != "gradients")
+            and (method.jacobian or stage in asked or not stage.is_a("jacobian"))
+        ]
 
-    def _refuse_overflow(self) -> None:
-        layer, masked = self.problem.layer, self.problem.masked
-        for stage in self.stages:
-            if stage in MATRICES and layer and not layer.is_small:
-                # Too large to build just for a look: its largest entry is enough.
-                values = np.array([_peak(self.problem.inputs) * _peak(self["grad_logits"])])
-            else:
-                values = floats(self[stage])
-            if stage in ("logits", "scaled", "shifted", "log_probabilities"):
-                values = values[~masked]
-            if stage == "loss" and (self.target[masked] != 0).any():
+    def refuse_overflow(self, stages: Iterable[Stage]) -> None:
+        for stage in stages:
+            if stage.is_given:
                 continue
-            if stage in ("exp", "sum") and not self.method.shift:
-                _refuse_unshifted(float(values.max()))
-            if not np.isfinite(values).all():
-                raise too_large(stage)
+            if stage.is_a("weight_gradient") and not self.problem.is_small:
+                # Too large to build just for a look: a bound on its largest entry is enough.
+                inputs, gradient = (np.abs(values) for values in Step(self, stage).operands)
+                with calculating():
+                    values = inputs.max(axis=1) @ gradient.max(axis=1)
+            else:
+                values = floats(self[stage.name])
+            if stage.kind in ("exp", "sum") and not self.method.shift:
+                _refuse_unshifted(values.max(axis=-1))
+            if (~np.isfinite(values) & ~may_be_infinite(self.problem, stage)).any():
+                raise too_large(stage.name)
 
 
-def too_large(stage: str) -> InputError:
+def may_be_infinite(problem: Problem, stage: Stage) -> Array:
+    """Where a mask accounts for an infinity: in its own class, or in the loss if it is wanted."""
+    masked = problem.masked
+    if stage.kind in ("cross_entropy", "reduce") and problem.target is not None:
+        is_hopeless = (masked & (problem.target != 0)).any(axis=-1, keepdims=True)
+        return np.asarray(is_hopeless if stage.has_samples else is_hopeless.any())
+    if stage.axes == (problem.samples, problem.classes):
+        return masked
+    return np.asarray(masked.all(axis=0) if stage.axes[-1].noun == "class" else False)
+
+
+def too_large(name: str) -> InputError:
     return InputError(
-        f"{stage}: a result is too large for a double (beyond ±1.8e308). "
+        f"{name}: a result is too large for a double (beyond ±1.8e308). "
         "Check the exponents of the numbers that go into it."
     )
 
 
-def is_copied(problem: Problem, stage: str) -> bool:
-    """Whether a stage only repeats or picks a figure, which leaves nothing to round."""
-    return stage in ("max", "power", "prediction") or (stage == "logits" and problem.layer is None)
-
-
-def _peak(values: Array) -> float:
-    return float(np.abs(values).max())
-
-
-def _refuse_unshifted(peak: float) -> None:
-    if not sys.float_info.min <= peak <= sys.float_info.max:
-        fault = "overflow a double" if peak > 1 else "all underflow to 0 in a double"
+def _refuse_unshifted(peaks: Array) -> None:
+    if peaks.min() < sys.float_info.min or peaks.max() > sys.float_info.max:
+        fault = "overflow a double" if np.isinf(peaks).any() else "all underflow to 0 in a double"
         raise InputError(
             f"without the max shift, the exponentials {fault}. "
             "This is what the shift is for: leave out --no-shift."

@@ -1,62 +1,72 @@
-"""One pass through the stages, each worked when it is first asked for."""
+"""One pass through a plan, with each stage worked when it is first asked for."""
 
-from collections.abc import Callable, Mapping
-from typing import TypeAlias
+from typing import NamedTuple
 
 from softmax_cli.core.arithmetic import Array, calculating
-from softmax_cli.core.problem import Layer, Problem
-
-Step: TypeAlias = Callable[["Working"], Array]
-Steps: TypeAlias = Mapping[str, Step]
-Keep: TypeAlias = Callable[[str, Array], Array]
+from softmax_cli.core.plan import Plan
+from softmax_cli.core.stage import Stage
 
 
 class Working:
     """`working["logits"]` is that stage's value.
 
-    `steps` says how each stage is worked, so a mistake is a pass with one step swapped. `keep`
-    says what is written down and carried on, so working on paper is a pass that rounds there.
-
-    Classes run along the last axis, which a single number keeps with length 1. Any axes in front
-    hold many passes at once: the rows of a batch, or the ways a student might have rounded.
+    A subclass changes `work` to work a stage another way, carefully or mistakenly, and `keep` to
+    say what is written down and carried on. Any axis in front of a stage's own holds many passes
+    at once, such as the ways in which a student might have rounded.
     """
 
-    def __init__(self, problem: Problem, steps: Steps, keep: Keep | None = None) -> None:
-        self.problem = problem
-        self._steps = steps
-        self._keep = keep
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.problem = plan.problem
         self._worked: dict[str, Array] = {}
         self._kept: dict[str, Array] = {}
 
-    def __getitem__(self, stage: str) -> Array:
-        if stage not in self._kept:
-            self._kept[stage] = self.kept(stage, self.unrounded(stage))
-        return self._kept[stage]
-
-    def unrounded(self, stage: str) -> Array:
-        """The stage as it follows from the figures kept so far, before its own rounding."""
-        if stage not in self._worked:
+    def __getitem__(self, name: str) -> Array:
+        if name not in self._kept:
+            values = self.unrounded(name)
             with calculating():
-                self._worked[stage] = self._steps[stage](self)
-        return self._worked[stage]
+                self._kept[name] = self.keep(self.plan[name], values)
+        return self._kept[name]
 
-    def kept(self, stage: str, values: Array) -> Array:
-        if self._keep is None:
-            return values
-        with calculating():
-            return self._keep(stage, values)
+    def unrounded(self, name: str) -> Array:
+        """The stage as it follows from the figures kept so far, before its own rounding."""
+        if name not in self._worked:
+            with calculating():
+                self._worked[name] = self.work(self.plan[name])
+        return self._worked[name]
+
+    def work(self, stage: Stage) -> Array:
+        return stage.work(*Step(self, stage).operands)
+
+    def keep(self, stage: Stage, values: Array) -> Array:
+        return values
+
+
+class Step(NamedTuple):
+    """A stage at hand in a working, for code that goes by kind and knows no stage's name."""
+
+    working: Working
+    stage: Stage
+    # Which of the working's many passes, if not all.
+    rows: Array | None = None
 
     @property
-    def scores(self) -> Array:
-        """What the softmax is taken of."""
-        return self["scaled" if self.problem.has_temperature else "logits"]
+    def value(self) -> Array:
+        values = self.working[self.stage.name]
+        is_shared = self.rows is None or values.ndim == len(self.stage.axes)
+        return values if is_shared else values[self.rows]
 
     @property
-    def layer(self) -> Layer:
-        assert self.problem.layer is not None
-        return self.problem.layer
+    def operands(self) -> list[Array]:
+        return [self.operand(n) for n in range(len(self.stage.needs))]
 
-    @property
-    def target(self) -> Array:
-        assert self.problem.target is not None
-        return self.problem.target
+    def operand(self, position: int) -> Array:
+        return self._replace(stage=self.working.plan[self.stage.needs[position]]).value
+
+    def follows(self, kind: str) -> bool:
+        return self.working.plan.before(self.stage.name, kind) is not None
+
+    def before(self, kind: str) -> "Step":
+        stage = self.working.plan.before(self.stage.name, kind)
+        assert stage is not None
+        return self._replace(stage=stage)

@@ -45,6 +45,8 @@ class Matrix(NamedTuple):
 
 
 class Bar(NamedTuple):
+    """A share below 0 is drawn from the right."""
+
     share: float
 
 
@@ -54,6 +56,10 @@ Tone: TypeAlias = Literal["plain", "aside", "strong", "good", "bad"]
 class Words(NamedTuple):
     text: str
     tone: Tone = "plain"
+
+    @property
+    def stands_out(self) -> bool:
+        return self.tone not in ("plain", "aside")
 
 
 Cell: TypeAlias = str | Words | Figure | Bar
@@ -66,7 +72,7 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[Cell]]
 
 
-Block: TypeAlias = Words | Lines | Matrix | Table
+Block: TypeAlias = Words | Symbol | Lines | Matrix | Table
 
 
 class Section(NamedTuple):

@@ -31,9 +31,12 @@ class Figure(NamedTuple):
             return Figure(Notation(digits).text(value.normalize(EXACT)), value)
         return Figure(Notation(digits).text(value), value, rounded=True, full=self.full)
 
-    def without_sign(self) -> "Figure":
-        full = self.full and type(self.full)(self.full.copy_abs())
-        return Figure(self.text.removeprefix("-"), self.value.copy_abs(), self.rounded, full)
+    def negated(self) -> "Figure":
+        if not self.value:
+            return self
+        text = self.text[1:] if self.value < 0 else f"-{self.text}"
+        full = self.full and type(self.full)(self.full.copy_negate())
+        return Figure(text, self.value.copy_negate(), self.rounded, full)
 
 
 def whole(number: int) -> Figure:
@@ -54,14 +57,17 @@ class Notation(NamedTuple):
             return Figure(self.text(value), value)
         return self._figure(value, 0)._replace(rounded=not value, full=None)
 
-    def input(self, number: Any) -> Figure:
+    def input(self, number: Any, *, among_long: bool = False) -> Figure:
+        """One `among_long` inputs is rounded as they are, though it may happen to be short."""
         # A stored input is exact, unlike a float that has been worked out.
         value = number if isinstance(number, Decimal) else Decimal(as_decimal(number))
         if self.on_paper and isinstance(value, Inexact):
             # Enough of 1/3 or ln 2 for a calculator to reach the digit shown.
             value = round_significant(value, _SHORT_INPUT + self.digits).normalize(EXACT)
             return Figure(self.text(value), value, rounded=True)
-        return self._figure(value, EXACT.prec if self.on_paper else _SHORT_INPUT)
+        return self._figure(
+            value, EXACT.prec if self.on_paper else 0 if among_long else _SHORT_INPUT
+        )
 
     def _figure(self, value: Decimal, short: int) -> Figure:
         rounded = round_decimal(value, self.digits)
@@ -78,6 +84,13 @@ class Notation(NamedTuple):
             return "0"
         tiny = value.adjusted() < min(_SMALLEST_FIXED, -self.digits)
         return f"{value:e}".replace("e+", "e") if tiny or value.copy_abs() >= HUGE else f"{value:f}"
+
+
+def is_long(number: Any) -> bool:
+    """Whether an input has too many digits to show, as a stored float has."""
+    value = number if isinstance(number, Decimal) else Decimal(as_decimal(number))
+    digits = value.normalize(EXACT).as_tuple().digits
+    return len(digits) > _SHORT_INPUT and not isinstance(value, Inexact)
 
 
 def as_typed(number: Decimal) -> Figure:

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 from softmax_cli.core.arithmetic import (
     Inexact,
     calculating,
+    hyperbolic_tangent,
     natural_log,
     power_of_e,
     quotient,
@@ -40,6 +41,10 @@ class Log(NamedTuple):
     base: LogBase = "e"
 
 
+class Tanh(NamedTuple):
+    of: Figure
+
+
 class Max(NamedTuple):
     of: tuple[Figure, ...]
 
@@ -51,7 +56,7 @@ class Tagged(NamedTuple):
     tag: str
 
 
-Expression: TypeAlias = Figure | Sum | Product | Quotient | Exp | Log | Max | Tagged
+Expression: TypeAlias = Figure | Sum | Product | Quotient | Exp | Log | Tanh | Max | Tagged
 
 
 def plus(*terms: Expression) -> Sum:
@@ -73,7 +78,7 @@ def running_total(*terms: Figure | Tagged) -> Sum:
         figure = term.figure if isinstance(term, Tagged) else term
         if figure.value >= 0:
             return "+", term
-        size = figure.without_sign()
+        size = figure.negated()
         return "-", term._replace(figure=size) if isinstance(term, Tagged) else size
 
     return Sum((("", terms[0]), *map(folded, terms[1:])))
@@ -117,6 +122,8 @@ def _value(expression: Expression, taint: bool) -> Decimal:
         case Log(of, base):
             nats = natural_log(_value(of, taint))
             return nats if base == "e" else quotient(nats, natural_log(Decimal(base)))
+        case Tanh(of):
+            return hyperbolic_tangent(_value(of, taint))
         case Max(of):
             return max(_value(figure, taint) for figure in of)
     raise AssertionError(expression)

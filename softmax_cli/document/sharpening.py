@@ -10,23 +10,30 @@ from softmax_cli.core.arithmetic import EXACT
 from softmax_cli.document.figures import Figure
 from softmax_cli.document.maths import Expression, value_of
 
-_TOLERATED_UNITS = 2
+# In units of the result's last digit: what rounded operands may put a line out by.
+_TOLERATED = Decimal(2)
+_AIMED_FOR = Decimal("0.5")
+# Past this, a figure is harder to read than another form of the line.
 _MOST_EXTRA_DIGITS = 20
 
 
 def sharpened(part: Expression, result: Expression) -> Expression:
-    if not isinstance(result, Figure) or not result.value or not result.value.is_finite():
-        return part
-    unit = Decimal(1).scaleb(int(result.value.as_tuple().exponent), EXACT)
-
-    def is_within(expression: Expression, distance: Decimal) -> bool:
-        error = EXACT.subtract(value_of(expression), result.value)
-        return error.is_finite() and error.copy_abs() <= distance
-
-    if is_within(part, EXACT.multiply(unit, _TOLERATED_UNITS)):
+    if _is_within(part, result, _TOLERATED):
         return part
     longer = (_longer(part, extra) for extra in range(1, _MOST_EXTRA_DIGITS + 1))
-    return next((each for each in longer if is_within(each, EXACT.divide(unit, 2))), part)
+    return next((each for each in longer if _is_within(each, result, _AIMED_FOR)), part)
+
+
+def can_be_redone(part: Expression, result: Figure) -> bool:
+    return _is_within(sharpened(part, result), result, _TOLERATED)
+
+
+def _is_within(part: Expression, result: Expression, units: Decimal) -> bool:
+    if not isinstance(result, Figure) or not result.value or not result.value.is_finite():
+        return True
+    error = EXACT.subtract(value_of(part), result.value)
+    distance = units.scaleb(int(result.value.as_tuple().exponent), EXACT)
+    return error.is_finite() and error.copy_abs() <= distance
 
 
 def _longer(node: Any, extra: int) -> Any:

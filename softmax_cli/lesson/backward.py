@@ -1,179 +1,175 @@
-"""The loss, and the way back from it."""
+"""The way back through the layers and the activation."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.steps import TINY
-from softmax_cli.document.blocks import Block, Lines, Matrix, Section, Symbol, Words, aside, line
+from softmax_cli.core.arithmetic import Array, calculating, floats
+from softmax_cli.core.stage import Stage
+from softmax_cli.document.blocks import Block, Lines, Matrix, Section, Table, Words, aside, line
 from softmax_cli.document.figures import whole
-from softmax_cli.document.focus import (
-    corner_of_weights_gradient,
-    largest_entries,
-    shares_of_hidden_gradient,
-    split,
-)
+from softmax_cli.document.focus import HANDFUL, largest_entries
 from softmax_cli.document.maths import (
+    Exp,
     Expression,
-    Log,
     Product,
     Quotient,
-    Sum,
     minus,
-    negative,
     plus,
+    running_total,
 )
-from softmax_cli.lesson.forward import stage
-from softmax_cli.lesson.view import View, weight_index
-from softmax_cli.text import counted
+from softmax_cli.document.sharpening import can_be_redone
+from softmax_cli.lesson.layers import ACTIVATIONS
+from softmax_cli.lesson.section import feeds, section, sum_of_products, with_every_sample
+from softmax_cli.lesson.symbols import formula, indexed, inline_partial, letter, partial
+from softmax_cli.lesson.view import View
 
-_UNITS = {"e": "nats", "2": "bits", "10": "base-10 units"}
+# A matrix of up to this many weights has a line for each.
 _FEW_WEIGHTS = 12
-_UNITS_SHOWN = 5
 
 
-def loss(view: View) -> Section:
-    problem, target = view.problem, view.solution.target
-    base = problem.log_base
-    log = Symbol("ln", r"\ln") if base == "e" else Symbol(f"log{base}", rf"\log_{{{base}}}")
-    wanted = [int(j) for j in np.flatnonzero(target != 0)]
-    parts: list[Expression] = []
-    if len(wanted) == 1 and target[wanted[0]] == 1:
-        why = f"The target is {problem.in_words(wanted[0])}: the less likely, the larger the loss."
-        formula = Symbol(f"L = -{log.plain}(p[target])", rf"L = -{log.tex} p_{{\mathrm{{target}}}}")
-        parts.append(negative(_log_probability(view, wanted[0])))
-    else:
-        why = "Each class's log-probability counts by its share y of the target."
-        formula = Symbol(f"L = -Σ y × {log.plain}(p)", rf"L = -\sum_j y_j {log.tex} p_j")
-        if len(wanted) <= limits.FEW_CLASSES:
-            terms = (
-                Product(view.notation.input(target[j]), _log_probability(view, j)) for j in wanted
-            )
-            parts.append(Sum(tuple(("-", term) for term in terms)))
-        else:
-            why += f" Its {len(wanted):,} terms are not shown."
-    title = f"Cross-entropy loss, in {_UNITS[base]}"
-    return stage(title, why, formula, [line(Symbol("loss", "L"), *parts, view.figure("loss"))], "")
+def bias_gradient(view: View, stage: Stage) -> Section:
+    (g,) = view.needs(stage)
+    bias = letter(view.plan, stage.name.removeprefix("grad_"))
+    title, own = f"Gradient of {bias.plain}", "logit" if g.axes[-1].noun == "class" else "unit"
+    names = {"db": partial(bias), "g": view.symbol(g)}
+    if g.has_samples:
+
+        def working(j: int) -> Iterator[Expression]:
+            terms = view.values(g)[:, j]
+            if len(view.samples.rest):
+                yield view.long_sum(terms, "sample ", view.figure(stage, j))
+            else:
+                yield running_total(*map(view.notation.result, terms))
+
+        why = f"A bias adds straight onto its {own} in every sample, so their gradients add up."
+        rule = formula("<db> = Σ <g>", r"<db> = \sum_n <g>", **names)
+        lines = view.lines(stage, working, inline_partial(bias))
+        return section(view, stage, title, why, rule, lines)
+    why = f"A bias adds straight onto its {own}, so their gradients are the same."
+    rule, columns = formula("<db> = <g>", **names), view.columns(stage)
+    if len(columns.rest) and stage.size > limits.FEW_UNITS:
+        return Section(title, [aside(why), Words(f"{rule.plain}, as above.")])
+    caption = "for the classes shown" if len(columns.rest) else ""
+    row = view.matrix(stage, caption, [0], columns.shown)
+    return Section(title, [aside(why), row._replace(name=rule)])
 
 
-def _log_probability(view: View, j: int) -> Expression:
-    """log p, or an equal form where p as shown is 1.000, or too small to work with."""
-    base, solution = view.problem.log_base, view.solution
-    p = view.figure("probabilities", j)
-    if p.rounded and p.value == 1 and view.problem.classes > 1:
-        others = split(view.problem.classes, [j]).total_of_rest(solution["probabilities"])
-        return Log(minus(whole(1), view.notation.result(others)), base)
-    if float(p.value) < TINY and np.isfinite(float(solution["shifted"][j])):
-        power = view.figure("shifted", j) if solution.method.shift else view.score(j)
-        nats = minus(power, Log(view.figure("sum")))
-        return nats if base == "e" else Quotient(nats, Log(whole(int(base))))
-    return Log(p, base)
+class Corner(NamedTuple):
+    """The part of a weights' gradient that is shown. The whole may be too large to build."""
+
+    rows: list[int]
+    columns: list[int]
+    values: Array
+    # The entries that get a line, as places in `values`.
+    worked: list[tuple[int, int]]
 
 
-def logits_gradient(view: View) -> Section:
-    problem = view.problem
-    divisors: list[tuple[Expression, Symbol]] = []
-    if problem.has_temperature:
-        divisors.append((view.notation.input(problem.temperature[0]), Symbol("T", "T")))
-    if problem.log_base != "e":
-        base = problem.log_base
-        divisors.append((Log(whole(int(base))), Symbol(f"ln({base})", rf"\ln {base}")))
-
-    def parts(j: int) -> Iterable[Expression]:
-        error = minus(view.figure("probabilities", j), view.notation.input(view.solution.target[j]))
-        factors = [factor for factor, _ in divisors]
-        if not factors:
-            yield error
-        else:
-            yield Quotient(error, Product(*factors) if len(factors) > 1 else factors[0])
-        yield view.figure("grad_logits", j)
-
-    plain, tex = "p - y", "p - y"
-    if divisors:
-        under = " × ".join(symbol.plain for _, symbol in divisors)
-        plain = f"({plain}) / " + (f"({under})" if len(divisors) > 1 else under)
-        tex = rf"\frac{{{tex}}}{{{' '.join(symbol.tex for _, symbol in divisors)}}}"
-    formula = Symbol(f"g = ∂L/∂z = {plain}", f"g = {_partial('z')} = {tex}")
-    why = "Each probability, less its share y of the target."
-    lines = view.lines("g", parts)
-    if len(view.classes.rest):
-        name = Symbol(view.others, rf"\text{{{view.others}}}")
-        lines.append(line(name, view.rest_of("grad_logits")))
-    return stage("Gradient of the logits", why, formula, lines)
+def corner_of(view: View, gradient: Stage) -> Corner:
+    inputs, g = view.needs(gradient)
+    rows = largest_entries(np.abs(floats(view.values(inputs))).max(axis=0)).shown
+    columns = view.columns(g).shown
+    with calculating():
+        values = gradient.work(view.values(inputs)[:, rows], view.values(g)[:, columns])
+        values = view.solution.keep(gradient, values)
+    # In the order that the weights came in, or by size where only the largest are worked.
+    places = sorted(np.ndindex(values.shape), key=gradient.in_view)
+    few = _FEW_WEIGHTS // 2 if g.has_samples else _FEW_WEIGHTS
+    if len(places) > few or values.size < gradient.size:
+        places = sorted(places, key=lambda place: -abs(float(values[place])))[:HANDFUL]
+    return Corner(rows, columns, values, [(a, b) for a, b in places])
 
 
-def bias_gradient(view: View) -> Section:
-    why = "A bias adds straight onto its logit, so their gradients are the same."
-    name = Symbol("∂L/∂b2 = g", f"{_partial('b_2')} = g")
-    if view.is_large:
-        return Section("Gradient of b2", [aside(why), Words("∂L/∂b2 = g, as above.")])
-    row = [view.figure("grad_b2", j) for j in view.classes.shown]
-    caption = "for the classes shown" if len(view.classes.rest) else ""
-    return Section("Gradient of b2", [aside(why), Matrix(name, caption, [row])])
-
-
-def weights_gradient(view: View) -> Section:
-    problem, solution = view.problem, view.solution
-    layer, classes = solution.layer, view.classes.shown
-    units = largest_entries(problem.inputs, _UNITS_SHOWN).shown
-    values = corner_of_weights_gradient(solution, units, classes)
-    # Places in the order that W2 came in, or by size where only the largest are worked.
-    places = [(a, b) for a in range(len(units)) for b in range(len(classes))]
-    places.sort(key=lambda place: layer.place(*place))
-    why = "A weight's gradient is its activation times its class's gradient."
-    if len(places) > _FEW_WEIGHTS or len(places) < layer.weights.size:
-        places = sorted(places, key=lambda place: -abs(float(values[place])))[:_UNITS_SHOWN]
-        why += f" Worked here: {len(places)} of {layer.weights.size:,}."
+def weights_gradient(view: View, stage: Stage) -> Section:
+    inputs, g = view.needs(stage)
+    weights, corner = letter(view.plan, stage.name.removeprefix("grad_")), corner_of(view, stage)
     lines = []
-    for a, b in places:
-        i, j = units[a], classes[b]
-        index = weight_index(layer, i, j)
-        product = Product(view.notation.input(problem.inputs[i]), view.figure("grad_logits", j))
-        name = Symbol(f"W2[{index}]", rf"\partial L / \partial W_2[{index}]")
-        lines.append(line(name, product, view.notation.result(values[a, b])))
-    index = weight_index(layer)
-    formula = Symbol(
-        f"∂L/∂W2[{index}] = h[i] × g[j]", rf"{_partial(f'W_2[{index}]')} = h_i \times g_j"
-    )
-    blocks: list[Block] = [aside(why), Lines("weight", formula, lines)]
-    if values.size == layer.weights.size:
-        rows = [[view.notation.result(value) for value in row] for row in layer.laid_out(values)]
-        blocks.append(Matrix(Symbol("∂L/∂W2", _partial("W_2")), "laid out as W2 is", rows))
-    return Section("Gradient of W2", blocks)
-
-
-def hidden_gradient(view: View) -> Section:
-    solution = view.solution
-    layer = solution.layer
-    units = largest_entries(solution["grad_hidden"], _UNITS_SHOWN)
-    is_long = bool(len(view.classes.rest)) or view.problem.classes > limits.FEW_CLASSES
-
-    def terms(i: int) -> Expression:
-        if is_long:
-            return view.long_sum(
-                shares_of_hidden_gradient(solution, i), "g", view.figure("grad_hidden", i)
-            )
-        weights = map(view.notation.input, layer.weights[i])
-        return plus(*(Product(w, view.figure("grad_logits", j)) for j, w in enumerate(weights)))
-
-    lines = [
-        line(
-            Symbol(f"h[{i}]", rf"\partial L / \partial h_{{{i}}}"),
-            terms(i),
-            view.figure("grad_hidden", i),
+    for a, b in corner.worked:
+        i, j, total = corner.rows[a], corner.columns[b], view.notation.result(corner.values[a, b])
+        left, right = (inputs, view.values(inputs)[:, i]), (g, view.values(g)[:, j])
+        terms = sum_of_products(
+            view, left, right, total, "sample ", is_long=bool(len(view.samples.rest))
         )
-        for i in units.shown
-    ]
-    why = "An activation feeds every class, so it gathers a share of each gradient."
-    if len(units.rest):
-        why += f" Shown: the {len(lines)} largest of {counted(len(layer.weights), 'gradient')}."
-    index = weight_index(layer)
-    formula = Symbol(
-        f"∂L/∂h[i] = Σ W2[{index}] × g[j]", rf"{_partial('h_i')} = \sum_j W_2[{index}] \times g_j"
+        lines.append(line(inline_partial(indexed(weights, *stage.in_view((i, j)))), terms, total))
+    why = f"A weight's gradient is its {feeds(view, inputs)} times its {g.axes[-1].noun}'s gradient"
+    why += ", added up over the samples." if g.has_samples else "."
+    if len(lines) < stage.size:
+        why += f" Worked here: {len(lines)} of {stage.size:,}."
+    rule = formula(
+        "<dW> = Σ <x> × <g>" if g.has_samples else "<dW> = <x> × <g>",
+        r"<dW> = \sum_n <x> \times <g>" if g.has_samples else "",
+        dW=partial(indexed(weights, *stage.in_view(("i", "j")))),
+        x=indexed(view.symbol(inputs), *inputs.in_view(("n", "i"))),
+        g=indexed(view.symbol(g), *g.in_view(("n", "j"))),
     )
-    return stage("Gradient of the hidden activations", why, formula, lines, "unit")
+    blocks: list[Block] = [aside(why), Lines("weight", rule, lines)]
+    if corner.values.size == stage.size:
+        rows = [list(map(view.notation.result, row)) for row in stage.laid_out(corner.values)]
+        blocks.append(Matrix(partial(weights), f"laid out as {weights.plain} is", rows))
+    return Section(f"Gradient of {weights.plain}", blocks)
 
 
-def _partial(variable: str) -> str:
-    return rf"\frac{{\partial L}}{{\partial {variable}}}"
+def input_gradient(view: View, stage: Stage) -> Section:
+    g, weights = view.needs(stage)
+    source = view.plan[stage.name.removeprefix("grad_")]
+    h, what = view.symbol(source), feeds(view, source)
+    is_long = bool(len(view.classes.rest)) or g.shape[-1] > limits.FEW_CLASSES
+    by_unit = view.problem.without_bias(view.values(weights))
+    lines = []
+    for i in view.columns(stage).shown:
+        left, right, total = (weights, by_unit[i]), (g, view.values(g)[0]), view.figure(stage, i)
+        terms = sum_of_products(view, left, right, total, "g", is_long=is_long)
+        lines.append(line(inline_partial(indexed(h, i)), terms, total))
+    row = "i+1" if view.problem.bias_in_weights == "first" else "i"
+    rule = formula(
+        "<dh> = Σ <W> × g[j]",
+        r"<dh> = \sum_j <W> \times g_j",
+        dh=partial(indexed(h, "i")),
+        W=indexed(view.symbol(weights), *weights.in_view((row, "j"))),
+    )
+    why = f"An {what} feeds every class, so it gathers a share of each gradient."
+    title = "Gradient of the " + ("hidden activations" if what == "activation" else "inputs")
+    return with_every_sample(view, stage, section(view, stage, title, why, rule, lines), partial(h))
+
+
+def slope(view: View, stage: Stage) -> Section:
+    (z, h), function = view.needs(stage), view.problem.activation
+    title = f"Slope of the {ACTIVATIONS[function]}"
+    if function == "relu":
+        axis, name = stage.axes[-1], view.symbol(z).plain
+        rows = [
+            (axis.name_of(j), view.figure(z, j), view.figure(stage, j))
+            for j in view.columns(stage).shown
+        ]
+        why = f"It is 1 where {name} is above 0, and 0 elsewhere."
+        return Section(title, [aside(why), Table([axis.noun, name, "slope"], rows)])
+
+    def working(j: int) -> Iterator[Expression]:
+        value, before = view.figure(h, j), view.figure(z, j)
+        usual: Expression = Product(value, minus(whole(1), value))
+        power: Expression = before if before.value < 0 else before.negated()
+        if function == "tanh":
+            usual, power = minus(whole(1), Product(value, value)), Product(whole(2), power)
+        # Far from 0, h as shown has lost the slope, and an equal form in z has it.
+        top = Exp(power) if function == "sigmoid" else Product(whole(4), Exp(power))
+        in_z = Quotient(top, Product(*[plus(whole(1), Exp(power))] * 2))
+        yield usual if can_be_redone(usual, view.figure(stage, j)) else in_z
+
+    rule = formula(
+        "<s> = h × (1 - h)" if function == "sigmoid" else "<s> = 1 - h × h", s=view.symbol(stage)
+    )
+    why = "How fast each activation moves with what went into it."
+    return section(view, stage, title, why, rule, view.lines(stage, working))
+
+
+def through_the_activation(view: View, stage: Stage) -> Section:
+    gradient, slopes = view.needs(stage)
+    z, h = map(view.symbol, view.needs(slopes))
+    lines = view.lines(stage, lambda j: [Product(view.figure(gradient, j), view.figure(slopes, j))])
+    names = {"g": view.symbol(stage), "dz": partial(z), "dh": partial(h), "s": view.symbol(slopes)}
+    rule = formula("<g> = <dz> = <dh> × <s>", **names)
+    why = "The slope says how much of each gradient gets back through the activation."
+    worked = section(view, stage, f"Gradient of {z.plain}", why, rule, lines)
+    return with_every_sample(view, stage, worked)

@@ -1,127 +1,172 @@
 """What a marking means, in sentences."""
 
+import re
 from collections.abc import Iterator
-from itertools import takewhile
+from functools import cached_property
+from typing import Literal, TypeAlias
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array, calculating
-from softmax_cli.core.problem import Problem
-from softmax_cli.core.solution import is_copied
-from softmax_cli.core.steps import SINGLE_NUMBERS, STAGES, lacking
+from softmax_cli.core.arithmetic import calculating
+from softmax_cli.core.problem import Part
+from softmax_cli.core.stage import Stage
 from softmax_cli.document.figures import Notation, as_typed
-from softmax_cli.lesson.view import weight_index
+from softmax_cli.lesson.mistakes import sentences
+from softmax_cli.lesson.view import View
 from softmax_cli.marking.catalogue import Mistake
 from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.fairness import Excuse
-from softmax_cli.marking.marker import Marking
+from softmax_cli.marking.diagnosis import Finding
+from softmax_cli.marking.marker import Excuse, Marking
 from softmax_cli.text import counting_from_one, listed
 
-_PLURALS = {
-    "products": "products",
-    "dot_products": "dot products",
-    "logits": "logits",
-    "exp": "exponentials",
-    "probabilities": "probabilities",
-}
+# Someone at the command line, who can add an option, or a student who is handed the words.
+Reader: TypeAlias = Literal["user", "student"]
+
 _EXCUSES: dict[Excuse, str] = {
     "early_rounding": "early rounding carried forward",
     "cut_off": "digits cut off instead of rounded",
-    "float32": "noise in the last digits, as from float32",
+    "program": "noise in the last digits, as from float32 or a rounded printout",
     "adjusted_total": "one entry adjusted to make the total 1",
 }
+_SHIFTS = {"none": "without the max shift", "other": "with another shift than the max"}
+_PLURALS = {"products": "products", "dot": "dot products", "exp": "exponentials"}
+_NEVER_NEGATIVE = ("exp", "sum", "normalize", "filter", "cross_entropy", "reduce")
 # The stages that do most to place a slip, in the order in which to ask for them.
-_TELLING = ("logits", "dot_products", "exp", "sum", "probabilities", "grad_logits", "products")
+_TELLING = ("logits", "activation", "dot", "exp", "sum", "probabilities", "error")
 
 
-def message(problem: Problem, mistake: Mistake, seen_in: str) -> str:
-    """What was done, and what to do instead."""
-    if seen_in in SINGLE_NUMBERS:
-        opening = f"This is the {seen_in}"
-    else:
-        noun = "gradients" if seen_in.startswith("grad") else _PLURALS.get(seen_in, "values")
-        opening = f"These are the {noun}"
-    done = mistake.done.format(term=_term(problem, *mistake.term)) if mistake.term else mistake.done
-    return f"{opening} you get when {done}. {mistake.instead}"
+class Feedback:
+    def __init__(self, marking: Marking, reader: Reader = "user", *, hint: bool = False) -> None:
+        """With `hint`, no right value is given away."""
+        self.marking, self.reader, self.hint = marking, reader, hint
+        self._plan, self._problem = marking.key.plan, marking.key.problem
+
+    @cached_property
+    def _view(self) -> View:
+        return View(self.marking.key.solution, top=1)
+
+    def message(self, part: Part, finding: Finding) -> str:
+        """What was done, and what to do instead."""
+        stage, said = self._plan[part.stage], [sentences(self._view, m) for m in finding.mistakes]
+        if part.place or stage.size == 1:
+            opening = "This {} the " + ("value" if part.place else stage.name.replace("_", " "))
+        else:
+            opening = "These {} the " + _plural(stage)
+        is_plural = opening.startswith("These")
+        opening = opening.format("may be" if not finding.is_sure else "are" if is_plural else "is")
+        done = listed(list(dict.fromkeys(each.done for each in said)), "and also")
+        advice = [each.instead for each in said]
+        advice += [each.option for each in said if each.option and self.reader == "user"]
+        return f"{opening} you get when {done}. {' '.join(dict.fromkeys(advice))}"
+
+    def made_in(self, part: Part, mistake: Mistake) -> Stage:
+        """The first stage that can be answered and that the mistake spoils."""
+        site = mistake.sites[0]
+        return next(
+            stage
+            for stage in self._plan.leading_to(part.stage)
+            if stage.listed and (stage.name == site or site in self._plan.sources(stage.name))
+        )
+
+    def findings(self, part: Part) -> list[str]:
+        """The mistakes that explain a wrong answer or, with none, what would help to find one."""
+        mark = self.marking.marks[part]
+        if mark.error:
+            return [without_options(mark.error)]
+        if mark.claim is None:
+            return [f"The answer for {part.name} is missing, in whole or in part."]
+        if mark.findings:
+            return [self.message(part, finding) for finding in mark.findings]
+        earlier = self.stage_to_send(part)
+        if earlier is None:
+            return ["No known mistake clearly fits. The slip is in this very step."]
+        if self.reader == "student":
+            return [f"No known mistake clearly fits. Check your {earlier} first."]
+        return [f'No known mistake clearly fits. Send an earlier stage too: --answer "{earlier}=…"']
+
+    def stage_to_send(self, wrong: Part) -> str | None:
+        """A source of the wrong stage that no answer vouches for, so that the slip may be in it."""
+        plan, marks = self._plan, self.marking.marks
+        answered = {part.stage for part, mark in marks.items() if mark.claim and not part.place}
+        if plan[wrong.stage].is_a("prediction"):
+            return (
+                None
+                if "probabilities" in answered or plan["probabilities"].is_given
+                else "probabilities"
+            )
+        unseen = {wrong.stage}
+        for stage in reversed(plan.leading_to(wrong.stage)):
+            if stage.name in unseen:
+                # The log-probabilities need the earlier stages only where p is past a double.
+                needs = stage.needs[:1] if stage.is_a("log") else stage.needs
+                unseen.update(name for name in needs if name not in answered)
+        worked = [
+            stage
+            for stage in reversed(plan.leading_to(wrong.stage)[:-1])
+            if stage.name in unseen and stage.listed and not stage.is_given
+            if stage.kind not in ("products", "max", "log")
+        ]
+        telling = (stage for kind in _TELLING for stage in worked if stage.is_a(kind))
+        return next((stage.name for stage in (*telling, *worked)), None)
+
+    def remarks(self, part: Part) -> Iterator[str]:
+        """How an answer that passes differs from the working shown, or what is amiss with one."""
+        mark, stage = self.marking.marks[part], self._plan[part.stage]
+        if mark.claim is None:
+            return
+        if mark.excuse:
+            yield f"Off only through {_EXCUSES[mark.excuse]}."
+        shifted = [p for p in self.marking.marks if self._plan[p.stage].kind in ("exp", "sum")]
+        if mark.passes and [part] == shifted[:1] and self.marking.shift in _SHIFTS:
+            yield f"Worked {_SHIFTS[self.marking.shift]}, which is just as right."
+        if stage.kind in ("normalize", "filter") and not part.place and not stage.has_samples:
+            yield from _on_the_total(mark.claim, mark.passes)
+        if mark.verdict != "wrong":
+            return
+        if stage.kind in _NEVER_NEGATIVE and (mark.claim.values < 0).any():
+            yield "This stage is never negative."
+        named = [mistake.id for finding in mark.findings for mistake in finding.mistakes]
+        if mark.claim.answer.turned and "gradient_transposed" not in named:
+            yield "It has the shape of the weights transposed. Lay it out as they are."
+        classes = self._problem.classes
+        can_be_numbered = not classes.names and classes.size <= limits.FEW_CLASSES
+        is_one_more = stage.is_a("prediction") and (mark.claim.values - 1 == mark.expected).all()
+        if is_one_more and can_be_numbered and not self.hint:
+            yield counting_from_one(classes.size) if self.reader == "user" else "Count from 0."
+
+    def in_brief(self) -> str:
+        """One cell's worth, for a gradebook: something on every answer that does not pass."""
+        marks, said = self.marking.marks, []
+        for part, mark in marks.items():
+            if mark.verdict == "follow_through":
+                said.append(f"{part.name}: This follows from your earlier figures.")
+            elif mark.claim is None:
+                said.append(self.findings(part)[0])
+            elif not mark.passes:
+                remarks = [] if mark.findings else self.remarks(part)
+                name = f"{part.name}: " * (len(marks) > 1)
+                said.append(name + " ".join([self.findings(part)[0], *remarks]))
+        return " ".join(dict.fromkeys(said))
 
 
-def _term(problem: Problem, j: int, i: int | None) -> str:
-    layer, notation = problem.layer, Notation()
-    assert layer is not None
-    if i is None:
-        assert layer.bias is not None
-        return f"the bias of {problem.in_words(j)}, b2[{j}] = {notation.input(layer.bias[j]).text},"
-    index = weight_index(layer, i, j)
-    left, right = (notation.input(n).text for n in (problem.inputs[i], layer.weights[i, j]))
-    right = f"({right})" if right.startswith("-") else right
-    return f"the product {left} × {right} (h[{i}] × W2[{index}], for {problem.in_words(j)})"
+def without_options(error: str) -> str:
+    """For a reader who is not at the command line."""
+    return re.sub(r"(,? or name the classes with --labels|(?<=\.) [^.]*--[a-z][^.]*\.)", "", error)
 
 
-def remarks(marking: Marking, stage: str, *, hint: bool = False) -> Iterator[str]:
-    """How a stage that passes differs from the working shown, or what is amiss with one."""
-    mark, problem = marking.marks[stage], marking.solution.problem
-    if mark.answer is None:
-        return
-    if mark.excuses:
-        yield f"Off only through {listed([_EXCUSES[excuse] for excuse in mark.excuses], 'or')}."
-    shows_the_route = stage == ("exp" if "exp" in marking.marks else "sum")
-    if shows_the_route and mark.passes and not marking.solution.method.shift:
-        yield "Worked without the max shift, which is just as right."
-    values = mark.answer.values
-    if stage == "probabilities":
-        yield from _on_the_total(values, mark.passes)
-    if mark.verdict != "wrong":
-        return
-    if stage in ("exp", "sum", "probabilities", "loss") and (values < 0).any():
-        yield "This stage is never negative."
-    if mark.answer.turned and not any(m.id == "gradient_transposed" for m in mark.mistakes):
-        yield "It has the shape of W2 transposed. Lay it out as W2 is."
-    can_be_numbered = not problem.labels and problem.classes <= limits.FEW_CLASSES
-    is_one_more = stage == "prediction" and values[0] - 1 in marking.solution.winners
-    if is_one_more and can_be_numbered and not hint:
-        yield counting_from_one(problem.classes)
+def _plural(stage: Stage) -> str:
+    if stage.phase == "gradients":
+        return "gradients"
+    return "new " * (stage.phase == "after") + (stage.role or _PLURALS.get(stage.kind, "values"))
 
 
-def _on_the_total(probabilities: Array, passes: bool) -> Iterator[str]:
+def _on_the_total(claim: Claim, passes: bool) -> Iterator[str]:
     with calculating():
-        total = probabilities.sum()
-        is_one = Claim("probabilities", probabilities).adds_up_to_one
+        total = claim.answer.values.sum()
     if not total.is_finite() or total == 1:
         return
     figure = Notation().result(total)
     if passes and not figure.rounded:
         yield f"These add up to {figure.text}: rounded figures need not make exactly 1."
-    elif not passes and not is_one and figure.value != 1:
+    elif not passes and abs(float(total) - 1) > claim.grain.sum() and figure.value != 1:
         text = f"about {figure.text}" if figure.rounded else as_typed(total).text
         yield f"These add up to {text}, but probabilities add up to 1."
-
-
-def findings(marking: Marking, stage: str) -> list[str]:
-    """The mistakes that explain a wrong stage or, with none, what would help to find one."""
-    problem, mark = marking.solution.problem, marking.marks[stage]
-    if mark.verdict == "missing":
-        return [f"The answer for {stage} is missing, in whole or in part."]
-    if mark.mistakes:
-        return [message(problem, mistake, stage) for mistake in mark.mistakes]
-    if earlier := stage_to_send(marking, stage):
-        return [f'No known mistake clearly fits. Send an earlier stage too: --answer "{earlier}=…"']
-    return ["No known mistake clearly fits. The slip is in this very step."]
-
-
-def stage_to_send(marking: Marking, wrong: str) -> str | None:
-    """A stage between the last one answered and the wrong one, which would narrow things down."""
-    problem = marking.solution.problem
-    before = [s for s in reversed(STAGES[: STAGES.index(wrong)]) if s != "prediction"]
-    between = set(takewhile(lambda stage: stage not in marking.marks, before))
-    worked = (s for s in _TELLING if not lacking(problem, s) and not is_copied(problem, s))
-    return next((stage for stage in worked if stage in between), None)
-
-
-def in_brief(marking: Marking) -> str:
-    """One cell's worth, for a gradebook."""
-    stage = marking.first_wrong
-    if stage is None:
-        return ""
-    mark = marking.marks[stage]
-    if mark.mistakes or mark.verdict == "missing":
-        return findings(marking, stage)[0]
-    return " ".join([f"No known mistake clearly fits {stage}.", *remarks(marking, stage)])

@@ -1,23 +1,25 @@
 """A marking as a document: each answer beside the right one, then what went wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import islice
-from typing import TypeAlias
 
 import numpy as np
 
 from softmax_cli import limits
 from softmax_cli.core.arithmetic import Inexact
-from softmax_cli.core.steps import MATRICES, SINGLE_NUMBERS
+from softmax_cli.core.problem import Part
+from softmax_cli.core.stage import Stage
 from softmax_cli.document.blocks import Block, Cell, Document, Section, Table, Words, aside
-from softmax_cli.document.figures import Notation, as_typed
+from softmax_cli.document.figures import Figure, Notation, as_typed
 from softmax_cli.document.focus import DEFAULT_TOP
 from softmax_cli.lesson.explanation import worked_stages
-from softmax_cli.lesson.feedback import findings, remarks, stage_to_send
-from softmax_cli.lesson.view import View, weight_index
-from softmax_cli.marking.marker import Mark, Marking
-from softmax_cli.text import counted
+from softmax_cli.lesson.feedback import Feedback
+from softmax_cli.lesson.inputs import heading
+from softmax_cli.lesson.symbols import indexed, letter
+from softmax_cli.lesson.view import View
+from softmax_cli.marking.claim import Claim
+from softmax_cli.marking.marker import Mark
+from softmax_cli.text import counted, points
 
 _VERDICTS = {
     "correct": "correct",
@@ -26,107 +28,129 @@ _VERDICTS = {
     "wrong": "wrong",
 }
 _MOST_DIGITS = 12
+# A 5×5 matrix is shown whole.
+_FEW_ENTRIES = limits.FEW_CLASSES + 5
 
-Place: TypeAlias = tuple[int, ...]
 
-
-def marked(marking: Marking, *, hint: bool = False, top: int | None = None) -> Document:
-    """With `hint`, no right value is shown."""
-    view = View(marking.solution, top)
-    sections = [
-        Section(f"{stage}: {_VERDICTS[mark.verdict]}", list(_stage(marking, view, stage, hint)))
-        for stage, mark in marking.marks.items()
+def marked(feedback: Feedback, top: int | None = None) -> Document:
+    marking, is_page = feedback.marking, feedback.reader == "student"
+    view = View(marking.solution, top, on_screen=not is_page)
+    sections = heading(view.problem) if is_page else []
+    sections += [
+        Section(f"{part.name}: {_VERDICTS[mark.verdict]}", list(_answer(feedback, view, mark)))
+        for part, mark in marking.marks.items()
     ]
     first = marking.first_wrong
+    score = f" Score: {points(marking.score)} of {points(marking.max_score)}."
+    score *= is_page or bool(view.problem.ask)
     if first is None:
-        return [*sections, Section("", [Words("✓ Passed.", "good")])]
-    blocks: list[Block] = [Words(f"✗ Not passed. The first wrong stage is {first}.", "bad")]
-    for stage, mark in marking.marks.items():
-        if stage == first or mark.mistakes:
-            blocks += _diagnosis(marking, stage, "" if stage == first else f"Also, in {stage}: ")
+        return [*sections, Section("", [Words(f"✓ Passed.{score}", "good")])]
+    verdict = f"✗ Not passed. The first wrong stage is {first.name}.{score}"
+    blocks: list[Block] = [Words(verdict, "bad")]
+    for part, mark in marking.marks.items():
+        if part == first or mark.findings or (is_page and mark.verdict == "wrong"):
+            likeliest, *others = feedback.findings(part)
+            blocks.append(
+                Words(likeliest if part == first else f"Also, in {part.name}: {likeliest}")
+            )
+            blocks += [Words(f"Or: {other}") for other in others]
     sections.append(Section("", blocks))
-    if not hint:
-        mistakes = marking.marks[first].mistakes
-        step = mistakes[0].stage if mistakes else first
-        if mistakes or not stage_to_send(marking, first):
-            worked = worked_stages(view, [step])
-            sections += [s._replace(title=f"{s.title}, done properly") for s in worked]
+    if not feedback.hint:
+        steps = [
+            view.plan[stage.name] for stage in _to_redo(feedback, first) if stage.name in view.plan
+        ]
+        sections += [
+            s._replace(title=f"{s.title}, done properly") for s in worked_stages(view, steps)
+        ]
     return sections
 
 
-def _diagnosis(marking: Marking, stage: str, opening: str) -> list[Block]:
-    first, *others = findings(marking, stage)
-    return [Words(opening + first), *(Words(f"Or: {other}") for other in others)]
+def _to_redo(feedback: Feedback, part: Part) -> list[Stage]:
+    """The steps that went wrong, where that is known. A page shows the wrong stage in any case."""
+    if findings := feedback.marking.marks[part].findings:
+        return [feedback.made_in(part, mistake) for mistake in findings[0].mistakes]
+    is_placed = feedback.reader == "student" or not feedback.stage_to_send(part)
+    return [feedback.marking.key.plan[part.stage]] if is_placed else []
 
 
-def _stage(marking: Marking, view: View, stage: str, hint: bool) -> Iterator[Block]:
-    mark = marking.marks[stage]
+def _answer(feedback: Feedback, view: View, mark: Mark) -> Iterator[Block]:
+    claim = mark.claim
+    assert claim is not None
     # The likeliest classes, in order, would give the prediction away.
-    places = _places(stage, mark, view, None if hint else view.classes.shown)
-    rows, headings = _rows(view, stage, mark, places), [_heading(stage), "given", "expected", ""]
-    columns = [0, 1, *([] if hint else [2]), *([3] if mark.wrong.any() else [])]
-    yield Table([headings[n] for n in columns], [[row[n] for n in columns] for row in rows])
-    if len(places) < mark.wrong.size:
-        unseen = int(mark.wrong.sum()) - sum(bool(mark.wrong[place]) for place in places)
-        more = counted(mark.wrong.size - len(places), "other")
+    entries = _entries(claim, mark, None if feedback.hint else view.classes.shown)
+    sign = Words("✗", "bad") if mark.verdict == "wrong" else aside("differs")
+    given, expected = _figures(view, mark, claim, entries)
+    columns: dict[str, Sequence[Cell]] = {
+        _heading(claim.stage): [entry_name(view, claim, entry) for entry in entries],
+        "given": given,
+        "expected": [] if feedback.hint else expected,
+        "": [sign if mark.wrong[entry] else "" for entry in entries] * bool(mark.wrong.any()),
+    }
+    columns = {name: cells for name, cells in columns.items() if cells}
+    yield Table(list(columns), list(zip(*columns.values(), strict=True)))
+    if len(entries) < mark.wrong.size:
+        unseen = int(mark.wrong.sum() - mark.wrong[entries].sum())
+        more = counted(mark.wrong.size - len(entries), "other")
         yield aside(f"Not shown: {more}, {f'{unseen:,}' if unseen else 'none'} of them wrong.")
-    if said := " ".join(remarks(marking, stage, hint=hint)):
+    if said := " ".join(feedback.remarks(claim.part)):
         yield aside(said)
 
 
-def _heading(stage: str) -> str:
-    if stage in SINGLE_NUMBERS:
-        return "stage"
-    return "weight" if stage in MATRICES else "unit" if stage == "grad_hidden" else "class"
+def _heading(stage: Stage) -> str:
+    nouns = [axis.noun for axis in stage.in_view(stage.axes)]
+    if len(nouns) > 1:
+        return ", ".join(nouns) if stage.has_samples or stage.is_a("jacobian") else "weight"
+    return nouns[0] if nouns else "stage"
 
 
-def _places(stage: str, mark: Mark, view: View, classes: list[int] | None) -> list[Place]:
+def entry_name(view: View, claim: Claim, entry: int) -> str:
+    stage = claim.stage
+    place = claim.part.place or np.unravel_index(entry, stage.shape)
+    axes, indexes = stage.in_view(stage.axes), stage.in_view(tuple(map(int, place)))
+    if _heading(stage) == "weight":
+        weights = "W1" if stage.axes[-1].noun == "unit" else "W2"
+        return indexed(letter(view.plan, weights), *indexes).plain
+    return ", ".join(axis.name_of(n) for axis, n in zip(axes, indexes, strict=True)) or stage.name
+
+
+def _entries(claim: Claim, mark: Mark, classes: list[int] | None) -> list[int]:
     """Every entry of a small stage. Of a large one, the likeliest classes and some wrong ones."""
-    shown: list[Place]
+    stage, count = claim.stage, mark.wrong.size
+    if claim.part.place:
+        return [0]
     if _heading(stage) == "class" and classes:
-        shown = [(j,) for j in classes]
+        shown = list(classes)
     else:
-        few = mark.wrong.size <= limits.FEW_CLASSES + 5
-        count = mark.wrong.size if few else 0 if mark.wrong.any() else DEFAULT_TOP
-        shown = list(islice(np.ndindex(mark.wrong.shape), count))
-    if not any(mark.wrong[place] for place in shown):
-        shown += [tuple(place) for place in np.argwhere(mark.wrong)[:DEFAULT_TOP]]
-    layer = view.problem.layer
-    if stage in MATRICES and layer and layer.layout == "CxH":
-        shown.sort(key=lambda place: place[::-1])
+        in_view = stage.laid_out(np.arange(count).reshape(stage.shape)).ravel().tolist()
+        shown = in_view[
+            : count if count <= _FEW_ENTRIES else 0 if mark.wrong.any() else DEFAULT_TOP
+        ]
+    if not mark.wrong[shown].any():
+        shown += np.flatnonzero(mark.wrong)[:DEFAULT_TOP].tolist()
     return shown
 
 
-def _rows(view: View, stage: str, mark: Mark, places: list[Place]) -> list[list[Cell]]:
-    """For each entry: its name, what was given, what was expected, and a sign if it is wrong."""
-    assert mark.answer is not None
-    problem, given = view.problem, mark.answer.values
-    sign = Words("✗", "bad") if mark.verdict == "wrong" else aside("differs")
-    if stage == "prediction":
-        winners = " or ".join(map(problem.name_of, view.solution.winners[:DEFAULT_TOP]))
-        return [[stage, problem.name_of(given[0]), winners, sign]]
-    notation = _notation([given[place] for place in places])
-    return [
-        [
-            _name(view, stage, place),
-            as_typed(given[place]),
-            notation.result(view.solution[stage][place]),
-            sign if mark.wrong[place] else "",
-        ]
-        for place in places
-    ]
+def _figures(
+    view: View, mark: Mark, claim: Claim, entries: list[int]
+) -> tuple[list[Cell], list[Cell]]:
+    """What was given, and what was expected."""
+    typed, stage = claim.answer.values.ravel()[entries].tolist(), claim.stage
+    if stage.is_a("prediction"):
+        name, samples = view.problem.classes.name_of, np.arange(stage.size)[claim.at][entries]
+        winners = (view.solution.winners(sample)[:DEFAULT_TOP] for sample in samples)
+        return [*map(name, typed)], [" or ".join(map(name, each)) for each in winners]
+    notation = _notation(typed, view.problem.digits)
+    exact = claim.among(view.solution[stage.name]) if stage.name in view.plan else mark.expected
+
+    def expected(entry: int) -> Figure:
+        # With a shift of the person's own, there is only a float.
+        is_same = np.isclose(float(exact[entry]), mark.expected[entry], 1e-9, 0)
+        return notation.result(exact[entry] if is_same else mark.expected[entry])
+
+    return [*map(as_typed, typed)], [*map(expected, entries)]
 
 
-def _name(view: View, stage: str, place: Place) -> str:
-    layer = view.problem.layer
-    if stage in MATRICES and layer:
-        return f"W2[{weight_index(layer, *place)}]"
-    if stage in SINGLE_NUMBERS:
-        return stage
-    return f"h[{place[0]}]" if stage == "grad_hidden" else view.problem.name_of(place[0])
-
-
-def _notation(numbers: list[Decimal]) -> Notation:
+def _notation(numbers: list[Decimal], asked: int | None) -> Notation:
     """As many digits as were typed. For 2.06e-9 those are its significant ones."""
     typed = [
         len(digits) if number.adjusted() < -4 else -exponent
@@ -134,4 +158,4 @@ def _notation(numbers: list[Decimal]) -> Notation:
         for _, digits, exponent in [number.as_tuple()]
         if isinstance(exponent, int) and not isinstance(number, Inexact)
     ]
-    return Notation(min(max([3, *typed]), _MOST_DIGITS))
+    return Notation(min(max([3, asked or 0, *typed]), _MOST_DIGITS))

@@ -1,83 +1,149 @@
 """What the quiz says."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
-from softmax_cli.core.problem import Problem
+from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
-from softmax_cli.document.blocks import Block, Document, Lines, Section, Words, aside
+from softmax_cli.core.stage import Stage
+from softmax_cli.document.blocks import (
+    Block,
+    Document,
+    Lines,
+    Matrix,
+    Section,
+    Symbol,
+    Words,
+    aside,
+)
 from softmax_cli.errors import InputError
-from softmax_cli.lesson.explanation import worked_stages
-from softmax_cli.lesson.feedback import message, remarks
-from softmax_cli.lesson.forward import sum_of_exponentials
-from softmax_cli.lesson.inputs import inputs
+from softmax_cli.lesson.explanation import SECTIONS, lead_of
+from softmax_cli.lesson.feedback import Feedback, without_options
+from softmax_cli.lesson.inputs import heading, inputs
+from softmax_cli.lesson.marked import entry_name
+from softmax_cli.lesson.question import asked_for
+from softmax_cli.lesson.softmax import sum_line
 from softmax_cli.lesson.view import View
-from softmax_cli.marking.marker import Marking
-from softmax_cli.text import listed
+from softmax_cli.marking.marker import Mark
+from softmax_cli.text import counted, listed
 
-Outcome: TypeAlias = Literal["right first time", "right after a hint", "shown"]
+Outcome: TypeAlias = Literal["right first time", "right after a hint", "shown", "skipped"]
 
-QUESTIONS = {
-    "dot_products": "The dot products: h times each column of W2",
-    "logits": "The logits: add b2",
-    "shifted": "The shifted logits: subtract the largest",
-    "exp": "The exponentials, to 3 decimals",
-    "sum": "Their sum",
-    "probabilities": "The probabilities, to 3 decimals",
-    "prediction": "The predicted class, counting from 0",
-}
+_HOW = (
+    "Put spaces between numbers, and ; between rows. "
+    "Type ? for a hint, nothing to see the working, or q to stop."
+)
+# These come out exactly, so there are no decimals to ask for.
+_EXACT = ("dot", "bias", "copy", "shift", "max", "sum", "prediction")
+
+
+def _view(solution: Solution) -> View:
+    return View(solution, on_screen=False)
+
+
+def _said(*blocks: Block) -> Document:
+    return [Section("", blocks)]
 
 
 def opening(solution: Solution) -> Document:
-    how = aside("Put spaces between numbers. An empty line shows the working and moves on.")
-    return [Section(solution.problem.title, [how]), inputs(View(solution))]
+    title = (heading(solution.problem) or [Section("", [])])[0]
+    return [title._replace(blocks=[*title.blocks, aside(_HOW)]), inputs(_view(solution))]
 
 
-def question(stage: str) -> Document:
-    number = list(QUESTIONS).index(stage) + 1
-    return [Section(f"{number}/{len(QUESTIONS)}  {QUESTIONS[stage]}", [])]
+def question(solution: Solution, part: Part, number: int, count: int) -> Document:
+    view = _view(solution)
+    stage, words = solution.plan[part.stage], asked_for(view, part)
+    if stage.is_a("prediction") and not solution.problem.classes.names:
+        words += ", counting from 0"
+    elif stage.is_a("shift"):
+        words += ": subtract the largest (or skip to the exponentials)"
+    elif stage.is_a("dot"):
+        x, weights, *_ = view.needs(stage)
+        line = "row" if weights.turned else "column"
+        words += f": {view.symbol(x).plain} times each {line} of {view.symbol(weights).plain}"
+    elif stage.is_a("bias") and view.needs(stage)[0].listed:
+        words += f": add {view.symbol(view.needs(stage)[1]).plain}"
+    elif stage.kind not in _EXACT or solution.problem.digits is not None:
+        words += f", to {counted(solution.digits, 'decimal')}"
+    if not part.place and len(shape := stage.in_view(stage.shape)) > 1:
+        words += f" ({'×'.join(map(str, shape))})"
+    return [Section(f"{number}/{count}  {words[0].upper()}{words[1:]}", [])]
 
 
-def not_understood(problem: Problem, stage: str, error: InputError) -> Document:
-    reason = str(error).removeprefix(f"{stage}: ")
-    if stage == "prediction":
-        # The usual message offers --labels, which the quiz does not take.
-        reason = f"give one class, from 0 to {problem.classes - 1}."
-    return [Section("", [aside(f"Not counted: {reason}")])]
+def not_understood(part: Part, error: InputError) -> Document:
+    return _said(
+        aside(f"Not counted: {without_options(str(error).removeprefix(f'{part.name}: '))}")
+    )
 
 
-def response(marking: Marking, stage: str) -> Document:
-    """It gives no right value away."""
-    mark, problem = marking.marks[stage], marking.solution.problem
-    said = list(remarks(marking, stage, hint=True))
-    if mark.passes:
-        return [Section("", [Words(" ".join(["✓ Right.", *said]), "good")])]
-    if mark.mistakes:
-        said.insert(0, message(problem, mark.mistakes[0], stage))
-    elif mark.wrong.size > 1:
-        wrong = [problem.in_words(index) for index in np.flatnonzero(mark.wrong).tolist()]
-        said.insert(0, f"Look again at {listed(wrong)}.")
-    elif stage == "prediction":
-        said.append("It is the class with the largest probability.")
-    blocks: list[Block] = [Words("✗ Not yet.", "bad")]
-    return [Section("", blocks + ([Words(" ".join(said))] if said else []))]
+def right(feedback: Feedback, part: Part) -> Document:
+    return _said(Words(" ".join(["✓ Right.", *feedback.remarks(part)]), "good"))
 
 
-def working(solution: Solution, stage: str) -> Document:
-    view = View(solution)
-    if stage == "sum":
-        # Its own section would give the probabilities away.
-        return [Section("", [Lines("", None, [sum_of_exponentials(view)])])]
-    return [section._replace(title="") for section in worked_stages(view, [stage])]
+def not_yet(feedback: Feedback, part: Part) -> Document:
+    findings, said = feedback.marking.marks[part].findings, list(feedback.remarks(part))
+    said = [feedback.message(part, findings[0]), *said] if findings else said
+    return _said(Words("✗ Not yet.", "bad"), *([Words(" ".join(said))] if said else []))
 
 
-def summary(outcomes: Sequence[Outcome]) -> Document:
-    counts = [
-        f"{count} {outcome}" for outcome in get_args(Outcome) if (count := outcomes.count(outcome))
-    ]
-    if len(outcomes) < len(QUESTIONS):
-        counts.append(f"{len(QUESTIONS) - len(outcomes)} not reached")
-    result = Words(f"Of {len(QUESTIONS)} stages: {listed(counts)}.", "strong")
-    return [Section("Summary", [result, Words("To see the whole working:")])]
+def hint(solution: Solution, part: Part, tried: Mark | None, level: int) -> Document:
+    """They grow from 1: where, then the formula, then one worked line."""
+    hints = list(_hints(_view(solution), part, tried))
+    no_more = aside("There are no more hints. An empty line shows the working.")
+    return _said(hints[level - 1] if level <= len(hints) else no_more)
+
+
+def _hints(view: View, part: Part, tried: Mark | None) -> Iterator[Block]:
+    stage, wrong = view.plan[part.stage], []
+    if tried and tried.claim:
+        wrong = [entry_name(view, tried.claim, n) for n in np.flatnonzero(tried.wrong).tolist()]
+    if stage.is_a("prediction"):
+        blocks: Sequence[Block] = [Words("It is the class with the largest probability.")]
+    else:
+        blocks = _section(view, stage).blocks
+    if tried and tried.wrong.size > 1:
+        noun = stage.in_view(stage.axes)[0].noun
+        names = [f"{noun} {name}" if name.isdigit() else name for name in wrong]
+        yield Words(
+            f"Look again at {'every entry' if tried.wrong.all() else listed(names, limit=6)}."
+        )
+    else:
+        yield from [Words(block.text) for block in blocks if isinstance(block, Words)][:1]
+    for block in blocks:
+        if isinstance(block, Matrix) and stage.is_a("bias_gradient"):
+            yield block.name
+        elif isinstance(block, Lines) and block.formula:
+            own = [
+                line for line in block.lines if line.name.plain not in ("max", "sum")
+            ] or block.lines
+            yield block.formula
+            yield Lines(
+                "", None, [next((line for line in own if line.name.plain in wrong), own[0])]
+            )
+
+
+def working(solution: Solution, part: Part) -> Document:
+    view = _view(solution)
+    return _said(*_section(view, view.plan[part.stage]).blocks)
+
+
+def _section(view: View, stage: Stage) -> Section:
+    """The stage's own working, with nothing in it that a later question asks."""
+    if stage.is_a("sum"):
+        lines = Lines("", Symbol("sum = Σ u", r"\sum u"), [sum_line(view, stage)])
+        return Section("", [aside("Add up the exponentials."), lines])
+    lead = stage if stage.kind in SECTIONS else lead_of(view, stage)
+    if lead is None:
+        figures = view.matrix(stage, "", view.samples.shown, view.classes.shown)
+        return Section("", [aside("It comes straight from the probabilities."), figures])
+    return SECTIONS[lead.kind](view, lead)
+
+
+def summary(outcomes: Sequence[Outcome], count: int, *, has_solution: bool) -> Document:
+    counts = [f"{times} {each}" for each in get_args(Outcome) if (times := outcomes.count(each))]
+    if len(outcomes) < count:
+        counts.append(f"{count - len(outcomes)} not reached")
+    result = Words(f"Of {counted(count, 'stage')}: {listed(counts)}.", "strong")
+    return [Section("Summary", [result, *[Words("To see the whole working:")] * has_solution])]

@@ -1,1 +1,1 @@
-"""Marking: what an answer claims, what excuses it, and which mistake would explain it."""
+"""Marking by one rule: explanations compete for the numbers typed. See docs/marking.md."""

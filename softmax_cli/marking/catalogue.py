@@ -1,288 +1,360 @@
-"""The known mistakes, commonest first. Each is the right working with a step swapped."""
+"""The known mistakes. Each wraps the step that it spoils, by kind, so one entry serves every layer.
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple
+A spoiler is given the step and the values that it would have had. Where two spoil one step, the
+earlier entry goes first, so those that start afresh stand before those that only alter the values.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array, exp, largest, times_matrix, total
-from softmax_cli.core.problem import LOG_BASES, Layer, Problem
-from softmax_cli.core.rounding import round_floats
-from softmax_cli.core.steps import GRADIENTS, TEXTBOOK
-from softmax_cli.core.working import Step, Steps, Working
-from softmax_cli.text import counting_from_one
+from softmax_cli.core.arithmetic import Array, largest, times_matrix, total
+from softmax_cli.core.blocks.dense import over_samples, products
+from softmax_cli.core.blocks.loss import error
+from softmax_cli.core.plan import Plan
+from softmax_cli.core.problem import Problem
+from softmax_cli.core.stage import Stage
+from softmax_cli.core.working import Step
+
+Spoil: TypeAlias = Callable[[Step, Array], Array]
+
+# The floors that a probability is held above: Keras's, then scikit-learn's and people's own.
+_KERAS_FLOOR = 1e-7
+_OTHER_FLOORS = (1e-8, 1e-9, 1e-10, 1e-12, 1e-15, float(np.finfo(float).eps))
 
 
-class Mistake(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Mistake:
+    """One way of making a known mistake in one problem."""
+
     id: str
-    stage: str
-    # Ends the sentence "This is what you get when …".
-    done: str
-    instead: str
-    # For a slip: the class, and the activation of its product. None stands for the bias.
-    term: tuple[int, int | None] | None = None
+    # The stages at which it is made.
+    sites: tuple[str, ...]
+    spoil: Spoil
+    # What its sentence needs: a base, a class, or the term of a slip.
+    detail: Any = None
+    rank: int = 0
+    # Among the ways of making this mistake.
+    commonness: float = 1
+
+
+# Mistakes that are found in how an answer was written down, and so have no entry below.
+IN_WRITING = ("over_rounded", "rounded_too_early", "classes_reordered")
+
+
+def in_writing(id: str, stage: Stage, detail: Any = None) -> Mistake:
+    """A mistake in how an answer was written down, which spoils no step."""
+    return Mistake(id, (stage.name,), lambda step, right: right, detail)
+
+
+class Term(NamedTuple):
+    """One product of a dot product, or with no input, the bias."""
+
+    sample: int
+    input: int | None
+    output: int
 
 
 class Entry(NamedTuple):
-    mistake: Mistake
-    steps: Steps
+    id: str
+    by_kind: dict[str, Spoil]
+    detail: Any = None
+    commonness: float = 1
 
 
-OVER_ROUNDED = Mistake(
-    "over_rounded", "", "too few digits are kept", "Keep 2 decimals at the least; 3 are safer."
-)
-PADDED_WITH_ZEROS = OVER_ROUNDED._replace(
-    instead="Trailing zeros count: write only the digits that you worked out."
-)
-CLASSES_REORDERED = Mistake(
-    "classes_reordered", "", "the classes are in another order", "Keep the order of the problem."
-)
-GRADIENT_TRANSPOSED = Mistake(
-    "gradient_transposed",
-    "grad_W2",
-    "the gradient of W2 is transposed",
-    "Lay it out as W2 is. Some courses print it your way, but no flag selects that.",
-)
+def entry(id: str, detail: Any = None, **by_kind: Spoil) -> Entry:
+    return Entry(id, by_kind, detail)
+
+
+def mistakes(plan: Plan, name: str) -> Iterator[Mistake]:
+    """All that could spoil a stage: each at each step that leads to it, and at all of a kind."""
+    steps = _steps_to(plan, name)
+    for rank, (id, by_kind, detail, commonness) in enumerate(catalogue(plan.problem)):
+        for kind, spoil in by_kind.items():
+            sites = [stage.name for stage in steps if stage.is_a(kind)]
+            for some in [*([site] for site in sites), *([sites] if len(sites) > 1 else [])]:
+                yield Mistake(id, tuple(some), spoil, detail, rank, commonness)
+
+
+def _steps_to(plan: Plan, name: str) -> list[Stage]:
+    """A mistake in the products is one in their sum, unless the products are what is marked."""
+    return [s for s in plan.leading_to(name) if s.name == name or not s.is_a("products")]
 
 
 def catalogue(problem: Problem) -> Iterator[Entry]:
-    """The entries that apply to a problem in floats. One mistake may be made at several stages."""
-    if problem.target is not None:
-        yield from _in_the_loss(problem, problem.target)
-        yield from _in_the_gradients(problem)
-    if problem.has_temperature:
-        yield from _in_the_temperature(problem)
-    if problem.layer:
-        yield from _in_the_layer(problem.layer)
-    yield from _in_the_masks(problem)
-    yield from _in_the_softmax()
-    for base in (10, 2):
-        done, advice = f"the logarithm is to base {base}", "Use the natural logarithm, ln."
-        yield from _entry("wrong_log_base", done, advice, log_probabilities=_log_to(base))
-    yield from _at(OVER_ROUNDED, logits=lambda w: round_floats(TEXTBOOK["logits"](w), 1))
+    yield from _IN_A_LAYER
+    yield from _IN_THE_SOFTMAX
+    if problem.masked.any() and problem.start != "probabilities":
+        yield from _with_masks(problem.masked)
+    yield from _in_the_settings(problem)
+    yield from _IN_THE_LOSS
+    yield from _GOING_BACK
 
 
-def _at(mistake: Mistake, **steps: Step) -> Iterator[Entry]:
-    """One entry for each stage at which the mistake can be made."""
-    return (Entry(mistake._replace(stage=stage), {stage: step}) for stage, step in steps.items())
+# Layers
 
 
-def _entry(id: str, done: str, instead: str, **steps: Step) -> Iterator[Entry]:
-    return _at(Mistake(id, "", done, instead), **steps)
+def _negated(step: Step, right: Array) -> Array:
+    return -right
 
 
-def _negated(stage: str) -> Step:
-    return lambda w: -TEXTBOOK[stage](w)
+def _first_operand(step: Step, right: Array) -> Array:
+    return step.operand(0)
 
 
-def _in_the_layer(layer: Layer) -> Iterator[Entry]:
-    weights, bias = layer.weights, layer.bias
-    if bias is not None:
-        advice = "Add each class's bias to its dot product."
-        yield from _entry(
-            "bias_omitted", "b2 is left out", advice, logits=lambda w: w["dot_products"]
-        )
-    if len(weights) == len(weights.T):
-        own, other = ("column", "CxH") if layer.layout == "HxC" else ("row", "HxC")
-        steps: dict[str, Step] = {
-            "dot_products": lambda w: times_matrix(w.problem.inputs, weights.T),
-            "products": lambda w: w.problem.inputs[:, None] * weights.T,
-            "grad_hidden": lambda w: times_matrix(w["grad_logits"], weights),
-        }
-        if not layer.is_small:
-            del steps["products"]
-        yield from _entry(
-            "transposed_weights",
-            "W2 is read the other way round",
-            f"Each class has a {own} of W2. If your course differs, add --layout {other}.",
-            **steps,
-        )
-    if bias is not None:
-        yield from _entry(
-            "bias_subtracted", "b2 is subtracted", advice, logits=lambda w: w["dot_products"] - bias
-        )
+def _bias_times(factor: int) -> dict[str, Spoil]:
+    def among_the_weights(step: Step, right: Array) -> Array:
+        at = 0 if step.working.problem.bias_in_weights == "first" else right.shape[-1] - 1
+        return np.where(np.arange(right.shape[-1]) == at, factor, right)
+
+    def added(step: Step, right: Array) -> Array:
+        return step.operand(0) + factor * step.operand(1) if factor else step.operand(0)
+
+    return {"bias": added, "with_one": among_the_weights}
 
 
-def _in_the_softmax() -> Iterator[Entry]:
-    yield from _entry(
-        "exp_skipped",
-        "exp is skipped, and the logits are divided by their own sum",
-        "Raise e to each logit first.",
-        exp=lambda w: w["power"],
-    )
-    yield from _entry(
-        "not_normalized",
-        "the work stops at exp",
-        "Divide each exponential by the sum of them all.",
-        probabilities=lambda w: w["exp"],
-    )
-    yield from _entry(
-        "raw_denominator",
-        "the sum is taken of the logits",
-        "Add up the exponentials, and divide by that.",
-        sum=lambda w: total(w["power"]),
-    )
-    yield from _entry(
-        "sigmoid",
-        "each logit goes through a sigmoid",
-        "Softmax divides each exponential by the sum over all the classes.",
-        probabilities=lambda w: 1 / (1 + exp(-w.scores)),
-    )
-    yield from _entry(
+def _if_square(work: Callable[[Array, Array], Array]) -> Spoil:
+    def spoil(step: Step, right: Array) -> Array:
+        values, weights = step.operand(0), step.operand(1)
+        is_square = weights.shape[-1] == weights.shape[-2] == right.shape[-1]
+        return work(values, weights) if is_square else right
+
+    return spoil
+
+
+_IN_A_LAYER = [
+    Entry("bias_omitted", _bias_times(0)),
+    entry(
+        "transposed_weights",
+        dot=_if_square(lambda x, w: times_matrix(x, w.swapaxes(-1, -2))),
+        products=_if_square(lambda x, w: products(x, w.swapaxes(-1, -2))),
+        input_gradient=_if_square(times_matrix),
+    ),
+    Entry("bias_subtracted", _bias_times(-1)),
+    entry("activation_omitted", activation=_first_operand),
+]
+
+
+def slips(plan: Plan, name: str, in_output: int | None = None) -> Iterator[Mistake]:
+    """One product or bias with the wrong sign, or left out: in every output, or in just one."""
+    for stage in _steps_to(plan, name):
+        if stage.kind not in ("products", "dot", "bias"):
+            continue
+        inputs: Sequence[int | None]
+        inputs = [None] if stage.is_a("bias") else range(plan[stage.needs[1]].shape[0])
+        # The bias stands apart from the products, and is more easily missed than any one of them.
+        commonness = 2 if stage.is_a("bias") else 1
+        outputs = range(stage.shape[-1]) if in_output is None else [in_output % stage.shape[-1]]
+        for id, change in (("sign_slip", -2), ("term_dropped", -1)):
+            for n, j, i in product(range(stage.shape[0]), outputs, inputs):
+                term, rank = Term(n, i, j), len(_IN_A_LAYER) - 1
+                yield Mistake(id, (stage.name,), _slip(term, change), term, rank, commonness)
+
+
+def _slip(term: Term, change: int) -> Spoil:
+    def spoil(step: Step, right: Array) -> Array:
+        n, i, j = term
+        if i is None:
+            amount = step.operand(1)[..., 0, j]
+        else:
+            amount = step.operand(0)[..., n, i] * step.operand(1)[..., i, j]
+        right[(..., n, i, j) if step.stage.is_a("products") else (..., n, j)] += change * amount
+        return right
+
+    return spoil
+
+
+# The softmax
+
+
+def _scores(step: Step) -> Array:
+    """What the softmax is taken of."""
+    return step.before("shift").operand(0)
+
+
+def _softmax(scores: Array) -> Array:
+    exps = np.exp(scores - largest(scores))
+    return np.asarray(exps / total(exps))
+
+
+def _raised(base: int) -> Entry:
+    return entry("wrong_exp_base", base, exp=lambda step, right: right ** np.log(base))
+
+
+def _summed_over(*axes: int) -> Spoil:
+    return lambda step, right: step.operand(0) / step.operand(0).sum(axis=axes, keepdims=True)
+
+
+_IN_THE_SOFTMAX = [
+    entry("exp_skipped", exp=_first_operand),
+    entry("not_normalized", normalize=_first_operand),
+    entry("not_normalized", "filter", filter=lambda step, right: step.operand(0) * (right > 0)),
+    entry("raw_denominator", sum=lambda step, right: total(step.before("exp").operand(0))),
+    entry("sigmoid", normalize=lambda step, right: 1 / (1 + np.exp(-_scores(step)))),
+    entry("wrong_axis", "samples", normalize=_summed_over(-2)),
+    entry("wrong_axis", "batch", normalize=_summed_over(-2, -1)),
+    entry("max_after_exp", exp=lambda step, _: np.exp(_scores(step)) - largest(_scores(step))),
+    entry(
         "relu_on_logits",
-        "a ReLU turns the negative logits into 0",
-        "ReLU is for hidden layers. Leave the logits as they are.",
-        logits=lambda w: np.maximum(TEXTBOOK["logits"](w), 0),
-        exp=lambda w: exp(w["power"] - np.minimum(w.scores, 0)),
-    )
-    yield from _entry(
-        "negated_logits",
-        "the signs of the logits are flipped",
-        "Use e^z, or e^(z - max): the largest logit must get the largest share.",
-        exp=lambda w: exp(-w["power"]),
-        shifted=_negated("shifted"),
-        logits=_negated("logits"),
-    )
-    for base in (10, 2):
-        yield from _entry(
-            "wrong_exp_base",
-            f"{base} is raised to each logit",
-            "Use e ≈ 2.718, which is exp or e^x on a calculator.",
-            exp=_power_of(base),
-        )
-    yield from _entry(
+        logits=lambda step, right: np.maximum(right, 0),
+        exp=lambda step, right: right * np.exp(-np.minimum(_scores(step), 0)),
+    ),
+    entry("negated_logits", exp=lambda step, right: 1 / right, shift=_negated, logits=_negated),
+    _raised(10),
+    _raised(2),
+    entry(
         "softmax_twice",
-        "softmax is applied twice",
-        "Stop after the first.",
-        probabilities=lambda w: _normalized(exp(w["exp"] / w["sum"])),
-    )
-    yield from _entry(
-        "max_after_exp",
-        "the max is subtracted after exp",
-        "Subtract it first: e^(z - max), not e^z - max.",
-        exp=lambda w: exp(w.scores) - largest(w.scores),
-    )
-    yield from _entry(
-        "log_softmax",
-        "the logarithms of the probabilities are given",
-        "Raise e to each, or answer them as log_probabilities.",
-        probabilities=lambda w: np.log(w["exp"] / w["sum"]),
-    )
-    yield from _entry(
-        "wrong_axis",
-        "each exponential is divided by itself",
-        "Sum across the classes. In code, that is axis=-1.",
-        probabilities=lambda w: np.ones_like(w["exp"]),
-    )
+        normalize=lambda step, right: _softmax(right),
+        log=lambda step, right: np.log(_softmax(step.operand(0))),
+        error=lambda step, right: error(_softmax(step.operand(0)), *step.operands[1:]),
+    ),
+    entry("log_softmax", normalize=lambda step, right: np.log(right)),
+]
 
 
-def _power_of(base: int) -> Step:
-    return lambda w: base ** w["power"]
-
-
-def _log_to(base: int) -> Step:
-    return lambda w: np.log(w["probabilities"]) / np.log(base)
-
-
-def _normalized(values: Array) -> Array:
-    return np.asarray(values / total(values))
-
-
-def _in_the_masks(problem: Problem) -> Iterator[Entry]:
-    masked = problem.masked
-    if not masked.any():
-        return
-    mistake = Mistake(
+def _with_masks(masked: Array) -> Iterator[Entry]:
+    yield entry(
         "mask_as_zero",
-        "",
-        "a mask of -inf is taken as 0",
-        "e^-inf is 0, so a masked class gets no share at all.",
+        logits=lambda step, right: np.where(masked, 0, right),
+        bias=lambda step, right: np.where(np.isinf(right), step.operand(0), right),
     )
-    yield from _at(
-        mistake,
-        logits=lambda w: np.where(masked, 0, TEXTBOOK["logits"](w)),
-        exp=lambda w: exp(np.where(masked, largest(w["power"]) - w["max"], w["power"])),
-    )
-    if problem.layer:
-        yield from _at(
-            mistake, logits=lambda w: np.where(masked, w["dot_products"], TEXTBOOK["logits"](w))
-        )
-
-
-def _in_the_temperature(problem: Problem) -> Iterator[Entry]:
-    temperature = problem.temperature
-    yield from _entry(
-        "temperature_ignored",
-        "the temperature is left out",
-        "Divide by it.",
-        scaled=lambda w: w["logits"],
-        grad_logits=lambda w: TEXTBOOK["grad_logits"](w) * temperature,
-    )
-    yield from _entry(
-        "temperature_multiplied",
-        "the logits are multiplied by the temperature",
-        "Divide by it.",
-        scaled=lambda w: w["logits"] * temperature,
+    yield entry(
+        "mask_as_zero",
+        exp=lambda step, right: np.where(
+            masked, np.exp(largest(step.operand(0)) - largest(_scores(step))), right
+        ),
     )
 
 
-def _in_the_loss(problem: Problem, target: Array) -> Iterator[Entry]:
-    yield from _entry(
-        "loss_sign",
-        "the minus sign of the loss is left out",
-        "The loss is -log p, which is never negative.",
-        loss=_negated("loss"),
+# The settings, each of which is a stage that is given
+
+
+def _taken_as(value: Array | float) -> Spoil:
+    return lambda step, right: np.asarray(value)
+
+
+def _times(kind: str, power: int) -> Spoil:
+    """Multiplied by a setting, or divided by it, where the problem has that setting."""
+    return lambda step, right: (
+        right * step.before(kind).value ** power if step.follows(kind) else right
     )
-    for base in LOG_BASES:
-        if base != problem.log_base:
-            advice = (
-                f"This problem uses base {problem.log_base}. "
-                f"If your course differs, add --log-base {base}."
-            )
-            mistake = Mistake("wrong_log_base", "", f"the logarithm is to base {base}", advice)
-            yield from _as_if(replace(problem, log_base=base), mistake)
-    wanted = int(target.argmax())
-    is_few = problem.classes <= limits.FEW_CLASSES
-    for index in range(problem.classes) if is_few else (wanted - 1, wanted + 1):
-        if 0 <= index < problem.classes and target[index] != 1:
-            advice = "Use the true class, whichever was predicted."
-            if index == wanted - 1 and is_few and not problem.labels:
-                advice = f"The target is class {wanted}. {counting_from_one(problem.classes)}"
-            done = f"{problem.in_words(index)} is taken as the target"
-            one_hot = np.asarray(np.arange(problem.classes) == index, float)
-            yield from _as_if(
-                replace(problem, target=one_hot), Mistake("wrong_target", "", done, advice)
-            )
 
 
-def _as_if(other: Problem, mistake: Mistake) -> Iterator[Entry]:
-    """The loss, its gradient or both, worked from the same probabilities for another problem."""
+def _in_the_settings(problem: Problem) -> Iterator[Entry]:
+    yield entry("temperature_ignored", temperature=_taken_as(1), error=_times("temperature", 1))
+    yield entry("temperature_multiplied", temperature=lambda step, right: 1 / right)
+    for base, nats in (("e", 1), ("2", np.log(2)), ("10", np.log(10))):
+        yield entry("wrong_log_base", base, log_base=_taken_as(nats))
+        if problem.log_base == "e":
+            yield entry("wrong_log_base", base, log=_divided_by(nats))
+    if (samples := problem.samples.size) > 1:
+        is_mean = problem.reduction == "mean"
+        yield entry("wrong_reduction", count=_taken_as(1 if is_mean else samples))
+        again = _divided_by(1 / samples if is_mean else samples)
+        yield entry("wrong_reduction", weight_gradient=again, bias_gradient=again)
+    if problem.target is not None:
+        yield from _other_targets(problem.target)
+    yield entry("update_sign", rate=_negated)
+    yield entry("rate_omitted", rate=lambda step, right: np.sign(right))
 
-    def step(stage: str) -> Step:
-        def worked(w: Working) -> Array:
-            known: Steps = {
-                "probabilities": lambda _: w["probabilities"],
-                "log_probabilities": lambda _: w.unrounded("log_probabilities"),
-            }
-            return Working(other, {**TEXTBOOK, **known})[stage]
 
-        return worked
-
-    both = {stage: step(stage) for stage in ("loss", "grad_logits")}
-    yield Entry(mistake._replace(stage="loss"), both)
-    yield from _at(mistake, grad_logits=both["grad_logits"])
+def _divided_by(divisor: float) -> Spoil:
+    return lambda step, right: right / divisor
 
 
-def _in_the_gradients(problem: Problem) -> Iterator[Entry]:
-    yield from _entry(
+def _other_targets(target: Array) -> Iterator[Entry]:
+    (samples, classes), wanted = target.shape, int(target[0].argmax())
+    if samples > 1:
+        for places in (-1, 1):
+            yield entry("wrong_target", target=_taken_as(np.roll(target, places, axis=-1)))
+    is_few = classes <= limits.FEW_CLASSES
+    for index in range(classes) if is_few else {max(wanted - 1, 0), (wanted + 1) % classes}:
+        yield entry("wrong_target", index, target=_taken_as(np.arange(classes) == index))
+
+
+# The loss and the way back
+
+
+def _loss_from(logs: Callable[[Array, Array], Array], *, of: str = "probabilities") -> Spoil:
+    """-Σ of whatever `logs` makes of the probabilities, or the logits, and the target."""
+
+    def spoil(step: Step, right: Array) -> Array:
+        if not step.follows(of):
+            return right
+        return np.asarray(-total(logs(step.before(of).value, step.operand(1))) / step.operand(2))
+
+    return spoil
+
+
+def _weighted(shares: Array, values: Array) -> Array:
+    return np.where(shares != 0, shares * values, 0)
+
+
+def _binary(p: Array, y: Array) -> Array:
+    return np.asarray(_weighted(y, np.log(p)) + _weighted(1 - y, np.log(1 - p)))
+
+
+def _clipped(floor: float) -> Entry:
+    return entry(
+        "probability_clipped", floor, log=lambda _, right: np.maximum(right, np.log(floor))
+    )
+
+
+def _without_softmax(step: Step, right: Array) -> Array:
+    is_there = step.follows("logits")
+    return error(step.before("logits").value, *step.operands[1:]) if is_there else right
+
+
+_IN_THE_LOSS = [
+    entry(
+        "logits_as_probabilities",
+        cross_entropy=_loss_from(lambda z, y: _weighted(y, np.log(z)), of="logits"),
+        error=_without_softmax,
+    ),
+    entry("log_omitted", cross_entropy=_loss_from(lambda p, y: y * p)),
+    entry("log_omitted", cross_entropy=_loss_from(lambda p, y: y * (p - 1))),
+    entry("binary_cross_entropy", cross_entropy=_loss_from(_binary)),
+    entry(
+        "binary_cross_entropy", cross_entropy=_loss_from(lambda p, y: _binary(p, y) / p.shape[-1])
+    ),
+    entry("all_classes_summed", cross_entropy=_loss_from(lambda p, y: np.log(p))),
+    entry(
+        "arguments_swapped",
+        cross_entropy=_loss_from(lambda z, y: z * np.log(_softmax(y)), of="logits"),
+    ),
+    entry("arguments_swapped", cross_entropy=_loss_from(lambda p, y: p * np.log(_softmax(y)))),
+    entry(
+        "arguments_swapped",
+        cross_entropy=_loss_from(lambda p, y: p * np.log(np.maximum(y, _KERAS_FLOOR))),
+    ),
+    _clipped(_KERAS_FLOOR)._replace(commonness=len(_OTHER_FLOORS)),
+    *map(_clipped, _OTHER_FLOORS),
+    entry("loss_over_classes", cross_entropy=lambda step, right: right / step.operand(1).shape[-1]),
+    entry("loss_sign", cross_entropy=_negated),
+]
+
+
+def _transposed(step: Step, right: Array) -> Array:
+    return right.swapaxes(-1, -2) if right.shape[-1] == right.shape[-2] else right
+
+
+_GOING_BACK = [
+    entry("derivative_omitted", gate=_first_operand),
+    entry("input_omitted", weight_gradient=lambda step, right: over_samples(step.operand(1))),
+    entry("target_only", error=lambda step, right: right * (step.operand(1) != 0)),
+    entry(
+        "extra_derivative",
+        error=lambda step, right: right * step.operand(0) * (1 - step.operand(0)),
+    ),
+    entry("gradient_transposed", weight_gradient=_transposed),
+    Entry(
         "gradient_sign",
-        "the sign of the gradient is flipped",
-        "It is p - y, not y - p. The minus sign belongs to the update step.",
-        **{stage: _negated(stage) for stage in GRADIENTS},
-    )
-    if problem.layer and len(problem.inputs) == problem.classes:
-        yield from _at(
-            GRADIENT_TRANSPOSED, grad_W2=lambda w: TEXTBOOK["grad_W2"](w).swapaxes(-1, -2)
-        )
+        dict.fromkeys(
+            ["error", "bias_gradient", "weight_gradient", "input_gradient", "gate"], _negated
+        ),
+    ),
+]

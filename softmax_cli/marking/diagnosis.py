@@ -1,148 +1,197 @@
-"""Which known mistakes reproduce a wrong stage, and whether that could be chance."""
+"""Which known mistakes clearly beat an unexplained slip as the cause of a wrong answer."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import combinations
+from math import prod
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from softmax_cli.core.steps import STAGES
-from softmax_cli.core.working import Steps
-from softmax_cli.marking import write_up
-from softmax_cli.marking.case import Case, Match
-from softmax_cli.marking.catalogue import Mistake, catalogue
-from softmax_cli.marking.chance import could_be_chance, slip_could_be_chance
-from softmax_cli.marking.fairness import reproduces, reproduces_whole
-from softmax_cli.marking.key import BUDGET, Key
-from softmax_cli.marking.routes import Passes, Routes, unrounded_routes
-from softmax_cli.marking.slips import Family, changed_by, slips, suspect
+from softmax_cli.core.arithmetic import Array
+from softmax_cli.marking import chances, ways, write_up
+from softmax_cli.marking.catalogue import Mistake, Term, in_writing
+from softmax_cli.marking.claim import Claim
+from softmax_cli.marking.key import Key
+from softmax_cli.marking.trial import Mistakes, Page
+from softmax_cli.marking.verdict import BOUND, weigh_in
 
-_MOST_SLIPS_LISTED = 4
-# Errors of any size in one logit, to see how many of them an answer cannot tell from a slip.
-_DECOYS = np.linspace(-4, 4, 400) + np.pi / 1000
+# How common each known mistake is, as chances.py counts an unexplained slip.
+_MISTAKE = 0.07
+# The same for a guess.
+_GUESS = 0.01
+# There are so many pairs of mistakes that each must count for less than its two shares.
+_BOTH = 0.15
+# The odds against such a slip at which a mistake is named, and at which it is stated as fact.
+_MAY_BE, _SURE = 5, 25
+# A rival that is this much less likely than the best is not worth a student's time.
+_ALSO_RAN = 0.05
+_MOST_LISTED = 4
+# Past this many pairs, some would fit by chance, and trying them would be slow.
+_MOST_PAIRS = 20_000
 
 
-class Diagnoser:
-    def __init__(self, key: Key) -> None:
-        self._key = key
-        self._catalogue = [Family([m], steps) for m, steps in catalogue(key.in_floats)]
-        self._slips: dict[object, Family] = {}
-        self._passes: dict[object, Passes] = {}
+class Finding(NamedTuple):
+    """A mistake, or two that fit only together."""
 
-    def from_the_start(self, case: Case, after: str | None = None) -> list[Match]:
-        """Mistakes made after the stage `after`, in work that was right until then."""
-        if too_short := write_up.too_short(self._key, case):
-            return too_short
-        routes = self._key.common_routes(case.stage)
-        if self._gives(case, self._kept(None, routes, {})):
-            return []
-        trials = [(f, self._kept(id(f), routes, f.steps)) for f in self._known(case, after)]
-        return _ranked(
-            write_up.padded_with_zeros(self._key, case)
-            + self._matches(case, [*trials, *self._slip_trials(case)])
-            + write_up.reordered(self._key, case)
-        )
+    mistakes: Mistakes
+    is_sure: bool
 
-    def from_own_figures(self, case: Case, figures: Steps) -> list[Match]:
-        """Mistakes made after the person's latest figures, be those wrong or only rough."""
-        routes = self._key.common_routes(case.stage)
-        trials = [
-            (family, self._key.passes(routes, {**figures, **family.steps}))
-            for family in self._known(case, after=list(figures)[-1])
+
+class Case(NamedTuple):
+    key: Key
+    claim: Claim
+    # Their figures before it, with the mistakes found in those, and their wrong figures after it.
+    page: Page
+    known: Mistakes
+    later: Sequence[Claim]
+
+
+class _Tried(NamedTuple):
+    # For each set of mistakes: its odds against a slip if it were as common as honest work,
+    odds: dict[Mistakes, float]
+    # and whether it changes this answer at all, or spoils an earlier one.
+    changes: set[Mistakes]
+    ruled_out: set[Mistakes]
+    # The stage with no new mistake, in each way.
+    right: Array
+
+
+def diagnose(case: Case) -> list[Finding]:
+    """Likeliest first. The slower searches are made only while no cause is sure."""
+    key, claim = case.key, case.claim
+    if key.room(claim.stage.name) < ways.PLAIN:
+        return []
+    singles: list[Mistakes] = [(mistake,) for mistake in _suspects(case)]
+    tried = _try(case, singles)
+    if (is_padded := write_up.too_short(claim, tried.right[: ways.PLAIN])) is not None:
+        return [Finding((in_writing("over_rounded", claim.stage, is_padded),), True)]
+
+    variants: dict[str, float] = defaultdict(float)
+    for (mistake,) in tried.changes - tried.ruled_out:
+        variants[mistake.id] += mistake.commonness
+
+    def prior(mistake: Mistake) -> float:
+        return _MISTAKE * mistake.commonness / max(variants[mistake.id], mistake.commonness)
+
+    odds = {single: each * prior(single[0]) for single, each in tried.odds.items()}
+    reordered = write_up.reordered(claim, tried.right) / _rival(case, claim, tried.right)
+    odds[(in_writing("classes_reordered", claim.stage),)] = _MISTAKE * reordered
+    if (findings := _ranked(odds)) and findings[0].is_sure:
+        return findings
+
+    # Rounding that is not shown owes nothing to the page, so one trial serves a whole class.
+    weighing = weigh_in(ways.ALL, key, claim, Page(shift=case.page.shift), case.known)
+    if weighing.honest and not weighing.is_within_bound:
+        # But for the bound it would pass, wherever honest work beats a slip at all.
+        too_early = _MAY_BE * weighing.honest / max(weighing.slip, weighing.honest / _SURE)
+        odds[(in_writing("rounded_too_early", claim.stage),)] = too_early
+    pairs = _pairs(case, [single[0] for single in singles if single not in tried.ruled_out], tried)
+    for pair, each in _try(case, pairs).odds.items():
+        odds[pair] = each * _BOTH * prod(map(prior, pair))
+    return _ranked(odds)
+
+
+def _pairs(case: Case, possible: list[Mistake], tried: _Tried) -> list[Mistakes]:
+    """Those that come anywhere near the answer with no rounding, which is quick to find."""
+    key, claim, count = case.key, case.claim, len(ways.SHIFTS)
+    if len(possible) ** 2 > 2 * min(_MOST_PAIRS, key.room(claim.stage.name) // count):
+        return []
+    telling = {mistake for (mistake,) in tried.changes}
+    pairs = [
+        (one, other)
+        for one, other in combinations(possible, 2)
+        if (one in telling or other in telling) and (one.id != other.id or one.sites != other.sites)
+    ]
+    trial = key.trial(claim, count, [case.known + pair for pair in [(), *pairs]]).on(case.page)
+    reach = 4 * claim.grain + BOUND * np.maximum(np.abs(claim.values), 1)
+    is_near = (claim.distance(trial.rows(claim)[1:]) <= reach).all(axis=-1).any(axis=-1)
+    return [pairs[n] for n in np.flatnonzero(is_near).tolist()]
+
+
+def _suspects(case: Case) -> list[Mistake]:
+    """In a large layer, slips are looked for only in the class whose entry stands out most."""
+    key, claim, name = case.key, case.claim, case.claim.stage.name
+    room = key.room(name)
+    weights = sum(layer.weights.size for layer in key.problem.layers) * key.problem.samples.size
+    if 2 * weights * ways.COMMON <= room:
+        return key.suspects(name, None)
+    given, truth = claim.values, claim.among(key.truth(name))
+    errors = np.log(given / truth) if claim.stage.kind in ("exp", "normalize") else given - truth
+    errors = np.where(
+        np.isfinite(errors), errors, np.median(errors[np.isfinite(errors)].tolist() or 0)
+    )
+    inputs = weights // key.problem.classes.size
+    is_feasible = claim.stage.axes[-1].noun == "class" and inputs * ways.COMMON <= 4 * room
+    return key.suspects(
+        name, int(np.abs(errors - np.median(errors)).argmax()) if is_feasible else -1
+    )
+
+
+def _try(case: Case, suspects: list[Mistakes]) -> _Tried:
+    """Their later wrong figures are evidence too, so that sending more never loses a diagnosis."""
+    tried = _try_on(case, case.claim, suspects)
+    for later in case.later if tried.odds else ():
+        for mistakes, odds in _try_on(case, later, list(tried.odds)).odds.items():
+            tried.odds[mistakes] = max(tried.odds[mistakes], odds)
+    return tried
+
+
+def _try_on(case: Case, claim: Claim, suspects: list[Mistakes]) -> _Tried:
+    key, name = case.key, claim.stage.name
+    count = max(min(ways.COMMON, key.room(name) // 4), 2)
+    at_once = max(key.room(name) // count - 1, 1)
+    tried = _Tried({}, set(), set(), np.zeros(0))
+    for start in range(0, len(suspects), at_once):
+        some = suspects[start : start + at_once]
+        # Each mistake must make a difference, so each set is compared with itself less one.
+        lesser = [
+            [tuple(m for m in mistakes if m is not one) for one in mistakes] for mistakes in some
         ]
-        if self._gives(case, self._key.passes(routes, figures)):
-            return []
-        return _ranked(self._matches(case, trials))
+        sets = list(dict.fromkeys([(), *(less for each in lesser for less in each), *some]))
+        place = {mistakes: n for n, mistakes in enumerate(sets)}
+        own = [place[mistakes] for mistakes in some]
+        trial = key.trial(claim, count, [case.known + each for each in sets]).on(case.page)
 
-    def _known(self, case: Case, after: str | None) -> Iterator[Family]:
-        start = STAGES.index(after) + 1 if after else 0
-        stages = STAGES[start : STAGES.index(case.stage) + 1]
-        return (family for family in self._catalogue if family.mistakes[0].stage in stages)
-
-    def _slip_trials(self, case: Case) -> Iterator[tuple[Family, Passes]]:
-        key, layer = self._key, self._key.problem.layer
-        if layer is None:
-            return
-        routes, classes = key.common_routes(case.stage), range(key.problem.classes)
-        for_one_class = 2 * len(layer.weights) * max(c.values.size for c in case.claims.values())
-        for_one_class = max(for_one_class, 2 * len(layer.weights) * len(classes))
-        if for_one_class * len(classes) * len(routes) > BUDGET:
-            index = suspect(key, case.stage, case.claim.values)
-            if index is None or for_one_class > 2 * BUDGET:
-                return
-            routes, classes = unrounded_routes(), range(index, index + 1)
-        stages = {"products": ["products"], "dot_products": ["dot_products"]}
-        for stage in stages.get(case.stage, ["logits", "dot_products"]):
-            if (stage, classes) not in self._slips:
-                self._slips[stage, classes] = slips(key, stage, classes)
-            if (family := self._slips[stage, classes]).mistakes:
-                yield family, self._kept(id(family), routes, family.steps)
-
-    def _kept(self, name: object, routes: Routes, steps: Steps) -> Passes:
-        """Passes are kept for the next student, unless they are large."""
-        if (name, routes) in self._passes:
-            return self._passes[name, routes]
-        passes = self._key.passes(routes, steps)
-        if len(routes) > 2:
-            self._passes[name, routes] = passes
-        return passes
-
-    def _gives(self, case: Case, passes: Passes) -> bool:
-        """Where work with no mistake gives the answer, one that changes nothing would match."""
-        return reproduces_whole(case.claim, passes, case.stage)
-
-    def _matches(self, case: Case, trials: list[tuple[Family, Passes]]) -> list[Match]:
-        """All that fit, if any one of them is unlikely to fit by chance."""
-        matches: list[Match] = []
-        rivals, is_convincing = 0, False
-        for family, passes in trials:
-            fits = reproduces(case.claim, passes, case.stage)
-            # A rival gives the entries that are right, so only the wrong ones test it.
-            rivals += int((fits | case.wrong).all(axis=-1).any(axis=-1).sum())
-            for variant in np.flatnonzero(fits.all(axis=-1).any(axis=-1)).tolist():
-                if match := _match(case, family.mistakes[variant], passes, variant):
-                    matches.append(match)
-                    is_convincing = is_convincing or not (
-                        could_be_chance(case.stage, case.claim, case.wrong, rivals, match.is_exact)
-                        or self._has_decoys(case, match.mistake)
-                    )
-        return matches if is_convincing else []
-
-    def _has_decoys(self, case: Case, mistake: Mistake) -> bool:
-        """Whether the answer says so little about a logit that some slip was likely to fit."""
-        key = self._key
-        if mistake.term is None or STAGES.index(case.stage) <= STAGES.index("shifted"):
-            return False
-        if len(_DECOYS) * case.claim.values.size > BUDGET:
-            return False
-        index = mistake.term[0]
-        changes = _DECOYS[:, None, None] * (np.arange(key.problem.classes) == index)
-        passes = key.passes(unrounded_routes(), changed_by(key, "logits", changes))
-        share = case.claim.is_rounding_of(passes.rows(case.stage)).all(axis=-1).any(axis=-1).mean()
-        slips_in_the_class = 2 * (np.count_nonzero(key.in_floats.inputs) + 1)
-        return slip_could_be_chance(case.claim, float(share * slips_in_the_class))
+        rows = trial.rows(claim)
+        without = rows[np.array([[place[less] for less in each] for each in lesser]).T]
+        changes = claim.tells_apart(rows[own], without).all(axis=0)
+        spoils = np.zeros_like(changes)
+        for earlier in case.page.claims:
+            if earlier.stage.name in key.plan.sources(name):
+                before = trial.rows(earlier)
+                is_theirs = (earlier.distance(before[own]) <= earlier.grain).all(axis=-1)
+                spoils |= earlier.tells_apart(before[own], before[0]) & ~is_theirs
+        fits = (chances.nearly(claim, rows[own]) * (changes & ~spoils)).mean(axis=-1)
+        for n in np.flatnonzero(fits).tolist():
+            is_one_term = len(some[n]) == 1 and isinstance(some[n][0].detail, Term)
+            tried.odds[some[n]] = float(fits[n]) / _rival(case, claim, rows[0], is_one_term)
+        tried.changes.update(some[n] for n in np.flatnonzero(changes.any(axis=-1)).tolist())
+        tried.ruled_out.update(some[n] for n in np.flatnonzero(spoils.all(axis=-1)).tolist())
+        tried = tried._replace(right=rows[0])
+    return tried
 
 
-def _ranked(matches: list[Match]) -> list[Match]:
-    """Those that explain the most, exact ones first, and each mistake once."""
-    most = max((len(match.explains) for match in matches), default=0)
-    best = sorted((m for m in matches if len(m.explains) == most), key=lambda m: not m.is_exact)
-    once: dict[object, Match] = {}
-    for match in best:
-        once.setdefault((match.mistake.id, match.mistake.done, match.mistake.term), match)
-    spare = [match for match in once.values() if match.mistake.term][_MOST_SLIPS_LISTED:]
-    return [match for match in once.values() if match not in spare]
+def _rival(case: Case, claim: Claim, right: Array, is_one_term: bool = False) -> float:
+    """The chance of these figures with no known mistake. A slip in one term moves them together."""
+    # After the softmax, one sample with two classes has only one figure of its own.
+    is_late = claim.stage.is_a("probabilities") or claim.stage.phase != "forward"
+    free = 1 if is_one_term or (is_late and case.key.plan["probabilities"].size == 2) else 2
+    slip = chances.as_a_slip(claim, right, free).max() + _GUESS * chances.is_a_guess(claim)
+    return float(slip + _MISTAKE * chances.nearly(claim, right).mean())
 
 
-def _match(case: Case, mistake: Mistake, passes: Passes, variant: int) -> Match | None:
-    """None where the mistake would have spoiled an earlier stage that the person has otherwise."""
-    start, here = STAGES.index(mistake.stage), STAGES.index(case.stage)
-
-    def gives(stage: str) -> bool:
-        fits = reproduces(case.claims[stage], passes, stage)
-        return bool(fits[min(variant, len(fits) - 1)].all(axis=-1).any())
-
-    if not all(gives(stage) for stage in STAGES[start:here] if stage in case.claims):
-        return None
-    later = frozenset(s for s in STAGES[here + 1 :] if s in case.claims and gives(s))
-    unrounded = passes.rows(case.stage)[variant, :2]
-    is_exact = case.claim.is_rounding_of(unrounded).all(axis=-1).any()
-    return Match(mistake, later, bool(is_exact))
+def _ranked(odds: dict[Mistakes, float]) -> list[Finding]:
+    """Ways of making the same mistakes add up, and the likeliest of them speaks for all."""
+    groups: dict[frozenset[tuple[str, Any]], list[Mistakes]] = defaultdict(list)
+    for mistakes in sorted(odds, key=odds.__getitem__, reverse=True):
+        groups[frozenset((m.id, m.detail) for m in mistakes)].append(mistakes)
+    totals = {group[0]: sum(map(odds.__getitem__, group)) for group in groups.values()}
+    order = sorted(totals, key=lambda mistakes: -float(f"{totals[mistakes]:.2g}"))
+    if not order or totals[order[0]] < _MAY_BE:
+        return []
+    listed = [each for each in order if totals[each] >= _ALSO_RAN * totals[order[0]]]
+    is_sure = (
+        len({frozenset(m.id for m in each) for each in listed}) == 1 and totals[order[0]] >= _SURE
+    )
+    return [Finding(each, is_sure) for each in listed[:_MOST_LISTED]]

@@ -1,69 +1,72 @@
-"""The answer key: one problem's true stages, and its passes along the routes."""
+"""The answer key: one problem's true stages, and its trials."""
 
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
 from softmax_cli.core.arithmetic import Array, floats
+from softmax_cli.core.plan import Plan
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Method, Solution
-from softmax_cli.core.steps import lacking
-from softmax_cli.core.working import Steps
+from softmax_cli.core.stage import Stage
 from softmax_cli.errors import InputError
-from softmax_cli.marking.routes import Passes, Routes, common_routes, every_route
+from softmax_cli.marking.catalogue import Mistake, mistakes, slips
+from softmax_cli.marking.claim import Claim
+from softmax_cli.marking.trial import Mistakes, Trial
+from softmax_cli.marking.ways import ways
 
-# How many numbers one stage may come to, over all the routes and variants that are tried.
-BUDGET = 1_000_000
-_SHARE_FOR_EACH_MISTAKE = 50
+# How many numbers one stage may come to, over all the rows of a trial.
+BUDGET = 2_000_000
+# A class's papers need a trial for each number of digits, and few kinds of trial besides.
+_TRIALS_KEPT = 64
 
 
 class Key:
     """What is worked here is kept, so that a whole class is marked for little more than one."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem = problem
-        self.in_floats = problem.in_floats()
-        self.shifted = Solution(problem, Method())
-        self._truths: dict[tuple[str, bool], Array] = {}
-        self._honest: dict[int, Passes] = {}
+        self.solution = Solution(problem, Method())
+        self.problem, self.plan = problem, Plan(problem.in_floats())
+        self.truth: Callable[[str], Array] = cache(self._truth)
+        self.room: Callable[[str], int] = cache(self._room)
+        self.suspects: Callable[[str, int | None], list[Mistake]] = cache(self._suspects)
+        self.is_within_floats: Callable[[str], bool] = cache(self._is_within_floats)
+        self._kept_trial = lru_cache(_TRIALS_KEPT if problem.is_small else 0)(self._trial)
 
     @cached_property
-    def unshifted(self) -> Solution | None:
-        """None where the exponentials would not fit in a double."""
+    def unshifted(self) -> Solution:
+        """The working without the max shift, unless the exponentials would not fit in a double."""
         try:
             return Solution(self.problem, Method(shift=False))
         except InputError:
-            return None
+            return self.solution
 
-    def solution(self, shift: bool) -> Solution:
-        return self.shifted if shift else self.unshifted or self.shifted
+    def trial(self, claim: Claim, count: int, suspects: Sequence[Mistakes]) -> Trial:
+        """Each set of mistakes, in the first `count` ways of someone who writes such digits."""
+        return self._kept_trial(claim.digits, count, tuple(suspects))
 
-    def truth(self, stage: str, shift: bool = True) -> Array:
-        if (stage, shift) not in self._truths:
-            self._truths[stage, shift] = floats(self.solution(shift)[stage])
-        return self._truths[stage, shift]
+    def _trial(self, digits: int, count: int, suspects: tuple[Mistakes, ...]) -> Trial:
+        return Trial(self.plan, ways(digits, count), digits, suspects)
 
-    def size(self, stage: str) -> int:
-        """The largest array that one pass builds on its way to this stage."""
-        layer = self.problem.layer
-        if layer and (layer.is_small or stage == "grad_W2"):
-            return layer.weights.size
-        return max(self.problem.classes, len(self.problem.inputs))
+    def _truth(self, name: str) -> Array:
+        if self.plan[name].phase == "gradients":
+            self.solution.refuse_overflow([self.solution.plan[name]])
+        return floats(self.solution[name])
 
-    def honest(self, stage: str) -> Passes:
-        """Right work, along every route that there is room for."""
-        most = BUDGET // self.size(stage)
-        if most not in self._honest:
-            early = [s for s in ("products", "logits", "scaled") if not lacking(self.problem, s)]
-            figures = np.concatenate([self.truth(s).ravel() for s in early])
-            self._honest[most] = self.passes(every_route(self.problem, most, figures), {})
-        return self._honest[most]
+    def _room(self, name: str) -> int:
+        """How many rows a trial of this stage may have."""
+        return BUDGET // max(map(self._size, self.plan.leading_to(name)))
 
-    def common_routes(self, stage: str) -> Routes:
-        return common_routes(BUDGET // _SHARE_FOR_EACH_MISTAKE // self.size(stage))
+    def _size(self, stage: Stage) -> int:
+        # A large layer's weights are never rounded, so every row shares them.
+        return 1 if stage.is_a("weights") and not self.problem.is_small else stage.size
 
-    def passes(self, routes: Routes, swapped: Steps) -> Passes:
-        layer = self.problem.layer
-        if layer and not layer.is_small:
-            swapped = {"dot_products": lambda _: self.truth("dot_products"), **swapped}
-        return Passes(self.in_floats, routes, swapped)
+    def _suspects(self, name: str, in_output: int | None) -> list[Mistake]:
+        known = list(mistakes(self.plan, name))
+        return known if in_output == -1 else [*known, *slips(self.plan, name, in_output)]
+
+    def _is_within_floats(self, name: str) -> bool:
+        """Trials are worked in float64, which logits such as 1e20 + 1 are past."""
+        plain = self._kept_trial(0, 1, ((),)).unrounded(name)
+        return bool(np.allclose(plain, self.truth(name), 1e-6, 1e-9))

@@ -1,162 +1,241 @@
-"""One person's answers, marked stage by stage."""
+"""One person's answers, marked part by part."""
 
 from collections.abc import Collection, Mapping
-from functools import cached_property
+from decimal import Decimal
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array, calculating, largest
-from softmax_cli.core.problem import Answer, Problem
+from softmax_cli.core.arithmetic import Array, calculating
+from softmax_cli.core.blocks.softmax import leaders
+from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.solution import Solution
-from softmax_cli.core.steps import STAGES
-from softmax_cli.marking.case import Case, Match
-from softmax_cli.marking.catalogue import GRADIENT_TRANSPOSED, Mistake
+from softmax_cli.errors import InputError
+from softmax_cli.marking import blur, shift, ways
+from softmax_cli.marking.catalogue import in_writing
 from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.diagnosis import Diagnoser
-from softmax_cli.marking.fairness import Excuse, judge
+from softmax_cli.marking.diagnosis import Case, Finding, diagnose
 from softmax_cli.marking.key import Key
-from softmax_cli.marking.own_figures import OwnFigures
+from softmax_cli.marking.trial import Mistakes, Page
+from softmax_cli.marking.verdict import is_within_bound, weigh
 
-Verdict: TypeAlias = Literal["correct", "rounding", "follow_through", "wrong", "missing"]
+Verdict: TypeAlias = Literal[
+    "correct", "rounding", "follow_through", "wrong", "missing", "unreadable"
+]
+Excuse: TypeAlias = Literal["early_rounding", "cut_off", "program", "adjusted_total"]
+
+# More digits than this are a program's, whose floats have noise of their own.
+_DIGITS_BY_HAND = 4
 
 
 class Mark(NamedTuple):
     verdict: Verdict
-    answer: Answer | None
-    # Which entries are wrong, in the shape of the stage.
-    wrong: Array
-    excuses: tuple[Excuse, ...] = ()
-    # The mistakes that reproduce this stage, likeliest first.
-    mistakes: tuple[Mistake, ...] = ()
+    # With no claim, the answer is missing, or is unreadable for this reason.
+    claim: Claim | None
+    error: str = ""
+    # For each entry claimed: the true value, with the person's own shift, and whether it is wrong.
+    expected: Array = np.zeros(0)
+    wrong: Array = np.zeros(0, bool)
+    excuse: Excuse | None = None
+    findings: tuple[Finding, ...] = ()
 
     @property
     def passes(self) -> bool:
         return self.verdict in ("correct", "rounding")
 
+    @property
+    def earns_points(self) -> bool:
+        return self.passes or self.verdict == "follow_through"
+
 
 class Marking(NamedTuple):
-    # The right working, with the max shift if the person used it.
-    solution: Solution
-    marks: dict[str, Mark]
+    key: Key
+    marks: dict[Part, Mark]
+    shift: ways.Shift
+
+    @property
+    def solution(self) -> Solution:
+        """The right working, without the max shift if the person did without."""
+        return self.key.unshifted if self.shift == "none" else self.key.solution
 
     @property
     def passed(self) -> bool:
         return all(mark.passes for mark in self.marks.values())
 
     @property
-    def first_wrong(self) -> str | None:
+    def first_wrong(self) -> Part | None:
         """The earliest answer that fails or, failing that, the earliest that is missing."""
-        failing = [stage for stage, mark in self.marks.items() if not mark.passes]
-        return min(failing, key=lambda stage: self.marks[stage].answer is None, default=None)
+        failing = [part for part, mark in self.marks.items() if not mark.passes]
+        return min(failing, key=lambda part: self.marks[part].claim is None, default=None)
+
+    def points_for(self, part: Part) -> Decimal:
+        ask = self.key.problem.ask
+        entries = [ask[each] for each in ask if each.stage == part.stage and not part.place]
+        return ask.get(part, sum(entries, Decimal(0)) if entries else Decimal(1))
+
+    @property
+    def score(self) -> Decimal:
+        earned = (part for part, mark in self.marks.items() if mark.earns_points)
+        return sum(map(self.points_for, earned), Decimal(0))
+
+    @property
+    def max_score(self) -> Decimal:
+        return sum(map(self.points_for, self.marks), Decimal(0))
 
 
-class Marker:
-    """Marks any number of people's answers to one problem."""
-
-    def __init__(self, problem: Problem) -> None:
-        self.key = Key(problem)
-
-    @cached_property
-    def diagnoser(self) -> Diagnoser:
-        return Diagnoser(self.key)
-
-    def mark(self, answers: Mapping[str, Answer], asked: Collection[str] = ()) -> Marking:
-        """A stage that was `asked` for and has no answer is missing."""
-        with calculating():
-            paper = _Paper(self, answers)
-            for stage in STAGES:
-                if stage in answers:
-                    paper.mark(stage, answers[stage])
-                elif stage in asked:
-                    paper.marks[stage] = Mark("missing", None, np.zeros(0, bool))
-        return Marking(self.key.solution(paper.shift), paper.marks)
+def mark(
+    key: Key, answers: Mapping[Part, Answer | InputError], asked: Collection[Part] = ()
+) -> Marking:
+    """A part that was `asked` for and has no answer is missing."""
+    with calculating():
+        paper = _Paper(key, {p: a for p, a in answers.items() if isinstance(a, Answer)})
+        for part in key.plan.in_order({*answers, *asked}):
+            if part in paper.claims:
+                paper.marks[part] = paper.mark(paper.claims[part])
+            else:
+                error, truth = str(answers.get(part, "")), key.truth(part.stage)
+                entries = np.ravel(truth if part.place is None else truth[part.place])
+                paper.marks[part] = Mark("unreadable" if error else "missing", None, error, entries)
+    return Marking(key, paper.marks, paper.shifted.how)
 
 
 class _Paper:
     """One person's paper, part of the way through being marked."""
 
-    def __init__(self, marker: Marker, answers: Mapping[str, Answer]) -> None:
-        self._marker, self._key = marker, marker.key
-        self._claims = {
-            stage: Claim(stage, answer.values)
-            for stage, answer in answers.items()
-            if stage != "prediction"
+    def __init__(self, key: Key, answers: Mapping[Part, Answer]) -> None:
+        self._key = key
+        self.claims = {
+            part: Claim(part, key.plan[part.stage], answers[part], key.problem.digits)
+            for part in key.plan.in_order(answers)
         }
-        self.shift = _used_the_shift(self._key, self._claims)
-        self.marks: dict[str, Mark] = {}
-        self._own = OwnFigures(self._key, self._claims, self.shift)
-        self._explained: set[str] = set()
+        self.marks: dict[Part, Mark] = {}
+        self.shifted = shift.Shifted()
+        # The mistakes found so far, which the person is taken to go on making.
+        self._known: Mistakes = ()
 
-    def mark(self, stage: str, answer: Answer) -> None:
-        mark = self._prediction(answer) if stage == "prediction" else self._numbers(stage, answer)
-        if answer.turned:
-            mistakes = mark.mistakes if mark.verdict == "wrong" else (GRADIENT_TRANSPOSED,)
-            mark = Mark("wrong", answer, np.ones_like(mark.wrong), mistakes=mistakes)
-        self.marks[stage] = mark._replace(wrong=mark.wrong.reshape(answer.values.shape))
+    def mark(self, claim: Claim) -> Mark:
+        if claim.stage.is_a("prediction"):
+            return self._prediction(claim)
+        if claim.stage.kind in shift.KINDS:
+            self._find_the_shift(claim)
+        truth = self._truth(claim)
+        mark = self._numbers(claim, truth)._replace(expected=truth)
+        if not claim.answer.turned:
+            return mark
+        turned = in_writing("gradient_transposed", claim.stage)
+        findings = mark.findings if mark.verdict == "wrong" else (Finding((turned,), True),)
+        return Mark("wrong", claim, "", truth, np.ones_like(mark.wrong), findings=findings)
 
-    def _earlier(self) -> tuple[list[str], list[str], list[str]]:
-        """The numbers marked so far: all, those that pass, and those that fail."""
-        stages = [stage for stage in self.marks if stage in self._claims]
-        passing = [stage for stage in stages if self.marks[stage].passes]
-        return stages, passing, [stage for stage in stages if stage not in passing]
+    def _numbers(self, claim: Claim, truth: Array) -> Mark:
+        inexact = ~claim.is_rounding_of(truth)
+        if not inexact.any():
+            return Mark("correct", claim, wrong=inexact)
+        if self._follows_through(claim):
+            return Mark("follow_through", claim, wrong=inexact)
+        if excuse := self._plain_excuse(claim, truth):
+            return Mark("rounding", claim, wrong=np.zeros_like(inexact), excuse=excuse)
+        weighing = weigh(self._key, claim, self._page(is_sound=True))
+        if weighing.is_fair:
+            excuse = (
+                "adjusted_total"
+                if weighing.is_one_less and claim.stage.is_a("normalize")
+                else "early_rounding"
+            )
+            return Mark("rounding", claim, wrong=np.zeros_like(inexact), excuse=excuse)
+        wrong = inexact & weighing.wrong & ~claim.is_cut_from(truth)
+        findings = self._diagnose(claim)
+        return Mark("wrong", claim, wrong=wrong if wrong.any() else inexact, findings=findings)
 
-    def _numbers(self, stage: str, answer: Answer) -> Mark:
-        earlier, passing, failing = self._earlier()
-        sound = {name: self._claims[name] for name in passing}
-        wrong, excuses = judge(self._key, stage, self._claims[stage], self.shift, sound)
+    def _page(self, *, is_sound: bool = False) -> Page:
+        """The figures marked so far, or only those of them that pass."""
+        marks = (mark for mark in self.marks.values() if mark.passes or not is_sound)
+        claims = (m.claim for m in marks if m.claim and not m.claim.stage.is_a("prediction"))
+        return Page(tuple(claims), self.shifted)
+
+    def _wrong_sources(self, name: str) -> list[Claim]:
+        sources = self._key.plan.sources(name)
+        failing = (mark.claim for mark in self.marks.values() if not mark.passes)
+        return [claim for claim in failing if claim and claim.stage.name in sources]
+
+    def _find_the_shift(self, claim: Claim) -> None:
+        """A sum must go with the exponentials, and has a shift of its own only without them."""
+        if claim.stage.is_a("sum") and any(c.stage.is_a("exp") for c in self._page().claims):
+            return
+        for usual in (self.shifted, shift.Shifted("max"), shift.Shifted("none")):
+            if claim.is_rounding_of(self._truth(claim, usual)).all():
+                self.shifted = usual
+                return
+        name = self._key.plan["shifted"].needs[0]
+        scores = self._key.trial(claim, 1, [self._known]).on(self._page())[name]
+        self.shifted = shift.likeliest_shift(claim, scores.reshape(scores.shape[-2:]), self.shifted)
+
+    def _truth(self, claim: Claim, shifted: shift.Shifted | None = None) -> Array:
+        key, stage, shifted = self._key, claim.stage, shifted or self.shifted
+        if stage.kind not in shift.KINDS or shifted.how == "max":
+            return claim.among(key.truth(stage.name))
+        return claim.among(shifted.applied(stage.kind, key.truth(key.plan["shifted"].needs[0])))
+
+    def _follows_through(self, claim: Claim) -> bool:
+        """From their wrong figures, the latest of which may have been wrong only on the page."""
+        key, name, page = self._key, claim.stage.name, self._page()
+        wrong, reach = self._wrong_sources(name), {name, *key.plan.sources(name)}
+        known = tuple(mistake for mistake in self._known if reach.intersection(mistake.sites))
+        while key.room(name) >= ways.COMMON:
+            if known and weigh(key, claim, page, known).is_fair:
+                return True
+            if wrong:
+                leeway = blur.from_hidden_digits(key, claim, page, wrong)
+                if weigh(key, claim, page, (), leeway).is_fair:
+                    return True
+            if len(wrong) < 2:
+                break
+            latest = wrong.pop()
+            page = page._replace(claims=tuple(c for c in page.claims if c is not latest))
+        return False
+
+    def _plain_excuse(self, claim: Claim, truth: Array) -> Excuse | None:
+        """Those that need no rounding along the way."""
+        key, problem = self._key, self._key.problem
+        if not is_within_bound(claim, truth).all():
+            return None
+        is_stored = claim.answer.stored_as or problem.stored_as or problem.printed
+        if (is_stored or claim.digits > _DIGITS_BY_HAND) and key.room(claim.stage.name):
+            page = Page(shift=self.shifted)
+            noise = blur.from_a_program(key, claim, page)
+            if claim.is_rounding_of(truth, noise).all():
+                return "program"
+        if (claim.is_rounding_of(truth) | claim.is_cut_from(truth)).all():
+            return "cut_off"
+        return "early_rounding" if claim.is_rounding_of(truth, claim.leeway).all() else None
+
+    def _diagnose(self, claim: Claim) -> tuple[Finding, ...]:
+        key, name = self._key, claim.stage.name
+        later = [
+            each
+            for each in self.claims.values()
+            if name in key.plan.sources(each.stage.name) and not each.stage.is_a("prediction")
+        ]
+        findings = diagnose(Case(key, claim, self._page(), self._known, later))
+        self._known += findings[0].mistakes if findings else ()
+        return tuple(findings)
+
+    def _prediction(self, claim: Claim) -> Mark:
+        """A class that is not the likeliest may still be so by the person's own figures."""
+        key, named = self._key, claim.values.astype(int)
+        samples = np.arange(claim.stage.size)[claim.at]
+        scores = key.solution[key.plan["prediction"].needs[0]]
+        wrong, truth = ~leaders(scores)[samples, named], claim.among(key.truth("prediction"))
         if not wrong.any():
-            return Mark("rounding" if excuses else "correct", answer, wrong, excuses)
-        if self._own.are_rounded_into(stage, passing):
-            return Mark("rounding", answer, np.zeros_like(wrong), ("early_rounding",))
-        if stage in self._explained or self._own.lead_to(stage, earlier, failing):
-            return Mark("follow_through", answer, wrong)
-        matches = self._diagnose(Case(stage, self._claims, wrong, self.shift))
-        self._explained |= matches[0].explains if matches else set()
-        return Mark("wrong", answer, wrong, mistakes=tuple(match.mistake for match in matches))
-
-    def _diagnose(self, case: Case) -> list[Match]:
-        earlier, _, failing = self._earlier()
-        diagnoser = self._marker.diagnoser
-        matches = diagnoser.from_the_start(case, after=failing[-1] if failing else None)
-        if earlier and not matches:
-            return diagnoser.from_own_figures(case, self._own.steps(earlier))
-        return matches
-
-    def _prediction(self, answer: Answer) -> Mark:
-        index, key = int(answer.values[0]), self._key
-        if index in key.shifted.winners:
-            return Mark("correct", answer, np.array([False]))
-        earlier, _, failing = self._earlier()
-        favoured = self._own.favour(index, earlier)
-        if favoured and failing:
-            return Mark("follow_through", answer, np.array([True]))
-        on_paper = key.honest("logits")
-        logits = on_paper.written_rows("logits")
-        leads = (logits == largest(logits))[:, [index]] & on_paper.routes["printed"]
-        if favoured or (key.problem.layer and leads.any()):
-            return Mark("rounding", answer, np.array([False]), ("early_rounding",))
-        return Mark("wrong", answer, np.array([True]))
-
-
-def _used_the_shift(key: Key, claims: Mapping[str, Claim]) -> bool:
-    """Exponentials are right with the shift or without it, but their sum must go with them."""
-    stage = next((stage for stage in ("exp", "sum") if stage in claims), None)
-    if stage is None or key.unshifted is None:
-        return True
-    claim = claims[stage]
-
-    def passes(shift: bool) -> bool:
-        truth = key.truth(stage, shift)
-        is_near = claim.is_within(truth, 10 * claim.unit + 0.5 * truth).all()
-        return bool(is_near) and not judge(key, stage, claim, shift, {}).wrong.any()
-
-    def likeness(shift: bool) -> tuple[int, bool, float]:
-        truth = key.truth(stage, shift)
-        near = claim.is_within(truth, claim.unit + 0.05 * truth)
-        looks_shifted = "shifted" in claims or claim.values.max() == 1
-        distance = np.nan_to_num(np.abs(claim.values - truth).sum(), nan=np.inf)
-        return near.sum(), stage == "exp" and looks_shifted == shift, -distance
-
-    likelier = likeness(True) >= likeness(False)
-    return next((shift for shift in (likelier, not likelier) if passes(shift)), likelier)
+            return Mark("correct", claim, "", truth, wrong)
+        page = self._page()
+        latest = (
+            "log_probabilities"
+            if any(c.stage.is_a("log") for c in page.claims)
+            else "probabilities"
+        )
+        own = key.trial(claim, 1, [self._known]).on(page)[latest]
+        if not page.claims or not leaders(own.reshape(scores.shape))[samples, named][wrong].all():
+            return Mark("wrong", claim, "", truth, wrong)
+        if page.claims != self._page(is_sound=True).claims:
+            return Mark("follow_through", claim, "", truth, wrong)
+        return Mark("rounding", claim, "", truth, np.zeros_like(wrong), "early_rounding")

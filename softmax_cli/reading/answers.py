@@ -1,137 +1,176 @@
 """A person's answers, each in the shape of its stage and with the digits that were typed."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from decimal import Decimal
-from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array, is_exact
-from softmax_cli.core.problem import Answer, Layer, Problem
-from softmax_cli.core.steps import MATRICES, SINGLE_NUMBERS, STAGES, lacking
-from softmax_cli.errors import InputError, about
+from softmax_cli.core.plan import Plan
+from softmax_cli.core.problem import Answer, Part
+from softmax_cli.core.stage import Stage
+from softmax_cli.errors import InputError, about, given_twice
 from softmax_cli.reading import files
-from softmax_cli.reading.arrays import read_array, unsettled
+from softmax_cli.reading.arrays import Wanted, as_typed, read_array
 from softmax_cli.reading.classes import Classes
-from softmax_cli.reading.nested import as_rows, as_vector, one_for_each_class, place_of, shape_of
-from softmax_cli.reading.text.json_text import by_known_name, parse_json
-from softmax_cli.text import counted
+from softmax_cli.reading.names import KnownNames
+from softmax_cli.reading.nested import shape_of
+from softmax_cli.reading.parts import read_part, stage_named
+from softmax_cli.reading.readings import Reading, settle_one
+from softmax_cli.reading.text.json_text import parse_json
+from softmax_cli.reading.text.named import named_values
+from softmax_cli.reading.text.prose import meanings
+from softmax_cli.text import counted, folded
 
-STAGE_SPELLINGS = {stage: stage for stage in STAGES} | {"z": "logits", "p": "probabilities"}
+Pairs: TypeAlias = Iterable[tuple[str, Any]]
+
 # The JSON of explain is a valid file of answers, and it has these keys too.
-_OTHER_KEYS = ("label", "labels", "layout")
-
-_HOW_TO_GET = {
-    "a layer": "Give hidden and W2 in place of the logits",
-    "a smaller layer": "Start from dot_products",
-    "a temperature": "Add one, as in --temperature 2",
-    "a target": "Add one, as in --target 0",
-}
+_NOT_ANSWERS = ("labels", "layout")
+_NAME_FIRST = re.compile(r"\s*([^\W\d][\w/∂ -]*?(?:\[[^][]*\]|\([^()]*\))*)\s*([=:≈])(.*)", re.S)
 
 
-def named_answers(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    return by_known_name(pairs, STAGE_SPELLINGS, "stage", also=_OTHER_KEYS)
-
-
-def answers_in(document: Any) -> dict[str, Any]:
+def answers_in(document: Any) -> Pairs:
     if not isinstance(document, Mapping):
         raise InputError('give an object of stage names, as in {"probabilities": [0.7, 0.3]}.')
-    return named_answers(document.items())
+    return [(str(name), value) for name, value in document.items()]
 
 
-def answers_in_file(path: str) -> dict[str, Any]:
+def answers_in_file(path: str) -> Pairs:
     with about(files.name_of(path)):
         return answers_in(parse_json(files.read_text(path)))
 
 
-def require_stage(problem: Problem, stage: str) -> None:
-    if need := lacking(problem, stage):
-        raise InputError(f"{stage}: this stage needs {need}. {_HOW_TO_GET[need]}.")
-
-
 class AnswerReader:
-    def __init__(self, problem: Problem) -> None:
-        self._problem = problem
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._problem = plan, plan.problem
+        self.unnamed = "filtered" if "filtered" in plan else "probabilities"
 
-    def read_all(self, named: Mapping[str, Any]) -> dict[str, Answer]:
-        answers = {stage: self.read(stage, named[stage]) for stage in STAGES if stage in named}
-        if "label" in named:
-            answers["prediction"] = self._labelled(named["label"], named.get("prediction"))
+    def split(self, text: str) -> Pairs:
+        """Typed text as names and values: "p=0.7 0.3", "P(cat)=0.7, P(dog)=0.3" or "0.7 0.3"."""
+        pairs, first = named_values(text), _NAME_FIRST.fullmatch(text)
+        names = [name for name, _ in pairs]
+        if first and first[1] not in names[:1]:
+            # A word before an = is meant as a stage, even if it is not one.
+            is_word = first[2] == "=" and first[1][-1] not in ")]"
+            if stage_named(first[1]) or is_word:
+                return [(first[1], files.text_or_path(first[3]))]
+        if names and all(map(stage_named, names)) and not self._are_labels(names):
+            return pairs
+        if first and stage_named(first[1]) and not self._are_labels(names):
+            return [(first[1], first[3])]
+        return [(self.unnamed, files.text_or_path(text))]
+
+    def named(self, answers: Any) -> Pairs:
+        """From Python: a mapping of stages, or the probabilities alone."""
+        if isinstance(answers, Mapping) and not self._are_labels([*map(str, answers)]):
+            return answers_in(answers)
+        return [(self.unnamed, answers)]
+
+    def _are_labels(self, names: list[str]) -> bool:
+        return sorted(names) == sorted(self._problem.classes.names or [""])
+
+    def read_all(self, *layers: Pairs) -> dict[Part, Answer]:
+        """A later layer of answers replaces what an earlier one has for the same part."""
+        answers: dict[Part, Answer] = {}
+        for pairs in layers:
+            answers |= self._read_layer(pairs)
         if not answers:
             raise InputError('there is no answer to mark. Add one, as in --answer "0.7 0.2 0.1".')
-        return answers
+        return self._joined(answers)
 
-    def read(self, stage: str, value: Any) -> Answer:
-        require_stage(self._problem, stage)
-        with about(stage):
-            if stage == "prediction":
-                return self._prediction(value)
-            fitting, errors = [], []
-            for reading in read_array(value, matrix=stage in MATRICES):
+    def _read_layer(self, pairs: Pairs) -> dict[Part, Answer]:
+        values: dict[Part, Any] = {}
+        label = None
+        for name, value in pairs:
+            if folded(name) == "label":
+                label = value
+            elif folded(name) not in _NOT_ANSWERS:
+                part = read_part(name, self._plan)
+                if part in values:
+                    raise given_twice(part.name, name)
+                values[part] = value
+        prediction = Part("prediction", "prediction")
+        if label is not None and not self._agree(label, values.get(prediction)):
+            values[prediction] = label
+        return {part: self.read(part, value) for part, value in values.items()}
+
+    def _agree(self, label: Any, index: Any) -> bool:
+        """A label settles the prediction, unless it only names the index that is given too.
+
+        That index is then needed, since a vocabulary may have the same label twice.
+        """
+        labels = self._problem.classes.names
+        if index is None or not labels:
+            return index is not None
+        is_named = str(index).isdecimal() and labels[int(index) : int(index) + 1] == (label,)
+        return is_named and labels.count(label) > 1
+
+    def _joined(self, answers: dict[Part, Answer]) -> dict[Part, Answer]:
+        wholes, entries = self._plan.wholes(answers), defaultdict(list)
+        for part in self._plan.in_order(answers):
+            entries[wholes[part]].append(answers[part])
+        return {part: self.joined(part, each) for part, each in entries.items()}
+
+    def joined(self, part: Part, entries: list[Answer]) -> Answer:
+        """A whole stage from each of its entries, in the order in which they are worked."""
+        if len(entries) == 1:
+            return entries[0]
+        values = np.array([entry.values.item() for entry in entries])
+        return Answer(values.reshape(self._plan[part.stage].shape))
+
+    def read(self, part: Part, value: Any) -> Answer:
+        """Text is tried as it stands, then less its working, its words and its decimal commas."""
+        errors = []
+        with about(part.name):
+            for meant in meanings(value) if isinstance(value, str) else [value]:
                 try:
-                    fitting.append((self._shaped(stage, _typed(reading.array)), reading.doubt))
+                    return self._read(part, meant)
                 except InputError as error:
                     errors.append(error)
-            if len(fitting) != 1:
-                raise unsettled(fitting[0][1]) if fitting else errors[-1]
-            return fitting[0][0]
+            raise errors[1] if errors[1:] and "not a number" in str(errors[0]) else errors[0]
 
-    @cached_property
-    def _classes(self) -> Classes:
-        return Classes(self._problem.classes, self._problem.labels)
+    def _read(self, part: Part, value: Any) -> Answer:
+        stage = self._plan[part.stage]
+        is_one = part.place is not None or stage.size == 1
+        if stage.is_a("prediction"):
+            classes = Classes(self._problem.classes.size, KnownNames(self._problem.names))
+            if is_one:
+                return Answer(np.array([[classes.index(value)]]))
+            rows = classes.for_each_sample(value, stage.size, by_column=self._problem.by_column)
+            return Answer(np.array([[classes.index(row)] for row in rows]))
+        wanted = Wanted(matrix=not is_one and len(stage.in_view(stage.shape)) > 1, as_typed=True)
+        shaped = _one_number if is_one else lambda reading: self._shaped(stage, reading)
+        return settle_one(read_array(value, wanted), shaped)
 
-    def _labelled(self, label: Any, index: Any) -> Answer:
-        """A label settles the prediction, since an index may have been counted either way."""
-        labels = self._problem.labels
-        if not labels and index is not None:
-            return self.read("prediction", index)
-        # A vocabulary may have the same label twice.
-        if labels and str(index).isdecimal() and labels[int(index) : int(index) + 1] == (label,):
-            return Answer(np.array([int(index)]))
-        with about("label"):
-            return self._prediction(label)
-
-    def _prediction(self, value: Any) -> Answer:
-        named = self._classes.index_or_vector(value)
-        if isinstance(named, int):
-            return Answer(np.array([named]))
-        if np.count_nonzero(named) != 1 or named.sum() != 1:
-            raise InputError("name one class: a label, an index or a one-hot vector.")
-        return Answer(np.flatnonzero(named))
-
-    def _shaped(self, stage: str, array: Array) -> Answer:
-        layer = self._problem.layer
-        if layer and stage in MATRICES:
-            return _matrix(layer, array, may_turn=stage == "grad_W2")
-        vector = as_vector(array)
-        if stage in SINGLE_NUMBERS:
-            if len(vector) != 1:
-                raise InputError(f"it has {len(vector):,} numbers. Give one, with a decimal point.")
-        elif layer and stage == "grad_hidden":
-            if len(vector) != len(layer.weights):
-                raise InputError(
-                    f"it has {counted(len(vector), 'number')} for "
-                    f"{counted(len(layer.weights), 'activation')}. Give one for each."
-                )
+    def _shaped(self, stage: Stage, reading: Reading) -> Answer:
+        axes, shape = stage.in_view(stage.axes), stage.in_view(stage.shape)
+        reading, turned = reading._replace(names_are_unsure=True), False
+        known = KnownNames(self._problem.names)
+        if len(axes) > 2:
+            if reading.array.shape != shape:
+                raise InputError(f"give a matrix for each sample: {'×'.join(map(str, shape))}.")
+            values = reading.array
+        elif 1 in shape or len(axes) == 1:
+            axis = max(axes, key=lambda axis: axis.size)
+            noun = "activation" if axis.noun == "unit" else axis.noun
+            values = known.line_up(reading.one_for_each(axis.size, noun), "", axis.noun)
         else:
-            one_for_each_class(vector, self._problem.classes)
-        return Answer(vector)
+            rows, nouns = reading.as_rows(), (axes[0].noun, axes[1].noun)
+            if 1 in rows.array.shape and rows.array.size == stage.size:
+                rows = Reading(rows.array.reshape(shape))
+            is_crossed = rows.array.shape != shape or known.are_crossed(rows, *nouns)
+            turned = is_crossed and stage.is_a("weight_gradient") and shape[0] != shape[1]
+            if is_crossed and not (turned and rows.array.T.shape == shape):
+                raise InputError(
+                    f"it is {shape_of(rows.array)}. Give a row for each {nouns[0]} and a column "
+                    f"for each {nouns[1]}: {shape[0]}×{shape[1]}."
+                )
+            values = known.line_up(rows.turned(turned), *nouns)
+        return Answer(stage.taken_in(as_typed(values)), turned, reading.stored_as)
 
 
-def _matrix(layer: Layer, array: Array, *, may_turn: bool) -> Answer:
-    rows, wanted = as_rows(array), layer.laid_out(layer.weights)
-    if rows.shape == wanted.shape or (1 in rows.shape and rows.size == wanted.size):
-        return Answer(layer.laid_out(rows.reshape(wanted.shape)))
-    if may_turn and rows.T.shape == wanted.shape:
-        return Answer(layer.laid_out(rows.T), turned=True)
-    raise InputError(f"it is {shape_of(rows)}. Lay it out as W2 is: {shape_of(wanted)}.")
-
-
-def _typed(array: Array) -> Array:
-    """A stored number claims the digits that it prints with."""
-    if is_exact(array):
-        return array
-    if np.isnan(array).any():
-        raise InputError(f"{place_of(tuple(np.argwhere(np.isnan(array))[0]))} is NaN.")
-    return np.array([Decimal(text) for text in array.astype(str).flat]).reshape(array.shape)
+def _one_number(reading: Reading) -> Answer:
+    if reading.array.size != 1:
+        raise InputError(f"it has {counted(reading.array.size, 'number')}. Give one.")
+    return Answer(as_typed(reading.array.reshape(1, 1)), stored_as=reading.stored_as)

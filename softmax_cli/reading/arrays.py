@@ -1,6 +1,7 @@
-"""The one reader of numbers: pasted text, JSON, a file or a Python value, to an array."""
+"""The one reader of numbers: pasted text, JSON, a file or a Python value, to its readings."""
 
 import numbers
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,58 +9,64 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array
+from softmax_cli.core.arithmetic import Array, decimals, is_exact
 from softmax_cli.errors import InputError, about
 from softmax_cli.reading import files
+from softmax_cli.reading.names import KnownNames
 from softmax_cli.reading.nested import Nested, place_of, rectangular
+from softmax_cli.reading.readings import Reading, float_type, settle_one
 from softmax_cli.reading.text.json_text import TOO_DEEP, parse_json
 from softmax_cli.reading.text.number import LITERAL, read_number
 
 
-class Reading(NamedTuple):
-    """An array of Decimals as typed, or of numbers as stored."""
-
-    array: Array
-    # Whether the source is one that usually holds weights as C×H.
-    often_by_class: bool = False
-    # What was left out of a table that could also be read as numbers.
-    doubt: str = ""
-    names: tuple[tuple[str, ...], ...] = ()
+class Wanted(NamedTuple):
+    # Whether rows are expected, which settles what a doubtful line break means.
+    matrix: bool = False
+    # Whether the digits typed matter however many numbers there are, as in an answer.
+    as_typed: bool = False
 
 
-def read_array(value: Any, *, matrix: bool = False) -> list[Reading]:
-    """Every way to read `value`. Only a table with a doubtful header has more than one."""
+ANY = Wanted()
+
+
+def read_array(value: Any, wanted: Wanted = ANY) -> list[Reading]:
+    """Every way to read `value`. Only a table with a doubtful header or index has more than one."""
     if isinstance(value, Path):
         with about(str(value)):
-            return _read_file(str(value), matrix)
+            return _read_file(str(value), wanted)
     if isinstance(value, str) and not LITERAL.fullmatch(value):
-        from softmax_cli.reading.text.pasted import is_pytorch, read_pasted
+        from softmax_cli.reading.text.forms import read_text
+        from softmax_cli.reading.text.named import named_values
 
         files.refuse_oversized(len(value))
-        return [Reading(rectangular(read_pasted(value, matrix=matrix)), is_pytorch(value))]
+        pairs = named_values(value)
+        return [_from_pairs(pairs, wanted)] if pairs else read_text(value, *wanted)
+    if isinstance(value, Mapping):
+        return [_from_pairs(value.items(), wanted)]
+    stored_as = float_type(str(getattr(value, "dtype", "")))
     if isinstance(value, np.ndarray) and value.dtype.kind not in "OU":
         if np.any(getattr(value, "mask", False)):
             raise InputError("it has masked entries. Fill them in, with -inf to mask a class.")
-        return [Reading(real_numbers(np.asarray(value)))]
-    is_tensor = type(value).__module__.startswith("torch")
+        return [Reading(real_numbers(np.asarray(value)), stored_as=stored_as)]
     # pandas' axes name the rows and the columns.
-    names = tuple(tuple(map(str, axis)) for axis in getattr(value, "axes", ()))
-    return [Reading(rectangular(_nested(value, ())), is_tensor, names=names)]
+    *_, rows, columns = (), (), *(tuple(map(str, axis)) for axis in getattr(value, "axes", ()))
+    is_tensor = type(value).__module__.startswith("torch")
+    array = rectangular(_nested(value, ()))
+    return [Reading(array, rows, columns, often_by_class=is_tensor, stored_as=stored_as)]
 
 
-def read_plain(value: Any, *, matrix: bool = False) -> Array:
-    """For a place that has no shapes to settle a doubt with."""
-    first, *others = read_array(value, matrix=matrix)
-    if others:
-        raise unsettled(first.doubt)
-    return first.array
+def read_plain(value: Any) -> Array:
+    """For a place that has no shapes to settle a doubt with, and no axes to name."""
+    return settle_one(read_array(value), lambda reading: reading.array)
 
 
-def unsettled(doubt: str) -> InputError:
-    return InputError(
-        f"{doubt}, and the shapes do not settle it. If so, delete it (in pandas, save with "
-        "header=False, index=False). If it is data, write its first number with a point, as in 0.0."
-    )
+def as_typed(array: Array) -> Array:
+    """A stored number claims the digits that it prints with."""
+    if is_exact(array):
+        return array
+    if np.isnan(array).any():
+        raise InputError(f"{place_of(tuple(np.argwhere(np.isnan(array))[0]))} is NaN.")
+    return np.array([Decimal(text) for text in array.astype(str).flat]).reshape(array.shape)
 
 
 def real_numbers(array: Array) -> Array:
@@ -70,20 +77,39 @@ def real_numbers(array: Array) -> Array:
     return array
 
 
-def _read_file(path: str, matrix: bool) -> list[Reading]:
+def _read_file(path: str, wanted: Wanted) -> list[Reading]:
     suffix = files.suffix_of(path)
     if suffix == ".npy":
-        return [Reading(real_numbers(files.read_npy(path)), often_by_class=True)]
+        return [read_array(files.read_npy(path))[0]._replace(often_by_class=True)]
     # A letter that cannot be decoded is harmless in a header, and is refused in a number.
     text = files.read_text(path, errors="replace")
     if suffix in (".csv", ".tsv"):
-        from softmax_cli.reading.tables.frames import read_table
+        from softmax_cli.reading.tables.numbers import read_csv
 
-        return [
-            Reading(np.array(rows), doubt=frame.doubt, names=frame.names)
-            for rows, frame in read_table(text)
-        ]
-    return read_array(parse_json(text) if suffix == ".json" else text, matrix=matrix)
+        return read_csv(text, as_typed=wanted.as_typed)
+    if suffix == ".json":
+        return read_array(
+            parse_json(text, long_lists=lambda key: not (key or wanted.as_typed)), wanted
+        )
+    return read_array(text, wanted)
+
+
+def _from_pairs(pairs: Iterable[tuple[Any, Any]], wanted: Wanted) -> Reading:
+    """Named numbers, or named rows of them."""
+    names, rows, known = [], [], KnownNames({})
+    for name, value in pairs:
+        names.append(str(name))
+        with about(str(name)):
+            if isinstance(value, Mapping) and any(isinstance(v, Mapping) for v in value.values()):
+                raise InputError("it has names within names. Give numbers, or rows of numbers.")
+            row = settle_one(read_array(value, wanted), Reading.as_one_row)
+            rows.append(decimals(known.line_up(row, "", "column"))[0].tolist())
+    if not rows:
+        raise InputError("it is empty. Give at least one number.")
+    array = rectangular(rows)
+    if array.shape[1] == 1:
+        return Reading(array[:, 0], columns=tuple(names))
+    return Reading(array, tuple(names), known.by_noun.get("column", ()))
 
 
 def _nested(value: Any, index: tuple[int, ...]) -> Nested:

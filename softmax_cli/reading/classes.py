@@ -1,161 +1,129 @@
-"""Labels, and the ways of naming a class."""
+"""The ways of naming a class: a label, an index, or a share for each class."""
 
+import numbers
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping
 from decimal import Decimal
-from itertools import combinations
-from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from softmax_cli import limits
 from softmax_cli.core.arithmetic import Array, calculating, decimals, floats
 from softmax_cli.errors import InputError, about, did_you_mean
-from softmax_cli.reading import files
-from softmax_cli.reading.arrays import read_plain
-from softmax_cli.reading.nested import as_vector, one_for_each_class
-from softmax_cli.reading.text.json_text import JsonNumber, parse_json
+from softmax_cli.reading.arrays import read_array
+from softmax_cli.reading.labels import read_names
+from softmax_cli.reading.names import KnownNames, same_name
+from softmax_cli.reading.nested import shape_of
+from softmax_cli.reading.readings import Reading, settle_one
+from softmax_cli.reading.text.json_text import JsonNumber
 from softmax_cli.text import counted, counting_from_one, listed, quoted
-
-Names: TypeAlias = tuple[str, ...]
 
 # A distribution that was stored as float32 misses 1 by about this much.
 _SLACK = 1e-6
 
 
-def read_labels(value: Any) -> tuple[str, ...]:
-    if isinstance(value, Path):
-        with about(str(value)):
-            value = _labels_in_file(str(value))
-    if isinstance(value, str):
-        value = _split(value)
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if not isinstance(value, list | tuple | range) or not value:
-        raise InputError("give a list of names, as in cat,dog,bird.")
-    for position, label in enumerate(value, 1):
-        if isinstance(label, bool) or not isinstance(label, str | int | float | np.number):
-            raise InputError(f"entry {position} is not a name. Give text, as in cat,dog,bird.")
-    labels = tuple(map(str, value))
-    if len(labels) > limits.FEW_CLASSES:
-        # A real vocabulary has repeats, and tokens that are all spaces.
-        return labels
-    labels = tuple(label.strip() for label in labels)
-    if "" in labels:
-        raise InputError(f"entry {labels.index('') + 1} is empty. Give each class a name.")
-    label, times = Counter(labels).most_common(1)[0]
-    if times > 1:
-        raise InputError(f"{quoted(label)} names two classes. Give each its own name.")
-    return labels
-
-
-def refuse_other_order(labels: Names | None, tables: Mapping[str, Iterable[Names]]) -> None:
-    """Numbers are taken by position, so names that disagree on the order would be misread."""
-    orders = [("labels", labels)] if labels else []
-    orders += [(key, names) for key, axes in tables.items() for names in axes]
-    for (key, names), (other, other_names) in combinations(orders, 2):
-        if key != other and names != other_names and sorted(names) == sorted(other_names):
-            raise InputError(
-                f"{key} has the order {quoted(','.join(names))}, but {other} has "
-                f"{quoted(','.join(other_names))}. Put them in the same order."
-            )
-
-
-def _labels_in_file(path: str) -> Any:
-    text = files.read_text(path)
-    suffix = files.suffix_of(path)
-    if suffix == ".json":
-        return parse_json(text)
-    lines = re.split(r"\r\n|\r|\n", text.rstrip("\r\n"))
-    if len(lines) == 1:
-        return lines[0]
-    if suffix == ".txt":
-        return lines
-    rows = [_cells(line, "," if suffix == ".csv" else "\t") or [""] for line in lines]
-    is_numbered = all(len(row) > 1 and row[0].isdecimal() for row in rows)
-    return [row[is_numbered] for row in rows]
-
-
-def _split(text: str) -> list[str]:
-    text = text.strip()
-    # A list as Python prints it, but not [CLS],[SEP].
-    if listing := re.fullmatch(r"[\[(]\s*(['\"].*|[^][()]*)[\])]", text, re.S):
-        in_quotes = re.findall(r"""(['"])(.*?)\1""", listing[1])
-        return [label for _, label in in_quotes] or _split(listing[1])
-    for delimiter in "\n\t,;":
-        if delimiter in text:
-            return _cells(text, delimiter) if delimiter != "\n" else text.splitlines()
-    return text.split()
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    import csv
-
-    csv.field_size_limit(limits.TEXT_BYTES)
-    return next(
-        csv.reader([line.replace("\r", " ")], delimiter=delimiter, skipinitialspace=True), []
-    )
-
-
 class Classes:
-    """Finds the class that a label, an index or a vector names."""
-
-    def __init__(self, count: int, labels: tuple[str, ...] | None) -> None:
-        self.count = count
-        self._labels = labels or ()
-        self._numbered = bool(labels) and all(
-            re.fullmatch("-?[0-9]{1,18}", n) for n in self._labels
+    def __init__(self, count: int, known: KnownNames) -> None:
+        self.count, self._known = count, known
+        self._labels = known.by_noun.get("class", ())
+        self._numbered = bool(self._labels) and all(
+            re.fullmatch(r"-?[0-9]{1,18}(\.0*)?", label) for label in self._labels
         )
 
-    def distribution(self, value: Any) -> Array:
-        named = self.target(value)
-        if isinstance(named, int):
-            return np.asarray(np.arange(self.count) == named, np.int64)
-        return named
+    def shares(self, value: Any) -> Array:
+        """One sample's target, as a row."""
+        return self._as_row(self.target(value))
 
     def target(self, value: Any) -> int | Array:
         """An index, or shares that make a distribution."""
         named = self.index_or_vector(value)
+        return named if isinstance(named, int) else _distribution(named)
+
+    def index(self, value: Any) -> int:
+        named = self.index_or_vector(value)
         if isinstance(named, int):
             return named
-        with calculating():
-            shares, whole = floats(named), decimals(named).sum()
-        if not (shares >= 0).all():
+        if np.count_nonzero(named) != 1 or named.sum() != 1:
+            raise InputError("name one class: a label, an index or a one-hot vector.")
+        return int(np.flatnonzero(named)[0])
+
+    def for_each_sample(self, value: Any, samples: int, *, by_column: bool) -> Array:
+        """Labels, indexes or rows of shares, as a row for each sample."""
+        is_list = isinstance(value, list | tuple) and all(map(np.isscalar, value))
+        try:
+            readings = [] if is_list and samples > 1 else read_array(value)
+        except InputError:
+            if isinstance(value, str) and re.match(r"\W*[0-9]", value) and not self._labels:
+                raise
+            readings = []
+        if not readings:
+            return self._one_each(read_names(value), samples)
+
+        def fit(reading: Reading) -> Array:
+            rows = reading.turned(by_column)
+            if min(rows.array.shape) == 1 and (samples > 1 or rows.array.size == 1):
+                column = self._known.line_up(reading.as_one_row(), "", "sample")[0]
+                typed = str if isinstance(value, str) else JsonNumber
+                return self._one_each([typed(number) for number in column.tolist()], samples)
+            rows = rows.as_one_row() if samples == 1 and min(rows.array.shape) == 1 else rows
+            if rows.array.shape != (samples, self.count):
+                raise InputError(
+                    f"it is {shape_of(reading.as_rows().array)}, for {counted(samples, 'sample')} "
+                    f"and {counted(self.count, 'class')}. Give each sample a class, or a share "
+                    "for each class."
+                )
+            return np.array([*map(_distribution, self._known.line_up(rows, "sample", "class"))])
+
+        return settle_one(readings, fit)
+
+    def _one_each(self, names: list[Any], samples: int) -> Array:
+        if len(names) != samples:
             raise InputError(
-                "a share is below 0. A soft target is a distribution: shares from 0 to 1."
+                f"it names {counted(len(names), 'class')} for {counted(samples, 'sample')}. "
+                "Give one for each sample."
             )
-        if not abs(float(whole) - 1) <= _SLACK:
-            raise InputError(
-                f"its shares add up to {float(whole):.10g}, not 1. A soft target is a "
-                "distribution. For thirds and the like, write fractions: 1/3."
-            )
-        return named
+        rows = np.zeros((samples, self.count), np.int64)
+        for position, name in enumerate(names):
+            with about(f"entry {position + 1}"):
+                rows[position, self.index(name)] = 1
+        return rows
+
+    def _as_row(self, named: int | Array) -> Array:
+        if isinstance(named, int):
+            return np.asarray(np.arange(self.count) == named, np.int64)[None]
+        return named[None]
 
     def index_or_vector(self, value: Any) -> int | Array:
         is_text = isinstance(value, str) and not isinstance(value, JsonNumber)
+        is_number = isinstance(value, str | numbers.Number) and not isinstance(value, bool)
         # Among a few labels, 1 means the label "1" however it is typed. In a vocabulary it may not.
-        may_be_label = is_text or (
-            self.count <= limits.FEW_CLASSES and isinstance(value, str | int)
-        )
+        may_be_label = is_text or (is_number and self.count <= limits.FEW_CLASSES)
         if may_be_label and (index := self._labelled(str(value))) is not None:
             return index
+        if is_text and (numbered := re.fullmatch(r"(?i)\s*class[ :#]+(.+?)\.?\s*", value)):
+            return self.index_or_vector(numbered[1])
         try:
-            vector = as_vector(read_plain(value))
+            readings = read_array(value)
         except InputError:
             if is_text and not re.match(r"\W*[0-9]", value):
                 raise self._unknown(value) from None
             raise
+        return settle_one(readings, self._index_or_vector)
+
+    def _index_or_vector(self, reading: Reading) -> int | Array:
+        vector = reading.as_one_row().array[0]
         if len(vector) > 1 or (self.count == 1 and vector[0] == 1 and not self._numbered):
-            return one_for_each_class(vector, self.count)
-        return self._counted(decimals(vector)[0])
+            row = reading.one_for_each(self.count, "class")
+            return np.asarray(self._known.line_up(row, "", "class")[0])
+        number = decimals(vector)[0]
+        is_few = self.count <= limits.FEW_CLASSES
+        index = self._labelled(str(number)) if is_few or self._numbered else None
+        return self._counted(number) if index is None else index
 
     def _labelled(self, text: str) -> int | None:
-        for plain in (str, str.strip, lambda label: label.strip().casefold()):
-            found = [
-                index for index, label in enumerate(self._labels) if plain(label) == plain(text)
-            ]
+        for plain in (str, str.strip, same_name):
+            wanted = plain(text)
+            found = [index for index, label in enumerate(self._labels) if plain(label) == wanted]
             if len(found) > 1:
                 indexes = listed([str(index) for index in found], "or", limit=5)
                 raise InputError(
@@ -166,11 +134,10 @@ class Classes:
         return None
 
     def _counted(self, number: Decimal) -> int:
-        names = [int(label) for label in self._labels] if self._numbered else range(self.count)
-        if number.is_finite() and number == int(number) and int(number) in names:
-            return names.index(int(number))
         if self._numbered:
             raise self._unknown(str(number))
+        if number.is_finite() and number == int(number) and 0 <= number < self.count:
+            return int(number)
         hint = ""
         if number == self.count and not self._labels and self.count <= limits.FEW_CLASSES:
             hint = f" {counting_from_one(self.count)}"
@@ -186,3 +153,16 @@ class Classes:
             fix = "" if self._numbered else did_you_mean(text, self._labels)
             fix = fix or f" Use {listed(self._labels, 'or', limit=8)}."
         return InputError(f"no class is called {quoted(text)}.{fix}")
+
+
+def _distribution(shares: Array) -> Array:
+    with calculating():
+        whole = decimals(shares).sum()
+    if not (floats(shares) >= 0).all():
+        raise InputError("a share is below 0. A soft target is a distribution: shares from 0 to 1.")
+    if not abs(float(whole) - 1) <= _SLACK:
+        raise InputError(
+            f"its shares add up to {float(whole):.10g}, not 1. A soft target is a "
+            "distribution. For thirds and the like, write fractions: 1/3."
+        )
+    return shares

@@ -15,11 +15,12 @@ from softmax_cli.core.arithmetic import Array
 from softmax_cli.errors import InputError, did_you_mean
 
 STANDARD_INPUT = "-"
+ZIP = b"PK\x03\x04"
 _SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".npy")
 
 
-def names_a_file(value: str) -> bool:
-    return value.lower().endswith(_SUFFIXES)
+def text_or_path(value: str) -> str | Path:
+    return Path(value) if value.lower().endswith(_SUFFIXES) else value
 
 
 def suffix_of(path: str) -> str:
@@ -36,7 +37,8 @@ def opened(path: str) -> Iterator[BinaryIO]:
         if sys.stdin is None:
             raise InputError("it is closed. Name a file instead.")
         if sys.stdin.isatty():
-            print("Reading from the keyboard. Press Ctrl-D to finish.", file=sys.stderr)
+            keys = "Ctrl-Z and then Enter" if sys.platform == "win32" else "Ctrl-D"
+            print(f"Reading from the keyboard. Press {keys} to finish.", file=sys.stderr)
         yield sys.stdin.buffer
         return
     file = Path(path)
@@ -58,11 +60,19 @@ def share_read(stream: BinaryIO) -> float | None:
     return stream.tell() / size if size else None
 
 
-def read_text(path: str, *, errors: str = "strict") -> str:
+def read_bytes(path: str) -> bytes:
     with opened(path) as stream:
         data = stream.read(limits.TEXT_BYTES + 1)
     refuse_oversized(len(data))
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x93NUMPY")):
+    return data
+
+
+def read_text(path: str, *, errors: str = "strict") -> str:
+    return decoded(read_bytes(path), errors)
+
+
+def decoded(data: bytes, errors: str = "strict") -> str:
+    if data.startswith((ZIP, b"\xd0\xcf\x11\xe0", b"\x93NUMPY")):
         raise InputError("it is a workbook or another binary file. Save it as text: CSV or JSON.")
     try:
         return data.decode(json.detect_encoding(data), errors)

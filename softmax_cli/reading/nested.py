@@ -49,24 +49,6 @@ def as_rows(array: Array) -> Array:
     return np.atleast_2d(array)
 
 
-def as_vector(array: Array) -> Array:
-    rows = as_rows(array)
-    if min(rows.shape) > 1:
-        raise InputError(
-            f"it is a {shape_of(rows)} matrix. Give one list of numbers, as in 0.8, 0.2, 0."
-        )
-    return rows.reshape(-1)
-
-
-def one_for_each_class(vector: Array, classes: int) -> Array:
-    if len(vector) != classes:
-        raise InputError(
-            f"it has {counted(len(vector), 'number')} for {counted(classes, 'class')}. "
-            "Give one for each class."
-        )
-    return vector
-
-
 def shape_of(array: Array) -> str:
     return "×".join(map(str, array.shape))
 

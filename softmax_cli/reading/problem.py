@@ -1,219 +1,192 @@
-"""Fields to a Problem whose shapes fit and whose numbers can be worked with."""
+"""Fields to a Problem whose parts go together."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from itertools import product
-from typing import Any, TypeVar
+from typing import Any, get_args
 
 import numpy as np
 
-from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array, floats, is_exact
-from softmax_cli.core.problem import Layer, Layout, Problem
-from softmax_cli.errors import InputError, about
-from softmax_cli.reading import settings
-from softmax_cli.reading.arrays import Reading, read_array, unsettled
-from softmax_cli.reading.classes import Classes, read_labels, refuse_other_order
-from softmax_cli.reading.fields import Fields
-from softmax_cli.reading.nested import as_rows, as_vector, one_for_each_class, place_of, shape_of
+from softmax_cli.core.arithmetic import Array
+from softmax_cli.core.plan import Plan
+from softmax_cli.core.problem import Problem, Start
+from softmax_cli.errors import InputError, about, given_twice
+from softmax_cli.reading.arrays import Wanted, read_array
+from softmax_cli.reading.classes import Classes
+from softmax_cli.reading.fields import ARRAYS, OWN_LETTERS, Fields, optional
+from softmax_cli.reading.labels import read_labels
+from softmax_cli.reading.names import KnownNames
+from softmax_cli.reading.network import Network
+from softmax_cli.reading.readings import Reading, settle
+from softmax_cli.reading.settings import read_settings
+from softmax_cli.reading.usable import refuse_improper, refuse_unusable
 from softmax_cli.text import counted, listed
 
-T = TypeVar("T")
-Readings = dict[str, Reading]
-
-_LAYER_KEYS = ("hidden", "W2", "b2")
-_DECIMAL_COMMAS = " If 0,8 means 0.8, write it with a point."
-_RUNS = {"HxC": "a row for each activation", "CxH": "a row for each class"}
+_STARTS: tuple[Start, ...] = get_args(Start)
+# For a key, the key that it needs, and what to do about it.
+_NEEDS = {
+    "W1": ("activation", "Add --activation relu, sigmoid, tanh or none: it is never guessed."),
+    "b1": ("W1", "Add --w1."),
+    "activation": ("W1", "Add --w1, or leave it out: softmax follows the last layer anyway."),
+    "bias_in_weights": ("W2", "Leave it out, or give a layer."),
+    "learning_rate": ("W2", "A step changes weights, so start from --x and --w."),
+}
 
 
 def read_problem(fields: Fields, sample: int | None = None) -> Problem:
-    _require_one_start(fields)
-    labels = optional(fields, "labels", read_labels)
-    layout = optional(fields, "layout", settings.read_layout)
+    fields, called = _under_proper_names(fields)
+    start = _the_one_start(fields, called)
+    if "learning_rate" in fields and not fields.keys() & {"target", "targets"}:
+        raise InputError("learning_rate needs the true class. Add it, as in --target 0.")
+    problem = _fitted(fields, called, start, sample)
+    problem = problem.in_decimals() if problem.is_small else problem.in_floats()
+    if "ask" not in fields:
+        return problem
+    from softmax_cli.reading.parts import read_ask
 
-    def fit(readings: Readings) -> tuple[Array, Layer | None]:
-        start = "logits" if "logits" in readings else "hidden"
-        with about(start):
-            inputs = _chosen_row(readings[start].array, sample)
-            refuse_unusable(inputs, masks=start == "logits")
-        layer = fit_layer(readings, layout, len(inputs)) if start == "hidden" else None
-        fit_labels(labels, readings, layer.weights.shape[1] if layer else len(inputs))
-        return inputs, layer
-
-    inputs, layer = settle(fields, (*_LAYER_KEYS, "logits"), fit)
-    problem = with_settings(fields, inputs, layer, labels)
-    target = optional(fields, "target", Classes(problem.classes, labels).distribution)
-    problem = replace(problem, target=target)
-    size = layer.weights.size if layer else len(inputs)
-    return problem.in_decimals() if size <= limits.EXACT_WEIGHTS else problem.in_floats()
+    with about("ask"):
+        return replace(problem, ask=read_ask(fields["ask"], Plan(problem)))
 
 
-def read_layer(fields: Fields) -> Problem:
-    """A problem in floats that has everything but its inputs and target. It may have no layer."""
-    if "W2" not in fields and ("b2" in fields or "hidden" in fields):
+def read_layers(fields: Fields) -> Problem:
+    """A problem in floats with no samples and no target yet. It may have no layer."""
+    fields, called = _under_proper_names(fields)
+    if "W2" not in fields and fields.keys() & {"b2", "hidden", "W1"}:
         raise InputError("W2 is missing. Add --w2, or give no layer for rows of logits.")
-    labels = optional(fields, "labels", read_labels)
-    layout = optional(fields, "layout", settings.read_layout)
-
-    def fit(readings: Readings) -> Layer:
-        layer = fit_layer(readings, layout, None)
-        fit_labels(labels, readings, layer.weights.shape[1])
-        return layer
-
-    layer = settle(fields, ("W2", "b2"), fit) if "W2" in fields else None
-    return with_settings(fields, np.zeros(0), layer, labels).in_floats()
+    start: Start = "x" if "W1" in fields else "hidden" if "W2" in fields else "logits"
+    left_out = (*_STARTS, "target", "targets", "learning_rate")
+    fields = {key: value for key, value in fields.items() if key not in left_out}
+    return _fitted(fields, called, start, None).in_floats()
 
 
-def optional(fields: Fields, key: str, read: Callable[[Any], T]) -> T | None:
-    with about(key):
-        return read(fields[key]) if key in fields else None
+def _fitted(fields: Fields, called: dict[str, str], start: Start, sample: int | None) -> Problem:
+    _refuse_loose_ends(fields, called)
+    labels, settings = optional(fields, "labels", read_labels), read_settings(fields)
 
-
-def with_settings(
-    fields: Fields, inputs: Array, layer: Layer | None, labels: tuple[str, ...] | None
-) -> Problem:
-    temperature = optional(fields, "temperature", settings.read_temperature)
-    return Problem(
-        inputs,
-        layer,
-        temperature=np.array([1]) if temperature is None else temperature,
-        log_base=optional(fields, "log_base", settings.read_log_base) or "e",
-        labels=labels,
-        title=optional(fields, "title", settings.read_free_text) or "",
-        description=optional(fields, "description", settings.read_free_text) or "",
-    )
-
-
-def settle(fields: Fields, keys: tuple[str, ...], fit: Callable[[Readings], T]) -> T:
-    """Read the arrays. Where a table has several readings, the shapes must leave just one."""
-    choices = {}
-    for key in filter(fields.__contains__, keys):
-        with about(key):
-            choices[key] = read_array(fields[key], matrix=key == "W2")
-    fitting, errors = [], []
-    for choice in product(*choices.values()):
-        readings = dict(zip(choices, choice, strict=True))
-        try:
-            fitting.append((readings, fit(readings)))
-        except InputError as error:
-            errors.append(error)
-    if not fitting:
-        raise errors[-1]
-    for key in choices:
-        if fitting[0][0][key] is not fitting[-1][0][key]:
-            with about(f"{key}: {fields[key]}"):
-                raise unsettled(fitting[0][0][key].doubt or fitting[-1][0][key].doubt)
-    return fitting[0][1]
-
-
-def fit_layer(readings: Readings, layout: Layout | None, units: int | None) -> Layer:
-    """`units` is the number of activations, where that is known."""
-    with about("W2"):
-        given = readings["W2"].array
-        weights = as_rows(given)
-        refuse_unusable(weights, masks=False)
-        if layout is None and readings["W2"].often_by_class and 1 < len(weights) == len(weights.T):
+    def fit(by_name: dict[str, Reading]) -> Problem:
+        readings = dict(zip(keys, by_name.values(), strict=True))
+        known = KnownNames({"class": labels} if labels else {})
+        conventions = (settings.get("layout"), settings.get("bias_in_weights"))
+        network = Network(readings, called, known, *conventions, settings.get("by_column", False))
+        rows, width = np.zeros((0, len(labels or ()))), None
+        if start in readings:
+            rows = network.samples(start, is_one_picked=sample is not None)
+            width = rows.shape[1]
+            with about(called.get(start, start)):
+                picked = _picked(rows, sample)
+                refuse_unusable(picked, masks=start == "logits")
+                if start == "probabilities":
+                    refuse_improper(picked, readings[start].stored_as)
+        problem = Problem(start, rows, network.layers(start, width), **settings)
+        if labels and len(labels) != problem.classes.size:
             raise InputError(
-                "it is square, and from PyTorch or a .npy file it could run either way. Add "
-                f"--layout CxH for {_RUNS['CxH']} (as in PyTorch), "
-                f"or --layout HxC for {_RUNS['HxC']}."
+                f"labels: there {'is' if len(labels) == 1 else 'are'} "
+                f"{counted(len(labels), 'name')} for {counted(problem.classes.size, 'class')}. "
+                "Give one for each, or a .txt file with one a line."
             )
-        layer = Layer(weights, None, layout or "HxC")
-        weights = layer.laid_out(weights)
-        # A flat list has no rows to go by: it is one class's weights, or one activation's.
-        if given.ndim < 2 and units is not None and len(weights) != units:
-            weights = weights.T
-        if units is not None and len(weights) != units:
-            raise _misfit(as_rows(given), layer.layout, units)
-    if "b2" not in readings:
-        return layer._replace(weights=weights)
-    with about("b2"):
-        bias = readings["b2"].array
-        classes = weights.shape[1]
-        bias = np.repeat(bias, classes) if bias.ndim == 0 else as_vector(bias)
-        if units is None and classes != len(bias) == len(weights):
-            raise InputError(f"its length fits W2 only the other way round. {_turn(layer.layout)}")
-        refuse_unusable(one_for_each_class(bias, classes), masks=True)
-    return Layer(weights, bias, layer.layout)
-
-
-def fit_labels(labels: tuple[str, ...] | None, readings: Readings, classes: int) -> None:
-    if labels and len(labels) != classes:
-        raise InputError(
-            f"labels: there {'is' if len(labels) == 1 else 'are'} {counted(len(labels), 'name')} "
-            f"for {counted(classes, 'class')}. Give one for each, or a .txt file with one a line."
+        target = _target(fields, problem, known, is_one_picked=sample is not None)
+        network.refuse_crossed_names()
+        if sample is not None:
+            known.by_noun.pop("sample", None)
+        return replace(
+            problem,
+            inputs=_picked(rows, sample),
+            target=None if target is None else _picked(target, sample),
+            names=known.by_noun,
+            called=called,
+            left_out=tuple(
+                f"In {name}, {doubt.what} is left out: it is not data."
+                for name, reading in by_name.items()
+                for doubt in reading.doubts
+            ),
+            printed={key: reading.printed for key, reading in readings.items() if reading.printed},
+            stored_as=tuple(r.stored_as for r in readings.values() if r.stored_as),
         )
-    refuse_other_order(labels, {key: reading.names for key, reading in readings.items()})
+
+    keys, choices = [key for key in ARRAYS if key in fields], {}
+    for key in keys:
+        with about(name := called.get(key, key)):
+            choices[name] = read_array(fields[key], Wanted(matrix=key.startswith("W")))
+    return settle(choices, fit)
 
 
-def refuse_unusable(array: Array, *, masks: bool) -> None:
-    """Refuse NaN, infinities other than masks, and numbers that a double would turn into 0."""
-    exact = is_exact(array)
-    with np.errstate(all="ignore"):
-        values = floats(array) if exact or array.dtype.itemsize > 8 else array
-    if not exact and np.isfinite(values.min()) and np.isfinite(values.max()):
-        return
-    masked = (values == -np.inf) & masks
-    mask_hint = "Only -inf in b2 or logits is allowed: it masks a class."
-    for faulty, fault in (
-        (np.isnan(values), "is NaN, which has no softmax. Find where it came from."),
-        (np.isinf(values) & ~masked, f"is infinite. {mask_hint}"),
-        (
-            (values == 0) & (array != 0),
-            "is too close to 0 for a double (the limit is 5e-324). Write 0.",
-        ),
-    ):
-        if faulty.any():
-            raise InputError(f"{place_of(tuple(np.argwhere(faulty)[0]))} {fault}")
-    if masked.all():
-        raise InputError("every class is masked with -inf. Leave at least one unmasked.")
-
-
-def _require_one_start(fields: Fields) -> None:
-    layer_keys = [key for key in _LAYER_KEYS if key in fields]
-    if "logits" in fields and layer_keys:
+def _picked(rows: Array, sample: int | None) -> Array:
+    if sample is None:
+        return rows
+    if not 0 <= sample < len(rows):
         raise InputError(
-            f"logits cannot be given with {listed(layer_keys)}. Start from the layer or from "
-            "the logits, not both."
+            f"there is no sample {sample} in its {counted(len(rows), 'row')}. Count from 0."
         )
-    missing = [key for key in _LAYER_KEYS[:2] if key not in fields]
-    if "logits" not in fields and missing:
+    return rows[sample : sample + 1]
+
+
+def _target(
+    fields: Fields, problem: Problem, known: KnownNames, *, is_one_picked: bool
+) -> Array | None:
+    classes, samples = Classes(problem.classes.size, known), problem.samples.size
+
+    def for_every_sample(value: Any) -> Array:
+        if samples > 1 and not is_one_picked:
+            try:
+                is_list = not isinstance(classes.index_or_vector(value), int)
+            except InputError:
+                is_list = isinstance(value, list) or len(str(value).replace(",", " ").split()) > 1
+            if is_list:
+                raise InputError(
+                    "it is one class for every sample, and a list such as 0 1 0 can be read two "
+                    "ways. Give a class for each sample with --targets."
+                )
+        return np.repeat(classes.shares(value), samples, axis=0)
+
+    def for_each_sample(value: Any) -> Array:
+        return classes.for_each_sample(value, samples, by_column=problem.by_column)
+
+    if "target" in fields:
+        return optional(fields, "target", for_every_sample)
+    return optional(fields, "targets", for_each_sample)
+
+
+def _under_proper_names(fields: Fields) -> tuple[Fields, dict[str, str]]:
+    fields, called = dict(fields), {}
+    for letter, key in OWN_LETTERS.items():
+        if letter in fields and not (letter == "x" and "W1" in fields):
+            if key in fields:
+                raise given_twice(key, letter)
+            fields[key], called[key] = fields.pop(letter), letter
+    if "W2" in called and "b2" not in fields:
+        called["b2"] = "b"
+    return fields, called
+
+
+def _the_one_start(fields: Fields, called: dict[str, str]) -> Start:
+    given = [called.get(key, key) for key in ARRAYS if key in fields]
+    for late in ("probabilities", "logits"):
+        if late in fields and (others := [name for name in given if name != late]):
+            early = "logits" if "logits" in others else "layer"
+            fix = f"Start from the {early} or from the {late}, not both."
+            if late == "probabilities":
+                fix += " To have yours marked, give them to check as --answer."
+            raise InputError(f"{late} cannot be given with {listed(others)}. {fix}")
+    if "W1" in fields and "hidden" in fields:
+        raise InputError("hidden is worked out from W1, so it cannot be given too. Give x instead.")
+    start = next((key for key in _STARTS if key in fields), "x" if "W1" in fields else "hidden")
+    missing = [key for key in (start, "W2") if key not in fields]
+    if start in ("x", "hidden") and missing:
         flags = listed([f"--{key.lower()}" for key in missing])
         raise InputError(
             f"{listed(missing)} {'is' if len(missing) == 1 else 'are'} missing. Add {flags}, "
             "or start from --logits instead."
         )
+    return start
 
 
-def _chosen_row(array: Array, sample: int | None) -> Array:
-    rows = as_rows(array)
-    if rows.shape[1] == 1:
-        rows = rows.T
-    if sample is None and len(rows) > 1:
-        raise InputError(
-            f"it has {len(rows):,} rows of {rows.shape[1]:,}. Pick one with --sample K (from 0), "
-            f"or run them all with the batch command.{_DECIMAL_COMMAS * (rows.shape[1] == 2)}"
-        )
-    if not 0 <= (sample or 0) < len(rows):
-        raise InputError(
-            f"there is no sample {sample} in its {counted(len(rows), 'row')}. Count from 0."
-        )
-    return np.asarray(rows[sample or 0])
-
-
-def _misfit(weights: Array, layout: Layout, units: int) -> InputError:
-    wanted = "row" if layout == "HxC" else "column"
-    fix = (
-        _turn(layout)
-        if units in weights.shape
-        else f"Give it {counted(units, wanted)}, or mend hidden."
-    )
-    return InputError(
-        f"it is {shape_of(weights)}, but layout {layout} needs a {wanted} for each activation, "
-        f"and hidden has {units:,}. {fix}"
-    )
-
-
-def _turn(layout: Layout) -> str:
-    other = "CxH" if layout == "HxC" else "HxC"
-    return f"If W2 has {_RUNS[other]}, add --layout {other}."
+def _refuse_loose_ends(fields: Fields, called: dict[str, str]) -> None:
+    for key, (needed, fix) in _NEEDS.items():
+        if key in fields and needed not in fields:
+            raise InputError(f"{key} needs {needed}. {fix}")
+    for key, other, fix in (
+        ("target", "targets", "Keep one."),
+        ("bias_in_weights", "b1", "The bias is in one or the other."),
+        ("bias_in_weights", "b2", "The bias is in one or the other."),
+        ("temperature", "probabilities", "It divides the logits, so start from those."),
+    ):
+        if key in fields and other in fields:
+            raise InputError(f"{key} cannot be given with {called.get(other, other)}. {fix}")

@@ -1,41 +1,87 @@
-"""A problem's single values: layout, temperature, log base, title and description."""
+"""A problem's single values, such as its layout, temperature and title."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, get_args
 
+from softmax_cli import limits
 from softmax_cli.core.arithmetic import Array, floats
-from softmax_cli.core.problem import LOG_BASES, Layout, LogBase
+from softmax_cli.core.problem import Activation, End, Layout, LogBase, Reduction
 from softmax_cli.errors import InputError
 from softmax_cli.reading.arrays import read_plain
-from softmax_cli.text import quoted
-
-_LAYOUTS: dict[str, Layout] = {"hxc": "HxC", "cxh": "CxH"}
-
-
-def read_layout(value: Any) -> Layout:
-    layout = _LAYOUTS.get(str(value).lower().replace("×", "x").replace(" ", ""))
-    if layout is None:
-        raise InputError(
-            f"{quoted(str(value))} is not known. Use HxC (a column for each class) "
-            "or CxH (a row for each class)."
-        )
-    return layout
+from softmax_cli.reading.fields import Fields, optional
+from softmax_cli.text import listed, quoted
 
 
-def read_log_base(value: Any) -> LogBase:
-    for base in LOG_BASES:
-        if base == str(value).strip().lower().removesuffix(".0"):
-            return base
-    raise InputError(f"{quoted(str(value))} is not offered. Use e, 2 or 10.")
+def read_settings(fields: Fields) -> dict[str, Any]:
+    """Those that are given, under the names that a Problem has for them."""
+    settings = {key: optional(fields, key, read) for key, read in _READERS.items()}
+    return {key: value for key, value in settings.items() if value is not None}
 
 
-def read_temperature(value: Any) -> Array:
-    temperature = read_plain(value).reshape(-1)
-    if len(temperature) != 1 or not 0 < floats(temperature)[0] < float("inf"):
-        raise InputError("it must be one number above 0, such as 0.5 or 2.")
-    return temperature
+def _one_of(choices: Any, fix: str = "") -> Callable[[Any], str]:
+    def read(value: Any) -> str:
+        typed = str(value).lower().replace("×", "x").replace(" ", "").removesuffix(".0")
+        for choice in get_args(choices):
+            if choice.lower() == typed:
+                return str(choice)
+        offered = fix or listed(get_args(choices), "or")
+        raise InputError(f"{quoted(str(value))} is not offered. Use {offered}.")
+
+    return read
 
 
-def read_free_text(value: Any) -> str:
+def one_number(value: Any, is_allowed: Callable[[float], bool], wanted: str) -> Array:
+    number = read_plain(value).reshape(1, -1)
+    if number.size != 1 or not is_allowed(floats(number).item()):
+        raise InputError(f"it must be {wanted}.")
+    return number
+
+
+def whole_number(value: Any, least: int, most: float = float("inf")) -> int:
+    span = f"from {least} to {most}" if isinstance(most, int) else f"of {least} or more"
+    number = one_number(
+        value, lambda n: least <= n <= most and n % 1 == 0, f"a whole number {span}"
+    )
+    return int(number.item())
+
+
+def _above_zero(value: Any, examples: str) -> Array:
+    return one_number(
+        value, lambda n: 0 < n < float("inf"), f"one number above 0, such as {examples}"
+    )
+
+
+def _temperature(value: Any) -> Array | None:
+    temperature = _above_zero(value, "0.5 or 2")
+    return None if temperature.item() == 1 else temperature
+
+
+def _switch(value: Any) -> bool:
+    if value not in (True, False):
+        raise InputError("it must be true or false, with no quotes.")
+    return bool(value)
+
+
+def _free_text(value: Any) -> str:
     if value is not None and not isinstance(value, str):
         raise InputError("it must be text, in quotes.")
     return str(value or "").strip()
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "layout": _one_of(Layout, "HxC (a column for each class) or CxH (a row for each class)"),
+    "activation": _one_of(Activation),
+    "bias_in_weights": _one_of(End),
+    "by_column": _switch,
+    "temperature": _temperature,
+    "top_k": lambda value: whole_number(value, 1),
+    "top_p": lambda value: one_number(
+        value, lambda n: 0 < n <= 1, "above 0 and at most 1, such as 0.9"
+    ),
+    "log_base": _one_of(LogBase),
+    "reduction": _one_of(Reduction),
+    "learning_rate": lambda value: _above_zero(value, "0.1"),
+    "digits": lambda value: whole_number(value, 0, limits.DIGITS),
+    "title": _free_text,
+    "description": _free_text,
+}

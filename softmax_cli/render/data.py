@@ -7,27 +7,26 @@ from typing import Any
 import numpy as np
 
 from softmax_cli.core.arithmetic import Array, floats
-from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Solution
-from softmax_cli.core.steps import MATRICES, SINGLE_NUMBERS
+from softmax_cli.core.stage import Stage
 
 
-def stage_value(problem: Problem, stage: str, values: Array) -> Any:
-    """A stage as users meet it: a number, a vector, or a matrix laid out as W2 came in."""
-    if stage == "prediction":
-        return int(values[0])
-    if stage in MATRICES and problem.layer:
-        return problem.layer.laid_out(floats(values))
-    return float(floats(values)[0]) if stage in SINGLE_NUMBERS else floats(values)
+def as_data(stage: Stage, values: Array) -> Any:
+    """A stage or an entry as users meet it: a number, or an array laid out as it came in."""
+    values = values.astype(int) if stage.is_a("prediction") else floats(values)
+    if values.size == stage.size:
+        values = stage.laid_out(values.reshape(stage.shape))
+    return values if values.size == stage.size and values.ndim else values.item()
 
 
 def solution_data(solution: Solution) -> dict[str, Any]:
-    problem = solution.problem
-    data = {stage: stage_value(problem, stage, solution[stage]) for stage in solution.stages}
-    if problem.layer:
-        data["layout"] = problem.layer.layout
-    if problem.labels:
-        data |= {"labels": list(problem.labels), "label": problem.labels[data["prediction"]]}
+    problem, stages = solution.problem, [stage for stage in solution.stages if stage.listed]
+    data = {stage.name: as_data(stage, solution.written(stage)) for stage in stages}
+    if problem.layers:
+        data["layout"] = problem.layout
+    if labels := problem.classes.names:
+        predicted = [labels[index] for index in np.ravel(data["prediction"]).tolist()]
+        data |= {"labels": list(labels), "label": predicted if predicted[1:] else predicted[0]}
     return data
 
 
@@ -49,7 +48,9 @@ def json_text(data: dict[str, Any]) -> Iterator[str]:
     for position, (key, value) in enumerate(data.items()):
         yield f'{"," if position else "{"}\n  "{key}": '
         if isinstance(value, dict):
-            lines = (f'\n    "{name}": {_one_line(entry)}' for name, entry in value.items())
+            lines = (
+                f"\n    {json.dumps(name)}: {_one_line(entry)}" for name, entry in value.items()
+            )
             yield "{" + ",".join(lines) + "\n  }"
             continue
         has_rows = (

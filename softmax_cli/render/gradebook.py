@@ -1,30 +1,43 @@
 """A graded sheet as JSON data, or as CSV for a gradebook."""
 
 import csv
+import io
 import re
 from collections import Counter
-from typing import Any, TextIO
+from decimal import Decimal
+from typing import Any
 
 from softmax_cli.classroom.grading import Grades, Student
-from softmax_cli.lesson.feedback import in_brief
+from softmax_cli.lesson.feedback import Feedback
+from softmax_cli.reading.tables.sheet import RESULTS, SCORES, VERDICT
 from softmax_cli.render.marking_data import marking_data
+from softmax_cli.text import points
 
-_RUNS_AS_FORMULA = re.compile(r"\s*[-+=@＝＋－＠]|[\t\r]")
+_FORMULA = r"[-+=@＝＋－＠]"
+_RUNS_AS_FORMULA = re.compile(rf"\s*{_FORMULA}|[\t\r]")
 _PLAIN_NUMBER = re.compile(r" *[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%? *")
+# A spreadsheet that splits at another delimiter starts a cell here. Bare numbers do no harm.
+_INNER_FORMULA = re.compile(
+    rf"""([;,\t\r\n][ "]*+)(?={_FORMULA})(?![-+][\d.eE% \])+-]*+(?:[;,\t\r\n]|\Z))"""
+)
 
 
 def grades_data(grades: Grades) -> dict[str, Any]:
-    sheet = grades.sheet
-    keys = _distinct([heading.strip() for heading in sheet.header])
+    keys, marked = (
+        _distinct([heading.strip() for heading in grades.sheet.header]),
+        grades.columns.marked,
+    )
 
     def student_data(student: Student) -> dict[str, Any]:
-        row = {keys[column]: student.cells[column] for column in sheet.carried_columns}
-        marked = marking_data(student.marking) if student.marking else {"error": student.error}
-        return {"row": row} | marked
+        row = {keys[column]: student.cells[column] for column in carried}
+        error = {"error": student.error} if student.error else {}
+        return {"row": row} | error | marking_data(Feedback(student.marking, "student"))
 
+    carried = grades.carried
     return {
-        "columns": {stage: [keys[n] for n in at] for stage, at in sheet.answer_columns.items()},
+        "columns": {part.name: [keys[n] for n in marked[part]] for part in marked},
         "students": [student_data(student) for student in grades.students],
+        "stages": {part.name: grades.verdicts(part) for part in marked},
         "summary": {**grades.results, "mistakes": grades.mistakes},
     }
 
@@ -39,15 +52,30 @@ def _distinct(headings: list[str]) -> list[str]:
     return keys
 
 
-def write_csv(grades: Grades, stream: TextIO) -> None:
-    rows = [[*grades.sheet.header, "result", "first_wrong", "mistake", "feedback"]]
-    for s in grades.students:
-        feedback = in_brief(s.marking) if s.marking else s.error
-        rows.append([*s.cells, s.result, s.first_wrong, s.mistake, feedback])
-    csv.writer(stream).writerows([_as_text(cell) for cell in row] for row in rows)
+def csv_text(grades: Grades, *, with_mark: bool) -> str:
+    sheet, parts = grades.sheet, grades.columns.marked
+
+    def number(score: Decimal) -> str:
+        # Where semicolons separate, a spreadsheet would take 1.5 for a date.
+        return points(score).replace(".", "," if sheet.delimiter == ";" else ".")
+
+    rows = [[*sheet.header, *RESULTS, *SCORES, *(part.name + VERDICT for part in parts)]]
+    for student in grades.students:
+        marking, likeliest = student.marking, "".join(student.mistakes[:1])
+        results = [
+            student.result,
+            student.first_wrong,
+            likeliest,
+            Feedback(marking, "student").in_brief(),
+        ]
+        scores = [number(marking.score), number(marking.max_score)]
+        rows.append([*student.cells, *results, *scores, *(marking.marks[p].verdict for p in parts)])
+    text = io.StringIO()
+    csv.writer(text, delimiter=sheet.delimiter).writerows(map(_as_text, row) for row in rows)
+    return "\ufeff" * with_mark + text.getvalue()
 
 
 def _as_text(cell: str) -> str:
-    return (
-        f"'{cell}" if _RUNS_AS_FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell) else cell
-    )
+    """An apostrophe keeps a spreadsheet from running what follows."""
+    runs = _RUNS_AS_FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell)
+    return "'" * bool(runs) + _INNER_FORMULA.sub(r"\1'", cell)

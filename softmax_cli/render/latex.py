@@ -4,10 +4,20 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from softmax_cli.document.blocks import Bar, Block, Cell, Document, Lines, Matrix, Table, Words
+from softmax_cli.document.blocks import (
+    Bar,
+    Block,
+    Cell,
+    Document,
+    Lines,
+    Matrix,
+    Symbol,
+    Table,
+    Words,
+)
 from softmax_cli.document.figures import Figure
 from softmax_cli.render import tex_maths
-from softmax_cli.render.layout import in_runs
+from softmax_cli.render.layout import in_runs, is_flush_right
 from softmax_cli.text import printable
 
 _PREAMBLE = r"""\documentclass{article}
@@ -28,6 +38,12 @@ _ESCAPES = {
     '"': r"\texttt{\char34}",
     "×": r"$\times$",
     "∂": r"$\partial$",
+    "·": r"$\cdot$",
+    "≈": r"$\approx$",
+    "Σ": r"$\Sigma$",
+    "δ": r"$\delta$",
+    "✓": r"$\surd$",
+    "✗": r"$\times$",
 }
 # What pdflatex can set with no font package: these, and a Latin letter with one of these accents.
 _LETTERS = "ßæÆøØœŒłŁ–—‘’“”…"
@@ -75,6 +91,8 @@ def _block(block: Block) -> Iterator[str]:
     match block:
         case Words():
             yield _cell(block)
+        case Symbol():
+            yield rf"\[ {block.tex} \]"
         case Lines(_, formula):
             if formula:
                 yield rf"\[ {formula.tex} \]"
@@ -94,7 +112,7 @@ def _tables(table: Table) -> Iterator[str]:
     widths = [max(map(_width, column)) for column in columns]
     room = _LINE - min(widths[0], _WORDS_WIDTH)
     for run in in_runs(range(1, len(columns)), widths.__getitem__, room, gap=2):
-        kinds = "".join("r" if isinstance(table.rows[0][n], Figure) else "l" for n in run)
+        kinds = "".join("r" if is_flush_right(columns[n]) else "l" for n in run)
         names = "l" if widths[0] <= _WORDS_WIDTH else rf"p{{{_WORDS_WIDTH / 2}em}}"
         heading, *rows = (
             _row(cells) for cells in zip(*(columns[n] for n in (0, *run)), strict=True)
@@ -126,7 +144,7 @@ def _cell(cell: Cell) -> str:
         case Figure():
             return f"${tex_maths.number(cell)}$"
         case Bar(share):
-            return rf"\rule{{{share * _BAR_CENTIMETRES:.2f}cm}}{{1.2ex}}"
-        case Words(text, tone):
-            return rf"\textbf{{{escape(text)}}}" if tone == "strong" else escape(text)
+            return rf"\rule{{{abs(share) * _BAR_CENTIMETRES:.2f}cm}}{{1.2ex}}"
+        case Words(text):
+            return rf"\textbf{{{escape(text)}}}" if cell.stands_out else escape(text)
     return escape(cell)

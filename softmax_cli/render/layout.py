@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
+from softmax_cli.document.blocks import Bar, Cell
+from softmax_cli.document.figures import Figure
+
 T = TypeVar("T")
 
 
@@ -23,6 +26,10 @@ def in_runs(
     return runs
 
 
+def is_flush_right(column: Sequence[Cell]) -> bool:
+    return any(isinstance(c, Figure) or (isinstance(c, Bar) and c.share < 0) for c in column)
+
+
 def columns_named(first: int, last: int) -> str:
     return f"columns {first} to {last}" if last > first else f"column {first}"
 
@@ -38,5 +45,9 @@ def on_the_point(numbers: Sequence[str]) -> list[str]:
 
 
 def bar(share: float, width: int) -> str:
+    if share < 0:
+        # There are eighths of a cell from the left, but only a half from the right.
+        full, half = divmod(round(-share * width * 2), 2)
+        return ("▐" * half + "█" * full).rjust(width)
     full, eighths = divmod(round(min(share, 1) * width * 8), 8)
     return "█" * full + " ▏▎▍▌▋▊▉"[eighths].strip()

@@ -3,10 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from softmax_cli.document.blocks import Bar, Block, Cell, Document, Lines, Matrix, Table, Words
+from softmax_cli.document.blocks import (
+    Bar,
+    Block,
+    Cell,
+    Document,
+    Lines,
+    Matrix,
+    Symbol,
+    Table,
+    Words,
+)
 from softmax_cli.document.figures import Figure
 from softmax_cli.render import tex_maths
-from softmax_cli.render.layout import bar
+from softmax_cli.render.layout import bar, is_flush_right
 from softmax_cli.text import printable
 
 _BAR_WIDTH = 20
@@ -28,6 +38,7 @@ def markdown(document: Document) -> str:
 def escape(text: str) -> str:
     text = re.sub("[&<>]", lambda found: _ENTITIES[found[0]], printable(text).strip())
     text = _MARKUP.sub(lambda found: "\\" + found[0], text)
+    text = re.sub(r"^(\d+)([.)])$", r"\1\\\2", text)
     # Alone in an element, a dollar sign has no partner to make maths with.
     return text.replace("$", r"<span>\$</span>")
 
@@ -36,6 +47,8 @@ def _block(block: Block) -> Iterator[str]:
     match block:
         case Words():
             yield _cell(block)
+        case Symbol():
+            yield _display(block.tex)
         case Lines(_, formula):
             if formula:
                 yield _display(formula.tex)
@@ -46,7 +59,7 @@ def _block(block: Block) -> Iterator[str]:
                 yield escape(f"{name.plain}: {caption}")
             yield from map(_display, tex_maths.matrices(block))
         case Table(headings, rows):
-            rules = ["--:" if isinstance(cell, Figure) else ":--" for cell in rows[0]]
+            rules = ["--:" if is_flush_right(cells) else ":--" for cells in zip(*rows, strict=True)]
             lines = [map(escape, headings), rules, *(map(_cell, row) for row in rows)]
             yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
@@ -60,7 +73,7 @@ def _cell(cell: Cell) -> str:
         case Figure():
             return cell.text
         case Bar(share):
-            return bar(share, _BAR_WIDTH)
-        case Words(text, tone):
-            return f"**{escape(text)}**" if tone == "strong" else escape(text)
+            return bar(share, _BAR_WIDTH).strip()
+        case Words(text):
+            return f"**{escape(text)}**" if cell.stands_out else escape(text)
     return escape(cell)

@@ -1,41 +1,56 @@
 """A marking as the data of its JSON."""
 
+from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
-from softmax_cli.core.steps import MATRICES
-from softmax_cli.lesson.feedback import findings, message, remarks
-from softmax_cli.marking.marker import Marking
-from softmax_cli.render.data import stage_value, strict
+from softmax_cli.core.problem import Part
+from softmax_cli.lesson.feedback import Feedback
+from softmax_cli.render.data import as_data, strict
 
 
-def marking_data(marking: Marking, *, hint: bool = False) -> dict[str, Any]:
-    problem, first = marking.solution.problem, marking.first_wrong
-    mistakes = [
-        {"id": mistake.id, "stage": mistake.stage, "message": message(problem, mistake, stage)}
-        for stage, mark in marking.marks.items()
-        for mistake in mark.mistakes
-    ]
+def marking_data(feedback: Feedback) -> dict[str, Any]:
+    marking, first = feedback.marking, feedback.marking.first_wrong
     return {
         "passed": marking.passed,
-        "first_wrong": first,
-        "mistakes": mistakes,
-        "feedback": findings(marking, first)[0] if first else None,
-        "stages": {stage: strict(_stage(marking, stage, hint)) for stage in marking.marks},
+        "first_wrong": first.name if first else None,
+        "mistakes": [mistake for part in marking.marks for mistake in _mistakes(feedback, part)],
+        "feedback": feedback.findings(first)[0] if first else None,
+        "stages": {part.name: strict(_answer(feedback, part)) for part in marking.marks},
+        "score": _number(marking.score),
+        "max_score": _number(marking.max_score),
     }
 
 
-def _stage(marking: Marking, stage: str, hint: bool) -> dict[str, Any]:
-    problem, mark = marking.solution.problem, marking.marks[stage]
+def _number(score: Decimal) -> int | float:
+    return int(score) if score == int(score) else float(score)
+
+
+def _mistakes(feedback: Feedback, part: Part) -> Iterator[dict[str, Any]]:
+    for finding in feedback.marking.marks[part].findings:
+        by_id = {mistake.id: mistake for mistake in reversed(finding.mistakes)}
+        for id, mistake in reversed(by_id.items()):
+            partners = [other for other in by_id if other != id]
+            yield {
+                "id": id,
+                "stage": feedback.made_in(part, mistake).name,
+                "message": feedback.message(part, finding),
+                "sure": finding.is_sure,
+                **({"with": partners[0]} if partners else {}),
+            }
+
+
+def _answer(feedback: Feedback, part: Part) -> dict[str, Any]:
+    mark, stage = feedback.marking.marks[part], feedback.marking.key.plan[part.stage]
     data: dict[str, Any] = {"verdict": mark.verdict, "given": None}
-    if mark.answer:
-        given = stage_value(problem, stage, mark.answer.values)
-        data["given"] = given.T if mark.answer.turned else given
-    if not hint:
-        data["expected"] = stage_value(problem, stage, marking.solution[stage])
-    if mark.answer and stage in MATRICES and problem.layer:
-        data["wrong_at"] = np.argwhere(problem.layer.laid_out(mark.wrong))
-    else:
-        data["wrong_at"] = np.flatnonzero(mark.wrong)
-    return data | {"remarks": list(remarks(marking, stage, hint=hint))}
+    wrong = mark.wrong
+    if mark.claim:
+        given = as_data(stage, mark.claim.values)
+        data["given"] = given.T if mark.claim.answer.turned else given
+        wrong = wrong if part.place else stage.laid_out(wrong.reshape(stage.shape))
+    if not feedback.hint:
+        data["expected"] = as_data(stage, mark.expected)
+    data["wrong_at"] = np.argwhere(wrong) if wrong.ndim > 1 else np.flatnonzero(wrong)
+    return data | {"remarks": list(feedback.remarks(part))}

@@ -1,7 +1,17 @@
 """Arithmetic as plain text, in pieces that a line may break between."""
 
 from softmax_cli.document.figures import Figure
-from softmax_cli.document.maths import Exp, Expression, Log, Max, Product, Quotient, Sum, Tagged
+from softmax_cli.document.maths import (
+    Exp,
+    Expression,
+    Log,
+    Max,
+    Product,
+    Quotient,
+    Sum,
+    Tagged,
+    Tanh,
+)
 
 
 def pieces(expression: Expression) -> list[str]:
@@ -27,7 +37,9 @@ def text(expression: Expression) -> str:
             return f"{_first(left)} × {_operand(right)}"
         case Exp(power):
             inner = text(power)
-            return f"e^({inner})" if "e" in inner else f"e^{inner}"
+            return f"e^({inner})" if "e" in inner or " " in inner else f"e^{inner}"
+        case Tanh(of):
+            return f"tanh({of.text})"
         case Log(of, base):
             return f"{'ln' if base == 'e' else f'log{base}'}({text(of)})"
     return " ".join(pieces(expression))

@@ -1,20 +1,30 @@
 """A document on a terminal.
 
-rich crops what does not fit, so every line is fitted here first and rich is given room to
-spare. All text reaches it as `Text`, never as markup.
+rich crops what does not fit, so every line is fitted here, and rich is told to leave it be.
+All text reaches it as `Text`, never as markup.
 """
 
+import io
+import sys
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import TextIO
 
-from rich import box
 from rich.cells import cell_len, chop_cells
 from rich.console import Console
-from rich.table import Table as RichTable
 from rich.text import Text
 
-from softmax_cli.document.blocks import Bar, Block, Cell, Document, Lines, Matrix, Table, Words
+from softmax_cli.document.blocks import (
+    Bar,
+    Block,
+    Cell,
+    Document,
+    Lines,
+    Matrix,
+    Symbol,
+    Table,
+    Words,
+)
 from softmax_cli.document.figures import Figure
 from softmax_cli.render.layout import bar, columns_named, in_runs, on_the_point
 from softmax_cli.render.plain import pieces
@@ -26,47 +36,63 @@ _STYLES = {"plain": "", "aside": "dim", "strong": "bold", "good": "green", "bad"
 _ACCENT = "cyan"
 _GAP = 3
 _BAR_WIDTH = 30
-_ROOM_TO_SPARE = 100_000
+_NARROWEST, _USUAL_WIDTH = 20, 80
 
 
 def show(document: Document, stream: TextIO) -> None:
-    console = Console(file=stream, highlight=False)
+    console = Console(file=stream, highlight=False, force_jupyter=False)
+    if console.legacy_windows and stream.isatty():
+        # The classic console takes no escape codes, so rich must do the writing itself.
+        _draw(document, console)
+    else:
+        stream.write(_drawn(document, console))
+
+
+def plain_text(document: Document) -> str:
+    """With no colour, for a file or for Python."""
+    console = Console(file=io.StringIO(), highlight=False, force_jupyter=False, color_system=None)
+    return _drawn(document, console)
+
+
+def _drawn(document: Document, console: Console) -> str:
     with console.capture() as capture:
-        draw(document, console)
-    stream.write("".join(line.rstrip(" ") + "\n" for line in capture.get().split("\n")[:-1]))
+        _draw(document, console)
+    return "".join(line.rstrip(" ") + "\n" for line in capture.get().split("\n")[:-1])
 
 
-def draw(document: Document, console: Console) -> None:
-    width, console.width = console.width, _ROOM_TO_SPARE
+def _draw(document: Document, console: Console) -> None:
+    # Some CI machines and editors report a width of 0.
+    console.width = width = max(console.width, _NARROWEST) if console.width > 0 else _USUAL_WIDTH
     for position, section in enumerate(document):
         if position:
             console.print()
         if section.title:
-            console.print(_prose(section.title, width, f"bold {_ACCENT}"))
+            console.print(_prose(section.title, width, f"bold {_ACCENT}"), soft_wrap=True)
         for before, block in zip([None, *section.blocks], section.blocks, strict=False):
             if before is not None and _stand_apart(before, block):
                 console.print()
             for part in _block(block, width):
-                console.print(part)
-    console.width = width
+                console.print(part, soft_wrap=True)
 
 
 def _stand_apart(before: Block, block: Block) -> bool:
     if isinstance(block, Lines) and not block.formula:
         return isinstance(before, Table)
     if isinstance(block, Words):
-        return isinstance(before, Matrix | Table)
+        return isinstance(before, Matrix | Table | Symbol)
     if isinstance(before, Words):
         return before.tone != "aside"
     return not (isinstance(before, Matrix) and not before.rows)
 
 
-def _block(block: Block, width: int) -> Sequence[Text | RichTable]:
+def _block(block: Block, width: int) -> Sequence[Text]:
     match block:
         case Words(text, tone):
             return [_prose(text, width, _STYLES[tone])]
+        case Symbol():
+            return [_prose(block.plain, width)]
         case Lines():
-            return [_steps(block, width)]
+            return [_lines(block, width)]
         case Matrix():
             return _matrix(block, width)
         case Table():
@@ -91,35 +117,44 @@ def _prose(text: str, width: int, style: str = "") -> Text:
     return Text("\n".join(_wrapped(text, width)), style)
 
 
-def _grid(headings: Sequence[Text] | None, rows: Sequence[Sequence[Text]]) -> RichTable:
-    table = RichTable(
-        box=box.SIMPLE_HEAD,
-        show_edge=False,
-        pad_edge=False,
-        show_header=headings is not None,
-        header_style="",
-        border_style="dim",
-    )
-    for heading in headings or [Text()] * len(rows[0]):
-        table.add_column(heading, no_wrap=True)
-    for row in rows:
-        table.add_row(*row)
-    return table
+def _grid(headings: Sequence[Text] | None, rows: Sequence[Sequence[Text]]) -> Text:
+    """Cells that already fit, in columns. rich's tables would measure them again, slowly."""
+    cells = [[_rows_of(cell) for cell in row] for row in [headings or [], *rows]]
+    widths = [
+        max(text.cell_len for cell in column for text in cell)
+        for column in zip_longest(*cells, fillvalue=[Text()])
+    ]
+
+    def joined(row: Sequence[Text]) -> Text:
+        gaps = (
+            " " * (width - text.cell_len + _GAP) for text, width in zip(row, widths, strict=True)
+        )
+        return Text.assemble(*[part for pair in zip(row, gaps, strict=True) for part in pair][:-1])
+
+    # A heading of several lines ends on the rule.
+    top = [*map(joined, zip_longest(*(cell[::-1] for cell in cells[0]), fillvalue=Text()))][::-1]
+    rule = [Text("─" * (sum(widths) + _GAP * (len(widths) - 1)), "dim")] if headings else []
+    body = (joined(line) for row in cells[1:] for line in zip_longest(*row, fillvalue=Text()))
+    return Text("\n").join([*top, *rule, *body])
 
 
-def _steps(steps: Lines, width: int) -> RichTable:
-    names = [line.name.plain for line in steps.lines]
+def _rows_of(cell: Text) -> Sequence[Text]:
+    return list(cell.split("\n", allow_blank=True)) if "\n" in cell.plain else [cell]
+
+
+def _lines(block: Lines, width: int) -> Text:
+    names = [line.name.plain for line in block.lines]
     name_width = min(
-        max(cell_len(printable(name)) for name in [steps.heading, *names]), max(width // 4, 5)
+        max(cell_len(printable(name)) for name in [block.heading, *names]), max(width // 4, 5)
     )
     room = width - name_width - _GAP
-    rows = set_out(steps.lines, room)
+    rows = set_out(block.lines, room)
     cells = []
-    for name, row, line in zip(names, rows, steps.lines, strict=True):
+    for name, row, line in zip(names, rows, block.lines, strict=True):
         working = Text("\n".join(row))
         working.stylize("bold", len(working) - len(pieces(line.parts[-1])[-1]))
         cells.append([_prose(name, name_width), working])
-    headings = steps.formula and [Text(steps.heading), _prose(steps.formula.plain, room)]
+    headings = block.formula and [Text(block.heading), _prose(block.formula.plain, room)]
     return _grid(headings, cells)
 
 
@@ -143,7 +178,7 @@ def _matrix(matrix: Matrix, width: int) -> list[Text]:
     return parts
 
 
-def _table(table: Table, width: int) -> list[Text | RichTable]:
+def _table(table: Table, width: int) -> list[Text]:
     """Words wrap and bars shrink. If that is not enough, the columns go into several tables."""
     columns = list(zip(*table.rows, strict=True))
     natural = [
@@ -156,7 +191,7 @@ def _table(table: Table, width: int) -> list[Text | RichTable]:
         else size
         for size, cells in zip(natural, columns, strict=True)
     ]
-    parts: list[Text | RichTable] = []
+    parts: list[Text] = []
     for run in in_runs(range(1, len(columns)), least.__getitem__, width - least[0] - _GAP, _GAP):
         sizes = {index: natural[index] for index in (0, *run)}
         while sum(sizes.values()) + _GAP * len(run) > width and (
@@ -171,7 +206,7 @@ def _table(table: Table, width: int) -> list[Text | RichTable]:
 
 
 def _natural_width(heading: str, cells: Sequence[Cell]) -> int:
-    widths = [text.cell_len for text in _column(cells, _ROOM_TO_SPARE)]
+    widths = [text.cell_len for text in _column(cells, sys.maxsize)]
     return _BAR_WIDTH if isinstance(cells[0], Bar) else max(cell_len(printable(heading)), *widths)
 
 

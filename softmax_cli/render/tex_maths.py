@@ -5,7 +5,17 @@ It avoids commands such as `\\,`, which GitHub would read as Markdown escapes.
 
 from softmax_cli.document.blocks import Line, Lines, Matrix
 from softmax_cli.document.figures import Figure
-from softmax_cli.document.maths import Exp, Expression, Log, Max, Product, Quotient, Sum, Tagged
+from softmax_cli.document.maths import (
+    Exp,
+    Expression,
+    Log,
+    Max,
+    Product,
+    Quotient,
+    Sum,
+    Tagged,
+    Tanh,
+)
 from softmax_cli.render import plain
 from softmax_cli.render.layout import columns_named, in_runs
 
@@ -34,6 +44,8 @@ def tex(expression: Expression) -> str:
             return rf"\frac{{{tex(top)}}}{{{tex(bottom)}}}"
         case Exp(power):
             return f"e^{{{tex(power)}}}"
+        case Tanh(of):
+            return rf"\tanh({number(of)})"
         case Log(of, base):
             return (r"\ln" if base == "e" else rf"\log_{{{base}}}") + f"({tex(of)})"
     return " ".join(text for text, _ in _pieces(expression))
@@ -65,9 +77,9 @@ def _width(text: str) -> int:
     return len(text) + 3 * text.count("e")
 
 
-def equations(steps: Lines) -> list[str]:
+def equations(block: Lines) -> list[str]:
     """The rows of an `aligned` or `align*` environment."""
-    return [row for line in steps.lines for row in _rows(line)]
+    return [row for line in block.lines for row in _rows(line)]
 
 
 def _rows(line: Line) -> list[str]:

@@ -2,25 +2,31 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from decimal import Decimal
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from softmax_cli.errors import InputError
-from softmax_cli.reading.tables import table
+from softmax_cli.reading.names import counting
+from softmax_cli.reading.readings import Doubt, Names
 from softmax_cli.reading.tables.table import Row
-from softmax_cli.reading.text.number import is_number, read_number
-from softmax_cli.text import counted, quoted
+from softmax_cli.reading.text.number import is_number
+from softmax_cli.reading.text.separators import may_be_thousands
+from softmax_cli.text import quoted
 
 # Text that stands for a number, however badly, and so is never a name.
 _FAILED_NUMBER = re.compile(
-    r"(?i)n/?a|nan|null|none|true|false|err(or)?(:\d+)?|#\S+[!?]|#n/a|[-–—?.#]+|=.*"
-    r"|\W*[\d.,]+e?\W*|.*\d[.,]\d.*|[ol][.,]\d+"
+    r"(?i)n/?a|nan|null|none|true|false|err(or)?(:\d+)?|#\S+[!?]|#n/a|[-–—?.#…]+|=.*|.*=\W*\d+"
+    r"|\W*[\d.,]+e?\W*|.*\d[.,]\d.*|(?-i:[OlI]?[.,]\d+|[-+]?\d[\dOlI]*)|-?\d*(pi|π)(/\d+)?"
+    r"|.*(log|ln|exp|sqrt|sin|cos|tanh?|sigmoid|frac)\W*\d.*|.*\d\W*[-+*/^]\W*\d\W*|[-+].*"
 )
-_SUMMARY = re.compile(r"(?i)(grand |sub)?totals?|sum|mean|average")
 _INDEX_HEADING = re.compile(r"(?i)|index|unnamed: 0")
+ID_HEADING = re.compile(r"(?i:(.*[_ .-])?id)|.*[a-z]I[dD]")
+_NOT_DATA_HEADING = re.compile(
+    rf"{ID_HEADING.pattern}|(?i:(.*[_ ])?(target|label|class|index|idx))"
+)
 _TEXT_HEADING = re.compile(r"(?i).*name|text|label|class|id|target|notes?|comments?")
-_NOT_DATA_HEADING = re.compile(r"(?i)id|target|label")
+# So many numbers that count, beside decimals, are seldom data.
+_LONG_COUNT = 3
 
 
 class Frame(NamedTuple):
@@ -30,59 +36,12 @@ class Frame(NamedTuple):
     header: list[str]
     # The decimal marks that a cell may use.
     marks: str
-    # What this frame leaves out that could also be read as numbers.
-    doubt: str = ""
-    row_names: tuple[str, ...] = ()
+    name_column: int | None = None
+    doubts: tuple[Doubt, ...] = ()
 
     @property
-    def names(self) -> tuple[tuple[str, ...], ...]:
-        """What the table calls its columns, and its rows."""
-        return tuple(self.header[n] for n in self.columns if n < len(self.header)), self.row_names
-
-    def refuse_misfit(self, row: Row) -> None:
-        if row.width > self.width:
-            raise InputError(
-                f"line {row.line} has {counted(row.width, 'cell')}, but the table has "
-                f"{self.width}. Give every row the same length."
-            )
-        if self.row_names and _SUMMARY.fullmatch(row.at(self.columns[0] - 1)):
-            raise InputError(f"line {row.line} is a row of totals, not data. Delete it.")
-
-    def numbers(self, row: Row) -> list[Decimal]:
-        self.refuse_misfit(row)
-        try:
-            return [self._cell(row, column) for column in self.columns]
-        except InputError as error:
-            if len(self.columns) == 1 or any(map(is_number, row.cells)):
-                raise
-            hint = "The line holds no numbers: delete it if it is a note or a row of units."
-            raise InputError(f"{error}\n{hint}") from None
-
-    def _cell(self, row: Row, column: int) -> Decimal:
-        text = row.at(column)
-        try:
-            if "." in text and "." not in self.marks:
-                raise InputError(
-                    f"{quoted(text)} has a point where other cells have a decimal comma. "
-                    "Use one decimal mark, and no thousands separators."
-                )
-            return read_number(text, decimal_comma="," in self.marks)
-        except InputError as error:
-            name = f"{_column_letters(column)}{row.line}"
-            raise InputError(
-                f"cell {name} (row {row.line}, column {column + 1}): {error}"
-            ) from None
-
-
-def read_table(text: str) -> list[tuple[list[list[Decimal]], Frame]]:
-    """Each reading of the table. All must be wholly numbers."""
-    lines = table.lines_of(text)
-    delimiter = table.find_delimiter(lines[: table.HEAD])
-    rows = list(table.number_rows(lines, delimiter))
-    return [
-        ([frame.numbers(row) for row in rows if row.line >= frame.first_line], frame)
-        for frame in find_frames(rows[: table.HEAD], delimiter)
-    ]
+    def column_names(self) -> Names:
+        return tuple(Row(0, self.header).at(n) for n in self.columns) if self.header else ()
 
 
 def find_frames(rows: list[Row], delimiter: str) -> list[Frame]:
@@ -95,61 +54,86 @@ def find_frames(rows: list[Row], delimiter: str) -> list[Frame]:
         top -= 1
     header = rows[top - 1].cells if top and rows[top - 1].width > 1 else []
     body, marks = rows[top:], _decimal_marks(rows, delimiter)
-    as_data = _frames_under(header, body, marks)
-
-    first = body[0].cells[: body[0].width]
-    has_corner = not is_number(first[0])
-    is_numbering = _counts(first[has_corner:], 0) or (has_corner and _counts(first[1:], 1))
-    if header or len(body) == 1 or not is_numbering:
+    as_data = list(_frames_under(header, body, marks))
+    if header or len(body) == 1:
         return as_data
+
     # pandas numbers the columns when they have no names.
-    under_numbers = _frames_under(first, body[1:], marks)
-    if has_corner and (_is_whole(body[1:], 0) or (not first[0] and _has_names(body[1:], 0))):
+    first, below = body[0].cells[: body[0].width], body[1:]
+    has_corner = not is_number(first[0])
+    numbering = first[has_corner:]
+    is_likely = len(numbering) >= _LONG_COUNT and _have_decimals(below, range(1, len(first)))
+    if not _counts(numbering) or not (has_corner or is_likely or numbering[0] == "0"):
+        return as_data
+    under_numbers = list(_frames_under(first, below, marks))
+    if has_corner and (_are_whole(below, 0) or (not first[0] and _has_names(below, 0))):
         return under_numbers
-    doubt = f"its first row, {quoted(delimiter.join(first))}, may be a header"
-    return [frame._replace(doubt=doubt) for frame in under_numbers if first[0]] + as_data
+    is_likely = is_likely and (has_corner or _have_decimals(below, [0]))
+    doubt = Doubt(f"its first row, {quoted(delimiter.join(first))},", is_likely)
+    doubted = [frame._replace(doubts=(doubt, *frame.doubts)) for frame in under_numbers]
+    return (doubted if first[0] else []) + as_data
 
 
-def _frames_under(header: list[str], body: list[Row], marks: str) -> list[Frame]:
+def _frames_under(header: list[str], body: list[Row], marks: str) -> Iterator[Frame]:
     heads = Row(0, header)
     width = max(heads.width, Counter(row.width for row in body).most_common(1)[0][0])
     start = 0
     if header or len(body) > 1:
         while start < width - 1 and not any(row.at(start) for row in (heads, *body)):
             start += 1
-    columns = list(range(start, width))
-    names: tuple[str, ...] = ()
-    is_index = bool(header and _INDEX_HEADING.fullmatch(heads.at(start))) and _is_whole(body, start)
-    if len(columns) > 1 and (is_index or _has_names(body, start)):
-        names = tuple(row.at(start) for row in body)
-        del columns[0]
+    is_index = bool(header and _INDEX_HEADING.fullmatch(heads.at(start))) and _are_whole(
+        body, start
+    )
+    is_named = start < width - 1 and (is_index or _has_names(body, start))
+    columns = list(range(start + is_named, width))
     if header:
         columns = [n for n in columns if not _is_text(heads.at(n), body, n)] or columns
-    frame = Frame(body[0].line, columns, width, header, marks, row_names=names)
+    frame = Frame(body[0].line, columns, width, header, marks, start if is_named else None)
 
-    def may_not_be_data(column: int) -> bool:
-        if _NOT_DATA_HEADING.fullmatch(heads.at(column)):
-            return "." not in body[0].at(column)
-        cells = [row.at(column) for row in body]
-        return column == start and len(body) > 1 and (_counts(cells, 0) or _counts(cells, 1))
+    doubts = {
+        n: _column_doubt(heads.at(n))
+        for n in (columns if header else [])
+        if _NOT_DATA_HEADING.fullmatch(heads.at(n)) and _are_whole(body, n, r"([0-9]+([.,]0*)?)?")
+    }
+    if not is_named and start in columns and start not in doubts:
+        doubts |= _first_column_as_index(heads, body, [n for n in columns if n not in doubts])
+    if 0 < len(doubts) < len(columns):
+        sure = [n for n in columns if n not in doubts]
+        names = start if start in doubts and not header else frame.name_column
+        yield frame._replace(columns=sure, name_column=names, doubts=tuple(doubts.values()))
+    yield frame
 
-    sure = [column for column in columns if not (header and may_not_be_data(column))]
-    if not sure or sure == columns:
-        return [frame]
-    doubtful = heads.at(min(set(columns) - set(sure)))
-    return [
-        frame._replace(columns=sure, doubt=f"its column {quoted(doubtful)} may not be data"),
-        frame,
-    ]
+
+def _column_doubt(heading: str) -> Doubt:
+    return Doubt(f"its column {quoted(heading)}", heading=heading)
+
+
+def _first_column_as_index(heads: Row, body: list[Row], columns: list[int]) -> dict[int, Doubt]:
+    first, *others = columns
+    cells = [row.at(first) for row in body]
+    if len(cells) < 2 or not others or not _are_whole(body, first):
+        return {}
+    are_decimals, is_long = _have_decimals(body, others), len(cells) >= _LONG_COUNT
+    if heads.cells:
+        is_doubtful = _counts(cells) or (are_decimals and len(set(cells)) == len(cells))
+        return {first: _column_doubt(heads.at(first))} if is_doubtful else {}
+    has_decimals = any(re.search("[.,]", row.at(n)) for row in body for n in others)
+    is_doubtful = bool(counting(cells)) and (has_decimals or (is_long and cells[0] == "0"))
+    what = f"its first column, {quoted(','.join(cells))},"
+    return {first: Doubt(what, is_long and are_decimals)} if is_doubtful else {}
 
 
 def _decimal_marks(rows: list[Row], delimiter: str) -> str:
     if delimiter not in "\t;":
         return "."
-    for mark in ",.":
-        if any(mark in cell and is_number(cell) for row in rows for cell in row.cells):
-            return mark
-    return ",."
+    with_commas = [cell for row in rows for cell in row.cells if "," in cell and is_number(cell)]
+    if with_commas and delimiter == "\t" and may_be_thousands(with_commas):
+        raise InputError(
+            f"the comma in {quoted(with_commas[0])} can be read two ways. Write decimals with a "
+            "point, and leave out thousands separators."
+        )
+    has_points = any("." in cell and is_number(cell) for row in rows for cell in row.cells)
+    return "," if with_commas else "." if has_points else ",."
 
 
 def _is_data(row: Row, last: Row) -> bool:
@@ -172,23 +156,27 @@ def _is_name(cell: str) -> bool:
 
 def _has_names(body: list[Row], column: int) -> bool:
     cells = [row.at(column) for row in body]
+    if len(cells) == 1:
+        # With no other row to compare, only a plain word is surely not a number gone wrong.
+        return bool(re.fullmatch(r"(?!e\Z)[^\W\d][\w \[\]-]*:?", cells[0])) and _is_name(cells[0])
     return any(map(_is_name, cells)) and not any(map(is_number, cells))
 
 
 def _is_text(heading: str, body: list[Row], column: int) -> bool:
-    cells = [row.at(column) for row in body]
+    cells = (row.at(column) for row in body)
     if _TEXT_HEADING.fullmatch(heading):
         return any(map(_is_name, cells))
     return len(body) > 1 and all(_is_name(cell) and cell[0].isalpha() for cell in cells)
 
 
-def _is_whole(body: list[Row], column: int) -> bool:
-    return all(re.fullmatch("[0-9]+", row.at(column)) for row in body)
+def _are_whole(body: list[Row], column: int, spelling: str = "[0-9]+") -> bool:
+    return all(re.fullmatch(spelling, row.at(column)) for row in body)
 
 
-def _counts(cells: list[str], start: int) -> bool:
-    return bool(cells) and cells == [str(n) for n in range(start, start + len(cells))]
+def _have_decimals(body: list[Row], columns: Sequence[int]) -> bool:
+    return all(re.search("[.,]|[0-9]e|inf", row.at(n)) for row in body for n in columns)
 
 
-def _column_letters(column: int) -> str:
-    return (_column_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
+def _counts(cells: list[str]) -> bool:
+    """In order, from 0 or from 1."""
+    return any(cells == [str(n + first) for n in range(len(cells))] for first in (0, 1) if cells)

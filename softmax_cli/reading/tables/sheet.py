@@ -1,98 +1,145 @@
-"""A sheet of answers: a CSV with a header, and one row for each student."""
+"""A sheet of answers: a header, and one row for each student."""
 
+import codecs
 import csv
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
+from softmax_cli.reading import files
 from softmax_cli.reading.tables import table
-from softmax_cli.reading.tables.answer_columns import answer_columns, meaning_of
-from softmax_cli.reading.text.json_text import folded
+from softmax_cli.reading.tables.headings import Headings
+from softmax_cli.reading.tables.table import Row
 
+# The columns that grading adds, before one for each answer's verdict.
+RESULTS, SCORES, VERDICT = (
+    ["result", "first_wrong", "mistake", "feedback"],
+    ["score", "max_score"],
+    "_verdict",
+)
 _HOLDS_NUMBERS = re.compile(r"\W*[0-9]")
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class Sheet(NamedTuple):
     header: list[str]
-    rows: list[table.Row]
-    # For each stage that is asked: its one column, or its column for each class.
-    answer_columns: dict[str, list[int]]
-    decimal_commas: bool
+    rows: list[Row]
+    delimiter: str = ","
+    # Whether it opens with a byte-order mark.
+    has_mark: bool = True
 
-    @property
-    def carried_columns(self) -> list[int]:
-        taken = {column for columns in self.answer_columns.values() for column in columns}
-        return [column for column in range(len(self.header)) if column not in taken]
+    def filled(self, column: int) -> list[str]:
+        return [cell for row in self.rows if (cell := row.at(column).strip())]
 
 
-def read_sheet(text: str, problem: Problem, mapped: Mapping[str, str]) -> Sheet:
-    """`mapped` gives the header for each answer, where a form has headers of its own."""
-    lines = table.lines_of(text)
-    delimiter, line = _find_header(lines, problem, mapped)
-    is_spaced = delimiter + " " in lines[line - 1]
-    header, *rows = (
-        row for row in table.split_rows(lines, delimiter, is_spaced) if row.line >= line
-    )
-    columns = answer_columns(header.cells, problem, mapped)
-    if not rows:
+class _Header(NamedTuple):
+    """The best has the most answers, and then the most cells."""
+
+    answers: int
+    width: int
+    line: int
+
+
+def read_sheet(path: str, headings: Headings) -> Sheet:
+    data = files.read_bytes(path)
+    if data.startswith(files.ZIP):
+        from softmax_cli.reading.tables.workbook import workbook_sheets
+
+        sheets = {n: rows for n, rows in enumerate(workbook_sheets(data)) if rows}
+        headers = {n: _find_header(rows, headings) for n, rows in sheets.items()}
+        if not headers:
+            raise InputError("it is empty.")
+        best = max(headers, key=lambda n: headers[n].answers)
+        header, *rows = (row for row in sheets[best] if row.line >= headers[best].line)
+        sheet = Sheet(header.cells, rows)
+    else:
+        sheet = _from_text(files.decoded(data), headings)._replace(has_mark=data.startswith(_MARKS))
+    if not sheet.rows:
         raise InputError("it has a header, but no students.")
-    sheet = Sheet(header.cells, rows, columns, delimiter != "," and len(header.cells) > 1)
+    return _ungraded(sheet)
+
+
+def _from_text(text: str, headings: Headings) -> Sheet:
+    lines = list(table.lines_of(text))
+    headers = {
+        delimiter: _find_header(top, headings)
+        for delimiter in reversed(table.DELIMITERS)
+        if (top := list(islice(table.split_rows(lines, delimiter), table.HEAD)))
+    }
+    if not headers:
+        raise InputError("it is empty.")
+    delimiter = max(headers, key=lambda each: (*headers[each][:2], -headers[each].line))
+    line = headers[delimiter].line
+    is_spaced = delimiter + " " in re.sub('"[^"]*"', "", lines[line - 1])
+    header, *rows = (r for r in table.split_rows(lines, delimiter, is_spaced) if r.line >= line)
+    sheet = Sheet(header.cells, rows, delimiter)
     for row in rows:
-        if _swallows_rows(sheet, row, lines, delimiter, is_spaced):
+        if _swallows_rows(sheet, row, lines, is_spaced):
             raise InputError(
                 f'line {row.line} opens a quote (") that takes in the rows after it. Mend it.'
             )
     return sheet
 
 
-def _find_header(lines: list[str], problem: Problem, mapped: Mapping[str, str]) -> tuple[str, int]:
-    """The delimiter and the line that give the most answer columns, below any title."""
-    wanted = set(map(folded, mapped.values()))
-    best, found = (-1, -1), ("", 0)
-    for delimiter in table.DELIMITERS:
-        widest = 0
-        for row in islice(table.split_rows(lines, delimiter), table.HEAD):
-            width = sum(bool(cell.strip()) for cell in row.cells)
-            # A row of answers is not the header, even that of a student named Max.
-            if width > widest or (width > 1 and not any(map(_HOLDS_NUMBERS.match, row.cells))):
-                known = (
-                    folded(c) in wanted if mapped else meaning_of(c, problem) for c in row.cells
-                )
-                score, widest = (sum(map(bool, known)), width), max(width, widest)
-                if score > best and (score[0] or not found[1] or row.line <= found[1]):
-                    best, found = score, (delimiter, row.line)
-    if not found[1]:
-        raise InputError("it is empty.")
-    return found
+def _find_header(rows: list[Row], headings: Headings) -> _Header:
+    """The row that names the most answers or, if none names any, the first that is no title."""
+    headers = [
+        _Header(headings.count_in(row.cells), row.width, row.line)
+        for row in _possible_headers(rows[: table.HEAD])
+    ]
+    if any(header.answers for header in headers):
+        return max(headers, key=lambda header: header[:2])
+    usual = sorted(row.width for row in rows)[len(rows) // 2]
+    return next((header for header in headers if header.width >= usual), headers[0])
 
 
-def _swallows_rows(
-    sheet: Sheet, row: table.Row, lines: list[str], delimiter: str, is_spaced: bool
-) -> bool:
+def _possible_headers(rows: list[Row]) -> Iterator[Row]:
+    """A row of answers is not one, even that of a student named Max."""
+    widest = 0
+    for row in rows:
+        width = sum(bool(cell.strip()) for cell in row.cells)
+        if width > widest or (width > 1 and not any(map(_HOLDS_NUMBERS.match, row.cells))):
+            yield row
+        widest = max(width, widest)
+
+
+def _swallows_rows(sheet: Sheet, row: Row, lines: list[str], is_spaced: bool) -> bool:
     """Whether a stray quote has made one cell of what were several students."""
-    long_cells = [n for n, cell in enumerate(row.cells) if "\n" in cell or "\r" in cell]
+    long_cells = [cell for cell in row.cells if "\n" in cell or "\r" in cell]
     if not long_cells:
         return False
-    reader = csv.reader(
-        islice(lines, row.line - 1, None),
-        delimiter=delimiter,
-        skipinitialspace=is_spaced,
-        strict=True,
-    )
+    rest = islice(lines, row.line - 1, None)
+    reader = csv.reader(rest, delimiter=sheet.delimiter, skipinitialspace=is_spaced, strict=True)
     try:
         next(reader)
     except csv.Error:
         return True
-    if not set(long_cells) & set(sheet.carried_columns):
-        return False
     # Two stray quotes close each other. The lines between them still look like rows.
-    inside = table.split_rows(lines[row.line : row.line + reader.line_num - 1], delimiter)
-    first_answer = next(iter(sheet.answer_columns.values()))[0]
+    inside = table.split_rows(lines[row.line : row.line + reader.line_num - 1], sheet.delimiter)
     return any(
-        len(other.cells) == len(sheet.header) and _HOLDS_NUMBERS.match(other.cells[first_answer])
+        len(other.cells) == len(sheet.header)
+        and any(map(_HOLDS_NUMBERS.match, other.cells))
+        and not _HOLDS_NUMBERS.match(long_cells[0])
         for other in inside
         if '"' not in other.cells[0]
     )
+
+
+def _ungraded(sheet: Sheet) -> Sheet:
+    """Less the columns of an earlier grading. They are known by their run, as no one name is."""
+    header, added = [cell.strip() for cell in sheet.header], set[int]()
+    for start in range(len(header)):
+        end = start + len(RESULTS)
+        if header[start:end] == RESULTS:
+            end += len(SCORES) * (header[end : end + len(SCORES)] == SCORES)
+            while header[end : end + 1] and header[end].endswith(VERDICT):
+                end += 1
+            added.update(range(start, end))
+
+    def kept(cells: list[str]) -> list[str]:
+        return [cell for n, cell in enumerate(cells) if n not in added]
+
+    rows = [row._replace(cells=kept(row.cells)) for row in sheet.rows] if added else sheet.rows
+    return sheet._replace(header=kept(sheet.header), rows=rows)

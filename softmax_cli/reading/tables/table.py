@@ -4,14 +4,17 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from softmax_cli import limits
+from softmax_cli.errors import InputError
 from softmax_cli.reading.text.number import is_number
 
 DELIMITERS = "\t;,"
 # The delimiter and the header are found in this many rows from the top.
 HEAD = 100
+# A wide table shows its frame in fewer rows.
+_FEWEST_ROWS, _ENOUGH_TEXT = 6, 50_000
 
 
 class Row(NamedTuple):
@@ -27,8 +30,21 @@ class Row(NamedTuple):
         return self.cells[column] if column < len(self.cells) else ""
 
 
-def lines_of(text: str) -> list[str]:
-    return io.StringIO(text, newline="").readlines()
+def lines_of(text: str) -> Iterator[str]:
+    """With their line ends. Bytes take a quarter of the memory that a StringIO would."""
+    data = io.BytesIO(text.encode(errors="surrogatepass"))
+    return io.TextIOWrapper(data, "utf-8", "surrogatepass", newline="")
+
+
+def head_of(lines: Iterator[str]) -> list[str]:
+    """Take the lines from the top that the delimiter and the header are found in."""
+    head, size = [], 0
+    for line in islice(lines, HEAD):
+        head.append(line)
+        size += len(line)
+        if size > _ENOUGH_TEXT and sum(len(each) > len(line) / 2 for each in head) >= _FEWEST_ROWS:
+            break
+    return head
 
 
 def split_rows(lines: Iterable[str], delimiter: str, is_spaced: bool = True) -> Iterator[Row]:
@@ -36,14 +52,16 @@ def split_rows(lines: Iterable[str], delimiter: str, is_spaced: bool = True) -> 
 
     `is_spaced` says that a space after a delimiter is only layout.
     """
-    csv.field_size_limit(limits.TEXT_BYTES)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=is_spaced)
     line = 1
-    for cells in reader:
-        row = Row(line, cells)
-        if row.width and not _is_decoration(row):
-            yield row
-        line = reader.line_num + 1
+    try:
+        for cells in reader:
+            row = Row(line, cells)
+            if row.width and not _is_decoration(row):
+                yield row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"line {line} cannot be split into cells: {error}.") from None
 
 
 def _is_decoration(row: Row) -> bool:
@@ -56,14 +74,12 @@ def number_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     kept = (
         "nan" if line.strip() == '""' else "" if line.startswith("# ") else line for line in lines
     )
-    return (
-        Row(row.line, [cell.strip() for cell in row.cells]) for row in split_rows(kept, delimiter)
-    )
+    return (Row(row.line, [*map(str.strip, row.cells)]) for row in split_rows(kept, delimiter))
 
 
 def find_delimiter(head: list[str]) -> str:
     """The first of tab, semicolon, comma and space that splits most of the lines with digits."""
-    bare = [re.sub(r'"[^"]*"', "0", line).strip(" \r\n") for line in head]
+    bare = [line.strip(" \r\n") for line in re.sub(r'"[^"]*"', "0", "".join(head)).splitlines()]
     lines = [line for line in bare if re.search("[0-9]", line)]
     for delimiter in DELIMITERS:
         if (

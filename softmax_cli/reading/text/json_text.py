@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from softmax_cli import limits
-from softmax_cli.errors import InputError, did_you_mean
-from softmax_cli.text import listed, printable, quoted
+from softmax_cli.core.arithmetic import Array
+from softmax_cli.errors import InputError
+from softmax_cli.reading.text.long_text import long_json_list
+from softmax_cli.text import printable, quoted
 
 
 class JsonNumber(str):
@@ -17,6 +19,7 @@ class JsonNumber(str):
 
 
 TOO_DEEP = f"brackets are nested more than {limits.NESTING} deep. A matrix needs two."
+_STRING_OR_BRACKET = re.compile(r'"((?:[^"\\]++|\\.)*+)"?(\s*+:)?|[][{}]', re.S)
 
 # The cause of a syntax error, from the last character before it and the text that follows.
 _CAUSES = (
@@ -35,12 +38,17 @@ _CAUSES = (
 )
 
 
-def parse_json(text: str) -> Any:
+def parse_json(text: str, *, long_lists: Callable[[str], bool] | None = None) -> Any:
+    """Numbers stay as typed, except in a long list under a key that `long_lists` takes.
+
+    That becomes an array of floats. A list that is the whole text has the key "".
+    """
     if not text.strip():
         raise InputError("it is empty.")
+    short, arrays = _without_long_lists(text, long_lists)
     try:
-        return json.loads(
-            text,
+        value = json.loads(
+            short,
             parse_float=JsonNumber,
             parse_int=JsonNumber,
             parse_constant=JsonNumber,
@@ -49,50 +57,39 @@ def parse_json(text: str) -> Any:
         )
     except json.JSONDecodeError as error:
         raise InputError(_explained(error)) from None
-    except RecursionError:
-        raise InputError(TOO_DEEP) from None
+    return arrays.get("", value | arrays if arrays and isinstance(value, dict) else value)
 
 
-def unparsed(value: Any, depth: int = 0) -> str:
+def _without_long_lists(
+    text: str, wanted: Callable[[str], bool] | None
+) -> tuple[str, dict[str, Array]]:
+    """It also holds the text to the limit on nesting, which Python's own parser does not."""
+    arrays: dict[str, Array] = {}
+    pieces, key, depth, start, at = [], "", 0, 0, 0
+    while token := _STRING_OR_BRACKET.search(text, at):
+        at = token.end()
+        is_value = token[0] == "[" and (depth == 1 if key else not depth)
+        if is_value and wanted and wanted(key) and (found := long_json_list(text, token.start())):
+            arrays[key], at = found
+            # Its line breaks stay, so that a later error names the right line.
+            pieces += [text[start : token.start()], "0", "\n" * text.count("\n", token.start(), at)]
+            start = at
+        elif token[1] is not None:
+            key = token[1] if depth == 1 and token[2] else key
+        else:
+            depth += 1 if token[0] in "[{" else -1
+            if depth > limits.NESTING:
+                raise InputError(TOO_DEEP)
+    return "".join(pieces) + text[start:], arrays
+
+
+def unparsed(value: Any) -> str:
     """What `parse_json` gave, as strict JSON again, with its numbers as they were typed."""
-    if depth > limits.NESTING:
-        raise InputError(TOO_DEEP)
     if isinstance(value, list):
-        return f"[{','.join(unparsed(entry, depth + 1) for entry in value)}]"
+        return f"[{','.join(map(unparsed, value))}]"
     if isinstance(value, dict):
-        pairs = (f"{json.dumps(key)}:{unparsed(entry, depth + 1)}" for key, entry in value.items())
-        return f"{{{','.join(pairs)}}}"
+        return f"{{{','.join(f'{json.dumps(key)}:{unparsed(v)}' for key, v in value.items())}}}"
     return value if isinstance(value, JsonNumber) and value[-1].isdigit() else json.dumps(value)
-
-
-def folded(name: str) -> str:
-    """A key or header with its case and spacing set aside."""
-    return re.sub(r"[\s\u200b\ufeff_-]+", "", name).lower()
-
-
-def by_known_name(
-    pairs: Iterable[tuple[str, Any]],
-    spellings: Mapping[str, str],
-    noun: str = "key",
-    also: Iterable[str] = (),
-) -> dict[str, Any]:
-    """Values under their proper names. `spellings` maps each accepted spelling to its name.
-
-    The keys in `also` are accepted too, but never suggested.
-    """
-    names = {folded(spelling): name for spelling, name in spellings.items()}
-    names |= {key: key for key in also}
-    values: dict[str, Any] = {}
-    for key, value in pairs:
-        name = names.get(folded(str(key)))
-        if name is None:
-            known = list(dict.fromkeys(spellings.values()))
-            hint = did_you_mean(str(key), spellings) or f" Use {listed(known, 'or')}."
-            raise InputError(f"{quoted(str(key))} is not a known {noun}.{hint}")
-        if name in values:
-            raise InputError(f"{name} is given twice, the second time as {quoted(key)}. Keep one.")
-        values[name] = value
-    return values
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -13,16 +13,18 @@ settled in `separators`.
 
 import re
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from softmax_cli.errors import InputError
 from softmax_cli.reading.nested import Nested, as_rows, rectangular
-from softmax_cli.reading.text.number import not_a_number, scan_number
+from softmax_cli.reading.text.formula import not_a_number, opens_a_formula, scan_number
 from softmax_cli.reading.text.scanner import Scanner
 from softmax_cli.reading.text.separators import Item, into_rows, uses_decimal_commas
 
 _SPACE = (
-    r"[ \t\n\u00a0\u2009\u202f\u200b\ufeff$~]|#(?=[ \n])[^\n]*|```[a-z]*|`"
+    r"[ \t\n\u00a0\u2009\u202f\u200b\ufeff$~]|#(?=[ \n])[^\n]*|```[a-z]*"
+    # A backtick inside a number is Mathematica's mark of precision.
+    r"|(?<![0-9.`])`++|`++(?![-+0-9.])"
     r"|\\[,;:! \[\]()]|\\q?quad\b|\\(?:left|right)\b|\\phantom\{[-0]\}"
 )
 _BLANK = re.compile(rf"(?:{_SPACE})*+")
@@ -39,13 +41,13 @@ _TRANSPOSE = re.compile(
 _TRANSPOSED_NAME = re.compile(r"\^.*(T|\\top|\\intercal)|[._]T\b|\.t\(|['ᵀ]|(?i:transpose)")
 _FULL_STOP = re.compile(r"(?<=[\])}])\.(?=[\s$]*\Z)")
 _BRACKET = re.compile(
-    r"[\[({]|\\\{|\\begin\{([bpB]?matrix|smallmatrix)\}|\\begin\{(array)\}\{[lcr ]*\}"
+    r"[\[({]|c\(|\\\{|\\begin\{([bpB]?matrix|smallmatrix)\}|\\begin\{(array)\}\{[lcr ]*\}"
 )
-_CLOSERS = {"[": "]", "(": ")", "{": "}", "\\{": "\\}"}
+_CLOSERS = {"c(": ")", "[": "]", "(": ")", "{": "}", "\\{": "\\}"}
 _ANY_CLOSER = re.compile(r"[\])}>]|\\\}|\\end\{\w*\}|\Z")
 _WRAPPER = re.compile(
-    r"(?:(?:np|numpy|jnp|torch|tf|nn|torch\.nn)\.)?"
-    r"((?:as)?array|Array|matrix|(?:Float)?[Tt]ensor|Parameter|constant|Variable"
+    r"(?:(?:np|numpy|jnp|torch|tf|nn|sp|sympy|torch\.nn)\.)?"
+    r"((?:as)?array|Array|[Mm]atrix|(?:Float)?[Tt]ensor|Parameter|constant|Variable"
     r"|float(?:16|32|64)|u?int(?:8|16|32|64))\("
 )
 _ANGLED = re.compile(r"<(?:tf\.Tensor:|tf\.Variable '[^'\n]*'|(?:Keras)?Variable)")
@@ -58,13 +60,15 @@ _END_OF_CALL = re.compile(r"[,\s]*\)")
 _END_OF_ANGLED = re.compile(r"\s*>")
 
 
-def read_pasted(text: str, *, matrix: bool = False) -> Nested:
+class Pasted(NamedTuple):
+    value: Nested
+    # The words before an = or a colon, as in "h = [1, 2]".
+    name: str
+
+
+def read_pasted(text: str, *, matrix: bool = False) -> Pasted:
     """`matrix` says that rows are expected, which settles what a doubtful line break means."""
     return _Parser(text, matrix).whole_text()
-
-
-def is_pytorch(text: str) -> bool:
-    return bool(re.search(r"\btensor\(|\btorch\.", text))
 
 
 class _Parser:
@@ -73,7 +77,7 @@ class _Parser:
         self.scanner.decimal_comma = uses_decimal_commas(self.scanner)
         self.matrix = matrix
 
-    def whole_text(self) -> Nested:
+    def whole_text(self) -> Pasted:
         scanner = self.scanner
         names = []
         while scanner.take(_BLANK) and (name := scanner.take(_NAME)):
@@ -87,7 +91,7 @@ class _Parser:
                     f"the name {name_text} says that this is a transpose, which can be read two "
                     "ways. Leave the name out, and give --layout for the rows as they stand."
                 )
-        return value
+        return Pasted(value, names[-1] if names else "")
 
     def rows(self, opener: str, depth: int) -> Nested:
         scanner = self.scanner
@@ -124,6 +128,8 @@ class _Parser:
 
     def item(self, depth: int) -> Nested:
         scanner = self.scanner
+        if opens_a_formula(scanner):
+            return scan_number(scanner)
         if opening := scanner.take(_BRACKET):
             read = self.bracketed
         elif opening := scanner.take(_WRAPPER):

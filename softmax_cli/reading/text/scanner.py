@@ -11,12 +11,43 @@ from softmax_cli.text import quoted
 
 # One character for one, so that places in the text stay put.
 _PLAIN = str.maketrans("−–‐‑﹣－’′\u2002\u2003\r", "------''  \n")
+_QUOTED_OR_BRACKET = re.compile(r"""(?<![\w\])])(['"])[^\n]{0,200}?\1|[][(){}]""")
 _WORD_EDGE = re.compile(r"[\s,;&\[\]]")
+
+
+def plain(text: str) -> str:
+    """With one kind of line break, dash and apostrophe."""
+    return (
+        text
+        if text.isascii() and "\r" not in text
+        else text.replace("\r\n", "\n").translate(_PLAIN)
+    )
+
+
+def outside_brackets(text: str) -> str:
+    """The text with whatever is in brackets or quotes blanked out by _, so that places stay put."""
+    pieces, depth, start = [], 0, 0
+    for mark in _QUOTED_OR_BRACKET.finditer(text):
+        first, last = mark.span()
+        if mark[0] in "([{":
+            if not depth:
+                pieces.append(text[start:last])
+                start = last
+            depth += 1
+        elif mark[0] in ")]}":
+            if depth == 1:
+                pieces.append("_" * (first - start))
+                start = first
+            depth = max(depth - 1, 0)
+        elif not depth:
+            pieces += [text[start : first + 1], "_" * (last - first - 2)]
+            start = last - 1
+    return "".join(pieces) + ("_" * (len(text) - start) if depth else text[start:])
 
 
 class Scanner:
     def __init__(self, text: str, *, decimal_comma: bool = False) -> None:
-        self.text = text.replace("\r\n", "\n").translate(_PLAIN)
+        self.text = plain(text)
         self.decimal_comma = decimal_comma
         self.at = 0
         self._depth = 0

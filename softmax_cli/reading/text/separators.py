@@ -1,6 +1,7 @@
 """What the commas, spaces and line breaks between pasted numbers mean."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -39,7 +40,14 @@ def uses_decimal_commas(scanner: Scanner) -> bool:
         return False
     if re.search(r"\.[0-9]|,[0-9]++,|,[^0-9]", scanner.text):
         scanner.fail(_TWO_WAYS, _USE_POINTS, comma.start() + 1)
+    if may_be_thousands(re.findall(r"[0-9]+,[0-9]+(?:[eE])?", scanner.text)):
+        scanner.fail(_TWO_WAYS, _USE_POINTS, comma.start() + 1)
     return True
+
+
+def may_be_thousands(numbers: Sequence[str]) -> bool:
+    """Whether none of these numbers with commas shows, as 0,5 or 1,25 would, what the comma is."""
+    return all(re.fullmatch(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}", number) for number in numbers)
 
 
 def into_rows(

@@ -1,0 +1,29 @@
+"""Help with its options in groups, the common ones first."""
+
+from typing import Any
+
+from typer.core import TyperCommand
+
+OWN = "Options"
+PROBLEM = "The problem"
+WHOLE = "A hidden layer, several samples, a step"
+CONVENTIONS = "Your course's conventions"
+SAMPLING = "A language model's sampling"
+QUESTION = "The question"
+OUTPUT = "Output"
+_ORDER = ("Arguments", OWN, PROBLEM, OUTPUT, WHOLE, CONVENTIONS, SAMPLING, QUESTION)
+
+
+class GroupedHelp(TyperCommand):
+    """typer has groups only in its rich help, which is slow to load and full of boxes."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {title: [] for title in _ORDER}
+        for parameter in self.get_params(ctx):
+            usual = "Arguments" if parameter.param_type_name == "argument" else OWN
+            if record := parameter.get_help_record(ctx):
+                groups[getattr(parameter, "rich_help_panel", None) or usual].append(record)
+        for title, records in groups.items():
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl(records)

@@ -1,0 +1,133 @@
+"""Where a command's result goes, and in what format."""
+
+import io
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+
+import typer
+
+from softmax_cli.cli.help import OUTPUT
+from softmax_cli.errors import InputError
+from softmax_cli.text import listed, printable, quoted
+
+if TYPE_CHECKING:
+    from softmax_cli.document.blocks import Document
+
+PAGES = ("table", "json", "markdown", "latex")
+_BY_SUFFIX = {".txt": "table", ".json": "json", ".md": "markdown", ".tex": "latex"}
+_BY_SUFFIX |= {".markdown": "markdown", ".csv": "csv", ".tsv": "csv"}
+
+
+def _option(flag: str, value: str, text: str, **more: Any) -> Any:
+    return typer.Option(flag, metavar=value, help=text, rich_help_panel=OUTPUT, **more)
+
+
+def format_option(formats: Sequence[str], text: str = "") -> Any:
+    return _option("--format", "NAME", text or f"{listed(formats, 'or')}.")
+
+
+Json = Annotated[bool, _option("--json", "", "Print JSON.")]
+Standalone = Annotated[bool, _option("--standalone", "", "With latex: a whole document.")]
+File = Annotated[str | None, _option("--output", "FILE", "Write a file, in its suffix's format.")]
+Top = Annotated[
+    int | None, _option("--top", "K", "Show only K classes. It changes no number.", min=1)
+]
+
+
+class Output(NamedTuple):
+    format: str
+    path: Path | None
+    standalone: bool
+
+    @property
+    def is_page(self) -> bool:
+        """Whether it is to be handed in or handed back, and so must name no option."""
+        return self.format in ("markdown", "latex")
+
+    # Each format loads only its own code: start-up is most of a command's time.
+    def write_data(self, data: dict[str, Any]) -> None:
+        from softmax_cli.render.data import json_text
+
+        self.write(json_text(data))
+
+    def write_document(self, document: "Document") -> None:
+        if self.format == "markdown":
+            from softmax_cli.render.markdown import markdown
+
+            self.write([markdown(document)])
+        elif self.format == "latex":
+            from softmax_cli.render.latex import latex
+
+            self.write([latex(document, standalone=self.standalone)])
+        else:
+            from softmax_cli.render import terminal
+
+            if self.path:
+                self.write([terminal.plain_text(document)])
+            else:
+                terminal.show(document, sys.stdout)
+
+    def write(self, chunks: Iterable[str]) -> None:
+        if self.path is None:
+            if self.format == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(newline="")
+            sys.stdout.writelines(chunks)
+            return
+        try:
+            _write_whole(self.path, chunks)
+        except OSError as error:
+            raise InputError(f"{self.path}: it cannot be written ({error.strerror}).") from None
+
+
+def chosen_output(
+    formats: Sequence[str],
+    format: str | None,
+    as_json: bool,
+    path: str | None,
+    standalone: bool = False,
+    problem: str | None = None,
+) -> Output:
+    """The first of `formats` is the usual one. The `problem` file is never written over."""
+    format = format and format.lower()
+    if as_json and format not in (None, "json"):
+        raise InputError(f"--json and --format {format} ask for two formats. Keep one.")
+    file = Path(os.path.expanduser(path)) if path and path != "-" else None  # noqa: PTH111
+    suffix = file.suffix.lower() if file else ""
+    chosen = "json" if as_json else format or (_BY_SUFFIX.get(suffix) if file else formats[0])
+    if format and format not in formats:
+        raise InputError(f"--format: {quoted(format)} is not offered. Use {listed(formats, 'or')}.")
+    if chosen is None or chosen not in formats or suffix in (".xlsx", ".pdf"):
+        suffixes = [each for each, name in _BY_SUFFIX.items() if name in formats]
+        raise InputError(f"--output: name a file that ends in {listed(suffixes, 'or')}.")
+    if standalone and chosen != "latex":
+        raise InputError("--standalone goes with --format latex. Add that, or leave it out.")
+    if file and problem and file.exists() and Path(problem).exists() and file.samefile(problem):
+        raise InputError(f"--output: {path} is the problem itself. Name another file.")
+    return Output(chosen, file, standalone or suffix == ".tex")
+
+
+def _write_whole(path: Path, chunks: Iterable[str]) -> None:
+    """Beside the file first, so that a failure never harms what was there."""
+    is_special = path.exists() and not path.is_file()
+    target = Path(os.path.realpath(path))
+    draft = path if is_special else target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream:
+            stream.writelines(chunks)
+        if not is_special:
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+    finally:
+        if not is_special:
+            draft.unlink(missing_ok=True)
+
+
+def note(text: str) -> None:
+    """Beside the result, and after it."""
+    sys.stdout.flush()
+    print(printable(text), file=sys.stderr)

@@ -1,0 +1,124 @@
+"""The quiz at the keyboard: one part at a time, each marked at once."""
+
+import contextlib
+import io
+import sys
+from collections.abc import Sequence
+
+from softmax_cli.core.arithmetic import calculating, decimals
+from softmax_cli.core.problem import Answer, Part
+from softmax_cli.core.rounding import round_array
+from softmax_cli.document.blocks import Document
+from softmax_cli.errors import InputError
+from softmax_cli.lesson import quiz
+from softmax_cli.lesson.feedback import Feedback
+from softmax_cli.marking.key import Key
+from softmax_cli.marking.marker import mark
+from softmax_cli.reading.answers import AnswerReader
+from softmax_cli.render.terminal import show
+
+_EXP = Part("exp", "exp")
+
+
+class Quiz:
+    def __init__(self, key: Key, parts: Sequence[Part]) -> None:
+        self._key, self._parts, self._reader = key, parts, AnswerReader(key.solution.plan)
+        # What the student has in front of them, and so may go on from.
+        self._page: dict[Part, Answer] = {}
+        self._solution = key.solution
+        self._outcomes: dict[Part, quiz.Outcome] = {}
+
+    def play(self, solution_command: str) -> None:
+        _prepare_keyboard()
+        _show(quiz.opening(self._solution))
+        try:
+            for number, part in enumerate(self._parts, 1):
+                if part not in self._outcomes:
+                    print()
+                    _show(quiz.question(self._solution, part, number, len(self._parts)))
+                    self._outcomes[part] = self._ask(part)
+        except EOFError:
+            pass
+        finally:
+            outcomes, count = list(self._outcomes.values()), len(self._parts)
+            print()
+            _show(quiz.summary(outcomes, count, has_solution=bool(solution_command)))
+            # Printed as it is, so that it can be copied whole however narrow the terminal.
+            print(f"  {solution_command}\n" * bool(solution_command), end="")
+
+    def _ask(self, part: Part) -> quiz.Outcome:
+        is_optional = (
+            self._key.plan[part.stage].is_a("shift")
+            and _EXP in self._parts
+            and not self._key.problem.ask
+        )
+        hints, tried = 0, None
+        while typed := _typed_line():
+            if typed != "?":
+                try:
+                    answer = self._reader.read(part, typed)
+                except InputError as error:
+                    _show(quiz.not_understood(part, error))
+                    continue
+                feedback = self._marked(part, answer)
+                tried = feedback.marking.marks[part]
+                if tried.passes:
+                    return "right after a hint" if hints else "right first time"
+                # Someone who does without the shift may go straight on to the exponentials.
+                if is_optional and self._marked(_EXP, answer).marking.marks[_EXP].passes:
+                    self._outcomes[_EXP] = "right first time"
+                    return "skipped"
+                _show(quiz.not_yet(feedback, part))
+            hints += 1
+            # A mistake that has just been named says more than where to look.
+            if typed == "?" or hints > 1 or not (tried and tried.findings):
+                _show(quiz.hint(self._solution, part, tried, hints))
+        self._show_working(part)
+        return "shown"
+
+    def _marked(self, part: Part, answer: Answer) -> Feedback:
+        """An answer that passes is praised and kept."""
+        marking = mark(self._key, {**self._page, part: answer})
+        feedback = Feedback(marking, "student", hint=True)
+        if marking.marks[part].passes:
+            _show(quiz.right(feedback, part))
+            self._page[part] = answer
+            if self._key.plan[part.stage].is_a("exp"):
+                self._solution = marking.solution
+        return feedback
+
+    def _show_working(self, part: Part) -> None:
+        solution = self._solution
+        _show(quiz.working(solution, part))
+        if part.place is None and not self._key.plan[part.stage].is_a("prediction"):
+            with calculating():
+                self._page[part] = Answer(
+                    round_array(decimals(solution[part.stage]), solution.digits)
+                )
+
+
+def _prepare_keyboard() -> None:
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    # Loading it makes the arrow keys work in input(). Windows has none, and needs none.
+    with contextlib.suppress(ImportError):
+        import readline  # noqa: F401
+
+
+def _typed_line() -> str:
+    if sys.stdin is None:
+        raise EOFError
+    try:
+        typed = input("> ").strip()
+    except (EOFError, KeyboardInterrupt):
+        print()
+        raise
+    if not sys.stdin.isatty():
+        print()
+    if typed.lower() in ("q", "quit"):
+        raise EOFError
+    return typed
+
+
+def _show(document: Document) -> None:
+    show(document, sys.stdout)

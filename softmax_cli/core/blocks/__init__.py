@@ -1,0 +1,1 @@
+"""The pieces of a network. Each gives its stages as a textbook writes them."""

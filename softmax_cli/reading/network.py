@@ -1,0 +1,169 @@
+"""A problem's arrays, fitted to each other: the samples, and the layers that they go through."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from softmax_cli.core.arithmetic import Array
+from softmax_cli.core.problem import START_NOUNS, End, Layer, Layout
+from softmax_cli.errors import InputError, about
+from softmax_cli.reading.names import KnownNames
+from softmax_cli.reading.nested import shape_of
+from softmax_cli.reading.readings import Reading
+from softmax_cli.reading.usable import refuse_unusable
+from softmax_cli.text import counted
+
+_CROSSED = "its names show that it runs the other way."
+
+
+class Keys(NamedTuple):
+    """A layer's keys, with the nouns of its two axes."""
+
+    weights: str
+    bias: str
+    ins: str
+    outs: str
+
+
+_HIDDEN_LAYER, _OUTPUT_LAYER = Keys("W1", "b1", "input", "unit"), Keys("W2", "b2", "unit", "class")
+
+
+class Network(NamedTuple):
+    """One reading of each array, and the conventions that say how they run."""
+
+    readings: Mapping[str, Reading]
+    called: Mapping[str, str]
+    known: KnownNames
+    layout: Layout | None
+    bias_in_weights: End | None
+    by_column: bool
+
+    def samples(self, start: str, *, is_one_picked: bool) -> Array:
+        """A row for each."""
+        reading, noun = self.readings[start], START_NOUNS[start]
+        with about(self._name(start)):
+            rows = reading.turned(self.by_column and reading.array.ndim > 1)
+            if rows.array.shape[1] == 1 and self._inputs_taken() != 1:
+                rows = rows.turned()
+            would_fit = self._inputs_taken() in (None, len(rows.array))
+            if reading.may_be_vector and would_fit and not is_one_picked:
+                raise InputError(
+                    f"its {len(rows.array):,} rows of 2 may be one list {reading.may_be_vector}. "
+                    "If they are samples, put them in brackets, as in [[2, 5], [1, 5]]."
+                )
+            if self.known.are_for(rows.rows, noun) and not self.known.are_for(rows.columns, noun):
+                raise InputError(f"{_CROSSED} {self._turn_samples()}")
+            return self._lined_up(rows, "sample", noun)
+
+    def layers(self, start: str, width: int | None) -> tuple[Layer, ...]:
+        """`width` is the number of inputs, where that is known."""
+        layers, source = [], self._name(start)
+        for keys in self._keys:
+            layers.append(self._layer(keys, source, width))
+            source, width = keys.weights, layers[-1].weights.shape[1]
+        return tuple(layers)
+
+    def refuse_crossed_names(self) -> None:
+        """For when every array has been read, since any of them may have named the axes."""
+        for keys in self._keys:
+            weights = self.readings[keys.weights].turned(self.layout == "CxH")
+            if self.known.are_crossed(weights, keys.ins, keys.outs):
+                raise InputError(f"{self._name(keys.weights)}: {_CROSSED} {self._turn(keys)}")
+
+    @property
+    def _keys(self) -> list[Keys]:
+        return [keys for keys in (_HIDDEN_LAYER, _OUTPUT_LAYER) if keys.weights in self.readings]
+
+    @property
+    def _folded(self) -> int:
+        return int(self.bias_in_weights is not None)
+
+    def _name(self, key: str) -> str:
+        return self.called.get(key, key)
+
+    def _inputs_taken(self) -> int | None:
+        """By the first layer, where its weights have rows to say so."""
+        if not self._keys or (weights := self.readings[self._keys[0].weights]).array.ndim < 2:
+            return None
+        return len(weights.turned(self.layout == "CxH").array) - self._folded
+
+    def _lined_up(self, reading: Reading, row_noun: str, column_noun: str) -> Array:
+        """Names in the wrong number are left for the error about the shapes."""
+        known = self.known.by_noun.get(column_noun)
+        if known and len(known) != len(reading.columns):
+            reading = reading._replace(columns=())
+        return self.known.line_up(reading, row_noun, column_noun)
+
+    def _layer(self, keys: Keys, source: str, width: int | None) -> Layer:
+        with about(self._name(keys.weights)):
+            weights = self._weights(keys, source, width)
+        if keys.bias not in self.readings:
+            return Layer(weights, None)
+        with about(self._name(keys.bias)):
+            bias, count = self.readings[keys.bias], weights.shape[1]
+            if bias.array.ndim == 0:
+                bias = bias._replace(array=np.repeat(bias.array, count))
+            if width is None and count != bias.array.size == len(weights):
+                name = self._name(keys.weights)
+                raise InputError(
+                    f"its length fits {name} only the other way round. {self._turn(keys)}"
+                )
+            row = self._lined_up(bias.one_for_each(count, keys.outs), "", keys.outs)
+            refuse_unusable(row, masks=keys.outs == "class")
+        return Layer(weights, row)
+
+    def _weights(self, keys: Keys, source: str, width: int | None) -> Array:
+        given = self.readings[keys.weights]
+        refuse_unusable(given.as_rows().array, masks=False)
+        weights = given.turned(self.layout == "CxH")
+        rows, columns = weights.array.shape
+        if self.layout is None and given.often_by_class and 1 < rows == columns:
+            raise InputError(
+                "it is square, and from PyTorch or a .npy file it could run either way. Add "
+                f"--layout CxH for a row for each {keys.outs} (as in PyTorch), "
+                f"or --layout HxC for a row for each {self._fed(keys)}."
+            )
+        # A flat list has no rows to go by: it is one output's weights, or one input's.
+        if given.array.ndim < 2 and width is not None and rows != width + self._folded:
+            weights = weights.turned()
+        if width is not None and len(weights.array) != width + self._folded:
+            raise self._misfit(keys, given.as_rows().array, source, width)
+        if not self._folded:
+            return self._lined_up(weights, keys.ins, keys.outs)
+        # The bias keeps its place, while the inputs' rows are put in order around it.
+        array = self._lined_up(weights._replace(rows=()), "", keys.outs)
+        places = list(range(len(array)))
+        at = places.pop(0 if self.bias_in_weights == "first" else -1)
+        names = tuple(weights.rows[place] for place in places) if weights.rows else ()
+        order = [places[n] for n in self.known.order(names, keys.ins) or range(len(places))]
+        return array[[*order[:at], at, *order[at:]]]
+
+    def _fed(self, keys: Keys) -> str:
+        return "input" if keys.ins == "input" or "hidden" in self.called else "activation"
+
+    def _misfit(self, keys: Keys, weights: Array, source: str, width: int) -> InputError:
+        layout, needed = self.layout or "HxC", width + self._folded
+        line, lines = ("row", len(weights)) if layout == "HxC" else ("column", weights.shape[1])
+        fixes = [self._turn(keys)] if needed in weights.shape else []
+        if lines == needed + 1 and not self._folded and keys.bias not in self.readings:
+            fixes.append(f"If one {line} is the bias, add --bias-in-weights first (or last).")
+        if not fixes and keys is self._keys[0]:
+            start = next(self.readings[key].array for key in START_NOUNS if key in self.readings)
+            if start.ndim > 1 and lines - self._folded in start.shape:
+                fixes.append(self._turn_samples())
+        has = f"{source} {'gives' if source == 'W1' else 'has'} {width:,}"
+        return InputError(
+            f"it is {shape_of(weights)}, but layout {layout} needs a {line} for each "
+            f"{self._fed(keys)}{' and one for the bias' * self._folded}, and {has}. "
+            + (" ".join(fixes) or f"Give it {counted(needed, line)}, or mend {source}.")
+        )
+
+    def _turn_samples(self) -> str:
+        if self.by_column:
+            return "If it has a row for each sample, leave out --by-column."
+        return "If the samples are columns, add --by-column."
+
+    def _turn(self, keys: Keys) -> str:
+        other, noun = ("HxC", self._fed(keys)) if self.layout == "CxH" else ("CxH", keys.outs)
+        return f"If {self._name(keys.weights)} has a row for each {noun}, add --layout {other}."

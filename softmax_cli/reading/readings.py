@@ -1,0 +1,121 @@
+"""A reading of some input, and the one rule for input that has several."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product
+from typing import NamedTuple, Protocol, TypeAlias, TypeVar
+
+from softmax_cli.core.arithmetic import Array
+from softmax_cli.errors import InputError
+from softmax_cli.reading.nested import as_rows, shape_of
+from softmax_cli.text import counted
+
+Names: TypeAlias = tuple[str, ...]
+
+
+class Doubt(NamedTuple):
+    """A header or an index that a reading leaves out, though it could be read as numbers."""
+
+    what: str
+    # Whether that is so likely to be right that it stands unless the shapes say otherwise.
+    is_likely: bool = False
+    # That of a column which has one.
+    heading: str = ""
+
+
+class Reading(NamedTuple):
+    """An array of Decimals as typed, or of numbers as stored, with all that came with it."""
+
+    array: Array
+    # The names of its rows and of its columns, or of a flat list's entries.
+    rows: Names = ()
+    columns: Names = ()
+    # Whether the names may be mere words, as in "the three logits: 1 2 3".
+    names_are_unsure: bool = False
+    doubts: tuple[Doubt, ...] = ()
+    # Why its two columns may be one vector, which must never become samples.
+    may_be_vector: str = ""
+    # Whether the source is one that usually holds weights as C×H.
+    often_by_class: bool = False
+    # How far a program's printing may have moved each number.
+    printed: float = 0.0
+    stored_as: str = ""
+
+    def as_rows(self) -> "Reading":
+        return self._replace(array=as_rows(self.array))
+
+    def turned(self, wanted: bool = True) -> "Reading":
+        if not wanted:
+            return self.as_rows()
+        return self._replace(array=as_rows(self.array).T, rows=self.columns, columns=self.rows)
+
+    def as_one_row(self) -> "Reading":
+        rows = as_rows(self.array)
+        if min(rows.shape) > 1:
+            raise InputError(
+                f"it is a {shape_of(rows)} matrix. Give one list of numbers, as in 0.8, 0.2, 0."
+            )
+        return self.turned(len(rows) > 1)
+
+    def one_for_each(self, count: int, noun: str) -> "Reading":
+        row = self.as_one_row()
+        if row.array.size != count:
+            raise InputError(
+                f"it has {counted(row.array.size, 'number')} for {counted(count, noun)}. "
+                f"Give one for each {noun}."
+            )
+        return row
+
+
+def float_type(text: str) -> str:
+    """The narrow float that a dtype or a printout names, if any."""
+    found = re.search("b?float16|float32", text)
+    return found[0] if found else ""
+
+
+class Doubtful(Protocol):
+    @property
+    def doubts(self) -> tuple[Doubt, ...]: ...
+
+
+R = TypeVar("R", bound=Doubtful)
+T = TypeVar("T")
+
+
+def settle(choices: Mapping[str, Sequence[R]], fit: Callable[[dict[str, R]], T]) -> T:
+    """Fit each combination of readings. The shapes must leave one, or one that is likeliest.
+
+    The last reading of each input takes the most as data, so that is the one whose error is told.
+    """
+    fitting, error = [], InputError()
+    for choice in product(*choices.values()):
+        readings = dict(zip(choices, choice, strict=True))
+        try:
+            fitting.append((readings, fit(readings)))
+        except InputError as misfit:
+            error = misfit
+    if not fitting:
+        raise error
+
+    def likely(readings: dict[str, R]) -> int:
+        return sum(doubt.is_likely for each in readings.values() for doubt in each.doubts)
+
+    most = max(likely(readings) for readings, _ in fitting)
+    (first, result), *others = [pair for pair in fitting if likely(pair[0]) == most]
+    for other, _ in others:
+        for key in choices:
+            for doubt in sorted(set(first[key].doubts) ^ set(other[key].doubts)):
+                raise InputError(f"{key}: {unsettled(doubt)}" if key else unsettled(doubt))
+    return result
+
+
+def settle_one(readings: Sequence[R], fit: Callable[[R], T]) -> T:
+    return settle({"": readings}, lambda chosen: fit(chosen[""]))
+
+
+def unsettled(doubt: Doubt) -> str:
+    return (
+        f"{doubt.what} may not be data, and the shapes do not settle it. If it is not, delete it "
+        "(in pandas, save with header=False, index=False). If it is, write its first number "
+        "with a point, as in 0.0."
+    )

@@ -1,0 +1,72 @@
+"""An answer as a form or a spreadsheet hands it over."""
+
+import re
+
+import numpy as np
+
+from softmax_cli.core.problem import Answer, Part
+from softmax_cli.core.stage import Stage
+from softmax_cli.errors import InputError
+from softmax_cli.reading.answers import AnswerReader
+from softmax_cli.text import quoted
+
+_NO_ANSWER = re.compile(r"[-–—,;|\s{}\[\]]*")
+# Moodle's "part 1: 2.2; part 2: …" and Gradescope's {"0"=>"2.2", …}.
+_PARTS = (
+    re.compile(r"(?i)(?:^|;)\s*part (\d{1,6}):\s*(.*?)\s*(?=;\s*part \d+:|\Z)", re.S),
+    re.compile(r'"(\d{1,6})"\s*=>\s*(?:"(.*?)"|nil)', re.S),
+)
+_WITH_A_BLANK = re.compile(r"\A,|,\s*,|,\Z")
+# A spreadsheet, or this program, puts an apostrophe before what would run as a formula.
+_GUARD = re.compile(r"""(^|[;,\t\n][ "]*)'(?=\s*[-+=@])""")
+_TRAILING_ZEROS = re.compile(r"([-+]?\d*[.,]\d*?)0+((?:[eE][-+]?\d+)?\s?%?)")
+_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
+_DATE = re.compile(
+    rf"(?i)\d\d?[-./ ]+{_MONTH}(?:[-./ ]+\d+)?|{_MONTH}[-./ ]+\d+"
+    r"|\d{1,4}([-/.])\d\d?\1\d{1,4}(?:[ T][\d:]+)?"
+)
+
+
+def entries_in(cell: str) -> list[str]:
+    """The cell's numbered parts in order, or the cell alone. One with no answer is empty."""
+    cell = _GUARD.sub(r"\1", cell.strip())
+    for pattern in _PARTS:
+        if parts := pattern.findall(cell):
+            return [_or_empty(text) for _, text in sorted(parts, key=lambda part: int(part[0]))]
+    # A spreadsheet adds and drops the trailing zeros of a lone number, so they claim nothing.
+    if number := _TRAILING_ZEROS.fullmatch(cell):
+        digits = number[1].rstrip(".,")
+        return [(digits if digits.strip("+-") else "0") + number[2]]
+    return [_or_empty(cell)]
+
+
+def _or_empty(text: str) -> str:
+    return "" if _NO_ANSWER.fullmatch(text) else text.strip()
+
+
+def read_cells(
+    reader: AnswerReader, part: Part, stage: Stage, cells: tuple[str, ...]
+) -> Answer | None:
+    """One cell, or one for each entry. None where the answer is missing, in whole or in part."""
+    texts = [text for cell in cells for text in entries_in(cell)]
+    for text in texts:
+        if _DATE.fullmatch(text) and not stage.is_a("prediction"):
+            raise InputError(
+                f"{part.name}: {quoted(text)} is a date, which a spreadsheet makes of a fraction "
+                "such as 1/2. Format the column as text, and enter it again."
+            )
+    is_whole = part.place is None and stage.size > 1
+    if is_whole and len(texts) == 1:
+        # Two entries of which the second ends in 0 look like one number with a decimal comma.
+        texts = [cells[0]] if re.fullmatch(r"\s*\d+,\d+\s*", cells[0]) else texts
+        if _WITH_A_BLANK.search(texts[0]) and texts[0].count(",") == stage.size - 1:
+            texts = [_or_empty(text) for text in texts[0].split(",")]
+    if not is_whole or len(texts) != stage.size:
+        return reader.read(part, "; ".join(texts)) if all(texts) else None
+    # What there is of an incomplete answer must still be readable.
+    entry = part._replace(place=(0,) * len(stage.axes))
+    entries = [reader.read(entry, text) for text in texts if text]
+    if not all(texts):
+        return None
+    places = stage.taken_in(np.arange(stage.size)).ravel() if len(cells) == 1 else range(stage.size)
+    return reader.joined(part, [entries[place] for place in places])

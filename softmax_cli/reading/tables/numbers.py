@@ -1,0 +1,128 @@
+"""The numbers inside a table's frame."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+import numpy as np
+
+from softmax_cli import limits
+from softmax_cli.core.arithmetic import Array, floats
+from softmax_cli.errors import InputError
+from softmax_cli.reading.names import counting
+from softmax_cli.reading.readings import Reading
+from softmax_cli.reading.tables import table
+from softmax_cli.reading.tables.frames import Frame, find_frames
+from softmax_cli.reading.tables.table import Row
+from softmax_cli.reading.text.long_text import LONG, plain_row
+from softmax_cli.reading.text.number import is_number, read_number
+from softmax_cli.text import counted, quoted
+
+_SUMMARY = re.compile(r"(?i)(grand |sub)?totals?|sum|mean|average")
+_MAY_BE_ONE_DECIMAL = re.compile(r"\s*(?:[-+]?[0-9]+,[0-9]+(?:\s*[;\n]\s*|\s*\Z))+")
+
+
+def read_csv(text: str, *, as_typed: bool) -> list[Reading]:
+    head = table.head_of(table.lines_of(text))
+    delimiter = table.find_delimiter(head)
+    readings = []
+    for frame in find_frames(list(table.number_rows(head, delimiter)), delimiter):
+        is_long = len(text) >= LONG and not as_typed
+        reading = _in_floats(frame, _rows(text, delimiter)) if is_long else None
+        readings.append(reading or framed(frame, _rows(text, delimiter)))
+    return [*readings[:-1], with_warning(readings[-1], text)]
+
+
+def _rows(text: str, delimiter: str) -> Iterable[Row]:
+    return table.number_rows(table.lines_of(text), delimiter)
+
+
+def framed(frame: Frame, rows: Iterable[Row]) -> Reading:
+    body = [row for row in rows if row.line >= frame.first_line]
+    names = [row.at(frame.name_column) for row in body] if frame.name_column is not None else []
+    return reading_of(frame, np.array([numbers_in(frame, row) for row in body]), names)
+
+
+def reading_of(frame: Frame, array: Array, row_names: Iterable[str]) -> Reading:
+    return Reading(array, tuple(row_names), frame.column_names, doubts=frame.doubts)
+
+
+def with_warning(reading: Reading, text: str) -> Reading:
+    """Two bare columns may be one vector: with decimal commas, or beside its index."""
+    if reading.array.shape[1] != 2 or reading.columns or reading.rows:
+        return reading
+    if _MAY_BE_ONE_DECIMAL.fullmatch(text):
+        return reading._replace(may_be_vector="with decimal commas. If so, write 0,8 as 0.8")
+    index, values = reading.array.T
+    if counting([str(n) for n in index]) and (len(index) > 2 or (floats(values) % 1).any()):
+        return reading._replace(may_be_vector="beside its index. If so, leave the index out")
+    return reading
+
+
+def _in_floats(frame: Frame, rows: Iterable[Row]) -> Reading | None:
+    """None where the digits typed may matter after all."""
+    numbers, names = bytearray(), []
+    for row in (row for row in rows if row.line >= frame.first_line):
+        values = plain_numbers_in(frame, row)
+        if values is None:
+            exact = np.array(numbers_in(frame, row))
+            values = floats(exact)
+            if ((values == 0) & (exact != 0)).any():
+                return None
+        numbers += values.tobytes()
+        if frame.name_column is not None:
+            names.append(row.at(frame.name_column))
+    array = np.frombuffer(numbers).reshape(-1, len(frame.columns))
+    return reading_of(frame, array, names) if array.size > limits.EXACT_PRODUCTS else None
+
+
+def plain_numbers_in(frame: Frame, row: Row) -> Array | None:
+    """The row by a library's parser, unless it has anything out of the ordinary."""
+    refuse_misfit(frame, row)
+    if len(row.cells) <= max(frame.columns):
+        return None
+    cells = [row.cells[n] for n in frame.columns]
+    text = ",".join(cells)
+    if "." not in frame.marks:
+        text = "" if "." in text else ";".join(cells).replace(",", ".").replace(";", ",")
+    values = plain_row(text)
+    return values if values is not None and len(values) == len(cells) else None
+
+
+def numbers_in(frame: Frame, row: Row) -> list[Decimal]:
+    refuse_misfit(frame, row)
+    try:
+        return [_cell(frame, row, column) for column in frame.columns]
+    except InputError as error:
+        if len(frame.columns) == 1 or any(map(is_number, row.cells)):
+            raise
+        hint = "The line holds no numbers: delete it if it is a note or a row of units."
+        raise InputError(f"{error}\n{hint}") from None
+
+
+def refuse_misfit(frame: Frame, row: Row) -> None:
+    if len(row.cells) > frame.width and row.width > frame.width:
+        raise InputError(
+            f"line {row.line} has {counted(row.width, 'cell')}, but the table has "
+            f"{frame.width}. Give every row the same length."
+        )
+    if frame.name_column is not None and _SUMMARY.fullmatch(row.at(frame.name_column)):
+        raise InputError(f"line {row.line} is a row of totals, not data. Delete it.")
+
+
+def _cell(frame: Frame, row: Row, column: int) -> Decimal:
+    text = row.at(column)
+    try:
+        if "." in text and "." not in frame.marks:
+            raise InputError(
+                f"{quoted(text)} has a point where other cells have a decimal comma. "
+                "Use one decimal mark, and no thousands separators."
+            )
+        return read_number(text, decimal_comma="," in frame.marks)
+    except InputError as error:
+        name = f"{_column_letters(column)}{row.line}"
+        raise InputError(f"cell {name} (row {row.line}, column {column + 1}): {error}") from None
+
+
+def _column_letters(column: int) -> str:
+    return (_column_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)

@@ -1,0 +1,108 @@
+"""Tables in pasted text: Markdown, a spreadsheet's cells, and what pandas and R print."""
+
+import re
+from itertools import takewhile
+
+from softmax_cli.errors import InputError
+from softmax_cli.reading.readings import Reading, float_type
+from softmax_cli.reading.tables import table
+from softmax_cli.reading.tables.frames import find_frames
+from softmax_cli.reading.tables.numbers import framed, reading_of, with_warning
+from softmax_cli.reading.tables.table import Row
+from softmax_cli.reading.text.number import is_number
+
+_SERIES_FOOTER = re.compile(r"(?:Name: .*, )?dtype: \w+")
+_NO_CELLS = re.compile(r"```\w*|\[\d+ rows x \d+ columns\]|[-:|+= ]*|.*dtype: \w+")
+_R_POSITION = re.compile(r"\[(?:,(\d+)|(\d+),)\]")
+
+
+def printed_table(text: str) -> list[Reading]:
+    """Its readings, or none if the text is not such a table."""
+    lines = list(enumerate(text.split("\n"), 1))
+    is_series = any(_SERIES_FOOTER.fullmatch(line.strip()) for _, line in lines)
+    lines = [(number, line) for number, line in lines if not _NO_CELLS.fullmatch(line.strip())]
+    is_markdown = all("|" in line for _, line in lines)
+    if is_markdown:
+        rows = [Row(number, _between_bars(line)) for number, line in lines]
+    elif all("\t" in line for _, line in lines):
+        rows = [Row(number, [*map(str.strip, line.split("\t"))]) for number, line in lines]
+    else:
+        rows = _spaced_rows(lines, is_series)
+    if len({len(row.cells) for row in rows}) != 1:
+        return []
+    try:
+        frames = find_frames(rows[: table.HEAD], "\t" if is_markdown or "\t" in text else " ")
+        readings = [framed(frame, rows)._replace(stored_as=float_type(text)) for frame in frames]
+    except InputError:
+        if is_markdown:
+            raise
+        return []
+    # A line above the header would be passed over unread.
+    return readings if frames[-1].first_line in [row.line for row in rows[:2]] else []
+
+
+def bare_rows(text: str, reading: Reading) -> list[Reading]:
+    """Rows of numbers with no brackets. One a line, they may have a header or an index."""
+    head = table.head_of(table.lines_of(text))
+    delimiter = "\t" if "\t" in head[0] else "," if "," in head[0] else None
+    rows = [
+        Row(number, [*map(str.strip, line.split(delimiter))])
+        for number, line in enumerate(filter(str.strip, head))
+    ]
+    width = reading.array.shape[1]
+    is_table = len(rows) > 1 and all(len(row.cells) == width for row in rows) and ";" not in text
+    frames = find_frames(rows, delimiter or " ")[:-1] if is_table else []
+    others = [
+        reading_of(
+            frame,
+            reading.array[frame.first_line :, frame.columns],
+            [f"{n:g}" for n in reading.array[frame.first_line :, 0]] * (frame.name_column == 0),
+        )
+        for frame in frames
+    ]
+    return [*others, with_warning(reading, text)]
+
+
+def _between_bars(line: str) -> list[str]:
+    cells = line.strip().removeprefix("|").removesuffix("|").split("|")
+    return [cell.strip().strip("*`$") for cell in cells]
+
+
+def _spaced_rows(lines: list[tuple[int, str]], is_series: bool) -> list[Row]:
+    """Cells with spaces between them. A header has no cell above the rows' names."""
+    if is_series:
+        rows = [Row(number, _spaced_cells(line)) for number, line in lines]
+        # The index may have a name, on a line of its own.
+        return [Row(0, ["", "value"]), *(rows[1:] if rows and len(rows[0].cells) == 1 else rows)]
+    blocks: list[list[Row]] = []
+    indents = [len(line) - len(line.lstrip()) for _, line in lines]
+    for (number, line), indent in zip(lines, indents, strict=True):
+        cells = _spaced_cells(line)
+        if not blocks or (len(blocks[-1]) > 1 and indent > 1 and min(indents) < indents[0] - 1):
+            heads = _R_POSITION.sub(r"column\1", line).rstrip(" \\").split()
+            is_header = indent or not any(map(is_number, heads))
+            blocks.append([Row(number, heads if is_header else cells)])
+        elif len(cells) > 1 or len(blocks[-1]) > 1 or len(blocks[-1][0].cells) == 1:
+            blocks[-1].append(Row(number, cells))
+    return _side_by_side(blocks)
+
+
+def _spaced_cells(line: str) -> list[str]:
+    """The words before the first number are one name, as in "golden retriever"."""
+    words = _R_POSITION.sub(r"row\2", line).split()
+    name = list(takewhile(lambda word: not is_number(word), words[:-1]))
+    return [" ".join(name), *words[len(name) :]] if name else words
+
+
+def _side_by_side(blocks: list[list[Row]]) -> list[Row]:
+    """A wide table is printed as several blocks, each with the rows' names again."""
+    for header, *body in blocks:
+        if body and len(header.cells) == len(body[0].cells) - 1:
+            header.cells.insert(0, "")
+    names = [[row.at(0) for row in block] for block in blocks]
+    if not blocks or any(each != names[0] for each in names):
+        return []
+    return [
+        Row(first.line, first.cells + [cell for row in others for cell in row.cells[1:]])
+        for first, *others in zip(*blocks, strict=True)
+    ]

@@ -1,0 +1,71 @@
+"""Pasted text in any of its forms: a list or rows, a program's printout, or a printed table."""
+
+import contextlib
+import re
+
+from softmax_cli.core.arithmetic import Array, is_exact
+from softmax_cli.errors import InputError
+from softmax_cli.reading.nested import rectangular
+from softmax_cli.reading.readings import Reading, float_type
+from softmax_cli.reading.text import printouts
+from softmax_cli.reading.text.long_text import LONG, long_block
+from softmax_cli.reading.text.pasted import read_pasted
+from softmax_cli.reading.text.scanner import plain
+
+# PyTorch prints 4 decimals and numpy 8. Fewer were typed, or are exact.
+_PRINTED_DECIMALS = 4
+_PRINTOUT = re.compile(r"(?<![\w.])(?:tensor|array)\(|tf\.Tensor")
+_STAND_IN = "[[1.5, 2]]"
+
+
+def read_text(text: str, matrix: bool, as_typed: bool) -> list[Reading]:
+    text = plain(text)
+    array, name = None if as_typed else _long(text), ""
+    if array is None:
+        text = printouts.bare(text)
+        try:
+            value, name = read_pasted(text, matrix=matrix)
+            array = rectangular(value)
+        except InputError:
+            if "\n" not in text.strip():
+                raise
+            from softmax_cli.reading.tables.printed import printed_table
+
+            if readings := printed_table(text):
+                return readings
+            raise
+    around = text if len(text) < LONG else text[:200] + text[-200:]
+    words = tuple(name.split())
+    reading = Reading(
+        array,
+        columns=words if array.shape[-1:] == (len(words),) else (),
+        names_are_unsure=True,
+        often_by_class=bool(re.search(r"\btensor\(|\btorch\.", around)),
+        printed=_printed_to(array) if _PRINTOUT.search(around) else 0.0,
+        stored_as=float_type(around),
+    )
+    if array.ndim != 2 or re.search(r"[\[({]", around):
+        return [reading]
+    from softmax_cli.reading.tables.printed import bare_rows
+
+    return bare_rows(text, reading)
+
+
+def _long(text: str) -> Array | None:
+    """A long block, in any wrapping that the grammar takes and that leaves numbers as they are."""
+    if len(text) < LONG:
+        return None
+    start, end = text.find("["), text.rfind("]") + 1
+    if start < 0:
+        return long_block(text)
+    with contextlib.suppress(InputError):
+        if read_pasted(text[:start] + _STAND_IN + text[end:], matrix=True).value == [[1.5, 2]]:
+            return long_block(text[start:end])
+    return None
+
+
+def _printed_to(array: Array) -> float:
+    """Half a unit in the coarsest place that a program rounded to."""
+    exponents = [n.as_tuple().exponent for n in array.flat] if is_exact(array) else []
+    rounded = [n for n in exponents if isinstance(n, int) and n <= -_PRINTED_DECIMALS]
+    return 0.5 * 10.0 ** max(rounded) if rounded else 0.0

@@ -1,0 +1,212 @@
+"""The grammar of one number, which may be a formula.
+
+    number   = product ["%"]
+    product  = signed {["/" | "*"] signed}
+    signed   = ["+" | "-"] atom [("^" | "**") argument | superscript]
+    atom     = literal ["×10^" power] | "e" | "inf" | "\\frac" argument argument
+             | ("ln" | "exp" | "sqrt" | …) argument | "(" sum ")"
+    argument = "(" sum ")" | "{" sum "}" | signed
+    sum      = product {("+" | "-") product}
+
+A sum is read only in the parentheses of a function, a quotient or a power, so that `1 -2` and
+`(1 -2)` stay two numbers. For the same reason, only inside those may a product have spaces.
+"""
+
+import re
+import sys
+from decimal import Decimal
+from typing import NoReturn
+
+from softmax_cli.core.arithmetic import calculating
+from softmax_cli.errors import InputError
+from softmax_cli.reading.text import quantity
+from softmax_cli.reading.text.number import LITERAL, read_literal
+from softmax_cli.reading.text.quantity import Quantity
+from softmax_cli.reading.text.scanner import Scanner
+from softmax_cli.text import quoted
+
+_WITH_COMMA = re.compile(r"[0-9]++,[0-9]++(?:[eE][-+]?[0-9]++)?")
+_RAISED = "[⁻⁺]?[⁰¹²³⁴-⁹]+"
+_SUPERSCRIPT = re.compile(_RAISED)
+_LOWERED = str.maketrans("⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹", "-+0123456789")
+_TIMES = r"(?:[×·⋅]|\*(?!\*)|\\times *|\\cdot *)"
+_TIMES_TEN = re.compile(
+    rf" *(?:{_TIMES}|x) *10"
+    rf"(?:\^(?:\{{([-+]?[0-9]+)\}}|\(([-+]?[0-9]+)\)|([-+]?[0-9]+))|({_RAISED}))"
+)
+_MODULE = r"(?:(?:np|numpy|math|torch)\.)"
+_INFINITY = re.compile(rf"""{_MODULE}?inf(?:inity)?\b|∞|\\infty\b|float\(['"](-?)inf['"]\)""", re.I)
+_E = re.compile(rf"(?:{_MODULE}?e|\\mathrm\{{e\}})(?![A-Za-z0-9_.])")
+_FRAC = re.compile(r"\\[dt]?frac *(?=\{)")
+_FUNCTION = re.compile(
+    rf"(?:\\|{_MODULE})?"
+    r"(ln|exp|sqrt|log(?:2|10)(?=\()|log_\{?(?:2|10|e)\}?|(?<=\.)log)(?![a-z]) *|(√)"
+)
+_SIGN = re.compile(r"[-+]")
+_PLUS_OR_MINUS = re.compile(r" *([-+]) *")
+_SLASH = re.compile(r" */ *")
+_FACTOR_NEXT = r"(?=e\^|e\*\*|\\?(?:ln|exp|sqrt)\b|√)"
+_TIGHT_TIMES = re.compile(rf"{_TIMES}(?=\S)|{_FACTOR_NEXT}")
+_SPACED_TIMES = re.compile(rf" *(?:{_TIMES} *|{_FACTOR_NEXT})")
+_TO_THE = r"(?:\^(?! *\{? *(?:[T⊤]|\\(?:top|intercal|math|text)))|\*\*)"
+_POWER = re.compile(rf" *{_TO_THE} *")
+_OPEN = re.compile(r"(?:\\left)?([({]) *")
+_CLOSE = {"(": re.compile(r" *(?:\\right)?\)"), "{": re.compile(r" *\}")}
+_OPERATOR_NEXT = re.compile(rf" *(?:/|{_TO_THE})|{_RAISED}")
+_PARENTHESIS_OR_SEPARATOR = re.compile(r"[(),;\n]")
+_PERCENT = re.compile(r"[ \u00a0\u202f]?\\?%")
+_LARGEST = Decimal(sys.float_info.max)
+
+# Why the text at hand is not a number, tried in order, each with its fix.
+_CAUSES = (
+    (r"\.\.\.|…|⋯|⋮|\\[lcvd]?dots", "values are missing where the dots stand",
+     "Print the whole array, or save it as .npy."),
+    (r"[-+](\s|$)", "a sign stands alone",
+     "Join it to its number, as in -0.2. A sum is worked out only as in ln(1 + e) or (1 + 2)/4."),
+    (r"[-+]?(np\.)?nan\b", "NaN is not a number, and has no softmax",
+     "Find where it came from. To mask a class, use -inf."),
+    (r"-?\\?log", "log does not say its base", "Write ln(2) for the natural logarithm."),
+    (r"[-0-9.e+]* *[*×]", "this may be a product or a factor for all that follows",
+     "Give each number in full."),
+    (r"\S+\.[a-z]\w{0,11}\Z", "this kind of file is not read",
+     "Save it as .csv, .tsv, .txt, .json or .npy."),
+)  # fmt: skip
+
+
+def read_formula(text: str, decimal_comma: bool) -> Decimal:
+    scanner = Scanner(text.strip(), decimal_comma=decimal_comma)
+    if scanner.finished:
+        raise InputError("it is empty. Fill it in, with 0 if that is meant.")
+    value = scan_number(scanner)
+    if not scanner.finished:
+        raise InputError(f"{quoted(text)} is not a number. Write one such as -0.25.")
+    return value
+
+
+def scan_number(scanner: Scanner) -> Decimal:
+    start = scanner.at
+    with calculating():
+        worked = _Formula(scanner).product()
+    if scanner.take(_PERCENT):
+        worked = worked.as_percent()
+    value = worked.value
+    if value.is_nan() or (worked.is_formula and value.is_finite() and value.copy_abs() > _LARGEST):
+        scanner.fail(
+            f"{scanner.word(start)} has no value that a double can hold", "Check it.", start
+        )
+    return worked.as_typed()
+
+
+def opens_a_formula(scanner: Scanner) -> bool:
+    """Whether the parenthesis at hand is that of a quotient or a power, and not of a list."""
+    if not (opening := scanner.peek(_OPEN)) or opening[1] != "(":
+        return False
+    depth = 0
+    for mark in _PARENTHESIS_OR_SEPARATOR.finditer(scanner.text, scanner.at):
+        depth += {"(": 1, ")": -1}.get(mark[0], 0)
+        if mark[0] not in "()" or not depth:
+            return not depth and bool(_OPERATOR_NEXT.match(scanner.text, mark.end()))
+    return False
+
+
+def not_a_number(scanner: Scanner, start: int) -> NoReturn:
+    for pattern, fault, fix in _CAUSES:
+        if re.compile(pattern, re.I).match(scanner.text, start):
+            scanner.fail(fault, fix, start)
+    scanner.fail(f"{scanner.word(start)} is not a number", "Write one such as -0.25.", start)
+
+
+class _Formula:
+    """One method for each rule of the grammar."""
+
+    def __init__(self, scanner: Scanner) -> None:
+        self.scanner, self.start = scanner, scanner.at
+
+    def sum(self) -> Quantity:
+        value = self.product(is_enclosed=True)
+        while sign := self.scanner.take(_PLUS_OR_MINUS):
+            term = self.product(is_enclosed=True)
+            value = value.plus(term.negated() if sign[1] == "-" else term)
+        return value
+
+    def product(self, *, is_enclosed: bool = False) -> Quantity:
+        value, is_divided = self.signed(is_enclosed), False
+        while True:
+            # Outside parentheses a second slash is more likely a date's.
+            if (is_enclosed or not is_divided) and self.scanner.take(_SLASH):
+                value, is_divided = self.quotient(value, self.signed(True)), True
+            elif times := self.scanner.take(_SPACED_TIMES if is_enclosed else _TIGHT_TIMES):
+                if is_divided and not times[0].strip():
+                    self.fail("can be read two ways", "Put the divisor in parentheses.")
+                value = value.times(self.signed(is_enclosed))
+            else:
+                return value
+
+    def signed(self, may_be_sum: bool) -> Quantity:
+        scanner = self.scanner
+        sign = scanner.take(_SIGN)
+        if sign and scanner.peek(_SIGN):
+            not_a_number(scanner, self.start)
+        value = self.atom(may_be_sum)
+        if scanner.take(_POWER):
+            value = self.power(value, self.argument())
+        elif raised := scanner.take(_SUPERSCRIPT):
+            value = self.power(value, Quantity(read_literal(raised[0].translate(_LOWERED))))
+        return value.negated() if sign and sign[0] == "-" else value
+
+    def atom(self, may_be_sum: bool) -> Quantity:
+        scanner = self.scanner
+        if literal := (scanner.decimal_comma and scanner.take(_WITH_COMMA)) or scanner.take(
+            LITERAL
+        ):
+            text = literal[0].replace(",", ".")
+            if "e" not in text.lower() and (power := scanner.take(_TIMES_TEN)):
+                text += "e" + "".join(power.groups("")).translate(_LOWERED)
+            return Quantity(read_literal(text))
+        if infinity := scanner.take(_INFINITY):
+            return Quantity(Decimal(f"{infinity[1] or ''}Infinity"))
+        if scanner.take(_E):
+            return quantity.E
+        if scanner.take(_FRAC):
+            return self.quotient(self.argument(), self.argument())
+        if function := scanner.take(_FUNCTION):
+            return self.call(function[1] or "sqrt")
+        if scanner.peek(_OPEN) and (may_be_sum or opens_a_formula(scanner)):
+            return self.argument()
+        not_a_number(scanner, self.start)
+
+    def argument(self) -> Quantity:
+        with self.scanner.nested():
+            bracket = self.scanner.take(_OPEN)
+            if not bracket:
+                return self.signed(False)
+            value = self.sum()
+            if not self.scanner.take(_CLOSE[bracket[1]]):
+                not_a_number(self.scanner, self.start)
+            return value
+
+    def call(self, name: str) -> Quantity:
+        is_bracketed, value = self.scanner.peek(_OPEN), self.argument()
+        if name == "exp":
+            return self.power(quantity.E, value)
+        if name == "sqrt":
+            return value.root()
+        if not is_bracketed and self.scanner.peek(_SLASH):
+            self.scanner.fail(
+                "ln a/b can be read two ways", "Write ln(a/b) or ln(a)/b.", self.start
+            )
+        base = re.search("[0-9]+", name)
+        return value.log().over(Quantity(Decimal(base[0])).log()) if base else value.log()
+
+    def quotient(self, top: Quantity, bottom: Quantity) -> Quantity:
+        if not bottom.value:
+            self.fail("divides by zero", "Check the fraction.")
+        return top.over(bottom)
+
+    def power(self, base: Quantity, exponent: Quantity) -> Quantity:
+        if base.is_huge_to_the(exponent):
+            self.fail("has a power that is too large to work out", "Check its exponent.")
+        return base.to_the(exponent)
+
+    def fail(self, fault: str, fix: str) -> NoReturn:
+        self.scanner.fail(f"{self.scanner.word(self.start)} {fault}", fix, self.start)

@@ -1,0 +1,106 @@
+"""Plain blocks of numbers, read by a library's parser where the digits typed no longer matter.
+
+Each function gives None for anything out of the ordinary, and the exact reader then takes it or
+says what is wrong. So there is one set of errors, however long the text.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from softmax_cli import limits
+from softmax_cli.core.arithmetic import Array
+
+# Text that is shorter than this cannot hold too many numbers to work exactly.
+LONG = 2 * limits.EXACT_PRODUCTS
+_JSON_NUMBERS = re.compile(r'(?:[-+0-9eE.,\[\] \t\r\n]++|"?Infinity"?|"(?=-Inf))++')
+_INNERMOST = re.compile(r"\[([^][]*+)\]")
+_ALL_ZEROS = bytes.maketrans(b"123456789.E", b"0000000000e")
+_MAY_UNDERFLOW = b"e-000"
+_MAY_BE_TOO_LONG = b"0" * (limits.NUMBER_LENGTH // 2)
+
+
+@cache
+def _decoder() -> Any:
+    import msgspec
+
+    # Not being strict lets in "-Infinity", in quotes.
+    return msgspec.json.Decoder(list[float], strict=False)
+
+
+def plain_row(numbers: str) -> Array | None:
+    """Numbers as JSON writes them, with commas between."""
+    if "I" in numbers:
+        numbers = numbers.replace('"-Infinity"', "-Infinity").replace("-Infinity", '"-inf"')
+    data = f"[{numbers}]".encode(errors="replace")
+    try:
+        row = np.array(_decoder().decode(data))
+    except (ValueError, RecursionError):
+        return None
+    outline = data.translate(_ALL_ZEROS)
+    is_unusual = _MAY_BE_TOO_LONG in outline or (_MAY_UNDERFLOW in outline and not row.all())
+    return None if is_unusual or b'"' in data.replace(b'"-inf"', b"") or not len(row) else row
+
+
+def long_json_list(text: str, start: int) -> tuple[Array, int] | None:
+    """The list of numbers, or of rows, that opens at `start`, and where it ends."""
+    found = _JSON_NUMBERS.match(text, start)
+    end = text.rfind("]", start, found.end()) + 1 if found else 0
+    if end - start < LONG:
+        return None
+    array = _nested_rows(text, start, end, ",")
+    return None if array is None else (array, end)
+
+
+def long_block(text: str) -> Array | None:
+    """Rows in brackets as Python prints them, with semicolons as in MATLAB, or one a line."""
+    if len(text) < LONG or (", " in text and re.search(",[0-9]", text)):
+        return None
+    between = "," if "," in text else " "
+    if re.match(r"\[\s*\[", text) or (text[0] == "[" and between == "," and ";" not in text):
+        is_one_row = not re.search(r"[0-9] *\n *[-0-9]", text) or text[1] == "["
+        return _nested_rows(text, 0, len(text), between) if is_one_row else None
+    if text[0] + text[-1] == "[]" and ";" in text:
+        text = text[1:-1].replace(";\n", ";").replace(";", "\n")
+    if between == "," and ("\t" in text or ",\n" in text):
+        return None
+    array = _stacked((line for line in text.split("\n") if line.strip()), between)
+    return array[0] if array is not None and len(array) == 1 else array
+
+
+def _nested_rows(text: str, start: int, end: int, between: str) -> Array | None:
+    gaps: list[str] = []
+
+    def rows() -> Iterator[str]:
+        at = start
+        for row in _INNERMOST.finditer(text, start, end):
+            gaps.append("".join(text[at : row.start()].split()))
+            at = row.end()
+            yield row[1]
+        gaps.append("".join(text[at:end].split()))
+
+    array = _stacked(rows(), between)
+    if array is None or len(gaps[0]) > limits.NESTING - 2:
+        return None
+    depth = len(gaps[0])
+    if gaps != ["[" * depth, *[between.strip()] * (len(array) - 1), "]" * depth]:
+        return None
+    return array if depth else array[0] if len(array) == 1 else None
+
+
+def _stacked(lines: Iterator[str], between: str) -> Array | None:
+    """None too if there are so few numbers that they are to be worked exactly."""
+    numbers, width = bytearray(), 0
+    for line in lines:
+        if between != ",":
+            line = line.replace("\t", ",") if "\t" in line else ",".join(line.split())
+        row = plain_row(line)
+        if row is None or len(row) != (width or len(row)):
+            return None
+        numbers += row.tobytes()
+        width = len(row)
+    array = np.frombuffer(numbers)
+    return array.reshape(-1, width) if len(array) > limits.EXACT_PRODUCTS else None

@@ -1,0 +1,42 @@
+"""Values that each have a name: `cat: 3.2, car: 5.1`, `P(dog)=0.3`, or a Python dict."""
+
+import re
+from itertools import pairwise
+
+from softmax_cli.reading.text.scanner import outside_brackets
+
+# Matched against the text with the insides of brackets and quotes blanked out.
+_WORD = r"[^\W\d](?:[\w'^-]|\(_*\)|\[_*\]|\{_*\})*+"
+_WORDS = rf"(?!(?:ln|log|exp|sqrt|softmax)\(|e\^){_WORD}(?: {_WORD}){{0,5}}+(?: [0-9]+)?"
+_NAME = re.compile(
+    rf"""(?:^|(?<=[\s,;]))(?:[-*•] |and )?('_*'|"_*"|{_WORDS}|[0-9]+(?= *:)) *[:=≈]"""
+)
+# These have keywords, which name no values.
+_PRINTOUT = re.compile(r"""<\w+[.: ]|\bdtype: |\bColumns? \d|\{['"]l(?:ogits|oss)['"]: t""")
+_ENCLOSED = re.compile(r"\s*(?:[^\W\d]\w* *= *|dict)?[\[({](_*)[\])}]\.?\s*")
+
+
+def named_values(text: str) -> list[tuple[str, str]]:
+    """Each name with the text of its value, or nothing unless the text is two or more of them."""
+    if sum(map(text.count, ":=≈")) < 2 or _PRINTOUT.search(text):
+        return []
+    outline = outside_brackets(text)
+    if enclosed := _ENCLOSED.fullmatch(outline):
+        text = text[enclosed.start(1) : enclosed.end(1)]
+        outline = outside_brackets(text)
+    names = list(_NAME.finditer(outline))
+    if len(names) < 2 or outline[: names[0].start()].strip():
+        return []
+    ends = [following.start() for _, following in pairwise(names)] + [len(text)]
+    pairs = [
+        (_unquoted(text[name.start(1) : name.end(1)]), text[name.end() : end].strip(" \t\r\n,;"))
+        for name, end in zip(names, ends, strict=True)
+    ]
+    if not pairs[0][1]:
+        # The first is the name of them all, as in "p = cat: 0.7, dog: 0.3".
+        return named_values(text[names[0].end() :])
+    return pairs if all(value for _, value in pairs) else []
+
+
+def _unquoted(name: str) -> str:
+    return name[1:-1] if name[0] in "'\"" else name

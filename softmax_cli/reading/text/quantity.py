@@ -1,0 +1,98 @@
+"""A formula's value, with how far the rounded figures inside it may have moved it."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from softmax_cli.core.arithmetic import (
+    EXACT,
+    Formula,
+    Inexact,
+    InexactFormula,
+    natural_log,
+    power_of_e,
+    quotient,
+    square_root,
+)
+
+# e^1010 / (e^1010 + e^1000) is a fair answer, so a power may go far past a double.
+_MOST_NATS = 10**6
+# As for any answer, 2.2 stands for 2.20.
+_FEWEST_DECIMALS = 2
+
+
+class Quantity(NamedTuple):
+    """To be worked with inside `calculating`. Leeway is carried to first order."""
+
+    value: Decimal
+    # None for a figure as it was typed.
+    worked_leeway: Decimal | None = None
+
+    @property
+    def is_formula(self) -> bool:
+        return self.worked_leeway is not None
+
+    @property
+    def leeway(self) -> Decimal:
+        """A whole number is taken as exact, and any other figure as rounded."""
+        if self.worked_leeway is not None:
+            return self.worked_leeway
+        exponent = self.value.as_tuple().exponent
+        if not isinstance(exponent, int) or exponent >= 0:
+            return Decimal(0)
+        return Decimal("0.5").scaleb(min(exponent, -_FEWEST_DECIMALS))
+
+    def as_typed(self) -> Decimal:
+        if not self.is_formula or not self.value.is_finite():
+            return Decimal(self.value)
+        formula = (InexactFormula if isinstance(self.value, Inexact) else Formula)(self.value)
+        formula.leeway = float(self.leeway) if self.leeway.is_finite() else 0.0
+        return formula
+
+    def as_percent(self) -> "Quantity":
+        leeway = self.worked_leeway and self.worked_leeway.scaleb(-2, EXACT)
+        return Quantity(type(self.value)(self.value.scaleb(-2, EXACT)), leeway)
+
+    def negated(self) -> "Quantity":
+        return self._replace(value=type(self.value)(self.value.copy_negate()))
+
+    def plus(self, other: "Quantity") -> "Quantity":
+        return Quantity(self.value + other.value, self.leeway + other.leeway)
+
+    def times(self, other: "Quantity") -> "Quantity":
+        leeway = self.leeway * abs(other.value) + other.leeway * abs(self.value)
+        return Quantity(self.value * other.value, leeway)
+
+    def over(self, other: "Quantity") -> "Quantity":
+        value = quotient(self.value, other.value)
+        return Quantity(value, quotient(self.leeway + abs(value) * other.leeway, abs(other.value)))
+
+    def log(self) -> "Quantity":
+        return Quantity(natural_log(self.value), quotient(self.leeway, abs(self.value)))
+
+    def root(self) -> "Quantity":
+        value = square_root(self.value)
+        return Quantity(value, quotient(self.leeway, 2 * abs(value)))
+
+    def is_huge_to_the(self, exponent: "Quantity") -> bool:
+        nats = natural_log(abs(self.value)) * exponent.value
+        return nats.is_finite() and abs(nats) > _MOST_NATS
+
+    def to_the(self, exponent: "Quantity") -> "Quantity":
+        base, power = self.value, exponent.value
+        nats = exponent if self is E else self._replace(value=_size(base)).log().times(exponent)
+        is_whole = power.is_finite() and power == power.to_integral_value()
+        value = power_of_e(nats.value) if base >= 0 or is_whole else Decimal("NaN")
+        is_exact = not isinstance(base, Inexact) and not isinstance(power, Inexact)
+        if is_whole and is_exact and abs(power) * len(base.as_tuple().digits) < EXACT.prec:
+            value = base ** abs(power)
+            value = quotient(Decimal(1), value) if power < 0 else value
+        elif is_whole and base < 0 and power % 2:
+            value = -value
+        return Quantity(value, abs(value) * nats.leeway)
+
+
+def _size(value: Decimal) -> Decimal:
+    return -value if value < 0 else value
+
+
+E = Quantity(power_of_e(Decimal(1)), Decimal(0))

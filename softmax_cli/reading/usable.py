@@ -1,0 +1,54 @@
+"""Whether an input's numbers can be worked with."""
+
+import numpy as np
+
+from softmax_cli.core.arithmetic import Array, Formula, floats, is_exact
+from softmax_cli.errors import InputError
+from softmax_cli.reading.arrays import as_typed
+from softmax_cli.reading.nested import place_of
+
+# What probabilities that were worked in each type of float may miss 1 by.
+_SLACK = {"float16": 1e-3, "bfloat16": 1e-2}
+_USUAL_SLACK = 1e-5
+
+
+def refuse_unusable(array: Array, *, masks: bool) -> None:
+    """Refuse NaN, infinities other than masks, and numbers that a double would turn into 0."""
+    array = array[0] if array.ndim == 2 and len(array) == 1 else array
+    exact = is_exact(array)
+    with np.errstate(all="ignore"):
+        values = floats(array) if exact or array.dtype.itemsize > 8 else array
+    if not exact and np.isfinite(values.min()) and np.isfinite(values.max()):
+        return
+    masked = (values == -np.inf) & masks
+    mask_hint = "Only -inf in b2 or logits is allowed: it masks a class."
+    for faulty, fault in (
+        (np.isnan(values), "is NaN, which has no softmax. Find where it came from."),
+        (np.isinf(values) & ~masked, f"is infinite. {mask_hint}"),
+        (
+            (values == 0) & (array != 0),
+            "is too close to 0 for a double (the limit is 5e-324). Write 0.",
+        ),
+    ):
+        if faulty.any():
+            raise InputError(f"{place_of(tuple(np.argwhere(faulty)[0]))} {fault}")
+    if masked.all(axis=-1).any():
+        raise InputError("every class is masked with -inf. Leave at least one unmasked.")
+
+
+def refuse_improper(probabilities: Array, stored_as: str) -> None:
+    """Each row must add up to 1, within the digits typed."""
+    for number, row in enumerate(probabilities):
+        values, which = floats(row), f" in sample {number}" if len(probabilities) > 1 else ""
+        fix = "If they are scores from before the softmax, give them as --logits."
+        if values.min() < 0 or values.max() > 1:
+            raise InputError(f"a value{which} is not between 0 and 1. {fix}")
+        gap = abs(values.sum() - 1) - _SLACK.get(stored_as, _USUAL_SLACK)
+        if gap > 0 and (gap > _rounding_in(as_typed(row)) or not values.any()):
+            raise InputError(f"they add up to {values.sum():.10g}{which}, not 1. {fix}")
+
+
+def _rounding_in(typed: Array) -> float:
+    """Half a unit in the last place of each. A fraction, 0 and 1 are exact."""
+    rounded = [n for n in typed if n not in (0, 1) and not isinstance(n, Formula)]
+    return float(sum(0.5 * 10.0 ** n.as_tuple().exponent for n in rounded))

@@ -1,0 +1,114 @@
+"""Answers as students write them."""
+
+import pytest
+from support import PROBLEM
+
+import softmax_cli
+
+NAMED = PROBLEM | {"labels": ["cat", "dog", "bird"], "target": "dog"}
+
+
+@pytest.fixture
+def typed(cli, saved):
+    def run(*answers, problem=NAMED):
+        options = [part for answer in answers for part in ("--answer", answer)]
+        return cli("check", saved("p.json", problem), *options, "--json")
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "bird: 0.12, cat: 0.56 and dog: 0.32",
+        "dog=31.8%, bird=12.4%, cat=55.7%",
+        "p = {'dog': 0.318, 'cat': 0.557, 'bird': 0.124}",
+        "p=dog: 0.318; cat: 0.557; bird: 0.124",
+        "P(dog) ≈ 0.571/1.794 ≈ 0.318, P(cat) ≈ 1/1.794 ≈ 0.557, P(bird) ≈ 0.124",
+        "dog cat bird: 0.318 0.557 0.124",
+        "approx. 0.557, 0.318, 0.124 (3 d.p.)",
+        "about 0.56 0.32 and 0.12, to 2 decimal places.",
+        "p ≈ [0.557, 0.318, 0.124].",
+        "y_hat=0,557 0,318 0,124",
+        "0,557, 0,318, 0,124",
+        "1/1.794 = 0.557, 0.571/1.794 = 0.318, 0.223/1.794 = 0.124",
+        "p=softmax(2.2, 1.64, 0.7) = 0.557, 0.318, 0.124",
+        "p=[1, 0.571, 0.223] / 1.794 = [0.557, 0.318, 0.124]",
+        "1/1.794 0.571/1.794 0.223/1.794",
+        "L=1.145 nats",
+        "loss=≈1,145",
+        "loss=-ln(0.318) ≈ 1.146 (rounded to 3 dp)",
+        "loss=-ln(0.318)",
+        "loss=ln(e^2.2 + e^1.64 + e^0.7) - 1.64 = 1.145",
+        "loss=ln(1 + e**0.56 + e**-0.94)",
+        r"loss=-\ln\left(\frac{e^{1.64}}{e^{2.2} + e^{1.64} + e^{0.7}}\right)",
+        "z: 2.2 1.64 0.7",
+        "z=2.2 1.64 0.7, loss=1.145",
+        "z[2]=0.7, z[0]=2.2",
+        "P(dog)=0.318",
+        "p[1]=0.318",
+        "dz=0.557 -0.682 and 0.124",
+        "dL/db2=0.557 -0.682 0.124",
+        "dW[0,dog]=-0.545",
+        "dh=-0.254 0.973 -0.365",
+        "prediction=class 0",
+        "prediction=Cat.",
+    ],
+)
+def test_right_answers_as_typed(typed, answer):
+    assert typed(answer).status == 0
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "dog: 0.557, cat: 0.318, bird: 0.124",
+        "P(dog) = 1/1.794 = 0.557, P(cat) = 0.571/1.794 = 0.318, P(bird) = 0.124",
+        "loss=-ln(0.318) = 1.2",
+        "loss=ln(1 + e**2)",
+        "loss=-ln(0.325)",
+        "P(cat)=0.318",
+    ],
+)
+def test_wrong_answers_as_typed(typed, answer):
+    assert typed(answer).status == 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        ("cat: 0.557, bird: 0.318, fish: 0.124", "the same names"),
+        ("P(fish)=0.1", "fish"),
+        ("grad_W2[1]=0.1", "grad_W2[unit,class]"),
+        ("grad_W2[7,0]=0.1", "no unit 7"),
+        ("loss=1.145 or 2", "not a number"),
+        ("z1=1 2", "hidden layer"),
+        ("new_W2=1", "--lr"),
+        ("losses=1", "several samples"),
+        ("filtered=1 0 0", "--top-k"),
+    ],
+)
+def test_unreadable_answers(typed, answer, cause):
+    assert typed(answer).refused(cause)
+
+
+def test_entries_are_indexed_as_the_matrix_came_in():
+    problem = {"x": [1, 2], "W": [[1, 0], [0, 0], [0, 0]], "layout": "CxH", "target": 0}
+    marking = softmax_cli.check({"dW[2,1]": "0.424"}, **problem)
+    assert (marking.passed, list(marking.stages)) == (True, ["grad_W2[2,1]"])
+
+
+def test_samples_in_columns_are_answered_in_columns():
+    problem = {"logits": [[0, 0, 1], [0, 2, 0]], "by_column": True, "targets": "0 1 0"}
+    answers = {"p": "0.5 0.119 0.731; 0.5 0.881 0.269", "losses[1]": "0.127", "prediction": "0 1 0"}
+    assert softmax_cli.check(answers, **problem).passed
+
+
+def test_an_unnamed_answer_is_what_is_left_after_the_cut(typed):
+    assert list(
+        typed("0 0.269 0.731", problem={"logits": [1, 2, 3], "top_k": 2}).json["stages"]
+    ) == ["filtered"]
+
+
+def test_a_formula_may_go_past_a_double_on_the_way():
+    assert softmax_cli.check("e^1010/(e^1010 + e^1009), 1/(1 + e)", logits=[1010, 1009]).passed

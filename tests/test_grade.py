@@ -1,0 +1,255 @@
+import csv
+import datetime
+import io
+import re
+import zipfile
+from collections import Counter
+
+import numpy as np
+import openpyxl
+import pytest
+from support import PROBLEM, SAMPLE, common_mistakes, verdicts
+
+RIGHT = "0.557 0.318 0.124"
+
+
+@pytest.fixture
+def grade(cli, saved):
+    return lambda text, *options: cli("grade", SAMPLE, saved("sheet.csv", text), *options)
+
+
+def test_a_class_of_200_gets_the_right_counts(grade):
+    answers = common_mistakes(PROBLEM)
+    made = np.random.default_rng(0).choice(["", "bias_omitted", "sigmoid", "exp_skipped"], 200)
+    rows = [" ".join(f"{p:.3f}" for p in answers[name]) if name else RIGHT for name in made]
+    ran = grade(
+        "id,probabilities\n" + "".join(f"{n},{row}\n" for n, row in enumerate(rows)), "--json"
+    )
+    counts = Counter(made)
+    passed = counts.pop("")
+    summary = {"passed": passed, "failed": 200 - passed, "unreadable": 0, "mistakes": counts}
+    assert (ran.status, ran.json["summary"]) == (0, summary)
+    assert [student["row"] for student in ran.json["students"]] == [
+        {"id": str(n)} for n in range(200)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (f"\ufeffQuiz 3,\r\n,\r\nName, PROBABILITIES \r\nA,{RIGHT}\r\n", []),
+        (f"Name\tp\nA\t{RIGHT}".encode("utf-16"), []),
+        ("Name;Probabilities\nA;0,557 0,318 0,124", []),
+        ("Name;Probabilities 1;Probabilities 2;Probabilities 3\nA;0,557;0,318;0,124", []),
+        ("probabilities_2,Name,probabilities_0,probabilities_1\n0.124,A,0.557,0.318", []),
+        (f"Homework 3,Fall,CS101\nName,probabilities\nA,{RIGHT}", []),
+        (f"Name,Q 1\nA,{RIGHT}", ["--column", "probabilities=q1"]),
+    ],
+)
+def test_sheets_as_people_save_them(grade, text, options):
+    (student,) = grade(text, *options, "--json").json["students"]
+    assert (student["row"], student["passed"]) == ({"Name": "A"}, True)
+
+
+def test_no_student_is_dropped_and_none_passes_by_skipping(grade):
+    sheet = f"name,z,p\nA,2.2 1.64 0.7,\nB,oops,{RIGHT}\nC,2.2,1.64,0.7,{RIGHT}\nD\n"
+    ran = grade(sheet, "--json")
+    a, b, c, d = ran.json["students"]
+    assert (a["passed"], a["stages"]["probabilities"]["verdict"]) == (False, "missing")
+    assert ("oops" in b["error"], "quotes" in c["error"], d["passed"]) == (True, True, False)
+    assert (ran.status, "2 of 4 rows" in ran.err) == (2, True)
+    assert "4 students: 2 failed and 2 unreadable" in grade(sheet).out
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"name,answer\nMax,{RIGHT}", '--column "probabilities=answer"'),
+        (f"logits,probabilites\n1 2 3,{RIGHT}", "probabilities=probabilites"),
+        ("name,colour\nA,red", "dot_products, logits"),
+        ("probabilities_0,probabilities_1\n1,0", "incomplete"),
+        (f"p,probabilities\n{RIGHT},{RIGHT}", "two columns"),
+        (f'name,p\n"A,{RIGHT}\nB,{RIGHT}\n', "line 2 opens a quote"),
+        (f'name,note,p\nA,"hard,{RIGHT}\nB,,{RIGHT}\nC,5 inch",{RIGHT}', "line 2 opens a quote"),
+        (f"logits,Probabilities (3 d.p.)\n1 2 3,{RIGHT}", "may hold answers"),
+        (f"logits,probs\n1 2 3,{RIGHT}", "may hold answers"),
+        ("name,loss\nA,1", "--target"),
+    ],
+)
+def test_bad_sheets(grade, text, cause):
+    assert grade(text).refused(cause)
+
+
+def test_csv_keeps_cells_as_they_came_unless_they_would_run(grade):
+    notes = ["=1+1", "@x", "-1.5", "+2", "007", " é", "a\nb, c"]
+    ran = grade("note,p\n" + "".join(f'"{note}",1 0 0\n' for note in notes), "--format", "csv")
+    rows = list(csv.DictReader(io.StringIO(ran.out)))
+    assert [row["note"] for row in rows] == ["'=1+1", "'@x", *notes[2:]]
+    assert {(row["result"], row["mistake"]) for row in rows} == {("failed", "")}
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "stage"),
+    [
+        ("Cross-entropy loss", "99", "loss"),
+        ("Loss (nats)", "99", "loss"),
+        ("Softmax output", "no idea", "probabilities"),
+        ("Part c", "1.145", "loss"),
+        ("Last one", "1.145", "loss"),
+        ("Scores", "2.2 1.64 0.7", "logits"),
+        ("Guess", "bird", "prediction"),
+        ("What is the loss, in nats? Give 3 decimals (2 points)", "9", "loss"),
+    ],
+)
+def test_no_answer_goes_unmarked_and_the_options_can_be_pasted(grade, heading, cell, stage):
+    sheet, flags = f'name,exp,"{heading}"\nA,1 0.571 0.223,{cell}\n', ["--labels", "cat,dog,bird"]
+    refusal = grade(sheet, *flags, "--target", 1)
+    assert refusal.refused("may hold answers")
+    options = re.findall(r'(--column) "(.*?)"', refusal.err)
+    ran = grade(
+        sheet, *flags, "--target", 1, *(word for option in options for word in option), "--json"
+    )
+    assert set(ran.json["columns"]) == {"exp", stage}
+
+
+def test_records_are_carried(grade):
+    header = (
+        "ID,Year,Quiz 1,Problem set,Grade/10.00,Started,Time taken,Right answer 1,h,p,p [Score]"
+    )
+    row = f"0430,2,2.2,3,7.25,10/5/2026 9:01:02,10 mins,{RIGHT},4,{RIGHT},-- / 3"
+    ran = grade(f"{header}\n{row}\n", "--json")
+    assert (ran.status, ran.err, len(ran.json["students"][0]["row"])) == (0, "", 10)
+
+
+def test_what_is_left_out_on_purpose_is_still_named(grade):
+    sheet = f"name,logits,Q1\nA,9 9 9,{RIGHT}\n"
+    for options in ([], ["--ask", "p"]):
+        ran = grade(sheet, "--column", "p=Q1", *options)
+        assert (ran.status, "Not marked" in ran.err, '"logits"' in ran.err) == (0, True, True)
+    assert grade(sheet, "--ask", "p").refused("asks for probabilities", "probabilities=Q1")
+
+
+@pytest.mark.parametrize(
+    ("cell", "verdict"),
+    [
+        ("part 2: 0.318; part 1: 0.557; part 3: 0.124", "correct"),
+        ("part 1: 0,557; part 2: 0,318; part 3: 0,124", "correct"),
+        ('{""0""=>""0.557"", ""1""=>""0.318"", ""2""=>""0.124""}', "correct"),
+        ("part 1: 0.557; part 2: ; part 3: 0.124", "missing"),
+        ('{""0""=>"""", ""1""=>nil, ""2""=>""""}', "missing"),
+        ("0.557,,0.124", "missing"),
+        (",,", "missing"),
+        ("-", "missing"),
+        ("part 1: 0.557; part 2: oops; part 3: ", "unreadable"),
+    ],
+)
+def test_cells_as_forms_export_them(grade, cell, verdict):
+    assert verdicts(grade(f'name,p\nA,"{cell}"\n', "--json").json["students"][0]) == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("cell", "said"),
+    [
+        ("55.70%", "correct"),
+        ("0.5600", "correct"),
+        ("0.6", "wrong"),
+        ("1/2/2026", "a date"),
+        ("2-Jan", "a date"),
+    ],
+)
+def test_a_spreadsheets_own_doing(grade, cell, said):
+    assert said in grade(f"name,P(0)\nA,{cell}\n", "--json").out
+
+
+def test_points_entries_and_the_class(grade):
+    sheet = "name,z,P(1),loss\nA,0.2 0.14 -0.2,0.361,1.470\nB,2.2 1.64 0.7,oops,1.145\n"
+    asked = ["--ask", "z=0.5", "--ask", "p[1]=2", "--ask", "loss"]
+    data = grade(sheet, "--target", 1, *asked, "--json").json
+    assert [(s["score"], s["max_score"]) for s in data["students"]] == [(2, 3.5), (1.5, 3.5)]
+    assert data["summary"]["mistakes"] == {"bias_omitted": 1, "wrong_log_base": 1}
+    assert data["stages"]["probabilities[1]"] == {"follow_through": 1, "unreadable": 1}
+    table = grade(sheet, "--target", 1, *asked, "--format", "csv").out
+    feedback = next(csv.DictReader(io.StringIO(table)))["feedback"]
+    assert ("b2 is left out" in feedback, "base 2" in feedback, "--" in feedback) == (
+        True,
+        True,
+        False,
+    )
+
+
+def test_several_attempts(grade):
+    sheet = f"Email,p\na@x.edu,{RIGHT}\nA@x.edu,1 0 0\n,1 0 0\n,{RIGHT}\n"
+    assert '--student "Email"' in grade(sheet).err
+    ran = grade(sheet, "--student", "email", "--json")
+    assert ([s["passed"] for s in ran.json["students"]], ran.err) == ([True, False, True], "")
+
+
+def test_a_header_is_named_by_its_beginning(grade):
+    sheet = f"Q1 one,Q1 one [Score],Q1 two\n{RIGHT},3,x\n"
+    assert grade(sheet, "--column", "p=Q1 o", "--json").json["columns"] == {
+        "probabilities": ["Q1 one"]
+    }
+    assert grade(sheet, "--column", "p=Q1").refused("Give more of the header")
+
+
+def workbook(*sheets):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(data)
+    return data.getvalue()
+
+
+def test_a_workbook(cli, saved):
+    answers = [
+        ["Quiz 1"],
+        [],
+        ["id", "z", "P(0)"],
+        [7, "2.2 1.64 0.7", 0.557],
+        [8, None, 0.1 + 0.2],
+    ]
+    answers.append([9, "2.2 1.64 0.7", datetime.datetime(2026, 1, 2)])
+    ran = cli("grade", SAMPLE, saved("s.xlsx", workbook([["Read me"]], answers)), "--json")
+    right, wrong, dated = ran.json["students"]
+    assert (right["row"], right["passed"], "date" in dated["error"]) == ({"id": "7"}, True, True)
+    assert wrong["stages"]["probabilities[0]"]["given"] == 0.3
+
+
+def test_bad_workbooks(cli, saved):
+    bomb = io.BytesIO()
+    with zipfile.ZipFile(bomb, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", b" " * 50_000_001)
+    assert cli("grade", SAMPLE, saved("s.xlsx", bomb.getvalue())).refused("unpacked", "50 MB")
+    assert cli("grade", SAMPLE, saved("s.xlsx", workbook([[1]])[:900])).refused("not a whole")
+    sparse = workbook([{1: "p", 16_384: "x"}] * 700)
+    assert cli("grade", SAMPLE, saved("s.xlsx", sparse)).refused("limit")
+
+
+def test_marks_can_be_graded_again(cli, saved, tmp_path):
+    rows = 'name;score;shifted;note\nJosé;7,25;"-0,5 0 -1";"x,=1+1\t@y"\nB;1;0 -0,56 -1,5;\n'
+    marks, ask = tmp_path / "marks.csv", ["--ask", "shifted=1.5"]
+    assert cli("grade", SAMPLE, saved("s.csv", rows), *ask, "--output", marks).out == ""
+    once = marks.read_bytes()
+    assert once.startswith("\ufeffname;score;shifted;note;result;".encode())
+    assert ("José;7,25;'-0,5 0 -1;x,'=1+1\t'@y;failed" in once.decode(), b";1,5;1,5;" in once) == (
+        True,
+        True,
+    )
+    assert cli("grade", SAMPLE, marks, *ask, "--output", marks).status == 0
+    assert marks.read_bytes() == once
+
+
+def test_a_failure_never_harms_the_output_file(cli, saved, tmp_path, monkeypatch):
+    def failing(data):
+        yield "{"
+        raise MemoryError
+
+    kept = saved("marks.json", "kept")
+    monkeypatch.setattr("softmax_cli.render.data.json_text", failing)
+    assert cli("explain", SAMPLE, "--output", kept).refused("memory")
+    assert (kept.read_text(), list(tmp_path.iterdir())) == ("kept", [kept])
+    assert cli("explain", kept, "--output", kept).refused("the problem itself")
+    assert cli("explain", SAMPLE, "--output", tmp_path / "no" / "x.md").refused("cannot be written")
+    assert cli("explain", SAMPLE, "--output", tmp_path / "x.pdf").refused(".tex")

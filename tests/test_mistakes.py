@@ -1,0 +1,231 @@
+"""Which mistake is named."""
+
+import re
+
+import numpy as np
+import pytest
+from scipy.special import expit, log_softmax, softmax
+from support import PROBLEM, ROOT, SAMPLE, ids, verdicts
+
+import softmax_cli
+from softmax_cli.core.plan import Plan
+from softmax_cli.lesson.mistakes import SENTENCES
+from softmax_cli.marking import catalogue
+from softmax_cli.reading.problem import read_problem
+
+H, W, B = (np.array(PROBLEM[key]) for key in ("hidden", "W2", "b2"))
+Z = H @ W + B
+P = softmax(Z)
+G = P - [1, 0, 0]
+X, W1, B1 = (
+    np.array([1, 2]),
+    np.array([[0.5, -0.7, 0.3], [0.2, 0.1, -0.6]]),
+    np.array([0.1, 0.3, 0.2]),
+)
+Z1 = X @ W1 + B1
+H1 = np.tanh(Z1)
+TARGET = ["--target", 0]
+STEP = [*TARGET, "--lr", 0.1]
+TWO_SAMPLES = ["--hidden", "0.8 0.2 0; 0 0 0"]
+HIDDEN_LAYER = ["--x", "1 2", "--w1", str(W1), "--b1", str(B1), "--activation", "tanh"]
+
+# For each id: the stage answered, its wrong values, and any flags that change the problem.
+MISTAKES = {
+    "transposed_weights": ("p", softmax(W @ H + B)),
+    "bias_omitted": ("p", softmax(H @ W)),
+    "bias_subtracted": ("p", softmax(H @ W - B)),
+    "relu_on_logits": ("p", softmax([1, 0, 0.5]), "--b2", "0.8 -1.14 0.7"),
+    "sign_slip": ("p", softmax(Z + np.array([0, 0.36, 0]))),
+    "term_dropped": ("p", softmax(Z - [0.12, 0, 0])),
+    "exp_skipped": ("p", Z / Z.sum()),
+    "raw_denominator": ("p", np.exp(Z) / Z.sum()),
+    "not_normalized": ("p", np.exp(Z - Z.max())),
+    "max_after_exp": ("p", (np.exp(Z) - 2.2) / (np.exp(Z) - 2.2).sum()),
+    "negated_logits": ("p", softmax(-Z)),
+    "wrong_exp_base": ("p", 2**Z / (2**Z).sum()),
+    "sigmoid": ("p", expit(Z)),
+    "softmax_twice": ("p", softmax(P)),
+    "log_softmax": ("p", log_softmax(Z)),
+    "wrong_axis": ("p", np.ones(3)),
+    "mask_as_zero": ("p", softmax([2.2, 1.64, 0]), "--b2", "2 1.5 -inf"),
+    "temperature_ignored": ("p", P, "--temperature", 2),
+    "temperature_multiplied": ("p", softmax(2 * Z), "--temperature", 2),
+    "wrong_log_base": ("loss", -np.log2(P[0]), *TARGET),
+    "loss_sign": ("loss", np.log(P[0]), *TARGET),
+    "wrong_target": ("loss", -np.log(P[1]), *TARGET),
+    "gradient_sign": ("grad_logits", -G, *TARGET),
+    "gradient_transposed": ("grad_W2", np.outer(G, H), *TARGET),
+    "logits_as_probabilities": ("loss", -np.log(Z[0]), *TARGET),
+    "log_omitted": ("loss", 1 - P[0], *TARGET),
+    "binary_cross_entropy": ("loss", -np.log(P[0] * (1 - P[1]) * (1 - P[2])), *TARGET),
+    "all_classes_summed": ("loss", -np.log(P).sum(), *TARGET),
+    "loss_over_classes": ("loss", -np.log(P[0]) / 3, *TARGET),
+    "arguments_swapped": ("loss", -Z @ log_softmax([1, 0, 0]), *TARGET),
+    "probability_clipped": ("loss", -np.log(1e-7), *TARGET, "--b2", "-40 0 0"),
+    "target_only": ("grad_logits", G * [1, 0, 0], *TARGET),
+    "extra_derivative": ("grad_logits", G * P * (1 - P), *TARGET),
+    "input_omitted": ("grad_W2", np.tile(G, (3, 1)), *TARGET),
+    "update_sign": ("new_W2", W + 0.1 * np.outer(H, G), *STEP),
+    "rate_omitted": ("new_b2", B - G, *STEP),
+    "wrong_reduction": ("loss", -np.log(P[0] * softmax(B)[0]), *TARGET, *TWO_SAMPLES),
+    "activation_omitted": ("p", softmax(Z1 @ W + B), *HIDDEN_LAYER),
+    "derivative_omitted": (
+        "grad_z1",
+        W @ (softmax(H1 @ W + B) - [1, 0, 0]),
+        *TARGET,
+        *HIDDEN_LAYER,
+    ),
+    "rounded_too_early": ("loss", -np.log(0.01), *TARGET, "--b2", "-3 1.5 0.9"),
+    "classes_reordered": ("p", P[[1, 0, 2]]),
+    "over_rounded": ("p", P.round(1)),
+}
+Z2 = np.array([Z, B])
+# Other places in which the same mistakes are made, and other forms of them.
+ELSEWHERE = [
+    ("bias_omitted", "p", softmax(np.tanh(X @ W1) @ W + B), *HIDDEN_LAYER),
+    ("bias_omitted", "new_probabilities", softmax(H @ (W - 0.1 * np.outer(H, G))), *STEP),
+    ("sign_slip", "z1", Z1 - [0, 0, 2 * 2 * -0.6], *HIDDEN_LAYER),
+    ("transposed_weights", "grad_hidden", G @ W, *TARGET),
+    ("transposed_weights", "products", H[:, None] * W.T),
+    ("term_dropped", "z", Z - [0, 1.5, 0]),
+    ("negated_logits", "shifted", Z.max() - Z),
+    ("wrong_exp_base", "p", 10**Z / (10**Z).sum()),
+    ("wrong_axis", "p", softmax(Z2, axis=0), *TWO_SAMPLES),
+    ("wrong_axis", "p", softmax(Z2), *TWO_SAMPLES),
+    ("not_normalized", "filtered", P * [1, 1, 0], "--top-k", 2),
+    ("wrong_log_base", "log_probabilities", np.log10(P)),
+    ("softmax_twice", "loss", -log_softmax(P)[0], *TARGET),
+    ("log_omitted", "loss", -P[0], *TARGET),
+    ("binary_cross_entropy", "loss", -np.log(P[0] * (1 - P[1]) * (1 - P[2])) / 3, *TARGET),
+    ("arguments_swapped", "loss", -(1 - P[0]) * np.log(1e-7), *TARGET),
+    ("probability_clipped", "loss", -np.log(1e-15), *TARGET, "--b2", "-40 0 0"),
+    ("temperature_ignored", "dz", softmax(Z / 2) - [1, 0, 0], *TARGET, "--temperature", 2),
+    ("wrong_reduction", "dz", softmax(Z2, axis=1) - [1, 0, 0], *TARGET, *TWO_SAMPLES),
+    ("gradient_sign", "grad_W2", -np.outer(H, G), *TARGET),
+]
+
+
+@pytest.mark.parametrize("case", [*((name, *rest) for name, rest in MISTAKES.items()), *ELSEWHERE])
+def test_each_mistake_is_named(check, case):
+    name, stage, values, *flags = case
+    assert ids(check(f"{stage}={np.round(values, 4).tolist()}", flags=flags))[:1] == [name]
+
+
+def test_the_catalogue_the_sentences_the_docs_and_these_tests_have_the_same_mistakes():
+    problem = read_problem(PROBLEM | {"hidden": [H, H], "b2": "0 0 -inf", "target": 0})
+    known = {entry.id for entry in catalogue.catalogue(problem.in_floats())}
+    known |= {slip.id for slip in catalogue.slips(Plan(problem), "logits")} | {
+        *catalogue.IN_WRITING
+    }
+    table = (ROOT / "docs" / "marking.md").read_text("utf-8").split("| id |")[1].split("\n\n")[0]
+    documented = re.findall(r"`(\w+)`", "".join(re.findall(r"(?m)^\|(.*?)\|", table)))
+    assert known == SENTENCES.keys() == MISTAKES.keys() == set(documented)
+
+
+def test_two_mistakes_that_fit_only_together(check):
+    first, second = check(str(expit(H @ W).round(4)))["mistakes"]
+    assert (
+        (first["id"], first["with"])
+        == (second["with"], second["id"])
+        == ("bias_omitted", "sigmoid")
+    )
+
+
+def test_a_match_that_could_be_chance_is_not_stated_as_fact(check):
+    (sure,) = check("0.383 0.361 0.257")["mistakes"]
+    unsure, *_ = check("loss=0.96", flags=TARGET)["mistakes"]
+    assert (sure["sure"], unsure["sure"], unsure["id"]) == (True, False, "bias_omitted")
+    assert ("may be" in sure["message"], "may be" in unsure["message"]) == (False, True)
+
+
+@pytest.mark.parametrize("logits", [H @ W, Z - [0.12, 0, 0], Z + np.array([0, 0.36, 0]), W @ H + B])
+@pytest.mark.parametrize("earlier", ["z", "max", "exp", "sum", "z[0]"])
+def test_sending_more_stages_never_loses_a_diagnosis(check, logits, earlier):
+    stages = {"z": logits, "max": logits.max(), "exp": np.exp(logits), "sum": np.exp(logits).sum()}
+    more = f"{earlier}={np.round((stages | {'z[0]': logits[0]})[earlier], 2).tolist()}"
+    p = str(softmax(logits).round(4))
+    assert ids(check(p))[0] in ids(check(more, p))
+
+
+def test_a_mistake_that_reaches_two_stages_is_made_once(check):
+    answers = f"loss={-np.log(P[1]):.3f}", f"dz={(P - [0, 1, 0]).round(3)}"
+    result = check(*answers, flags=TARGET)
+    assert (verdicts(result), ids(result)) == (["wrong", "follow_through"], ["wrong_target"])
+
+
+@pytest.mark.parametrize(
+    ("answers", "advice"),
+    [
+        (["loss=7.77"], "logits="),
+        (["z=2.2 1.64 0.7", "loss=7.77"], "exp="),
+        (["p=0.557 0.318 0.124", "loss=7.77"], "this very step"),
+        (["p=0.557 0.318 0.124", "dh=7 8 9.9"], "grad_logits="),
+        (["max=2.2", "exp=1 0.411 0.223"], "logits="),
+        (["exp=1 0.571 0.223", "prediction=2"], "probabilities="),
+    ],
+)
+def test_with_no_diagnosis_it_says_what_to_send(check, answers, advice):
+    assert advice in check(*answers, flags=TARGET)["feedback"]
+
+
+@pytest.mark.parametrize("answer", ["1 0 0", "0.560 0.330 0.120", "z=2 2 1"])
+def test_a_wrong_answer_is_not_called_short(check, answer):
+    assert "over_rounded" not in ids(check(answer))
+
+
+def test_zeros_that_fill_out_a_short_answer(check):
+    assert "Trailing zeros" in check("0.560 0.320 0.120")["feedback"]
+
+
+def test_a_page_to_hand_back_names_no_option_and_covers_every_stage(cli):
+    answers = ["--answer", f"p={softmax(W @ H + B).round(3)}", "--answer", "loss=7.77"]
+    page = cli("check", SAMPLE, *TARGET, *answers, "--format", "markdown").out
+    assert ("other way round" in page, "Also, in loss" in page, "Score: 0 of 2" in page) == (
+        True,
+    ) * 3
+    assert not re.search("--[a-z]", page)
+
+
+def test_one_slip_is_reported_once(check):
+    result = check("z=2.2 2.0 0.7", "sum=2.042", "p=0.490 0.401 0.109", "loss=0.714", flags=TARGET)
+    assert verdicts(result) == ["wrong", *["follow_through"] * 3]
+    assert (result["first_wrong"], result["stages"]["logits"]["wrong_at"]) == ("logits", [1])
+    assert ids(result) == ["sign_slip"]
+    assert "0.2 × (-0.9)" in result["mistakes"][0]["message"]
+
+
+def test_an_unknown_slip_is_followed_through_too(check):
+    result = check("z=2.2 2.47 0.7", "p=0.395 0.517 0.088", "prediction=1")
+    assert (verdicts(result), ids(result)) == (["wrong", "follow_through", "follow_through"], [])
+
+
+def test_a_second_mistake_is_its_own(check):
+    result = check("z=0.2 0.14 -0.2", "p=0.383 0.361 0.257", "loss=1.385", flags=TARGET)
+    assert ids(result) == ["bias_omitted", "wrong_log_base"]
+    assert "--log-base 2" in result["mistakes"][1]["message"]
+
+
+def test_right_logits_rule_out_a_mistake_in_the_layer(check):
+    assert ids(check("z=2.2 1.64 0.7", "p=0.490 0.401 0.109")) == []
+
+
+def test_few_digits_get_no_slip():
+    result = softmax_cli.check("0.61 0.39", hidden=H, W2=W[:, :2], b2=B[:2])
+    assert (result.passed, result.mistakes) == (False, [])
+    assert 'logits=…"' in result.feedback
+
+
+def test_a_transposed_gradient_that_is_not_square():
+    problem = {"hidden": H[:2], "W2": W[:2], "b2": B, "target": 0}
+    result = softmax_cli.check({"grad_W2": np.outer(G, H[:2]).round(3)}, **problem)
+    assert [mistake["id"] for mistake in result.mistakes] == ["gradient_transposed"]
+
+
+def test_a_slip_is_found_in_a_larger_layer():
+    rng = np.random.default_rng(0)
+    hidden, weights = rng.random(80).round(2), rng.normal(0, 0.3, (80, 100)).round(2)
+    logits = hidden @ weights
+    logits[17] -= 2 * hidden[5] * weights[5, 17]
+    result = softmax_cli.check(softmax(logits).round(8), hidden=hidden, W2=weights)
+    assert "W2[5,17]" in result.mistakes[0]["message"]
+    assert len(str(result).splitlines()) < 70

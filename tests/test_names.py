@@ -1,0 +1,171 @@
+"""Numbers keep their names, in every input that can carry them."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import softmax
+from support import SAMPLE
+
+import softmax_cli
+
+LABELS = ["cat", "dog", "bird", "fish"]
+
+
+def as_markdown(frame):
+    rows = [["", *frame.columns], ["---"] * (1 + len(frame.columns)), *frame.itertuples()]
+    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in rows)
+
+
+VECTOR_FORMS = {
+    "Series": lambda series, save: series,
+    "dict": lambda series, save: series.to_dict(),
+    "printed dict": lambda series, save: str(series.to_dict()),
+    "printed Series": lambda series, save: str(series),
+    "scores": lambda series, save: ", ".join(f"{name}: {n}" for name, n in series.items()),
+    "P(class)": lambda series, save: " ".join(f"P({name})={n}" for name, n in series.items()),
+    "CSV column": lambda series, save: save("v.csv", series.to_csv()),
+    "CSV row": lambda series, save: save("v.csv", series.to_frame().T.to_csv(index=False)),
+    "JSON file": lambda series, save: save("v.json", series.to_json()),
+    "Markdown": lambda series, save: as_markdown(series.to_frame("value")),
+}
+MATRIX_FORMS = {
+    "DataFrame": lambda frame, save: frame,
+    "printed": lambda frame, save: str(frame),
+    "dict of rows": lambda frame, save: frame.to_dict("index"),
+    "CSV": lambda frame, save: save("m.csv", frame.to_csv()),
+    "cells": lambda frame, save: frame.to_csv(sep="\t"),
+    "Markdown": lambda frame, save: as_markdown(frame),
+}
+
+
+def shuffled(rng, table):
+    """In another order along each axis, and some names in another case."""
+    for axis in range(table.ndim):
+        table = table.take(rng.permutation(table.shape[axis]), axis=axis)
+    rename = {name: name.upper() for name in LABELS if rng.random() < 0.3}
+    return table.rename(rename) if table.ndim == 1 else table.rename(index=rename, columns=rename)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_shuffling_named_classes_never_changes_a_result(saved, seed):
+    rng = np.random.default_rng(seed)
+    units = ["age", "size", "fur"] if seed % 2 else ["h1", "h2", "h3"]
+    hidden = pd.Series(rng.normal(size=3).round(2), units)
+    weights = pd.DataFrame(rng.normal(size=(3, 4)).round(2), units, LABELS)
+    bias, target = (
+        pd.Series(rng.normal(size=4).round(2), LABELS),
+        pd.Series([0.5, 0.3, 0.2, 0], LABELS),
+    )
+    p = pd.Series(softmax(hidden @ weights + bias), LABELS)
+    gradient = pd.DataFrame(np.outer(hidden, p - target), units, LABELS)
+    count = iter(range(99))
+
+    def typed(table):
+        forms = list((VECTOR_FORMS if table.ndim == 1 else MATRIX_FORMS).values())
+        form = forms[(seed + rng.integers(2)) % len(forms)]
+        return form(shuffled(rng, table), lambda name, text: saved(f"{next(count)}{name}", text))
+
+    layout = ["HxC", "CxH"][seed % 3 == 0]
+    turn = (lambda frame: frame.T) if layout == "CxH" else (lambda frame: frame)
+    problem = {"hidden": typed(hidden), "W2": typed(turn(weights)), "b2": typed(bias)}
+    problem |= {"target": typed(target), "labels": LABELS, "layout": layout}
+    result = softmax_cli.explain(**problem)
+    assert result.probabilities == pytest.approx(p.to_numpy())
+    assert result.loss == pytest.approx(-(target * np.log(p)).sum())
+    answers = {"p": typed(p.round(4)), "grad_W2": typed(turn(gradient).round(4))}
+    assert softmax_cli.check(answers, **problem).passed
+    misnamed = pd.Series(p.round(4).to_numpy(), np.roll(LABELS, 1))
+    assert not softmax_cli.check({"p": typed(misnamed)}, **problem).passed
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_nor_in_samples_or_in_a_batch(cli, saved, seed):
+    rng = np.random.default_rng(seed)
+    logits = pd.DataFrame(rng.normal(size=(3, 4)).round(2), ["ann", "bo", "cy"], LABELS)
+    targets = pd.DataFrame(np.eye(4)[[3, 0, 1]], logits.index, LABELS)
+    form = list(MATRIX_FORMS.values())[seed]
+    result = softmax_cli.explain(
+        logits=shuffled(rng, logits), targets=form(shuffled(rng, targets), saved), labels=LABELS
+    )
+    assert result.loss == pytest.approx(-np.log(softmax(logits, 1)[targets == 1]).mean())
+    columns = logits[list(rng.permutation(LABELS))]
+    as_objects = "".join(json.dumps({"logits": row}) + "\n" for row in columns.to_dict("records"))
+    for rows in (saved("r.csv", columns.to_csv(index=False)), saved("r.jsonl", as_objects)):
+        lines = cli("batch", "--rows", rows, "--labels", ",".join(LABELS)).lines
+        assert np.allclose([line["probabilities"] for line in lines], softmax(logits, 1))
+
+
+def test_words_become_labels_and_names_that_count_do_not():
+    assert softmax_cli.explain(logits={"dog": 2, "cat": 1}).labels == ["dog", "cat"]
+    counted = softmax_cli.explain(logits={"part 2": 2, "part 1": 1})
+    assert (counted.labels, counted.logits.tolist()) == (None, [1, 2])
+    assert softmax_cli.explain(logits="the logits: 1 2").labels is None
+
+
+def test_a_bias_among_named_weights_keeps_its_place():
+    weights = pd.DataFrame([[5, 0], [0, 1], [1, 0]], ["bias", "b", "a"], ["cat", "dog"])
+    result = softmax_cli.explain(x={"a": 1, "b": 2}, W=weights, bias_in_weights="first")
+    assert result.logits.tolist() == [6, 2]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {"1": "dog", "0": "cat"},
+        {"dog": 1, "cat": 0},
+        "{1: 'dog', 0: 'cat'}",
+        {"model_type": "bert", "id2label": {"1": "dog", "0": "cat"}},
+        pd.Series(["dog", "cat"], [1, 0]),
+        ("l.csv", "id,label\n1,dog\n0,cat\n"),
+        ("l.tsv", "dog\t2\ncat\t1\n"),
+    ],
+)
+def test_numbered_labels(saved, labels):
+    labels = saved(*labels) if isinstance(labels, tuple) else labels
+    assert softmax_cli.explain(logits=[0, 1], labels=labels).labels == ["cat", "dog"]
+
+
+@pytest.mark.parametrize("labels", [[1, 2, 3], "1.0,2.0,3.0", np.array([1.0, 2, 3]), "1,2,3+"])
+@pytest.mark.parametrize("target", [1, 1.0, "1.0", np.int64(1), np.float32(1), "class 1", [1]])
+def test_a_number_means_the_same_class_whatever_its_type(labels, target):
+    loss = softmax_cli.explain(logits=[1, 2, 3], labels=labels, target=target).loss
+    assert loss == pytest.approx(2.40760596)
+
+
+def test_in_a_vocabulary_a_number_is_an_index_and_text_is_a_token():
+    problem = {"logits": np.arange(30), "labels": [*"abcdefghijklmnopqrstuvwxyzABC", "2"]}
+    losses = [softmax_cli.explain(**problem, target=t).loss for t in (np.int64(2), 2.0, "2")]
+    assert np.round(losses).tolist() == [27, 27, 0]
+
+
+@pytest.mark.parametrize(
+    "targets", ["dog,cat", ["dog", 0], "1 0", "0 1; 1 0", ("t.csv", "y\n1\n0")]
+)
+def test_targets(saved, targets):
+    targets = saved(*targets) if isinstance(targets, tuple) else targets
+    problem = {"logits": [[0, 1], [0, 2]], "labels": "cat,dog", "targets": targets}
+    assert softmax_cli.explain(**problem).losses.round(3).tolist() == [0.313, 2.127]
+    assert round(softmax_cli.explain(**problem, sample=1).loss, 3) == 2.127
+
+
+def test_a_column_is_one_vector_unless_only_samples_fit():
+    column = [[1], [2], [3]]
+    assert softmax_cli.explain(x=column, W=np.eye(3), layout="HxC").logits.shape == (3,)
+    assert softmax_cli.explain(x=column, W=[[1, 2]]).logits.shape == (3, 2)
+
+
+def test_what_was_left_out_is_said(cli, saved):
+    options = [SAMPLE, "--hidden", saved("h.csv", "0,1,2\n0.8,0.2,0.0\n")]
+    assert 'its first row, "0,1,2", is left out' in cli("explain", *options).words
+    assert "is left out" in cli("explain", *options, "--json").err
+
+
+@pytest.mark.parametrize(
+    ("logits", "note"), [("0.3 0.5 0.2", "--probabilities"), ("2", "single logit"), ("1 0", "")]
+)
+def test_what_was_probably_meant(cli, logits, note):
+    said = cli("explain", "--logits", logits, "--json").err
+    assert note in said
+    assert bool(note) == bool(said)

@@ -1,0 +1,234 @@
+"""What passes, and what does not."""
+
+import json
+
+import numpy as np
+import pytest
+from scipy.special import softmax
+from simulation import trials
+from simulation.report import figures, mark
+from support import PROBLEM, ROOT, SAMPLE, random_network, random_problem, verdicts
+
+import softmax_cli
+from softmax_cli.marking import ways
+
+Z = np.array([2.2, 1.64, 0.7])
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict", "remark"),
+    [
+        ("0.557 0.318 0.124", "correct", "add up to 0.999"),
+        ("56% 32% 12%", "correct", ""),
+        ("5.57e-1 3.18e-1 1.24e-1", "correct", ""),
+        ("z=11/5 41/25 7/10", "correct", ""),
+        ("exp=9.0 5.2 2.0", "correct", "without the max shift"),
+        ("0.5574 0.3183 0.1243", "rounding", "early rounding"),
+        ("0.559 0.318 0.123", "rounding", "early rounding"),
+        ("1/1.794 0.571/1.794 0.223/1.794", "rounding", "early rounding"),
+        ("0.55 0.31 0.12", "rounding", "cut off"),
+        ("0.557 0.318 0.125", "rounding", "make the total 1"),
+        (f"p={softmax(Z.astype(np.float32)).tolist()}", "rounding", "float32"),
+        ("1 0 0", "wrong", ""),
+        ("0.6 0.3 0.1", "wrong", ""),
+        ("0.560 0.320 0.120", "wrong", ""),
+        ("0.552 0.323 0.125", "wrong", ""),
+        ("0.57 0.31 0.12", "wrong", ""),
+        ("0.5574 0.3190 0.1236", "wrong", ""),
+        ("z=2.2 1.63 0.7", "wrong", ""),
+        ("0.5 0.2 0.1", "wrong", "add up to 0.8,"),
+    ],
+)
+def test_verdicts(check, answer, verdict, remark):
+    (stage,) = check(answer)["stages"].values()
+    assert stage["verdict"] == verdict
+    assert remark in " ".join(stage["remarks"])
+
+
+def test_a_loss_from_a_probability_past_a_double_passes():
+    problem = {"logits": [3.7, 1000], "target": 0}
+    worked = softmax_cli.explain(**problem, digits=2, round_steps=True)
+    assert softmax_cli.check({"loss": worked.loss}, **problem).passed
+
+
+@pytest.mark.parametrize(
+    ("answers", "problem", "passes"),
+    [
+        ({"loss": "2.120"}, PROBLEM | {"target": 2}, True),
+        ({"loss": "2.20"}, PROBLEM | {"target": 2}, False),
+        ({"loss": np.float32(0.5846)}, PROBLEM | {"target": 0}, True),
+        ({"loss": "3.91"}, {"logits": [4, 0, 1], "target": 1}, False),
+        ({"loss": "3.91", "p": ".94 .02 .05"}, {"logits": [4, 0, 1], "target": 1}, True),
+        ({"loss": "4.71"}, {"logits": [4, 0, 1], "target": 1}, False),
+        ({"loss": "3.91", "p": ".936 .017 .047"}, {"logits": [4, 0, 1], "target": 1}, False),
+        ({"exp": "9.025 5.155 2.014", "sum": "15.9"}, PROBLEM, False),
+        ({"exp": "9.025 5.155 2.014", "p": "0.56 0.33 0.11"}, PROBLEM, False),
+        ({"p": "0.566 0.309 0.125"}, PROBLEM, False),
+        ({"p": "0.268 0.731 0.001"}, {"logits": "1 2 -inf"}, False),
+        ({"p": "0.1137 0.4514 0.4338"}, {"logits": [-0.9, 0.48, 0.44]}, True),
+    ],
+)
+def test_rounding_excuses_only_what_it_can_produce(answers, problem, passes):
+    assert softmax_cli.check(answers, **problem).passed == passes
+
+
+def test_the_sum_must_go_with_the_exponentials(check):
+    assert verdicts(check("exp=1 0.571 0.223", "sum=16.194")) == ["correct", "wrong"]
+
+
+def test_predictions():
+    tie = {"logits": [1, 1, 0], "labels": ["a", "b", "c"]}
+    assert softmax_cli.check({"prediction": "b"}, **tie).passed
+    assert not softmax_cli.check({"prediction": 0, "label": "c"}, **tie).passed
+
+
+@pytest.mark.parametrize("output", [[], ["--json"]])
+def test_a_hint_gives_no_right_value_away(cli, output):
+    ran = cli(
+        "check", SAMPLE, "--answer", "z=2.2 2.0 0.7", "--answer", ".49 .4 .11", "--hint", *output
+    )
+    assert "logits" in ran.out
+    assert not any(value in ran.out for value in ("1.64", "0.557", "0.14", "0.18", "expected"))
+
+
+def test_answers_from_a_file_standard_input_or_the_problem(cli, saved):
+    answers = {"P": "0.557 0.318 0.124"}
+    assert cli("check", SAMPLE, "--answers", saved("a.json", answers)).status == 0
+    assert cli("check", SAMPLE, "--answers", "-", stdin=json.dumps(answers)).status == 0
+    assert cli("check", saved("p.json", PROBLEM | {"answers": answers})).status == 0
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        ("0.5 0.5", "2 numbers for 3"),
+        ("a b c", "not a number"),
+        ("loss=1", "--target"),
+        ("sun=1", "sum"),
+    ],
+)
+def test_an_unreadable_answer_is_bad_input(cli, answer, cause):
+    assert cli("check", SAMPLE, "--answer", answer).refused(cause)
+
+
+@pytest.mark.parametrize(
+    "case",
+    json.loads((ROOT / "tests" / "cases" / "published.json").read_text())["cases"],
+    ids=lambda case: case["source"][:30],
+)
+def test_published_work(case):
+    result = softmax_cli.check(case["answers"], **case["problem"])
+    assert result.first_wrong == case.get("first_wrong")
+    assert [m["id"] for m in result.mistakes[:1]] == (
+        [case["mistake"]] if "mistake" in case else []
+    )
+
+
+@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("draw", [random_problem, random_network])
+def test_the_whole_working_that_explain_prints_passes(cli, draw, seed):
+    problem = draw(seed)
+    options = ["--digits", 2 + seed % 7, "--round-steps", *["--no-shift"][: seed % 2]]
+    for more in (options, []):
+        worked = cli("explain", "--gradients", "--json", *more, stdin=json.dumps(problem)).json
+        assert softmax_cli.check(worked, **problem).passed
+    for stage in worked.keys() - {"layout"}:
+        assert softmax_cli.check({stage: worked[stage]}, **problem).passed, stage
+
+
+STYLES = json.loads((ROOT / "tests" / "cases" / "styles.json").read_text())
+
+
+@pytest.mark.parametrize("style", STYLES.keys() | ways.STYLES.keys())
+def test_each_style_of_working_decides_a_verdict(monkeypatch, style):
+    """Some excuse an answer. The commonest also keep a rare way from excusing a slip."""
+    case = STYLES[style]
+    assert softmax_cli.check(case["answers"], **case["problem"]).passed == case["passes"]
+    monkeypatch.setattr(ways, "STYLES", {k: v for k, v in ways.STYLES.items() if k != style})
+    monkeypatch.setattr("softmax_cli.marking.key.ways", ways.ways.__wrapped__)
+    assert softmax_cli.check(case["answers"], **case["problem"]).passed != case["passes"]
+
+
+@pytest.mark.parametrize(
+    ("answers", "problem", "wanted"),
+    [
+        # The bound on rounding that is not shown, and none on rounding that is.
+        ({"loss": "2.996"}, {"logits": [0, 3], "target": 0}, ["rounding"]),
+        ({"loss": "3.912"}, {"logits": [0, 4], "target": 0}, ["wrong"]),
+        (
+            {"p": "0.02 0.98", "loss": "3.912"},
+            {"logits": [0, 4], "target": 0},
+            ["correct", "rounding"],
+        ),
+        ({"exp": "1 0.0", "p": "1.0000 0.0000"}, {"logits": [4, 0]}, ["correct", "rounding"]),
+        ({"p": "1.0000 0.0000"}, {"logits": [4, 0]}, ["wrong"]),
+        ({"p": "0.500 0.500"}, {"logits": [0.04, 0]}, ["wrong"]),
+        ({"p": "0.9 0.1"}, {"logits": [2.3, 0]}, ["wrong"]),
+        ({"loss": "2.830"}, {"logits": [0, 2.7408], "target": 0}, ["wrong"]),
+        ({"p": "0.12 0.88"}, {"logits": [0, 1.9485]}, ["correct"]),
+        ({"p": "0.13 0.88"}, {"logits": [0, 1.9485]}, ["rounding"]),
+        ({"p": "0.5 0.5"}, {"logits": "100000000000000000000 100000000000000000001"}, ["wrong"]),
+        # A wrong figure is carried forward, with any digits that it had in the calculator.
+        ({"z": "2.2 1.87 0.7", "p": "0.5144 0.3709 0.1148"}, PROBLEM, ["wrong", "follow_through"]),
+        ({"z": "2.2 1.87 0.7", "p": "0.557 0.318 0.124"}, PROBLEM, ["wrong", "correct"]),
+        ({"z": "2.2 1.87 0.7", "p": "0.559 0.318 0.123"}, PROBLEM, ["wrong", "rounding"]),
+        ({"z": "2.2 1.87 0.7", "p": "0.530 0.351 0.119"}, PROBLEM, ["wrong", "wrong"]),
+        (
+            {"p": "0 0 1", "loss": "0.000"},
+            {"logits": [9, 0, -9], "target": 0},
+            ["wrong", "correct"],
+        ),
+        # Any common shift.
+        ({"shifted": "1.5 0.94 0"}, PROBLEM, ["correct"]),
+        ({"shifted": "1.83 1.27 0.33"}, PROBLEM, ["correct"]),
+        ({"exp": "6.234 3.561 1.391", "sum": "11.186"}, PROBLEM, ["correct", "correct"]),
+        ({"exp": "6.234 3.561 1.391", "sum": "1.794"}, PROBLEM, ["correct", "wrong"]),
+        ({"shifted": "0 -0.56 -1.5", "exp": "9.025 5.155 2.014"}, PROBLEM, ["correct", "correct"]),
+        ({"exp": "7.41 2.72"}, {"logits": [2, 1]}, ["wrong"]),
+        ({"sum": "11.186"}, PROBLEM, ["wrong"]),
+        # The question's own precision.
+        ({"p": "0.7 0.3"}, {"logits": [1, 0], "digits": 1}, ["correct"]),
+        ({"p": "0.73 0.27"}, {"logits": [1, 0], "digits": 3}, ["wrong"]),
+        ({"p": "0.7340 0.2660"}, {"logits": [1, 0], "digits": 2}, ["correct"]),
+        ({"p[0]": "0.735"}, {"logits": [1.0198, 0], "digits": 2}, ["correct"]),
+        ({"p[0]": "0.7"}, {"logits": [1.3, 0], "digits": 1}, ["wrong"]),
+        # A framework's own output.
+        ({"p": "8.4632e-04 9.9915e-01"}, {"logits": "tensor([-3.4620, 3.6118])"}, ["rounding"]),
+        ({"p": "8.4652e-04 9.9915e-01"}, {"logits": "tensor([-3.4620, 3.6118])"}, ["wrong"]),
+        ({"p": "1.0089e-43 2.7465e-43 1.0000e+00"}, {"logits": [1, 2, 100]}, ["rounding"]),
+        ({"p": "tensor([0.5586, 0.3164, 0.1245], dtype=torch.bfloat16)"}, PROBLEM, ["rounding"]),
+        ({"p": "0.5586 0.3164 0.1245"}, PROBLEM, ["wrong"]),
+        ({"p": softmax(Z.astype(np.float16))}, PROBLEM, ["rounding"]),
+    ],
+)
+def test_the_rule(answers, problem, wanted):
+    assert verdicts(vars(softmax_cli.check(answers, **problem))) == wanted
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_float32_passes_at_every_stage(seed):
+    rng = np.random.default_rng(seed)
+    units = rng.choice([3, 30, 3000])
+    x, weights = (rng.normal(size=shape).astype(np.float32) for shape in (units, (units, 4)))
+    logits = x @ weights
+    p = softmax(logits)
+    errors = p - np.eye(4, dtype=np.float32)[0]
+    for stage, values in {"z": logits, "p": p, "dz": errors, "dh": weights @ errors}.items():
+        assert softmax_cli.check({stage: values}, x=x, W=weights, target=0).passed, stage
+
+
+def test_points():
+    ask = {"z": 0.5, "p[1]": 2, "loss": 3}
+    answers = {"z": "0.2 0.14 -0.2", "p[1]": "0.361", "sum": "7"}
+    result = softmax_cli.check(answers, **PROBLEM, target=1, ask=ask)
+    assert (result.score, result.max_score) == (2, 3.5)
+
+
+def test_simulated_students():
+    """A small sample, with room for its noise. benchmarks/simulation has the real figures."""
+    marked = [mark(trial) for trial in trials(12, seed=0)]
+    honest, wrong, _, first, false, slips, _ = (
+        np.mean(outcomes) for *_, outcomes in figures(marked)
+    )
+    assert (honest > 0.97, wrong < 0.05) == (True, True)
+    assert (first > 0.85, false < 0.03, slips < 0.06) == (True, True, True)
