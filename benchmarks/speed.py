@@ -66,6 +66,8 @@ def batch(folder):
     layer = folder / "layer.json"
     ours, peer = [CLI, "batch", layer], [PYTHON, HERE / "peers" / "rows.py", layer]
     compare("batch of 100,000 / SciPy script", ours, peer, 0.35, 5, folder / "rows.jsonl")
+    rows = folder / "rows.csv"
+    compare("batch of a CSV / SciPy script", [*ours, "--rows", rows], [*peer, rows], 1, 3)
     print(f"batch of 1,000,000: {run(ours, folder / 'more-rows.jsonl')[1]:.0f} MiB (target 80)")
 
 
@@ -77,10 +79,12 @@ def grade(folder):
 
 
 def reading(folder):
-    write_inputs("pasted", folder)
-    command = [CLI, "explain", "--hidden", "1 " * 50, "--w2"]
-    large, small = ([*command, folder / f"{classes}.txt"] for classes in (10_000, 1000))
-    compare("500,000 pasted weights / 50,000", large, small, 10, 3)
+    write_inputs("long_text", folder)
+    for name in ("w.csv", "w.json", "w.txt"):
+        files = [folder / "h.npy", folder / name]
+        ours = [CLI, "explain", "--hidden", files[0], "--w2", files[1]]
+        peer = [PYTHON, HERE / "peers" / "long_text.py", *files]
+        compare(f"explain of 512,000 weights in {name} / SciPy script", ours, peer, 1, 10)
 
 
 def large_layer(folder):
