@@ -24,6 +24,7 @@ FORMS = {
     "cells.tsv": joined("\t"),
     "savetxt.txt": joined(" ") + "\n",
     "matlab.txt": "W = [" + joined(" ", ";\n") + "]",
+    "semicolons.txt": joined(" ", "; "),
     "python.txt": f"np.array({WEIGHTS.tolist()}, dtype=np.float32)",
     "rows.json": json.dumps(WEIGHTS.tolist(), indent=1),
 }
@@ -53,8 +54,8 @@ def test_a_problem_with_masks_and_a_late_syntax_error(cli):
     text = json.dumps({"W2": WEIGHTS.tolist(), "b2": bias, "hidden": [1, 1, 1]}, indent=1)
     got = cli("explain", "--json", stdin=text).json["probabilities"]
     assert np.allclose(got, softmax(WEIGHTS.sum(axis=0) + bias), 1e-9, 0)
-    broken = cli("explain", stdin=text[:-2] + ",\n}")
-    assert broken.refused("a comma follows the last", f"line {text.count(chr(10)) + 1},")
+    broken = cli("explain", stdin=text[:-1] + "// done\n}")
+    assert broken.refused("no comments", f"line {text.count(chr(10)) + 1},")
 
 
 def test_a_long_batch_line_with_a_mask(cli):

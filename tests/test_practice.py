@@ -92,11 +92,10 @@ def test_a_quiz_through_the_step(cli, saved, seed):
     problem = saved("p.json", random_network(seed))
     page = cli("practice", problem, stdin="oops\n?\n?\n?\n\n" * 30).out
     assert not re.search("--[a-z]", page)
-    asked = re.findall(
-        r"(?m)^\| (\w\S+) \|.*\d \|$", cli("practice", problem, "--format", "markdown").out
-    )
-    asked = [name.replace("\\", "") for name in asked]
+    question = cli("practice", problem, "--format", "markdown").out.replace("\\", "")
     worked = cli("explain", problem, "--json").json
+    asked = [name for name in worked if re.search(rf"\b{name}\b", question.split("### Find")[1])]
+    assert {name for name in worked if name.startswith("new_")} <= set(asked)
     typed = "".join(f"{np.round(worked[name], 4).tolist()}\n" for name in asked)
     ran = cli("practice", problem, "--ask", ",".join(asked), stdin=typed)
     assert (asked[-1], f"{len(asked)} right first time." in ran.out) == ("new_loss", True)

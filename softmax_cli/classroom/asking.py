@@ -64,4 +64,5 @@ def _is_worth_asking(plan: Plan, stage: Stage) -> bool:
 
 
 def _comes_before(plan: Plan, stage: Stage, kind: str) -> bool:
-    return any(other.is_a(kind) and stage.name in other.needs for other in plan)
+    """Whether it is what a stage of this kind starts from, as the dot products are for the bias."""
+    return any(other.is_a(kind) and other.needs[0] == stage.name for other in plan)

@@ -1,5 +1,6 @@
 """A question to hand out: the inputs, the conventions and what is asked, with no answer."""
 
+import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
@@ -61,7 +62,7 @@ def question(solution: Solution, parts: Sequence[Part]) -> Document:
     stages = [stage for part in parts for stage in solution.plan.leading_to(part.stage)]
     worth = [problem.ask.get(part, Decimal(1)) for part in parts]
     rows = [
-        (part.name, asked_for(view, part), Figure(points(each), each))
+        (_with_its_name(view, part), Figure(points(each), each))
         for part, each in zip(parts, worth, strict=True)
     ]
     total = sum(worth, Decimal(0))
@@ -71,8 +72,14 @@ def question(solution: Solution, parts: Sequence[Part]) -> Document:
         *heading(problem),
         inputs(view),
         Section("Conventions", list(_conventions(view, stages))),
-        Section("Find", [Table(["answer", "what it is", "points"], rows), Words(task)]),
+        Section("Find", [Table(["what", "points"], rows), Words(task)]),
     ]
+
+
+def _with_its_name(view: View, part: Part) -> str:
+    """The name that an answer goes by, where the words do not already have it."""
+    words = asked_for(view, part)
+    return words if re.search(rf"\b{re.escape(part.name)}\b", words) else f"{words} ({part.name})"
 
 
 def _conventions(view: View, stages: Sequence[Stage]) -> Iterator[Block]:

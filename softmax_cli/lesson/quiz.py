@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
+from softmax_cli.core.arithmetic import Inexact, as_decimal
 from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Stage
@@ -35,8 +36,6 @@ _HOW = (
     "Put spaces between numbers, and ; between rows. "
     "Type ? for a hint, nothing to see the working, or q to stop."
 )
-# These come out exactly, so there are no decimals to ask for.
-_EXACT = ("dot", "bias", "copy", "shift", "max", "sum", "prediction")
 
 
 def _view(solution: Solution) -> View:
@@ -65,11 +64,18 @@ def question(solution: Solution, part: Part, number: int, count: int) -> Documen
         words += f": {view.symbol(x).plain} times each {line} of {view.symbol(weights).plain}"
     elif stage.is_a("bias") and view.needs(stage)[0].listed:
         words += f": add {view.symbol(view.needs(stage)[1]).plain}"
-    elif stage.kind not in _EXACT or solution.problem.digits is not None:
+    if not stage.is_a("prediction") and not _comes_out_exactly(solution, stage):
         words += f", to {counted(solution.digits, 'decimal')}"
     if not part.place and len(shape := stage.in_view(stage.shape)) > 1:
         words += f" ({'×'.join(map(str, shape))})"
     return [Section(f"{number}/{count}  {words[0].upper()}{words[1:]}", [])]
+
+
+def _comes_out_exactly(solution: Solution, stage: Stage) -> bool:
+    values = solution[stage.name]
+    return solution.problem.digits is None and not any(
+        isinstance(as_decimal(n), Inexact) for n in values.flat
+    )
 
 
 def not_understood(part: Part, error: InputError) -> Document:
@@ -125,8 +131,16 @@ def _hints(view: View, part: Part, tried: Mark | None) -> Iterator[Block]:
 
 
 def working(solution: Solution, part: Part) -> Document:
-    view = _view(solution)
-    return _said(*_section(view, view.plan[part.stage]).blocks)
+    view, stage = _view(solution), solution.plan[part.stage]
+    # After the step nobody is asked for the stages between the logits and the probabilities.
+    between = [
+        each
+        for each in solution.plan.leading_to(stage.name)
+        if stage.is_a("normalize")
+        and each.phase == "after"
+        and each.kind in ("scale", "shift", "exp")
+    ]
+    return [_section(view, each)._replace(title="") for each in (*between, stage)]
 
 
 def _section(view: View, stage: Stage) -> Section:

@@ -113,7 +113,8 @@ def _tables(table: Table) -> Iterator[str]:
     room = _LINE - min(widths[0], _WORDS_WIDTH)
     for run in in_runs(range(1, len(columns)), widths.__getitem__, room, gap=2):
         kinds = "".join("r" if is_flush_right(columns[n]) else "l" for n in run)
-        names = "l" if widths[0] <= _WORDS_WIDTH else rf"p{{{_WORDS_WIDTH / 2}em}}"
+        spare = max(_WORDS_WIDTH, _LINE - sum(widths[n] + 2 for n in run) - _WORDS_WIDTH // 2)
+        names = "l" if widths[0] <= spare else rf"p{{{spare / 2}em}}"
         heading, *rows = (
             _row(cells) for cells in zip(*(columns[n] for n in (0, *run)), strict=True)
         )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from itertools import islice
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from softmax_cli.reading.readings import Reading
 from softmax_cli.reading.tables import table
 from softmax_cli.reading.tables.frames import Frame, find_frames
 from softmax_cli.reading.tables.table import Row
-from softmax_cli.reading.text.long_text import LONG, plain_row
+from softmax_cli.reading.text.long_text import LONG, plain_lines, plain_row
 from softmax_cli.reading.text.number import is_number, read_number
 from softmax_cli.text import counted, quoted
 
@@ -27,8 +28,11 @@ def read_csv(text: str, *, as_typed: bool) -> list[Reading]:
     delimiter = table.find_delimiter(head)
     readings = []
     for frame in find_frames(list(table.number_rows(head, delimiter)), delimiter):
-        is_long = len(text) >= LONG and not as_typed
-        reading = _in_floats(frame, _rows(text, delimiter)) if is_long else None
+        reading = None
+        if len(text) >= LONG and not as_typed:
+            reading = _all_plain(frame, text, delimiter) or _in_floats(
+                frame, _rows(text, delimiter)
+            )
         readings.append(reading or framed(frame, _rows(text, delimiter)))
     return [*readings[:-1], with_warning(readings[-1], text)]
 
@@ -57,6 +61,15 @@ def with_warning(reading: Reading, text: str) -> Reading:
     if counting([str(n) for n in index]) and (len(index) > 2 or (floats(values) % 1).any()):
         return reading._replace(may_be_vector="beside its index. If so, leave the index out")
     return reading
+
+
+def _all_plain(frame: Frame, text: str, delimiter: str) -> Reading | None:
+    """A table whose every cell below the header is a plain number needs no splitting into cells."""
+    if len(frame.columns) < frame.width or (delimiter != "," and "," in text):
+        return None
+    lines = filter(str.strip, islice(table.lines_of(text), frame.first_line - 1, None))
+    array = plain_lines(lines, delimiter)
+    return None if array is None or array.shape[1] != frame.width else reading_of(frame, array, ())
 
 
 def _in_floats(frame: Frame, rows: Iterable[Row]) -> Reading | None:

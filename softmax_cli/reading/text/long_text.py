@@ -7,6 +7,7 @@ says what is wrong. So there is one set of errors, however long the text.
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,10 @@ from softmax_cli.core.arithmetic import Array
 
 # Text that is shorter than this cannot hold too many numbers to work exactly.
 LONG = 2 * limits.EXACT_PRODUCTS
+# Short lines go to the parser together, about this much text at a time.
+_BATCH = 1 << 16
 _JSON_NUMBERS = re.compile(r'(?:[-+0-9eE.,\[\] \t\r\n]++|"?Infinity"?|"(?=-Inf))++')
+_MASK = re.compile(r'"-Infinity"|-[Ii]nf(?:inity)?')
 _INNERMOST = re.compile(r"\[([^][]*+)\]")
 _ALL_ZEROS = bytes.maketrans(b"123456789.E", b"0000000000e")
 _MAY_UNDERFLOW = b"e-000"
@@ -33,8 +37,8 @@ def _decoder() -> Any:
 
 def plain_row(numbers: str) -> Array | None:
     """Numbers as JSON writes them, with commas between."""
-    if "I" in numbers:
-        numbers = numbers.replace('"-Infinity"', "-Infinity").replace("-Infinity", '"-inf"')
+    if "nf" in numbers:
+        numbers = _MASK.sub('"-inf"', numbers)
     data = f"[{numbers}]".encode(errors="replace")
     try:
         row = np.array(_decoder().decode(data))
@@ -63,11 +67,12 @@ def long_block(text: str) -> Array | None:
     if re.match(r"\[\s*\[", text) or (text[0] == "[" and between == "," and ";" not in text):
         is_one_row = not re.search(r"[0-9] *\n *[-0-9]", text) or text[1] == "["
         return _nested_rows(text, 0, len(text), between) if is_one_row else None
-    if text[0] + text[-1] == "[]" and ";" in text:
-        text = text[1:-1].replace(";\n", ";").replace(";", "\n")
+    if ";" in text:
+        inner = text[1:-1] if text[0] + text[-1] == "[]" else text
+        text = inner.replace(";\n", ";").replace(";", "\n")
     if between == "," and ("\t" in text or ",\n" in text):
         return None
-    array = _stacked((line for line in text.split("\n") if line.strip()), between)
+    array = plain_lines(filter(str.strip, text.split("\n")), between)
     return array[0] if array is not None and len(array) == 1 else array
 
 
@@ -82,7 +87,7 @@ def _nested_rows(text: str, start: int, end: int, between: str) -> Array | None:
             yield row[1]
         gaps.append("".join(text[at:end].split()))
 
-    array = _stacked(rows(), between)
+    array = plain_lines(rows(), between)
     if array is None or len(gaps[0]) > limits.NESTING - 2:
         return None
     depth = len(gaps[0])
@@ -91,16 +96,24 @@ def _nested_rows(text: str, start: int, end: int, between: str) -> Array | None:
     return array if depth else array[0] if len(array) == 1 else None
 
 
-def _stacked(lines: Iterator[str], between: str) -> Array | None:
+def plain_lines(lines: Iterator[str], between: str) -> Array | None:
     """None too if there are so few numbers that they are to be worked exactly."""
-    numbers, width = bytearray(), 0
-    for line in lines:
+    numbers, widths = bytearray(), set()
+    for batch in _batches(lines):
         if between != ",":
-            line = line.replace("\t", ",") if "\t" in line else ",".join(line.split())
-        row = plain_row(line)
-        if row is None or len(row) != (width or len(row)):
+            tabbed = "\t" in batch[0]
+            batch = [
+                line.replace("\t", ",") if tabbed else ",".join(line.split()) for line in batch
+            ]
+        widths |= {line.count(",") + 1 for line in batch}
+        values = plain_row(",".join(batch))
+        if values is None or len(widths) > 1:
             return None
-        numbers += row.tobytes()
-        width = len(row)
+        numbers += values.tobytes()
     array = np.frombuffer(numbers)
-    return array.reshape(-1, width) if len(array) > limits.EXACT_PRODUCTS else None
+    return array.reshape(-1, *widths) if len(array) > limits.EXACT_PRODUCTS else None
+
+
+def _batches(lines: Iterator[str]) -> Iterator[list[str]]:
+    for first in lines:
+        yield [first, *islice(lines, _BATCH // (len(first) + 1))]
