@@ -173,6 +173,11 @@ def test_a_wrong_answer_is_not_called_short(check, answer):
     assert "over_rounded" not in ids(check(answer))
 
 
+@pytest.mark.parametrize("answer", ["0.333 0.333 0.333", "loss=1.0986", "dz=-0.667 0.333 0.333"])
+def test_a_guess_gets_no_name(check, answer):
+    assert ids(check(answer, flags=TARGET)) == []
+
+
 def test_zeros_that_fill_out_a_short_answer(check):
     assert "Trailing zeros" in check("0.560 0.320 0.120")["feedback"]
 

@@ -227,7 +227,7 @@ def test_points():
 def test_simulated_students():
     """A small sample, with room for its noise. benchmarks/simulation has the real figures."""
     marked = [mark(trial) for trial in trials(12, seed=0)]
-    honest, wrong, _, first, false, slips, _ = (
+    honest, wrong, _, first, false, slips, *_ = (
         np.mean(outcomes) for *_, outcomes in figures(marked)
     )
     assert (honest > 0.97, wrong < 0.05) == (True, True)

@@ -11,6 +11,7 @@ from .students import Trial
 class Marked(Trial):
     passed: bool
     names: list
+    sure: list  # The names that are stated as fact.
     refusal: str | None  # Input that is refused neither passes nor gets a name.
 
 
@@ -18,9 +19,10 @@ def mark(trial):
     try:
         result = softmax_cli.check(trial.answers, **trial.problem)
     except softmax_cli.InputError as error:
-        return Marked(**vars(trial), passed=False, names=[], refusal=str(error))
+        return Marked(**vars(trial), passed=False, names=[], sure=[], refusal=str(error))
     names = [mistake["id"] for mistake in result.mistakes]
-    return Marked(**vars(trial), passed=result.passed, names=names, refusal=None)
+    sure = [mistake["id"] for mistake in result.mistakes if mistake["sure"]]
+    return Marked(**vars(trial), passed=result.passed, names=names, sure=sure, refusal=None)
 
 
 def figures(marked):
@@ -39,6 +41,11 @@ def figures(marked):
         ("a known mistake gets only false names", "<= 1%", only_false),
         ("an arithmetic slip is given a name", "<= 3%", slips_named),
         ("both of two mistakes are named", ">= 70%", [{*m.ways} <= {*m.names} for m in pairs]),
+        (
+            "names stated as fact that are false",
+            "",
+            [name not in m.ways for m in wrong for name in m.sure],
+        ),
     ]
 
 

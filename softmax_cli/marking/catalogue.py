@@ -216,6 +216,16 @@ _IN_THE_SOFTMAX = [
 ]
 
 
+def guesses(plan: Plan, name: str) -> Iterator[Mistake]:
+    """No mistakes, but rivals to them: every class alike, or everything for the likeliest."""
+    if "probabilities" in (name, *plan.sources(name)):
+        spoilers: list[Spoil] = [
+            lambda step, right: np.full_like(right, 1 / right.shape[-1]),
+            lambda step, right: 1.0 * (right == largest(right)),
+        ]
+        yield from (Mistake("guess", ("probabilities",), spoil) for spoil in spoilers)
+
+
 def _with_masks(masked: Array) -> Iterator[Entry]:
     yield entry(
         "mask_as_zero",

@@ -66,17 +66,6 @@ def _of_the_pen(claim: Claim, worked: Array) -> Array:
     return np.asarray(_SWAPPED * is_swap + _MISCOPIED * (is_one_digit & np.isfinite(worked)))
 
 
-def is_a_guess(claim: Claim) -> bool:
-    """All classes alike, or the whole numbers that come of giving one class everything."""
-    values, stage = claim.values, claim.stage
-    if stage.is_a("probabilities") and values.size > 1:
-        adds_up = abs(values.sum() - stage.shape[0]) <= claim.grain.sum()
-        return bool(adds_up and (np.isin(values, (0, 1)).all() or np.ptp(values) == 0))
-    if stage.phase == "gradients":
-        return bool((values == values.round()).all())
-    return stage.phase == "loss" and not values.any()
-
-
 def _together(chances: Array, free: int = _FREE_ENTRIES) -> Array:
     least = np.sort(chances, axis=-1) if chances.shape[-1] > free else chances
     return np.asarray(

@@ -18,12 +18,12 @@ from softmax_cli.marking.verdict import BOUND, weigh_in
 
 # How common each known mistake is, as chances.py counts an unexplained slip.
 _MISTAKE = 0.07
-# The same for a guess.
-_GUESS = 0.01
+# The same for each guess, and for all the mistakes that the catalogue lacks.
+_GUESS, _UNKNOWN = 0.01, 0.15
 # There are so many pairs of mistakes that each must count for less than its two shares.
 _BOTH = 0.15
 # The odds against such a slip at which a mistake is named, and at which it is stated as fact.
-_MAY_BE, _SURE = 5, 25
+_MAY_BE, _SURE = 4, 25
 # A rival that is this much less likely than the best is not worth a student's time.
 _ALSO_RAN = 0.05
 _MOST_LISTED = 4
@@ -74,7 +74,9 @@ def diagnose(case: Case) -> list[Finding]:
     def prior(mistake: Mistake) -> float:
         return _MISTAKE * mistake.commonness / max(variants[mistake.id], mistake.commonness)
 
-    odds = {single: each * prior(single[0]) for single, each in tried.odds.items()}
+    # Whatever a guess explains, it takes from every mistake alike.
+    guessed = 1 + _GUESS * sum(tried.odds.pop(each, 0) for each in singles if each[0].id == "guess")
+    odds = {single: each * prior(single[0]) / guessed for single, each in tried.odds.items()}
     reordered = write_up.reordered(claim, tried.right) / _rival(case, claim, tried.right)
     odds[(in_writing("classes_reordered", claim.stage),)] = _MISTAKE * reordered
     if (findings := _ranked(odds)) and findings[0].is_sure:
@@ -86,9 +88,10 @@ def diagnose(case: Case) -> list[Finding]:
         # But for the bound it would pass, wherever honest work beats a slip at all.
         too_early = _MAY_BE * weighing.honest / max(weighing.slip, weighing.honest / _SURE)
         odds[(in_writing("rounded_too_early", claim.stage),)] = too_early
-    pairs = _pairs(case, [single[0] for single in singles if single not in tried.ruled_out], tried)
+    possible = [one for (one,) in singles if (one,) not in tried.ruled_out and one.id != "guess"]
+    pairs = _pairs(case, possible, tried)
     for pair, each in _try(case, pairs).odds.items():
-        odds[pair] = each * _BOTH * prod(map(prior, pair))
+        odds[pair] = each * _BOTH * prod(map(prior, pair)) / guessed
     return _ranked(odds)
 
 
@@ -176,8 +179,12 @@ def _rival(case: Case, claim: Claim, right: Array, is_one_term: bool = False) ->
     """The chance of these figures with no known mistake. A slip in one term moves them together."""
     # After the softmax, one sample with two classes has only one figure of its own.
     is_late = claim.stage.is_a("probabilities") or claim.stage.phase != "forward"
-    free = 1 if is_one_term or (is_late and case.key.plan["probabilities"].size == 2) else 2
-    slip = chances.as_a_slip(claim, right, free).max() + _GUESS * chances.is_a_guess(claim)
+    is_lone = claim.values.size == 1 or (is_late and case.key.plan["probabilities"].size == 2)
+    free = 1 if is_one_term or is_lone else 2
+    slip = chances.as_a_slip(claim, right, free).max()
+    if is_lone and not is_one_term:
+        # A mistake that is not in the catalogue may land on a lone figure anywhere.
+        slip += _UNKNOWN * (claim.grain / np.maximum(np.abs(claim.values), 1)).max()
     return float(slip + _MISTAKE * chances.nearly(claim, right).mean())
 
 

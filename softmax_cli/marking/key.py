@@ -11,7 +11,7 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Method, Solution
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import InputError
-from softmax_cli.marking.catalogue import Mistake, mistakes, slips
+from softmax_cli.marking.catalogue import Mistake, guesses, mistakes, slips
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.trial import Mistakes, Trial
 from softmax_cli.marking.ways import ways
@@ -63,7 +63,7 @@ class Key:
         return 1 if stage.is_a("weights") and not self.problem.is_small else stage.size
 
     def _suspects(self, name: str, in_output: int | None) -> list[Mistake]:
-        known = list(mistakes(self.plan, name))
+        known = [*mistakes(self.plan, name), *guesses(self.plan, name)]
         return known if in_output == -1 else [*known, *slips(self.plan, name, in_output)]
 
     def _is_within_floats(self, name: str) -> bool:

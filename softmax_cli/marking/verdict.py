@@ -67,7 +67,7 @@ def weigh_in(
     slip = weights * chances.as_a_slip(claim, rows)
     # 0.9 for 0.91 is more likely too short than worked to 0.90.
     is_short = (claim.typed_unit > claim.unit) & (claim.distance(rows[0]) <= claim.typed_unit / 2)
-    lazy = _LAZY * (chances.is_a_guess(claim) or is_short.all())
+    lazy = _LAZY * (_is_a_guess(claim) or is_short.all())
 
     sources = {source for source in key.plan.sources(name) if key.plan[source].listed}
     shown = sources & {each.stage.name for each in page.claims}
@@ -87,6 +87,17 @@ def weigh_in(
         ),
         is_shown=bool(shown and claim.is_rounding_of(plain).all(axis=-1).any()),
     )
+
+
+def _is_a_guess(claim: Claim) -> bool:
+    """All classes alike, or the whole numbers that come of giving one class everything."""
+    values, stage = claim.values, claim.stage
+    if stage.is_a("probabilities") and values.size > 1:
+        adds_up = abs(values.sum() - stage.shape[0]) <= claim.grain.sum()
+        return bool(adds_up and (np.isin(values, (0, 1)).all() or np.ptp(values) == 0))
+    if stage.phase == "gradients":
+        return bool((values == values.round()).all())
+    return stage.phase == "loss" and not values.any()
 
 
 def _weights(trial: Trial, claim: Claim) -> Array:

@@ -24,7 +24,7 @@ _STRING_OR_BRACKET = re.compile(r'"((?:[^"\\]++|\\.)*+)"?(\s*+:)?|[][{}]', re.S)
 # The cause of a syntax error, from the last character before it and the text that follows.
 _CAUSES = (
     (r".?\s*```", "this is a Markdown code fence. Delete it"),
-    (r",\s*[\]}]|.,\s*[\]}]", "a comma follows the last item. Delete it"),
+    (r",\s*[\]}]", "a comma follows the last item. Delete it"),
     (r".?\s*(//|/\*|#)", "JSON has no comments. Delete it"),
     (r".?\s*['‘’“”]", 'JSON needs straight double quotes, as in "hidden"'),
     (r".?\s*[\u00a0\u200b\ufeff]", "this is an invisible character, not a space. Retype it"),
@@ -102,6 +102,9 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _explained(error: json.JSONDecodeError) -> str:
+    # From Python 3.13 the place is a trailing comma's own, and before that the bracket's.
+    if closer := re.compile(r",\s*(?=[\]}])").match(error.doc, error.pos):
+        error = json.JSONDecodeError(error.msg, error.doc, closer.end())
     before, after = error.doc[: error.pos], error.doc[error.pos :]
     context = before.rstrip()[-1:] + after[:200]
     causes = (cause for pattern, cause in _CAUSES if re.match(pattern, context, re.S))
