@@ -253,3 +253,40 @@ def test_a_failure_never_harms_the_output_file(cli, saved, tmp_path, monkeypatch
     assert cli("explain", kept, "--output", kept).refused("the problem itself")
     assert cli("explain", SAMPLE, "--output", tmp_path / "no" / "x.md").refused("cannot be written")
     assert cli("explain", SAMPLE, "--output", tmp_path / "x.pdf").refused(".tex")
+
+
+@pytest.mark.parametrize("heading", ["Loss (2 points)", "Q3 [2 marks]", "Loss score", "Total", ""])
+def test_an_answer_is_not_hidden_by_a_header_that_sounds_like_a_score(grade, heading):
+    ran = grade(f"name,{heading},p\nA,1.145,{RIGHT}\nB,99,{RIGHT}", "--target", "1")
+    assert ran.refused("may hold answers")
+
+
+def test_phone_numbers_and_points_are_carried(grade):
+    sheet = f"name,Phone,Score,p,1.0\nA,+44 7700 900123,0.56,{RIGHT},0.0\nB,,1,{RIGHT},1.0"
+    assert grade(sheet, "--labels", "a,b,c").status == 0
+
+
+def test_a_workbook_with_two_sheets_of_answers(cli, saved):
+    book = workbook([["name", "p"], ["A", "1 0 0"]], [["z", "p"], ["2.2 1.64 0.7", RIGHT]])
+    assert cli("grade", SAMPLE, saved("s.xlsx", book)).refused("Hide all but")
+
+
+@pytest.mark.parametrize(
+    ("added", "kept"),
+    [
+        ("result,first_wrong,mistake,feedback,score,max_score", ["score", "max_score"]),
+        ("result,first_wrong,feedback,Notes,score,max_score,probabilities_verdict", ["Notes"]),
+        ("first_wrong,score,probabilities_verdict,final_verdict", ["final_verdict"]),
+    ],
+)
+def test_grading_an_edited_sheet_again_keeps_what_is_the_teachers(grade, added, kept):
+    (student,) = grade(f"name,p,{added}\nA,{RIGHT}", "--json").json["students"]
+    assert list(student["row"]) == ["name", *kept]
+
+
+def test_attempts_are_never_lost_unsaid(cli, saved):
+    sheet = saved("s.csv", f"NetID,p\nab1,1 0 0\nab1,{RIGHT}\nanonymous,1 0 0\nanonymous,1 0 0")
+    assert "--student" in cli("grade", SAMPLE, sheet).err
+    best = ["grade", SAMPLE, sheet, "--student", "NetID"]
+    assert "3 students" in cli(*best).out and "1 other attempt" in cli(*best).out
+    assert cli(*best, "--output", sheet).refused("the sheet itself")

@@ -47,7 +47,7 @@ def test_the_quiz(cli):
 
 def test_the_quiz_ends_cleanly_with_its_input(cli):
     ran = cli("practice")
-    assert (ran.status, ran.err, "7 not reached" in ran.out) == (0, "", True)
+    assert (ran.status, ran.err, "7 not done" in ran.out) == (0, "", True)
 
 
 def test_hints_grow_and_q_ends(cli):
@@ -58,7 +58,7 @@ def test_hints_grow_and_q_ends(cli):
         "z = d + b2",
         "0.14 + 1.5 = 1.64",
         "no more hints",
-        "1 not reached",
+        "1 not done",
     ]
     assert [words in reply for words, reply in zip(wanted, said, strict=True)] == [True] * 5
     assert "1.64" not in "".join(said[:2])
@@ -83,7 +83,7 @@ def test_ctrl_c_ends_with_the_summary(cli, monkeypatch, capsys):
     monkeypatch.setattr("builtins.input", interrupted)
     with pytest.raises(KeyboardInterrupt):
         cli("practice", "--seed", 7)
-    assert "7 not reached" in capsys.readouterr().out
+    assert "7 not done" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -232,3 +232,35 @@ def test_simulated_students():
     )
     assert (honest > 0.97, wrong < 0.05) == (True, True)
     assert (first > 0.85, false < 0.03, slips < 0.06) == (True, True, True)
+
+
+@pytest.mark.parametrize(
+    ("answers", "expected"),
+    [
+        ({"exp": "0 0 0"}, ["wrong"]),
+        ({"exp": "0.1 0 0", "p": "1 0 0"}, ["wrong", "follow_through"]),
+        ({"exp": "0.001 0 0"}, ["wrong"]),
+        ({"exp[0]": "1", "exp[1]": "2.718"}, ["correct", "wrong"]),
+        ({"exp[0]": "7.389", "exp[1]": "2.718"}, ["correct", "correct"]),
+    ],
+)
+def test_a_shift_is_one_for_the_stage_and_rounds_nothing_away(answers, expected):
+    assert verdicts(softmax_cli.check(answers, logits=[2, 1, 0])) == expected
+
+
+def test_entries_of_one_stage_do_not_follow_from_each_other():
+    answers = {"p[0]": "0.383", "p[1]": "0.361", "p[2]": "0.257"}
+    assert verdicts(softmax_cli.check(answers, **PROBLEM)) == ["wrong"] * 3
+
+
+@pytest.mark.parametrize("rate", [0.01, 0.1])
+def test_copying_the_old_weights_is_no_step_and_no_known_mistake(rate):
+    result = softmax_cli.check({"new_W2": PROBLEM["W2"]}, **PROBLEM, target=1, learning_rate=rate)
+    assert verdicts(result) == ["wrong"]
+    assert not any(each["sure"] for each in result["mistakes"] if each["id"] != "over_rounded")
+
+
+def test_a_jacobian_without_its_temperature():
+    answers = {"p": "0.6225 0.3775", "jacobian": "0.2350 -0.2350; -0.2350 0.2350"}
+    result = softmax_cli.check(answers, logits=[1, 0], temperature=2)
+    assert result["mistakes"][0]["id"] == "temperature_ignored"

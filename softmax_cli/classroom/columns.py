@@ -39,12 +39,13 @@ _QUESTION = re.compile(
 )
 _RECORD = (
     r"(\w*name|id|e?-?mail|score|points?|marks?|grade|total|weight|feedback|comments?"
-    r"|time\w*|date|attempt)"
+    r"|time\w*|date|attempt|phone|mobile)"
 )
 # An export's own columns, some of which repeat a question's words.
 _RECORDS = re.compile(
     rf"(?i)^{_RECORD}\W*([-:/]|\Z)|^(\S+ ){{0,3}}{_RECORD}\W*\Z|\[{_RECORD}\]\Z|^q\. ?\d+ ?/"
 )
+_WORTH = re.compile(r"(?i)[(\[][\d. ]+(points?|pts?|marks?)[)\]]")
 _ANSWER_KEY = re.compile(r"(?i)^(right|correct|model) answer")
 # Enough of a column's different cells to tell what it holds.
 _CELLS_LOOKED_AT = 50
@@ -70,8 +71,15 @@ def answer_columns(key: Key, sheet: Sheet, headings: Headings) -> Columns:
             for column in range(len(sheet.header))
             if column not in taken and (guess := _may_hold(key, sheet, column))
         }
-    guesses |= {n: part.name for part in named if part not in marked for n in named[part]}
+    unasked = {column for part in named if part not in marked for column in named[part]}
+    guesses = {column: guesses[column] for column in guesses if column not in unasked}
     options = _options(key, sheet, marked, guesses)
+    if (
+        not ask
+        and not headings.mapped
+        and (bare := [n for n in guesses if not sheet.header[n].strip()])
+    ):
+        raise InputError(f"column {bare[0] + 1} may hold answers, but has no header. Give it one.")
     if missing := [part.name for part in ask if part not in marked]:
         fix = (
             f"If these are right, add:\n  {options}"
@@ -92,7 +100,7 @@ def answer_columns(key: Key, sheet: Sheet, headings: Headings) -> Columns:
             f"no column is named for a stage. Use {listed(key.plan.listed, 'or', limit=40)}, "
             'or map a header of your own: --column "probabilities=Question 1".'
         )
-    return Columns(marked, sorted(guesses))
+    return Columns(marked, sorted({*guesses, *unasked}))
 
 
 def _options(key: Key, sheet: Sheet, marked: dict[Part, list[int]], guesses: dict[int, str]) -> str:
@@ -119,16 +127,16 @@ def _beginning(header: list[str], column: int) -> str:
 
 def _may_hold(key: Key, sheet: Sheet, column: int) -> str | None:
     """The name of the answer that a column may hold, by its cells and by its header."""
-    heading = " ".join(sheet.header[column].replace("_", " ").split())[:500]
+    heading = " ".join(_WORTH.sub("", sheet.header[column][:500]).replace("_", " ").split())
     if _ANSWER_KEY.match(heading):
         return None
     cells = [cell for cell, _ in Counter(sheet.filled(column)).most_common(_CELLS_LOOKED_AT)]
     numbers = [found for cell in cells if (found := _numbers_in(cell)) is not None]
-    right = [(name, _is_telling(typed)) for typed in numbers for name in _right_for(key, typed)]
-    telling = Counter(name for name, is_telling in right if is_telling)
     is_record = bool(_RECORDS.search(heading))
+    right = [(name, typed) for typed in numbers for name in _right_for(key, typed)]
+    telling = Counter(name for name, typed in right if _is_telling(typed, is_record))
     has_lists = any(typed.size > 1 for typed in numbers)
-    if telling and (has_lists or not is_record):
+    if telling:
         return telling.most_common(1)[0][0]
     if is_record:
         return None
@@ -154,9 +162,9 @@ def _numbers_in(cell: str) -> Array | None:
     return None
 
 
-def _is_telling(typed: Array) -> bool:
-    """A lone number as short as 2.2 may be right by chance, as a mark out of 10."""
-    return typed.size > 1 or typed[0].as_tuple().exponent not in (0, -1)
+def _is_telling(typed: Array, is_record: bool) -> bool:
+    """A lone number as short as 2.2 may be right by chance, and so may 0.56 among scores."""
+    return typed.size > 1 or typed[0].as_tuple().exponent not in (0, -1, -1 - is_record)
 
 
 def _right_for(key: Key, typed: Array) -> Iterator[str]:
@@ -202,7 +210,7 @@ def _names_classes(key: Key, cells: list[str]) -> bool:
     for cell in cells:
         try:
             reader.read(Part("prediction", "prediction"), cell)
-            count += not (key.problem.classes.names and cell.isdecimal())
+            count += not (key.problem.classes.names and re.fullmatch(r"[\d.,]+", cell))
         except InputError:
             continue
     return 2 * count > len(cells)

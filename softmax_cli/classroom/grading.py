@@ -17,7 +17,7 @@ from softmax_cli.reading.tables.sheet import Sheet
 from softmax_cli.reading.tables.table import Row
 from softmax_cli.text import counted
 
-_IDENTIFIES = re.compile(r"(?i)mail|user ?name|login|(\b|_)s?id\b|student ?(id|number|no\b)")
+_IDENTIFIES = re.compile(r"(?i)mail|user ?name|login|(\b|_|net)s?id\b|student ?(id|number|no\b)")
 # The same for everyone in a section or a course.
 _SHARED_ID = re.compile(r"(?i)section|course|group|quiz|assignment|class")
 
@@ -139,5 +139,6 @@ def _best_attempts(attempts: list[Student], column: int) -> list[Student]:
 
 
 def _identity(student: Student, column: int) -> str | int:
-    """A row with an empty cell there is nobody else's."""
-    return student.cells[column].strip().casefold() or student.line
+    """A row that names nobody is nobody else's. Microsoft Forms writes "anonymous"."""
+    name = student.cells[column].strip().casefold()
+    return student.line if name in ("", "anonymous") else name

@@ -53,7 +53,10 @@ class Quiz:
             and not self._key.problem.ask
         )
         hints, tried = 0, None
+        names = self._key.problem.classes.names if part.stage == "prediction" else None
         while typed := _typed_line():
+            if typed.lower() in ("q", "quit") and typed not in (names or ()):
+                raise EOFError
             if typed != "?":
                 try:
                     answer = self._reader.read(part, typed)
@@ -115,8 +118,6 @@ def _typed_line() -> str:
         raise
     if not sys.stdin.isatty():
         print()
-    if typed.lower() in ("q", "quit"):
-        raise EOFError
     return typed
 
 

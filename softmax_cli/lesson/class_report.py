@@ -49,6 +49,8 @@ def _the_class(grades: Grades, most: Decimal) -> Iterator[Block]:
     totals = listed([f"{count:,} {result}" for result, count in grades.results.items() if count])
     mean = round(sum((s.marking.score for s in students), Decimal(0)) / len(students), 2)
     said = f"{counted(len(students), 'student')}: {totals}."
+    if others := len(grades.sheet.rows) - len(students):
+        said += f" {counted(others, 'other attempt')} did not count."
     yield Words(f"{said} The mean score is {points(mean)} of {points(most)}.", "strong")
     tallies = [grades.verdicts(part) for part in grades.columns.marked]
     counts = {

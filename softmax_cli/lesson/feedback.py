@@ -11,6 +11,7 @@ from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.document.figures import Notation, as_typed
 from softmax_cli.lesson.mistakes import sentences
+from softmax_cli.lesson.question import asked_for
 from softmax_cli.lesson.view import View
 from softmax_cli.marking.catalogue import Mistake
 from softmax_cli.marking.claim import Claim
@@ -80,7 +81,8 @@ class Feedback:
         if earlier is None:
             return ["No known mistake clearly fits. The slip is in this very step."]
         if self.reader == "student":
-            return [f"No known mistake clearly fits. Check your {earlier} first."]
+            words = asked_for(self._view, Part(earlier, earlier))
+            return [f"No known mistake clearly fits. Check {words} first."]
         return [f'No known mistake clearly fits. Send an earlier stage too: --answer "{earlier}=…"']
 
     def stage_to_send(self, wrong: Part) -> str | None:

@@ -105,6 +105,8 @@ def _hints(view: View, part: Part, tried: Mark | None) -> Iterator[Block]:
     stage, wrong = view.plan[part.stage], []
     if tried and tried.claim:
         wrong = [entry_name(view, tried.claim, n) for n in np.flatnonzero(tried.wrong).tolist()]
+    elif part.place:
+        wrong = [stage.axes[-1].name_of(part.place[-1])]
     if stage.is_a("prediction"):
         blocks: Sequence[Block] = [Words("It is the class with the largest probability.")]
     else:
@@ -158,6 +160,6 @@ def _section(view: View, stage: Stage) -> Section:
 def summary(outcomes: Sequence[Outcome], count: int, *, has_solution: bool) -> Document:
     counts = [f"{times} {each}" for each in get_args(Outcome) if (times := outcomes.count(each))]
     if len(outcomes) < count:
-        counts.append(f"{count - len(outcomes)} not reached")
+        counts.append(f"{count - len(outcomes)} not done")
     result = Words(f"Of {counted(count, 'stage')}: {listed(counts)}.", "strong")
     return [Section("Summary", [result, *[Words("To see the whole working:")] * has_solution])]

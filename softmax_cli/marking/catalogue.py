@@ -217,13 +217,14 @@ _IN_THE_SOFTMAX = [
 
 
 def guesses(plan: Plan, name: str) -> Iterator[Mistake]:
-    """No mistakes, but rivals to them: every class alike, or everything for the likeliest."""
-    if "probabilities" in (name, *plan.sources(name)):
-        spoilers: list[Spoil] = [
-            lambda step, right: np.full_like(right, 1 / right.shape[-1]),
-            lambda step, right: 1.0 * (right == largest(right)),
-        ]
-        yield from (Mistake("guess", ("probabilities",), spoil) for spoil in spoilers)
+    """No mistakes, but rivals to them: every class alike, everything for the likeliest, no step."""
+    guessed: dict[str, Spoil] = {
+        "logits": lambda step, right: np.zeros_like(right),
+        "probabilities": lambda step, right: 1.0 * (right == largest(right)),
+        "grad_logits": lambda step, right: np.zeros_like(right),
+    }
+    reach = (name, *plan.sources(name))
+    return (Mistake("guess", (site,), guessed[site]) for site in guessed if site in reach)
 
 
 def _with_masks(masked: Array) -> Iterator[Entry]:
@@ -255,7 +256,10 @@ def _times(kind: str, power: int) -> Spoil:
 
 
 def _in_the_settings(problem: Problem) -> Iterator[Entry]:
-    yield entry("temperature_ignored", temperature=_taken_as(1), error=_times("temperature", 1))
+    undivided = _times("temperature", 1)
+    yield entry(
+        "temperature_ignored", temperature=_taken_as(1), error=undivided, jacobian=undivided
+    )
     yield entry("temperature_multiplied", temperature=lambda step, right: 1 / right)
     for base, nats in (("e", 1), ("2", np.log(2)), ("10", np.log(10))):
         yield entry("wrong_log_base", base, log_base=_taken_as(nats))

@@ -5,11 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import EXACT, Array, Formula, floats
+from softmax_cli.core.arithmetic import EXACT, Array, Formula, floats, total
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.solution import USUAL_DIGITS
 from softmax_cli.core.stage import Stage
 
+# How far rounding that is not shown may move an answer: this much, or this share of one above 1.
+# In 57 published examples no right figure was further than 0.007 from the truth.
+BOUND = 0.02
 # A short number is padded with zeros to this many decimals or significant digits.
 _PADDED_DECIMALS, _PADDED_DIGITS = 2, 3
 # What float64 may be out by, so that a true half such as 0.125 may be rounded either way.
@@ -73,6 +76,18 @@ class Claim:
         as_asked = np.abs(worked - self._middle) - self.slack <= self.unit / 2 + leeway
         as_typed = self.distance(worked) <= np.minimum(self.unit, self.typed_unit) / 2 + leeway
         return np.asarray(as_asked | as_typed)
+
+    def is_within_bound(self, worked: Array) -> Array:
+        is_near = self.distance(worked) <= BOUND * np.maximum(np.abs(worked), 1)
+        if self.stage.is_a("exp") and self.part.place is None:
+            is_near = self.is_in_proportion_to(worked)
+        return np.asarray(is_near | self.is_rounding_of(worked))
+
+    def is_in_proportion_to(self, worked: Array) -> Array:
+        """Whether exponentials give the same probabilities, within the bound."""
+        given, right = (v.reshape(*v.shape[:-1], *self.stage.shape) for v in (self.values, worked))
+        gap = np.abs(given / total(given) - right / total(right))
+        return np.asarray(gap <= BOUND).reshape(worked.shape)
 
     def tells_apart(self, worked: Array, other: Array) -> Array:
         """For each row, whether the two differ by enough to show in these figures."""

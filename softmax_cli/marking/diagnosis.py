@@ -11,10 +11,10 @@ import numpy as np
 from softmax_cli.core.arithmetic import Array
 from softmax_cli.marking import chances, ways, write_up
 from softmax_cli.marking.catalogue import Mistake, Term, in_writing
-from softmax_cli.marking.claim import Claim
+from softmax_cli.marking.claim import BOUND, Claim
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.trial import Mistakes, Page
-from softmax_cli.marking.verdict import BOUND, weigh_in
+from softmax_cli.marking.verdict import weigh_in
 
 # How common each known mistake is, as chances.py counts an unexplained slip.
 _MISTAKE = 0.07

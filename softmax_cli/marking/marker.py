@@ -17,7 +17,7 @@ from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import Case, Finding, diagnose
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.trial import Mistakes, Page
-from softmax_cli.marking.verdict import is_within_bound, weigh
+from softmax_cli.marking.verdict import weigh
 
 Verdict: TypeAlias = Literal[
     "correct", "rounding", "follow_through", "wrong", "missing", "unreadable"
@@ -110,8 +110,7 @@ class _Paper:
         }
         self.marks: dict[Part, Mark] = {}
         self.shifted = shift.Shifted()
-        # The mistakes found so far, which the person is taken to go on making.
-        self._known: Mistakes = ()
+        self._found: dict[str, Mistakes] = {}
 
     def mark(self, claim: Claim) -> Mark:
         if claim.stage.is_a("prediction"):
@@ -146,6 +145,11 @@ class _Paper:
         findings = self._diagnose(claim)
         return Mark("wrong", claim, wrong=wrong if wrong.any() else inexact, findings=findings)
 
+    def _known(self, claim: Claim) -> Mistakes:
+        """The mistakes found in other stages, which the person is taken to go on making."""
+        found = (each for name, each in self._found.items() if name != claim.stage.name)
+        return tuple(mistake for mistakes in found for mistake in mistakes)
+
     def _page(self, *, is_sound: bool = False) -> Page:
         """The figures marked so far, or only those of them that pass."""
         marks = (mark for mark in self.marks.values() if mark.passes or not is_sound)
@@ -158,15 +162,16 @@ class _Paper:
         return [claim for claim in failing if claim and claim.stage.name in sources]
 
     def _find_the_shift(self, claim: Claim) -> None:
-        """A sum must go with the exponentials, and has a shift of its own only without them."""
-        if claim.stage.is_a("sum") and any(c.stage.is_a("exp") for c in self._page().claims):
+        """A sum must go with the exponentials, and an entry with the others of its stage."""
+        settling = ("exp", "sum") if claim.stage.is_a("sum") else (claim.stage.kind,)
+        if any(earlier.stage.kind in settling for earlier in self._page().claims):
             return
         for usual in (self.shifted, shift.Shifted("max"), shift.Shifted("none")):
             if claim.is_rounding_of(self._truth(claim, usual)).all():
                 self.shifted = usual
                 return
         name = self._key.plan["shifted"].needs[0]
-        scores = self._key.trial(claim, 1, [self._known]).on(self._page())[name]
+        scores = self._key.trial(claim, 1, [self._known(claim)]).on(self._page())[name]
         self.shifted = shift.likeliest_shift(claim, scores.reshape(scores.shape[-2:]), self.shifted)
 
     def _truth(self, claim: Claim, shifted: shift.Shifted | None = None) -> Array:
@@ -179,7 +184,9 @@ class _Paper:
         """From their wrong figures, the latest of which may have been wrong only on the page."""
         key, name, page = self._key, claim.stage.name, self._page()
         wrong, reach = self._wrong_sources(name), {name, *key.plan.sources(name)}
-        known = tuple(mistake for mistake in self._known if reach.intersection(mistake.sites))
+        known = tuple(
+            mistake for mistake in self._known(claim) if reach.intersection(mistake.sites)
+        )
         while key.room(name) >= ways.COMMON:
             if known and weigh(key, claim, page, known).is_fair:
                 return True
@@ -196,7 +203,7 @@ class _Paper:
     def _plain_excuse(self, claim: Claim, truth: Array) -> Excuse | None:
         """Those that need no rounding along the way."""
         key, problem = self._key, self._key.problem
-        if not is_within_bound(claim, truth).all():
+        if not claim.is_within_bound(truth).all():
             return None
         is_stored = claim.answer.stored_as or problem.stored_as or problem.printed
         if (is_stored or claim.digits > _DIGITS_BY_HAND) and key.room(claim.stage.name):
@@ -215,8 +222,9 @@ class _Paper:
             for each in self.claims.values()
             if name in key.plan.sources(each.stage.name) and not each.stage.is_a("prediction")
         ]
-        findings = diagnose(Case(key, claim, self._page(), self._known, later))
-        self._known += findings[0].mistakes if findings else ()
+        findings = diagnose(Case(key, claim, self._page(), self._known(claim), later))
+        if findings:
+            self._found.setdefault(name, findings[0].mistakes)
         return tuple(findings)
 
     def _prediction(self, claim: Claim) -> Mark:
@@ -233,7 +241,7 @@ class _Paper:
             if any(c.stage.is_a("log") for c in page.claims)
             else "probabilities"
         )
-        own = key.trial(claim, 1, [self._known]).on(page)[latest]
+        own = key.trial(claim, 1, [self._known(claim)]).on(page)[latest]
         if not page.claims or not leaders(own.reshape(scores.shape))[samples, named][wrong].all():
             return Mark("wrong", claim, "", truth, wrong)
         if page.claims != self._page(is_sound=True).claims:

@@ -49,7 +49,14 @@ def likeliest_shift(claim: Claim, scores: Array, so_far: Shifted) -> Shifted:
         ),
         (chance(so_far), so_far),
     ]
-    if kind != "sum" and claim.part.place is None:
+    # Some shift rounds any exponentials to 0.1 0 0, so they must still give the probabilities.
+    if claim.part.place is None and (
+        kind == "shift"
+        or (
+            kind == "exp"
+            and claim.is_in_proportion_to(claim.among(Shifted().applied(kind, scores))).all()
+        )
+    ):
         fitted, unmasked = _fitted(claim, scores), np.isfinite(scores)
         smallest = scores.min(axis=-1, keepdims=True, where=unmasked, initial=np.inf)
         named = [smallest, total(np.where(unmasked, scores, 0)) / total(unmasked), fitted.round()]

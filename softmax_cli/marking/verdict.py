@@ -4,15 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array, total
+from softmax_cli.core.arithmetic import Array
 from softmax_cli.marking import chances, ways
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.trial import Mistakes, Page, Trial
 
-# How far rounding that is not shown may move an answer: this much, or this share of one above 1.
-# In 57 published examples no right figure was further than 0.007 from the truth.
-BOUND = 0.02
 # A guess, or an answer that is too short, passes only if this share of honest people would give it.
 _LAZY = 0.3
 # Someone who writes significant digits is this much likelier to have kept them all along.
@@ -67,14 +64,14 @@ def weigh_in(
     slip = weights * chances.as_a_slip(claim, rows)
     # 0.9 for 0.91 is more likely too short than worked to 0.90.
     is_short = (claim.typed_unit > claim.unit) & (claim.distance(rows[0]) <= claim.typed_unit / 2)
-    lazy = _LAZY * (_is_a_guess(claim) or is_short.all())
+    lazy = _LAZY * (_is_a_guess(key, claim) or is_short.all())
 
     sources = {source for source in key.plan.sources(name) if key.plan[source].listed}
     shown = sources & {each.stage.name for each in page.claims}
     # Where every stage before it is on the page, what explain would round between them is too.
     last = ways.PRINTED if shown and shown == sources else ways.PLAIN
     plain = rows[:last][_has_their_shift(trial, claim)[:last]]
-    is_near = is_within_bound(claim, plain)
+    is_near = claim.is_within_bound(plain)
     closest = rows[(honest if honest.any() else slip).argmax()]
     is_given = claim.is_rounding_of(closest, leeway) | claim.is_cut_from(closest)
     return Weighing(
@@ -89,9 +86,11 @@ def weigh_in(
     )
 
 
-def _is_a_guess(claim: Claim) -> bool:
-    """All classes alike, or the whole numbers that come of giving one class everything."""
+def _is_a_guess(key: Key, claim: Claim) -> bool:
+    """All classes alike, the whole numbers that come of giving one everything, or no step."""
     values, stage = claim.values, claim.stage
+    if stage.is_a("update"):
+        return bool((values == claim.among(key.truth(stage.needs[0]))).all())
     if stage.is_a("probabilities") and values.size > 1:
         adds_up = abs(values.sum() - stage.shape[0]) <= claim.grain.sum()
         return bool(adds_up and (np.isin(values, (0, 1)).all() or np.ptp(values) == 0))
@@ -122,16 +121,3 @@ def _has_their_shift(trial: Trial, claim: Claim) -> Array:
 
 def _cutters(trial: Trial) -> Array:
     return trial.ways.who("drops_digits_by", "cutting")[:, 0]
-
-
-def is_within_bound(claim: Claim, worked: Array) -> Array:
-    """For each entry. Exponentials are judged by the probabilities that they give."""
-    is_near = claim.distance(worked) <= BOUND * np.maximum(np.abs(worked), 1)
-    if claim.stage.is_a("exp") and claim.part.place is None:
-        given, right = (
-            v.reshape(*v.shape[:-1], *claim.stage.shape) for v in (claim.values, worked)
-        )
-        is_near = (np.abs(given / total(given) - right / total(right)) <= BOUND).reshape(
-            worked.shape
-        )
-    return np.asarray(is_near | claim.is_rounding_of(worked))

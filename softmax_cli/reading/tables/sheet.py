@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
+from softmax_cli.reading.parts import stage_named
 from softmax_cli.reading.tables import table
 from softmax_cli.reading.tables.headings import Headings
 from softmax_cli.reading.tables.table import Row
+from softmax_cli.text import listed, quoted
 
 # The columns that grading adds, before one for each answer's verdict.
 RESULTS, SCORES, VERDICT = (
@@ -45,20 +47,27 @@ class _Header(NamedTuple):
 def read_sheet(path: str, headings: Headings) -> Sheet:
     data = files.read_bytes(path)
     if data.startswith(files.ZIP):
-        from softmax_cli.reading.tables.workbook import workbook_sheets
-
-        sheets = {n: rows for n, rows in enumerate(workbook_sheets(data)) if rows}
-        headers = {n: _find_header(rows, headings) for n, rows in sheets.items()}
-        if not headers:
-            raise InputError("it is empty.")
-        best = max(headers, key=lambda n: headers[n].answers)
-        header, *rows = (row for row in sheets[best] if row.line >= headers[best].line)
-        sheet = Sheet(header.cells, rows)
+        sheet = _from_workbook(data, headings)
     else:
         sheet = _from_text(files.decoded(data), headings)._replace(has_mark=data.startswith(_MARKS))
     if not sheet.rows:
         raise InputError("it has a header, but no students.")
     return _ungraded(sheet)
+
+
+def _from_workbook(data: bytes, headings: Headings) -> Sheet:
+    from softmax_cli.reading.tables.workbook import workbook_sheets
+
+    sheets = {title: rows for title, rows in workbook_sheets(data).items() if rows}
+    if not sheets:
+        raise InputError("it is empty.")
+    headers = {title: _find_header(rows, headings) for title, rows in sheets.items()}
+    titles = [title for title in sheets if headers[title].answers] or list(sheets)[:1]
+    if len(titles) > 1:
+        some = listed([*map(quoted, titles)], limit=3)
+        raise InputError(f"its sheets {some} each have answers. Hide all but the one to mark.")
+    header, *rows = (row for row in sheets[titles[0]] if row.line >= headers[titles[0]].line)
+    return Sheet(header.cells, rows)
 
 
 def _from_text(text: str, headings: Headings) -> Sheet:
@@ -128,18 +137,24 @@ def _swallows_rows(sheet: Sheet, row: Row, lines: list[str], is_spaced: bool) ->
 
 
 def _ungraded(sheet: Sheet) -> Sheet:
-    """Less the columns of an earlier grading. They are known by their run, as no one name is."""
-    header, added = [cell.strip() for cell in sheet.header], set[int]()
-    for start in range(len(header)):
-        end = start + len(RESULTS)
-        if header[start:end] == RESULTS:
-            end += len(SCORES) * (header[end : end + len(SCORES)] == SCORES)
-            while header[end : end + 1] and header[end].endswith(VERDICT):
-                end += 1
-            added.update(range(start, end))
+    """Less the columns of an earlier grading, which has "first_wrong" however it was edited."""
+    header = [cell.strip() for cell in sheet.header]
+    if RESULTS[1] not in header:
+        return sheet
+    start = max(header.index(RESULTS[1]) - 1, 0)
+    later = list(enumerate(header))[start:]
+    verdicts = [
+        n
+        for n, name in later
+        if name.endswith(VERDICT) and stage_named(name.removesuffix(VERDICT).partition("[")[0])
+    ]
+    results = {name: n for n, name in reversed(later) if name in RESULTS}
+    # A teacher may have a score too. Ours is the last before the verdicts.
+    scores = {name: n for n, name in later if name in SCORES and n < min(verdicts, default=0)}
+    added = {*results.values(), *scores.values(), *verdicts}
 
     def kept(cells: list[str]) -> list[str]:
         return [cell for n, cell in enumerate(cells) if n not in added]
 
-    rows = [row._replace(cells=kept(row.cells)) for row in sheet.rows] if added else sheet.rows
+    rows = [row._replace(cells=kept(row.cells)) for row in sheet.rows]
     return sheet._replace(header=kept(sheet.header), rows=rows)

@@ -16,7 +16,7 @@ from softmax_cli.reading.tables.table import Row
 _MOST_CELLS = 10_000_000
 
 
-def workbook_sheets(data: bytes) -> list[list[Row]]:
+def workbook_sheets(data: bytes) -> dict[str, list[Row]]:
     """Each sheet that is not hidden. A formula counts as the value that was saved with it."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -25,7 +25,7 @@ def workbook_sheets(data: bytes) -> list[list[Row]]:
             raise _too_large()
         with warnings.catch_warnings(action="ignore"):
             workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            return [_rows(sheet) for sheet in workbook if sheet.sheet_state == "visible"]
+            return {s.title: _rows(s) for s in workbook if s.sheet_state == "visible"}
     except (InputError, MemoryError):
         raise
     # A damaged workbook fails in many ways, in the zip, the XML or the library.
