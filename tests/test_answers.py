@@ -112,3 +112,10 @@ def test_an_unnamed_answer_is_what_is_left_after_the_cut(typed):
 
 def test_a_formula_may_go_past_a_double_on_the_way():
     assert softmax_cli.check("e^1010/(e^1010 + e^1009), 1/(1 + e)", logits=[1010, 1009]).passed
+
+
+def test_an_answer_may_be_boxed_but_not_denied(cli):
+    problem = ["check", "--logits", "2 1 0.1", "--target", "1", "--answer"]
+    assert cli(*problem, r"loss=\boxed{1.417}").status == 0
+    assert cli(*problem, r"loss=\approx 1.417\text{ nats}").status == 0
+    assert cli(*problem, "loss=L != 1.417").status == 2

@@ -149,3 +149,13 @@ def test_npy_rows(cli, tmp_path):
     np.save(tmp_path / "rows.npy", np.array([[0.8, 0.2, 0], [0, np.nan, 0]], np.float32))
     good, bad = cli("batch", SAMPLE, "--rows", tmp_path / "rows.npy").lines
     assert (good["probabilities"], bad["line"], "NaN" in bad["error"]) == (P, 2, True)
+
+
+def test_what_is_left_out_is_said(cli, saved):
+    ran = cli("batch", "--rows", saved("rows.csv", "1,2,3\n0.5,0.2,0.1\n"))
+    assert (ran.status, ran.out.count("\n"), '"1,2,3", is left out' in ran.err) == (0, 1, True)
+
+
+def test_numbered_columns_and_a_target(cli, saved):
+    ran = cli("batch", "--rows", saved("rows.csv", "0,1,2,target\n1.5,1.5,1.5,1\n"))
+    assert (ran.status, ran.err, ran.json["loss"]) == (0, "", pytest.approx(np.log(3)))

@@ -169,3 +169,69 @@ def test_what_was_probably_meant(cli, logits, note):
     said = cli("explain", "--logits", logits, "--json").err
     assert note in said
     assert bool(note) == bool(said)
+
+
+@pytest.mark.parametrize("index", [[0, 1, 2], ["ann", "bob", "cy"]])
+def test_targets_in_words_stay_with_their_samples(index, cli, saved):
+    logits = pd.DataFrame({"a": [3.0, 1.0, 0.5], "b": [0.0, 2.0, 4.0]}, index)
+    targets = pd.Series(["a", "b", "b"], index)
+    right = -np.log(softmax(logits.to_numpy(), axis=1)[[0, 1, 2], [0, 1, 1]]).mean()
+    shuffled = targets.iloc[[1, 2, 0]]
+    for given in (shuffled, shuffled.to_dict(), str(shuffled)):
+        result = softmax_cli.explain(logits=logits.iloc[::-1], targets=given)
+        assert result.loss == pytest.approx(right)
+    if index[0] == 0:
+        files = saved("z.csv", logits.iloc[::-1].to_csv()), saved("y.csv", shuffled.to_csv())
+        ran = cli("explain", "--logits", files[0], "--targets", files[1], "--json")
+        assert ran.json["loss"] == pytest.approx(right)
+
+
+@pytest.mark.parametrize(
+    "form", ["(dog, cat, bird) = ({})", "p (Dog, Cat, Bird) = {}", "dog/cat/bird = {}"]
+)
+def test_classes_named_before_the_equals_sign(form):
+    def passes(numbers):
+        problem = {"logits": [2, 1, 0.1], "labels": "cat,dog,bird"}
+        return softmax_cli.check({"p": form.format(numbers)}, **problem).passed
+
+    assert (passes("0.242, 0.659, 0.099"), passes("0.659, 0.242, 0.099")) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    ['c("a b", "c")', "0: a b, 1: c", repr(np.array(["a b", "c"])), str(pd.Series(["a b", "c"]))],
+)
+def test_labels_as_programs_print_them(labels):
+    assert softmax_cli.explain(logits=[2, 1], labels=labels).labels == ["a b", "c"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        str(pd.Series([2.5, 1.5, 3.5], [-1, 0, 1])),
+        str(pd.Series([2.5, 1.5, 3.5], [0.5, 1.5, 2.5])),
+        str(pd.Series([2.5, 1.5, 3.5], ["Class 1", "Class 2", "Class 3"])),
+        "z = 3×1\n    2.5\n    1.5\n    3.5",
+        "z = 1×3\n    2.5    1.5    3.5",
+        "c(cat=2.5, dog=1.5, bird=3.5)",
+        "# dog,cat,bird\n1.5,2.5,3.5",
+        "| class | logit |\n|--|--|\n| 1 | 2.5 |\n| 2 | 1.5 |\n| 3 | 3.5 |",
+    ],
+)
+def test_what_stands_beside_the_numbers_is_not_data(text):
+    result = softmax_cli.explain(logits=text, labels="cat,dog,bird")
+    assert list(result.logits) == [2.5, 1.5, 3.5]
+
+
+@pytest.mark.parametrize(
+    ("problem", "cause"),
+    [
+        ({"logits": "cat: 2,5; dog: 1,5"}, "decimal commas"),
+        ({"logits": "cat: 1, dog: 2\ndog: 1, cat: 2"}, "named twice"),
+        ({"logits": pd.DataFrame({"sample_id": [11, 12], "a": [1.0, 2], "b": [3.0, 4]})}, "rename"),
+        ({"hidden": [1, 0], "W2": pd.DataFrame(np.eye(2), ["cat", "dog"], ["h1", "h2"])}, "CxH"),
+    ],
+)
+def test_what_reads_two_ways_is_refused(problem, cause):
+    with pytest.raises(softmax_cli.InputError, match=cause):
+        softmax_cli.explain(**problem)

@@ -84,7 +84,7 @@ REFUSED = {
     "10/5/2026": "not a number",
     "1/2e^2": "two ways",
     "9^9^9^9": "too large",
-    "(-8)^0.5": "no value",
+    "(-8)^0.5": "undefined",
     "1,234\t987": "two ways",
     "0.659`3.": "not a number",
     "[1] 1 2\n[4] 3": "whole printout",

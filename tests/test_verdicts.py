@@ -245,22 +245,22 @@ def test_simulated_students():
     ],
 )
 def test_a_shift_is_one_for_the_stage_and_rounds_nothing_away(answers, expected):
-    assert verdicts(softmax_cli.check(answers, logits=[2, 1, 0])) == expected
+    assert verdicts(vars(softmax_cli.check(answers, logits=[2, 1, 0]))) == expected
 
 
 def test_entries_of_one_stage_do_not_follow_from_each_other():
     answers = {"p[0]": "0.383", "p[1]": "0.361", "p[2]": "0.257"}
-    assert verdicts(softmax_cli.check(answers, **PROBLEM)) == ["wrong"] * 3
+    assert verdicts(vars(softmax_cli.check(answers, **PROBLEM))) == ["wrong"] * 3
 
 
 @pytest.mark.parametrize("rate", [0.01, 0.1])
 def test_copying_the_old_weights_is_no_step_and_no_known_mistake(rate):
     result = softmax_cli.check({"new_W2": PROBLEM["W2"]}, **PROBLEM, target=1, learning_rate=rate)
-    assert verdicts(result) == ["wrong"]
-    assert not any(each["sure"] for each in result["mistakes"] if each["id"] != "over_rounded")
+    assert verdicts(vars(result)) == ["wrong"]
+    assert not any(each["sure"] for each in result.mistakes if each["id"] != "over_rounded")
 
 
 def test_a_jacobian_without_its_temperature():
     answers = {"p": "0.6225 0.3775", "jacobian": "0.2350 -0.2350; -0.2350 0.2350"}
     result = softmax_cli.check(answers, logits=[1, 0], temperature=2)
-    assert result["mistakes"][0]["id"] == "temperature_ignored"
+    assert result.mistakes[0]["id"] == "temperature_ignored"

@@ -11,7 +11,7 @@ from softmax_cli.core.arithmetic import floats
 from softmax_cli.errors import about
 from softmax_cli.reading.arrays import read_array
 from softmax_cli.reading.names import KnownNames
-from softmax_cli.reading.readings import Reading, settle_one
+from softmax_cli.reading.readings import Doubt, Reading, settle_one
 from softmax_cli.reading.usable import refuse_unusable
 
 TOO_LONG = f"the line is over the limit of {limits.ROW_BYTES // 10**6} MB. Save the rows as .npy."
@@ -46,6 +46,8 @@ class Arrival(NamedTuple):
 
     samples: list[Sample]
     share_read: float | None
+    # What is passed over without having been asked for.
+    left_out: tuple[Doubt, ...] = ()
 
 
 def packed(numbers: Sequence[float]) -> bytes:

@@ -51,6 +51,7 @@ def csv_blocks(stream: Any, wanted: Wanted) -> Iterator[Arrival]:
         lines = _lines(text)
         head = table.head_of(lines)
         reader, samples, size = _CsvReader(head, wanted), [], 0
+        yield Arrival([], None, reader.left_out)
         for number, record in _records(chain(head, lines), reader.delimiter):
             samples += reader.samples(number, record)
             size += len(record)
@@ -90,6 +91,9 @@ class _CsvReader:
         top = [row for each in _records(iter(head), self.delimiter) for row in self._rows(*each)]
         frames = find_frames(top, self.delimiter)
         frame = self._settled(frames)
+        self.left_out = tuple(
+            doubt for doubt in frame.doubts if not (self._doubtful or _has_a_role(doubt.heading))
+        )
         order = wanted.known.order(frame.column_names, wanted.noun)
         self._frame = frame._replace(columns=[frame.columns[n] for n in order]) if order else frame
         others = [(n, name) for n, name in enumerate(frame.header) if n not in frame.columns]
@@ -144,9 +148,13 @@ class _CsvReader:
         return sample
 
 
+def _has_a_role(heading: str) -> bool:
+    return bool(ID_HEADING.fullmatch(heading)) or folded(heading) == "target"
+
+
 def _with_roles(frame: Frame) -> Frame:
     """Here an id and a target have a use, so they are likely not to be data."""
     headings = [doubt.heading for doubt in frame.doubts if doubt.heading]
-    if not headings or not all(ID_HEADING.fullmatch(h) or folded(h) == "target" for h in headings):
+    if not headings or not all(map(_has_a_role, headings)):
         return frame
     return frame._replace(doubts=tuple(doubt._replace(is_likely=True) for doubt in frame.doubts))

@@ -9,6 +9,7 @@ import typer
 from softmax_cli.batch.json_lines import json_blocks
 from softmax_cli.batch.results import Results
 from softmax_cli.batch.sample import Arrival, Wanted
+from softmax_cli.cli import output
 from softmax_cli.cli.options import FLAG_OF, Flags, ProblemFile, takes_problem
 from softmax_cli.core.problem import Start
 from softmax_cli.errors import InputError, about
@@ -70,7 +71,9 @@ def batch(
         raise InputError(_HOW_TO_START)
 
     with about(files.name_of(path)), progress_bar() as report:
-        for samples, share in _blocks(path, results.wanted):
+        for samples, share, left_out in _blocks(path, results.wanted):
+            for doubt in left_out:
+                output.note(f"Note: {doubt.note(files.name_of(path))}")
             sys.stdout.buffer.writelines(results.lines(samples))
             sys.stdout.buffer.flush()
             report(results.rows, share)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array, calculating
+from softmax_cli.core.arithmetic import Array, Inexact, as_decimal, calculating
 from softmax_cli.core.blocks.sampling import top_k
 from softmax_cli.core.stage import Stage
 from softmax_cli.document.blocks import (
@@ -18,6 +18,7 @@ from softmax_cli.document.blocks import (
     aside,
     line,
 )
+from softmax_cli.document.figures import Figure
 from softmax_cli.document.focus import descending, ranking
 from softmax_cli.document.maths import Product, Quotient, value_of
 from softmax_cli.lesson.section import with_every_sample
@@ -26,6 +27,8 @@ from softmax_cli.text import counted, listed
 
 # Of many classes, the result has just shown the likeliest, so a few of them are enough here.
 _LEADERS_OF_MANY = 3
+# A calculator shows about this many digits.
+_LONGEST = 16
 
 
 def filtering(view: View, stage: Stage) -> Section:
@@ -44,7 +47,7 @@ def filtering(view: View, stage: Stage) -> Section:
         is_one_of_two = problem.top_k is not None and problem.top_p is not None
         return "kept" if rank < kept else "cut" + by_which * is_one_of_two
 
-    total = view.notation.result(running[kept - 1])
+    total = _total(view, running[kept - 1])
     lines = [
         line(
             view.entry(view.symbol(stage), problem.classes, j),
@@ -70,10 +73,17 @@ def filtering(view: View, stage: Stage) -> Section:
     return with_every_sample(view, stage, Section(listed(names).capitalize(), blocks))
 
 
+def _total(view: View, total: Any) -> Figure:
+    """On paper a tiny probability keeps its digits, but a total has no room for them all."""
+    if view.notation.on_paper and len((value := as_decimal(total)).as_tuple().digits) > _LONGEST:
+        return view.notation.input(Inexact(value))
+    return view.notation.result(total)
+
+
 def _rules(view: View) -> Iterator[str]:
     k, share = view.problem.top_k, view.problem.top_p
     if k is not None:
-        yield f"Top-k keeps the {counted(k, 'likeliest class')}."
+        yield f"Top-k keeps the {counted(k, 'likeliest class').removeprefix('1 ')}."
     if share is not None:
         goal = view.notation.input(share[0, 0]).text + " of what top-k left" * (k is not None)
         yield f"Top-p keeps the fewest whose total reaches {goal}."
@@ -81,7 +91,7 @@ def _rules(view: View) -> Iterator[str]:
 
 def _goal(view: View, total: Any) -> Iterator[Lines]:
     """The total that top-p must reach, where that is not the share itself."""
-    share, left = view.problem.top_p, view.notation.result(total)
+    share, left = view.problem.top_p, _total(view, total)
     if share is not None and left.value != 1:
         product = Product(view.notation.input(share[0, 0]), left)
         with calculating():
@@ -101,11 +111,11 @@ def _in_order(
     """A row for each of the ranks, and one for each run of classes between them."""
     rows: list[list[Cell]] = []
     for rank, following in zip(ranks, [*ranks[1:], len(order)], strict=True):
-        name, total = view.problem.classes.name_of(order[rank]), view.notation.result(running[rank])
+        name, total = view.problem.classes.name_of(order[rank]), _total(view, running[rank])
         rows.append([name, view.figure(p, order[rank]), total, fate(rank)])
         if between := order[rank + 1 : following]:
             with calculating():
-                share = view.notation.result(view.values(p)[0, between].sum())
-            total = view.notation.result(running[following - 1])
+                share = _total(view, view.values(p)[0, between].sum())
+            total = _total(view, running[following - 1])
             rows.append([counted(len(between), "other"), share, total, fate(rank + 1)])
     return Table(["class", "p", "running total", ""], rows)

@@ -17,7 +17,7 @@ from softmax_cli.reading.classes import Classes
 from softmax_cli.reading.names import KnownNames
 from softmax_cli.reading.nested import shape_of
 from softmax_cli.reading.parts import read_part, stage_named
-from softmax_cli.reading.readings import Reading, settle_one
+from softmax_cli.reading.readings import Names, Reading, settle_one
 from softmax_cli.reading.text.json_text import parse_json
 from softmax_cli.reading.text.named import named_values
 from softmax_cli.reading.text.prose import meanings
@@ -125,12 +125,21 @@ class AnswerReader:
         with about(part.name):
             for meant in meanings(value) if isinstance(value, str) else [value]:
                 try:
-                    return self._read(part, meant)
+                    return self._read(part, meant, self._classes_heading(value))
                 except InputError as error:
                     errors.append(error)
             raise errors[1] if errors[1:] and "not a number" in str(errors[0]) else errors[0]
 
-    def _read(self, part: Part, value: Any) -> Answer:
+    def _classes_heading(self, value: Any) -> Names:
+        """All the classes, in the order that "(dog, cat) = (0.3, 0.7)" gives them."""
+        labels = self._problem.classes.names or ()
+        heading = re.match(r"([^=≈:\d]*)[=≈:]", value) if isinstance(value, str) else None
+        words = re.split(r"\s*[][(),;/|]\s*", heading[1].strip().casefold()) if heading else []
+        known = {label.casefold() for label in labels[: len(words)]}
+        names = tuple(word for word in words if word in known)
+        return names if len(names) == len(labels) else ()
+
+    def _read(self, part: Part, value: Any, heading: Names) -> Answer:
         stage = self._plan[part.stage]
         is_one = part.place is not None or stage.size == 1
         if stage.is_a("prediction"):
@@ -141,7 +150,13 @@ class AnswerReader:
             return Answer(np.array([[classes.index(row)] for row in rows]))
         wanted = Wanted(matrix=not is_one and len(stage.in_view(stage.shape)) > 1, as_typed=True)
         shaped = _one_number if is_one else lambda reading: self._shaped(stage, reading)
-        return settle_one(read_array(value, wanted), shaped)
+        readings = read_array(value, wanted)
+        if heading and stage.in_view(stage.axes)[-1].noun == "class":
+            readings = [
+                r._replace(columns=heading) if r.array.shape[-1:] == (len(heading),) else r
+                for r in readings
+            ]
+        return settle_one(readings, shaped)
 
     def _shaped(self, stage: Stage, reading: Reading) -> Answer:
         axes, shape = stage.in_view(stage.axes), stage.in_view(stage.shape)

@@ -1,6 +1,8 @@
 """The one reader of numbers: pasted text, JSON, a file or a Python value, to its readings."""
 
 import numbers
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from pathlib import Path
@@ -14,9 +16,10 @@ from softmax_cli.errors import InputError, about
 from softmax_cli.reading import files
 from softmax_cli.reading.names import KnownNames
 from softmax_cli.reading.nested import Nested, place_of, rectangular
-from softmax_cli.reading.readings import Reading, float_type, settle_one
+from softmax_cli.reading.readings import WITH_DECIMAL_COMMAS, Reading, float_type, settle_one
 from softmax_cli.reading.text.json_text import TOO_DEEP, parse_json
 from softmax_cli.reading.text.number import LITERAL, read_number
+from softmax_cli.text import quoted
 
 
 class Wanted(NamedTuple):
@@ -40,7 +43,9 @@ def read_array(value: Any, wanted: Wanted = ANY) -> list[Reading]:
 
         files.refuse_oversized(len(value))
         pairs = named_values(value)
-        return [_from_pairs(pairs, wanted)] if pairs else read_text(value, *wanted)
+        if pairs:
+            return [_from_pairs(pairs, wanted)]
+        return _under_comment(value, read_text(value, *wanted))
     if isinstance(value, Mapping):
         return [_from_pairs(value.items(), wanted)]
     stored_as = float_type(str(getattr(value, "dtype", "")))
@@ -52,7 +57,12 @@ def read_array(value: Any, wanted: Wanted = ANY) -> list[Reading]:
     *_, rows, columns = (), (), *(tuple(map(str, axis)) for axis in getattr(value, "axes", ()))
     is_tensor = type(value).__module__.startswith("torch")
     array = rectangular(_nested(value, ()))
-    return [Reading(array, rows, columns, often_by_class=is_tensor, stored_as=stored_as)]
+    reading = Reading(array, rows, columns, often_by_class=is_tensor, stored_as=stored_as)
+    if not rows:
+        return [reading]
+    from softmax_cli.reading.tables.frames import with_doubtful_columns
+
+    return with_doubtful_columns(reading)
 
 
 def read_plain(value: Any) -> Array:
@@ -86,7 +96,7 @@ def _read_file(path: str, wanted: Wanted) -> list[Reading]:
     if suffix in (".csv", ".tsv"):
         from softmax_cli.reading.tables.numbers import read_csv
 
-        return read_csv(text, as_typed=wanted.as_typed)
+        return _under_comment(text, read_csv(text, as_typed=wanted.as_typed))
     if suffix == ".json":
         return read_array(
             parse_json(text, long_lists=lambda key: not (key or wanted.as_typed)), wanted
@@ -94,9 +104,21 @@ def _read_file(path: str, wanted: Wanted) -> list[Reading]:
     return read_array(text, wanted)
 
 
+def _under_comment(text: str, readings: list[Reading]) -> list[Reading]:
+    """numpy's savetxt writes a header as a comment."""
+    comment = re.match(r"# (.+)\n", text)
+    words = tuple(re.split(r"\s*[,;\t]\s*| +", comment[1].strip())) if comment else ()
+    return [
+        each._replace(columns=words, names_are_unsure=True)
+        if not each.columns and each.array.shape[-1:] == (len(words),)
+        else each
+        for each in readings
+    ]
+
+
 def _from_pairs(pairs: Iterable[tuple[Any, Any]], wanted: Wanted) -> Reading:
     """Named numbers, or named rows of them."""
-    names, rows, known = [], [], KnownNames({})
+    names, rows, known, pairs = [], [], KnownNames({}), list(pairs)
     for name, value in pairs:
         names.append(str(name))
         with about(str(name)):
@@ -106,10 +128,15 @@ def _from_pairs(pairs: Iterable[tuple[Any, Any]], wanted: Wanted) -> Reading:
             rows.append(decimals(known.line_up(row, "", "column"))[0].tolist())
     if not rows:
         raise InputError("it is empty. Give at least one number.")
+    name, times = Counter(names).most_common(1)[0]
+    if 1 < times < len(names):
+        raise InputError(f"{quoted(name)} is named twice. For several samples, give a table.")
     array = rectangular(rows)
     if array.shape[1] == 1:
         return Reading(array[:, 0], columns=tuple(names))
-    return Reading(array, tuple(names), known.by_noun.get("column", ()))
+    has_commas = all(isinstance(v, str) and re.fullmatch(r"[-+−]?\d+,\d+", v) for _, v in pairs)
+    columns = known.by_noun.get("column", ())
+    return Reading(array, tuple(names), columns, may_be_vector=WITH_DECIMAL_COMMAS * has_commas)
 
 
 def _nested(value: Any, index: tuple[int, ...]) -> Nested:

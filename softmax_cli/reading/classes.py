@@ -57,7 +57,9 @@ class Classes:
                 raise
             readings = []
         if not readings:
-            return self._one_each(read_names(value), samples)
+            names, index, _ = read_names(value)
+            order = self._known.order(index, "sample") or range(len(names))
+            return self._one_each([names[place] for place in order], samples)
 
         def fit(reading: Reading) -> Array:
             rows = reading.turned(by_column)

@@ -50,18 +50,29 @@ class KnownNames:
         return None
 
     def are_for(self, names: Names, noun: str) -> bool:
-        """Whether these are the axis's own names, or count with its noun, as in "class 1"."""
+        """Whether these are the axis's own names, or count it."""
         known = self.by_noun.get(noun)
         if len(names) > 1 and counting(names):
-            return names[0].lower().startswith(noun)
+            return _count(names, noun)
         return bool(known and len(names) > 1 and matching(names, known))
 
     def are_crossed(self, reading: Reading, row_noun: str, column_noun: str) -> bool:
         """Whether its names say that it runs the other way round."""
         rows, columns = reading.rows, reading.columns
+        # Its rows' names may be known only because this very array has given them.
+        if row_noun != column_noun and _count(columns, row_noun) and not _count(rows, row_noun):
+            return True
         return (self.are_for(rows, column_noun) and not self.are_for(columns, column_noun)) or (
             self.are_for(columns, row_noun) and not self.are_for(rows, row_noun)
         )
+
+
+def _count(names: Names, noun: str) -> bool:
+    """Whether they count with this noun, as "class 1" and "h1" do."""
+    if len(names) < 2 or not counting(names):
+        return False
+    is_unit = noun == "unit" and re.match(r"h_?[0-9]|(?i:hidden)", names[0])
+    return bool(is_unit or names[0].lower().startswith(noun))
 
 
 def same_name(name: str) -> str:

@@ -93,9 +93,7 @@ def _fitted(fields: Fields, called: dict[str, str], start: Start, sample: int | 
             names=known.by_noun,
             called=called,
             left_out=tuple(
-                f"In {name}, {doubt.what} is left out: it is not data."
-                for name, reading in by_name.items()
-                for doubt in reading.doubts
+                doubt.note(name) for name, reading in by_name.items() for doubt in reading.doubts
             ),
             printed={key: reading.printed for key, reading in readings.items() if reading.printed},
             stored_as=tuple(r.stored_as for r in readings.values() if r.stored_as),

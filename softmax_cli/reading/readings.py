@@ -12,6 +12,8 @@ from softmax_cli.text import counted
 
 Names: TypeAlias = tuple[str, ...]
 
+WITH_DECIMAL_COMMAS = "with decimal commas. If so, write 0,8 as 0.8"
+
 
 class Doubt(NamedTuple):
     """A header or an index that a reading leaves out, though it could be read as numbers."""
@@ -21,6 +23,11 @@ class Doubt(NamedTuple):
     is_likely: bool = False
     # That of a column which has one.
     heading: str = ""
+    # How to say that it is data after all.
+    to_keep: str = "write its first number with a point, as in 0.0"
+
+    def note(self, source: str) -> str:
+        return f"In {source}, {self.what} is left out: it is not data."
 
 
 class Reading(NamedTuple):
@@ -115,7 +122,7 @@ def settle_one(readings: Sequence[R], fit: Callable[[R], T]) -> T:
 
 def unsettled(doubt: Doubt) -> str:
     return (
-        f"{doubt.what} may not be data, and the shapes do not settle it. If it is not, delete it "
-        "(in pandas, save with header=False, index=False). If it is, write its first number "
-        "with a point, as in 0.0."
+        f"{doubt.what} may not be data, and the shapes do not settle it. If it is not, delete it"
+        + " (in pandas, save with header=False, index=False)" * (not doubt.heading)
+        + f". If it is, {doubt.to_keep}."
     )

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from softmax_cli.errors import InputError
 from softmax_cli.reading.names import counting
-from softmax_cli.reading.readings import Doubt, Names
+from softmax_cli.reading.readings import Doubt, Names, Reading
 from softmax_cli.reading.tables.table import Row
 from softmax_cli.reading.text.number import is_number
 from softmax_cli.reading.text.separators import may_be_thousands
@@ -93,8 +93,12 @@ def _frames_under(header: list[str], body: list[Row], marks: str) -> Iterator[Fr
     doubts = {
         n: _column_doubt(heads.at(n))
         for n in (columns if header else [])
-        if _NOT_DATA_HEADING.fullmatch(heads.at(n)) and _are_whole(body, n, r"([0-9]+([.,]0*)?)?")
+        if _may_not_be_data(heads.at(n), [row.at(n) for row in body])
     }
+    if len(columns) == 2 and start in doubts and len(body) >= _LONG_COUNT:
+        # A class's number beside its value.
+        is_likely = _counts([row.at(start) for row in body]) and _have_decimals(body, columns[1:])
+        doubts[start] = doubts[start]._replace(is_likely=is_likely)
     if not is_named and start in columns and start not in doubts:
         doubts |= _first_column_as_index(heads, body, [n for n in columns if n not in doubts])
     if 0 < len(doubts) < len(columns):
@@ -104,8 +108,27 @@ def _frames_under(header: list[str], body: list[Row], marks: str) -> Iterator[Fr
     yield frame
 
 
+def with_doubtful_columns(reading: Reading) -> list[Reading]:
+    """The readings of a DataFrame, whose ids and targets are columns like any other."""
+    doubts = {
+        n: _column_doubt(heading)
+        for n, heading in enumerate(reading.columns)
+        if _may_not_be_data(heading, map(str, reading.array[:, n]))
+    }
+    sure = [n for n in range(len(reading.columns)) if n not in doubts]
+    names = tuple(reading.columns[n] for n in sure)
+    less = reading._replace(array=reading.array[:, sure], columns=names, doubts=(*doubts.values(),))
+    return [less, reading] if doubts and sure else [reading]
+
+
+def _may_not_be_data(heading: str, cells: Iterable[str]) -> bool:
+    are_whole = (re.fullmatch(r"([0-9]+([.,]0*)?)?", cell) for cell in cells)
+    return bool(_NOT_DATA_HEADING.fullmatch(heading)) and all(are_whole)
+
+
 def _column_doubt(heading: str) -> Doubt:
-    return Doubt(f"its column {quoted(heading)}", heading=heading)
+    doubt = Doubt(f"its column {quoted(heading)}", heading=heading)
+    return doubt._replace(to_keep="rename it") if _NOT_DATA_HEADING.fullmatch(heading) else doubt
 
 
 def _first_column_as_index(heads: Row, body: list[Row], columns: list[int]) -> dict[int, Doubt]:
@@ -140,6 +163,9 @@ def _is_data(row: Row, last: Row) -> bool:
     """Titles and headers hold no numbers. A full row of failed numbers is data all the same."""
     filled = [cell for cell in row.cells if cell]
     full = row.width >= last.width
+    # pandas' own numbering, with a column that was added by name.
+    if len(filled) > 2 and _counts(filled[:-1]) and _NOT_DATA_HEADING.fullmatch(filled[-1]):
+        return False
     if any(map(is_number, filled)):
         # A short row such as "Rows:,3" is a detail of the export.
         return full or not (len(filled) == 2 and filled[0].endswith(":"))
@@ -169,8 +195,8 @@ def _is_text(heading: str, body: list[Row], column: int) -> bool:
     return len(body) > 1 and all(_is_name(cell) and cell[0].isalpha() for cell in cells)
 
 
-def _are_whole(body: list[Row], column: int, spelling: str = "[0-9]+") -> bool:
-    return all(re.fullmatch(spelling, row.at(column)) for row in body)
+def _are_whole(body: list[Row], column: int) -> bool:
+    return all(re.fullmatch("[0-9]+", row.at(column)) for row in body)
 
 
 def _have_decimals(body: list[Row], columns: Sequence[int]) -> bool:

@@ -11,7 +11,7 @@ from softmax_cli import limits
 from softmax_cli.core.arithmetic import Array, floats
 from softmax_cli.errors import InputError
 from softmax_cli.reading.names import counting
-from softmax_cli.reading.readings import Reading
+from softmax_cli.reading.readings import WITH_DECIMAL_COMMAS, Reading
 from softmax_cli.reading.tables import table
 from softmax_cli.reading.tables.frames import Frame, find_frames
 from softmax_cli.reading.tables.table import Row
@@ -56,7 +56,7 @@ def with_warning(reading: Reading, text: str) -> Reading:
     if reading.array.shape[1] != 2 or reading.columns or reading.rows:
         return reading
     if _MAY_BE_ONE_DECIMAL.fullmatch(text):
-        return reading._replace(may_be_vector="with decimal commas. If so, write 0,8 as 0.8")
+        return reading._replace(may_be_vector=WITH_DECIMAL_COMMAS)
     index, values = reading.array.T
     if counting([str(n) for n in index]) and (len(index) > 2 or (floats(values) % 1).any()):
         return reading._replace(may_be_vector="beside its index. If so, leave the index out")

@@ -6,7 +6,7 @@ from itertools import takewhile
 from softmax_cli.errors import InputError
 from softmax_cli.reading.readings import Reading, float_type
 from softmax_cli.reading.tables import table
-from softmax_cli.reading.tables.frames import find_frames
+from softmax_cli.reading.tables.frames import Frame, find_frames
 from softmax_cli.reading.tables.numbers import framed, reading_of, with_warning
 from softmax_cli.reading.tables.table import Row
 from softmax_cli.reading.text.number import is_number
@@ -21,13 +21,15 @@ def printed_table(text: str) -> list[Reading]:
     lines = list(enumerate(text.split("\n"), 1))
     is_series = any(_SERIES_FOOTER.fullmatch(line.strip()) for _, line in lines)
     lines = [(number, line) for number, line in lines if not _NO_CELLS.fullmatch(line.strip())]
+    if is_series:
+        return [each._replace(stored_as=float_type(text)) for each in _series(lines)]
     is_markdown = all("|" in line for _, line in lines)
     if is_markdown:
         rows = [Row(number, _between_bars(line)) for number, line in lines]
     elif all("\t" in line for _, line in lines):
         rows = [Row(number, [*map(str.strip, line.split("\t"))]) for number, line in lines]
     else:
-        rows = _spaced_rows(lines, is_series)
+        rows = _spaced_rows(lines)
     if len({len(row.cells) for row in rows}) != 1:
         return []
     try:
@@ -68,12 +70,18 @@ def _between_bars(line: str) -> list[str]:
     return [cell.strip().strip("*`$") for cell in cells]
 
 
-def _spaced_rows(lines: list[tuple[int, str]], is_series: bool) -> list[Row]:
+def _series(lines: list[tuple[int, str]]) -> list[Reading]:
+    """Whatever stands before a line's last number is its name."""
+    rows = [Row(number, line.strip().rsplit(maxsplit=1)) for number, line in lines]
+    # The index may have a name, on a line of its own.
+    rows = rows[1:] if rows and not is_number(rows[0].at(1)) else rows
+    if not rows or not all(is_number(row.at(1)) for row in rows):
+        return []
+    return [framed(Frame(rows[0].line, [1], 2, [], ".", name_column=0), rows)]
+
+
+def _spaced_rows(lines: list[tuple[int, str]]) -> list[Row]:
     """Cells with spaces between them. A header has no cell above the rows' names."""
-    if is_series:
-        rows = [Row(number, _spaced_cells(line)) for number, line in lines]
-        # The index may have a name, on a line of its own.
-        return [Row(0, ["", "value"]), *(rows[1:] if rows and len(rows[0].cells) == 1 else rows)]
     blocks: list[list[Row]] = []
     indents = [len(line) - len(line.lstrip()) for _, line in lines]
     for (number, line), indent in zip(lines, indents, strict=True):

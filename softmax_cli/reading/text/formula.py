@@ -91,9 +91,7 @@ def scan_number(scanner: Scanner) -> Decimal:
         worked = worked.as_percent()
     value = worked.value
     if value.is_nan() or (worked.is_formula and value.is_finite() and value.copy_abs() > _LARGEST):
-        scanner.fail(
-            f"{scanner.word(start)} has no value that a double can hold", "Check it.", start
-        )
+        scanner.fail(f"{scanner.word(start)} is undefined, or too large", "Check it.", start)
     return worked.as_typed()
 
 

@@ -13,7 +13,7 @@ _NAME = re.compile(
 )
 # These have keywords, which name no values.
 _PRINTOUT = re.compile(r"""<\w+[.: ]|\bdtype: |\bColumns? \d|\{['"]l(?:ogits|oss)['"]: t""")
-_ENCLOSED = re.compile(r"\s*(?:[^\W\d]\w* *= *|dict)?[\[({](_*)[\])}]\.?\s*")
+_ENCLOSED = re.compile(r"\s*(?:[^\W\d]\w* *= *|dict|c)?[\[({](_*)[\])}]\.?\s*")
 
 
 def named_values(text: str) -> list[tuple[str, str]]:

@@ -9,6 +9,8 @@ from softmax_cli.reading.text.scanner import outside_brackets
 _MODEL_OUTPUT = re.compile(r"""\s*(?:\w+Output\w*\(|\{)(?s:.*?)\blogits['"]?\s*[=:]\s*""")
 # MATLAB's "2×3 single matrix", Julia's "3-element Vector{Float64}:" and SymPy's tall brackets.
 _DECORATION = re.compile(r"(?m)^ *\d+(?:[×x]\d+|-element) [A-Za-z][\w {}]*:? *$|^⎢ *⎥\n|[⎡⎢⎣⎤⎥⎦]")
+# MATLAB's Live Editor: "z = 3×1" above the numbers.
+_SIZE = re.compile(r"\A(\s*\w+ =) \d+×\d+(?: [a-z ]*)?(?=\n+ *[-\d])")
 _SCALE = re.compile(r"\A(\s*(?:\w+ *=\s*)?)1(?:\.0*)?(e[-+][0-9]+) *\* *\n")
 _COLUMNS = re.compile(r"(?m)^ *Columns? (\d{1,9})(?: (?:through|and) (\d{1,9}))?:? *$")
 _R_LINE = re.compile(r" *\[(\d{1,9})\] +([^][\n]+)(?:\n+|\Z)")
@@ -29,7 +31,7 @@ def _model_output(text: str) -> str:
 
 
 def _decoration(text: str) -> str:
-    return _DECORATION.sub("", text)
+    return _DECORATION.sub("", _SIZE.sub(r"\1", text))
 
 
 def _scale_factor(text: str) -> str:

@@ -13,8 +13,12 @@ _ASIDES = re.compile(
     r"| *\(?(?:in )?(?<![a-z])(?:nats?|bits?)\b(?! *[:=])\)?"
     r"|\(?(?<!\\)\b(?:approx(?:imately|\.)?|about|roughly|around|rounded)(?![a-z])(?! *[:=])\)? *"
 )
+# Bold type, a box, or LaTeX's text, around what is meant.
+_DRESSING = re.compile(
+    r"\*\*([^\W\d][\w ]*)\*\*|\\boxed\{(.*)\}|\\(?:text|mathrm)\{( ?[a-z]{2,})\}"
+)
 _AND = re.compile(r"(?i),? +and +")
-_EQUALS = re.compile(r"~=|[=≈≃≅]|\\approx\b")
+_EQUALS = re.compile(r"~=|(?<![!<>])=|[≈≃≅]|\\approx\b")
 _FULL_STOP = re.compile(r"(?<![.…])\.\s*\Z")
 # A point, three numbers in a row, or tabs, where a comma may mark thousands.
 _NO_DECIMAL_COMMAS = re.compile(r"\.\d|\d,\d+,\d|\t")
@@ -23,7 +27,7 @@ _NO_DECIMAL_COMMAS = re.compile(r"\.\d|\d,\d+,\d|\t")
 def meanings(text: str) -> Iterator[str]:
     """The text as it stands, then as it may be meant. The shape that is wanted picks one."""
     yield text
-    plain = _FULL_STOP.sub("", _ASIDES.sub(" ", text).strip())
+    plain = _FULL_STOP.sub("", _ASIDES.sub(" ", _DRESSING.sub(r"\1\2\3", text)).strip())
     plain = _AND.sub(", " if ", " in _AND.sub("", plain) else " ", plain)
     spellings = [plain] if _NO_DECIMAL_COMMAS.search(plain) else [plain, _with_points(plain)]
     results = (result for spelling in spellings for result in _less_working(spelling))
