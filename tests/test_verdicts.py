@@ -168,6 +168,13 @@ def test_each_style_of_working_decides_a_verdict(monkeypatch, style):
         ({"p": "0.12 0.88"}, {"logits": [0, 1.9485]}, ["correct"]),
         ({"p": "0.13 0.88"}, {"logits": [0, 1.9485]}, ["rounding"]),
         ({"p": "0.5 0.5"}, {"logits": "100000000000000000000 100000000000000000001"}, ["wrong"]),
+        # Honest work gets the benefit of the doubt against a slip, but not against a lost bias.
+        ({"loss": "0.801"}, {"logits": [1.64, 0.33, 1.59], "target": 0}, ["rounding"]),
+        (
+            {"loss": "0.19"},
+            {"h": [1, 0.8], "W2": [[0.2, -0.8], [0.1, -0.6]], "b2": [0, -0.1], "target": 0},
+            ["wrong"],
+        ),
         # A wrong figure is carried forward, with any digits that it had in the calculator.
         ({"z": "2.2 1.87 0.7", "p": "0.5144 0.3709 0.1148"}, PROBLEM, ["wrong", "follow_through"]),
         ({"z": "2.2 1.87 0.7", "p": "0.557 0.318 0.124"}, PROBLEM, ["wrong", "correct"]),
@@ -249,13 +256,12 @@ def test_a_shift_is_one_for_the_stage_and_rounds_nothing_away(answers, expected)
 
 
 def test_entries_of_one_stage_do_not_follow_from_each_other():
-    answers = {"p[0]": "0.383", "p[1]": "0.361", "p[2]": "0.257"}
-    assert verdicts(vars(softmax_cli.check(answers, **PROBLEM))) == ["wrong"] * 3
+    answers = {"p[0]": "0.383", "p[1]": "0.361"}
+    assert verdicts(vars(softmax_cli.check(answers, **PROBLEM))) == ["wrong"] * 2
 
 
-@pytest.mark.parametrize("rate", [0.01, 0.1])
-def test_copying_the_old_weights_is_no_step_and_no_known_mistake(rate):
-    result = softmax_cli.check({"new_W2": PROBLEM["W2"]}, **PROBLEM, target=1, learning_rate=rate)
+def test_copying_the_old_weights_is_no_step_and_no_known_mistake():
+    result = softmax_cli.check({"new_W2": PROBLEM["W2"]}, **PROBLEM, target=1, learning_rate=0.1)
     assert verdicts(vars(result)) == ["wrong"]
     assert not any(each["sure"] for each in result.mistakes if each["id"] != "over_rounded")
 

@@ -1,7 +1,7 @@
 """Which known mistakes clearly beat an unexplained slip as the cause of a wrong answer."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations
 from math import prod
 from typing import Any, NamedTuple
@@ -48,7 +48,9 @@ class Case(NamedTuple):
 
 
 class _Tried(NamedTuple):
-    # For each set of mistakes: its odds against a slip if it were as common as honest work,
+    # For each set of mistakes: the chance that it gives these figures,
+    fits: dict[Mistakes, float]
+    # its odds against a slip if it were as common as honest work,
     odds: dict[Mistakes, float]
     # and whether it changes this answer at all, or spoils an earlier one.
     changes: set[Mistakes]
@@ -67,13 +69,7 @@ def diagnose(case: Case) -> list[Finding]:
     if (is_padded := write_up.too_short(claim, tried.right[: ways.PLAIN])) is not None:
         return [Finding((in_writing("over_rounded", claim.stage, is_padded),), True)]
 
-    variants: dict[str, float] = defaultdict(float)
-    for (mistake,) in tried.changes - tried.ruled_out:
-        variants[mistake.id] += mistake.commonness
-
-    def prior(mistake: Mistake) -> float:
-        return _MISTAKE * mistake.commonness / max(variants[mistake.id], mistake.commonness)
-
+    prior = _priors(tried)
     # Whatever a guess explains, it takes from every mistake alike.
     guessed = 1 + _GUESS * sum(tried.odds.pop(each, 0) for each in singles if each[0].id == "guess")
     odds = {single: each * prior(single[0]) / guessed for single, each in tried.odds.items()}
@@ -93,6 +89,21 @@ def diagnose(case: Case) -> list[Finding]:
     for pair, each in _try(case, pairs).odds.items():
         odds[pair] = each * _BOTH * prod(map(prior, pair)) / guessed
     return _ranked(odds)
+
+
+def chance_of_a_mistake(case: Case) -> float:
+    """That any one known mistake gave these figures, as a rival to honest rounding."""
+    tried = _try(case, [(mistake,) for mistake in _suspects(case) if mistake.id != "guess"])
+    prior = _priors(tried)
+    return sum(fit * prior(mistake) for (mistake,), fit in tried.fits.items())
+
+
+def _priors(tried: _Tried) -> Callable[[Mistake], float]:
+    """The ways of making a mistake share its chance."""
+    variants: dict[str, float] = defaultdict(float)
+    for (mistake,) in tried.changes - tried.ruled_out:
+        variants[mistake.id] += mistake.commonness
+    return lambda one: _MISTAKE * one.commonness / max(variants[one.id], one.commonness)
 
 
 def _pairs(case: Case, possible: list[Mistake], tried: _Tried) -> list[Mistakes]:
@@ -144,7 +155,7 @@ def _try_on(case: Case, claim: Claim, suspects: list[Mistakes]) -> _Tried:
     key, name = case.key, claim.stage.name
     count = max(min(ways.COMMON, key.room(name) // 4), 2)
     at_once = max(key.room(name) // count - 1, 1)
-    tried = _Tried({}, set(), set(), np.zeros(0))
+    tried = _Tried({}, {}, set(), set(), np.zeros(0))
     for start in range(0, len(suspects), at_once):
         some = suspects[start : start + at_once]
         # Each mistake must make a difference, so each set is compared with itself less one.
@@ -168,6 +179,7 @@ def _try_on(case: Case, claim: Claim, suspects: list[Mistakes]) -> _Tried:
         fits = (chances.nearly(claim, rows[own]) * (changes & ~spoils)).mean(axis=-1)
         for n in np.flatnonzero(fits).tolist():
             is_one_term = len(some[n]) == 1 and isinstance(some[n][0].detail, Term)
+            tried.fits[some[n]] = float(fits[n])
             tried.odds[some[n]] = float(fits[n]) / _rival(case, claim, rows[0], is_one_term)
         tried.changes.update(some[n] for n in np.flatnonzero(changes.any(axis=-1)).tolist())
         tried.ruled_out.update(some[n] for n in np.flatnonzero(spoils.all(axis=-1)).tolist())

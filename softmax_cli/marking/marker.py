@@ -14,7 +14,7 @@ from softmax_cli.errors import InputError
 from softmax_cli.marking import blur, shift, ways
 from softmax_cli.marking.catalogue import in_writing
 from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.diagnosis import Case, Finding, diagnose
+from softmax_cli.marking.diagnosis import Case, Finding, chance_of_a_mistake, diagnose
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.trial import Mistakes, Page
 from softmax_cli.marking.verdict import weigh
@@ -133,8 +133,9 @@ class _Paper:
             return Mark("follow_through", claim, wrong=inexact)
         if excuse := self._plain_excuse(claim, truth):
             return Mark("rounding", claim, wrong=np.zeros_like(inexact), excuse=excuse)
-        weighing = weigh(self._key, claim, self._page(is_sound=True))
-        if weighing.is_fair:
+        sound = self._page(is_sound=True)
+        weighing = weigh(self._key, claim, sound)
+        if weighing.is_fair(lambda: chance_of_a_mistake(Case(self._key, claim, sound, (), ()))):
             excuse = (
                 "adjusted_total"
                 if weighing.is_one_less and claim.stage.is_a("normalize")
@@ -188,11 +189,11 @@ class _Paper:
             mistake for mistake in self._known(claim) if reach.intersection(mistake.sites)
         )
         while key.room(name) >= ways.COMMON:
-            if known and weigh(key, claim, page, known).is_fair:
+            if known and weigh(key, claim, page, known).is_fair():
                 return True
             if wrong:
                 leeway = blur.from_hidden_digits(key, claim, page, wrong)
-                if weigh(key, claim, page, (), leeway).is_fair:
+                if weigh(key, claim, page, (), leeway).is_fair():
                     return True
             if len(wrong) < 2:
                 break

@@ -1,5 +1,6 @@
 """Whether honest work is the likeliest explanation of an answer that is not the true value."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.trial import Mistakes, Page, Trial
 
+# Failing honest work is the worse error, so a slip counts for a little less than its chance.
+_BENEFIT_OF_DOUBT = 0.75
 # A guess, or an answer that is too short, passes only if this share of honest people would give it.
 _LAZY = 0.3
 # Someone who writes significant digits is this much likelier to have kept them all along.
@@ -28,9 +31,10 @@ class Weighing(NamedTuple):
     # Whether the figures on the page give it just as they stand.
     is_shown: bool = False
 
-    @property
-    def is_fair(self) -> bool:
-        return self.is_shown or (self.is_within_bound and self.honest > self.slip)
+    def is_fair(self, mistaken: Callable[[], float] = lambda: 0) -> bool:
+        """`mistaken` gives the chance that a known mistake would, which is slow to find."""
+        margin = self.honest - _BENEFIT_OF_DOUBT * self.slip
+        return self.is_shown or (self.is_within_bound and margin > 0 and margin > mistaken())
 
 
 def weigh(
@@ -64,7 +68,7 @@ def weigh_in(
     slip = weights * chances.as_a_slip(claim, rows)
     # 0.9 for 0.91 is more likely too short than worked to 0.90.
     is_short = (claim.typed_unit > claim.unit) & (claim.distance(rows[0]) <= claim.typed_unit / 2)
-    lazy = _LAZY * (_is_a_guess(key, claim) or is_short.all())
+    lazy = _LAZY * (_is_a_guess(claim) or is_short.all())
 
     sources = {source for source in key.plan.sources(name) if key.plan[source].listed}
     shown = sources & {each.stage.name for each in page.claims}
@@ -86,11 +90,9 @@ def weigh_in(
     )
 
 
-def _is_a_guess(key: Key, claim: Claim) -> bool:
-    """All classes alike, the whole numbers that come of giving one everything, or no step."""
+def _is_a_guess(claim: Claim) -> bool:
+    """All classes alike, or the whole numbers that come of giving one class everything."""
     values, stage = claim.values, claim.stage
-    if stage.is_a("update"):
-        return bool((values == claim.among(key.truth(stage.needs[0]))).all())
     if stage.is_a("probabilities") and values.size > 1:
         adds_up = abs(values.sum() - stage.shape[0]) <= claim.grain.sum()
         return bool(adds_up and (np.isin(values, (0, 1)).all() or np.ptp(values) == 0))
