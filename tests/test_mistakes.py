@@ -234,3 +234,8 @@ def test_a_slip_is_found_in_a_larger_layer():
     result = softmax_cli.check(softmax(logits).round(8), hidden=hidden, W2=weights)
     assert "W2[5,17]" in result.mistakes[0]["message"]
     assert len(str(result).splitlines()) < 70
+
+
+def test_a_relu_on_the_logits_may_leave_a_mask_alone(cli):
+    ran = cli("check", "--logits", "-inf -2.5 0.9", "--answer", "0.000 0.289 0.711", "--json")
+    assert ran.json["mistakes"][0]["id"] == "relu_on_logits"

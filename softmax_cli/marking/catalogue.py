@@ -228,6 +228,10 @@ def guesses(plan: Plan, name: str) -> Iterator[Mistake]:
 
 
 def _with_masks(masked: Array) -> Iterator[Entry]:
+    # On paper, a masked class stays out of it.
+    yield entry(
+        "relu_on_logits", logits=lambda step, right: np.where(masked, right, np.maximum(right, 0))
+    )
     yield entry(
         "mask_as_zero",
         logits=lambda step, right: np.where(masked, 0, right),
