@@ -187,7 +187,13 @@ def test_targets_in_words_stay_with_their_samples(index, cli, saved):
 
 
 @pytest.mark.parametrize(
-    "form", ["(dog, cat, bird) = ({})", "p (Dog, Cat, Bird) = {}", "dog/cat/bird = {}"]
+    "form",
+    [
+        "(dog, cat, bird) = ({})",
+        "p (Dog, Cat, Bird) = {}",
+        "dog/cat/bird = {}",
+        "dog, cat and bird = {}",
+    ],
 )
 def test_classes_named_before_the_equals_sign(form):
     def passes(numbers):
@@ -227,6 +233,7 @@ def test_what_stands_beside_the_numbers_is_not_data(text):
     ("problem", "cause"),
     [
         ({"logits": "cat: 2,5; dog: 1,5"}, "decimal commas"),
+        ({"logits": "cat - 2\ndog - 1"}, "not a number"),
         ({"logits": "cat: 1, dog: 2\ndog: 1, cat: 2"}, "named twice"),
         ({"logits": pd.DataFrame({"sample_id": [11, 12], "a": [1.0, 2], "b": [3.0, 4]})}, "rename"),
         ({"hidden": [1, 0], "W2": pd.DataFrame(np.eye(2), ["cat", "dog"], ["h1", "h2"])}, "CxH"),

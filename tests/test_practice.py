@@ -138,3 +138,13 @@ def test_a_question_states_everything_and_gives_nothing_away(cli):
 )
 def test_bad_requests(cli, options, cause):
     assert cli("practice", *options).refused(cause)
+
+
+def test_a_class_called_q_can_be_answered(cli):
+    problem = ["--logits", "1 2 0", "--labels", "p,q,r"]
+    assert "1 right first time" in cli("practice", *problem, "--ask", "prediction", stdin="q\n").out
+
+
+def test_the_worked_hint_is_for_the_entry_that_is_asked(cli):
+    problem = ["--logits", "0 1 0", "--labels", "cat,dog,bird", "--ask", "p[dog]"]
+    assert "0.576" in cli("practice", *problem, stdin="?\n?\n?\n").out

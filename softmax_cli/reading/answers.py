@@ -27,6 +27,7 @@ Pairs: TypeAlias = Iterable[tuple[str, Any]]
 
 # The JSON of explain is a valid file of answers, and it has these keys too.
 _NOT_ANSWERS = ("labels", "layout")
+_BETWEEN_NAMES = re.compile(r"\s*[][(),;/|]\s*(?:and )?| and ")
 _NAME_FIRST = re.compile(r"\s*([^\W\d][\w/∂ -]*?(?:\[[^][]*\]|\([^()]*\))*)\s*([=:≈])(.*)", re.S)
 
 
@@ -134,7 +135,7 @@ class AnswerReader:
         """All the classes, in the order that "(dog, cat) = (0.3, 0.7)" gives them."""
         labels = self._problem.classes.names or ()
         heading = re.match(r"([^=≈:\d]*)[=≈:]", value) if isinstance(value, str) else None
-        words = re.split(r"\s*[][(),;/|]\s*", heading[1].strip().casefold()) if heading else []
+        words = _BETWEEN_NAMES.split(heading[1].strip().casefold()) if heading else []
         known = {label.casefold() for label in labels[: len(words)]}
         names = tuple(word for word in words if word in known)
         return names if len(names) == len(labels) else ()

@@ -98,7 +98,8 @@ def _spaced_rows(lines: list[tuple[int, str]]) -> list[Row]:
 def _spaced_cells(line: str) -> list[str]:
     """The words before the first number are one name, as in "golden retriever"."""
     words = _R_POSITION.sub(r"row\2", line).split()
-    name = list(takewhile(lambda word: not is_number(word), words[:-1]))
+    # The dash of "cat - 2" may be a sign, so it is no part of the name.
+    name = list(takewhile(lambda word: not is_number(word) and word != "-", words[:-1]))
     return [" ".join(name), *words[len(name) :]] if name else words
 
 
