@@ -234,6 +234,7 @@ def test_what_stands_beside_the_numbers_is_not_data(text):
     [
         ({"logits": "cat: 2,5; dog: 1,5"}, "decimal commas"),
         ({"logits": "cat - 2\ndog - 1"}, "not a number"),
+        ({"logits": str(pd.Series([np.nan, 2.0, 3.0]))}, "NaN"),
         ({"logits": "cat: 1, dog: 2\ndog: 1, cat: 2"}, "named twice"),
         ({"logits": pd.DataFrame({"sample_id": [11, 12], "a": [1.0, 2], "b": [3.0, 4]})}, "rename"),
         ({"hidden": [1, 0], "W2": pd.DataFrame(np.eye(2), ["cat", "dog"], ["h1", "h2"])}, "CxH"),

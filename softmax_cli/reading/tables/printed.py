@@ -74,7 +74,7 @@ def _series(lines: list[tuple[int, str]]) -> list[Reading]:
     """Whatever stands before a line's last number is its name."""
     rows = [Row(number, line.strip().rsplit(maxsplit=1)) for number, line in lines]
     # The index may have a name, on a line of its own.
-    rows = rows[1:] if rows and not is_number(rows[0].at(1)) else rows
+    rows = rows[1:] if rows and len(rows[0].cells) == 1 else rows
     if not rows or not all(is_number(row.at(1)) for row in rows):
         return []
     return [framed(Frame(rows[0].line, [1], 2, [], ".", name_column=0), rows)]
