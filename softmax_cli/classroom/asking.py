@@ -59,7 +59,7 @@ def _is_worth_asking(plan: Plan, stage: Stage) -> bool:
     if stage.is_a("input_gradient"):
         return len(plan.problem.layers) > 1
     if stage.is_a("bias_gradient"):
-        return stage.name.removeprefix("grad_") in plan
+        return stage.gradient_of in plan
     return stage.kind not in _NEVER_ASKED and not _comes_before(plan, stage, "copy")
 
 

@@ -64,22 +64,15 @@ class Columns(NamedTuple):
 def answer_columns(key: Key, sheet: Sheet, headings: Headings) -> Columns:
     named, ask = headings.columns(sheet.header), key.problem.ask
     marked = {part: columns for part, columns in named.items() if part in ask or not ask}
-    taken = {column for columns in marked.values() for column in columns}
+    taken = {column for columns in named.values() for column in columns}
+    unasked = {column for part in named if part not in marked for column in named[part]}
     with calculating():
         guesses = {
             column: guess
             for column in range(len(sheet.header))
             if column not in taken and (guess := _may_hold(key, sheet, column))
         }
-    unasked = {column for part in named if part not in marked for column in named[part]}
-    guesses = {column: guesses[column] for column in guesses if column not in unasked}
     options = _options(key, sheet, marked, guesses)
-    if (
-        not ask
-        and not headings.mapped
-        and (bare := [n for n in guesses if not sheet.header[n].strip()])
-    ):
-        raise InputError(f"column {bare[0] + 1} may hold answers, but has no header. Give it one.")
     if missing := [part.name for part in ask if part not in marked]:
         fix = (
             f"If these are right, add:\n  {options}"
@@ -90,6 +83,10 @@ def answer_columns(key: Key, sheet: Sheet, headings: Headings) -> Columns:
             f"the problem asks for {listed(missing)}, but no column is named so. {fix}"
         )
     if guesses and not ask and not headings.mapped:
+        if bare := [n for n in guesses if not sheet.header[n].strip()]:
+            raise InputError(
+                f"column {bare[0] + 1} may hold answers, but has no header. Give it one."
+            )
         headers = listed([quoted(sheet.header[column]) for column in guesses], limit=4)
         raise InputError(
             f"{headers} may hold answers, which would go unmarked. Name every answer's column, "

@@ -97,6 +97,11 @@ class Problem:
         weights = sum(layer.weights.size for layer in self.layers)
         return len(self.inputs) * (weights or self.inputs.shape[1]) <= limits.EXACT_PRODUCTS
 
+    @property
+    def has_hard_target(self) -> bool:
+        """Whether each sample's target is one class."""
+        return self.target is not None and bool((self.target.max(axis=-1) == 1).all())
+
     @cached_property
     def masked(self) -> Array:
         """For each sample, the classes that can get no probability at all."""

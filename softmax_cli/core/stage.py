@@ -4,6 +4,7 @@ from collections.abc import Callable
 from math import prod
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
+from softmax_cli import limits
 from softmax_cli.core.arithmetic import Array
 
 T = TypeVar("T")
@@ -20,6 +21,11 @@ class Axis(NamedTuple):
         """A token such as " the" is put in quotes, so that its space shows."""
         name = self.names[index] if self.names else str(index)
         return name if name and name == name.strip() else f'"{name}"'
+
+    @property
+    def can_be_numbered(self) -> bool:
+        """Whether it has no names, and is short enough to be given 1, 2, 3 as labels."""
+        return not self.names and self.size <= limits.FEW_CLASSES
 
     def in_words(self, index: int) -> str:
         """Within a sentence: "dog", or "class 2"."""
@@ -66,6 +72,11 @@ class Stage(NamedTuple):
     def has_samples(self) -> bool:
         """Whether it has a row for each of several samples."""
         return self.axes[0].noun == "sample" and self.axes[0].size > 1
+
+    @property
+    def gradient_of(self) -> str:
+        """For a gradient, the name of what it is taken with respect to."""
+        return self.name.removeprefix("grad_")
 
     def is_a(self, kind: str) -> bool:
         return kind in (self.kind, self.role)

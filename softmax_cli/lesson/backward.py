@@ -32,7 +32,7 @@ _FEW_WEIGHTS = 12
 
 def bias_gradient(view: View, stage: Stage) -> Section:
     (g,) = view.needs(stage)
-    bias = letter(view.plan, stage.name.removeprefix("grad_"))
+    bias = letter(view.plan, stage.gradient_of)
     title, own = f"Gradient of {bias.plain}", "logit" if g.axes[-1].noun == "class" else "unit"
     names = {"db": partial(bias), "g": view.symbol(g)}
     if g.has_samples:
@@ -84,7 +84,7 @@ def corner_of(view: View, gradient: Stage) -> Corner:
 
 def weights_gradient(view: View, stage: Stage) -> Section:
     inputs, g = view.needs(stage)
-    weights, corner = letter(view.plan, stage.name.removeprefix("grad_")), corner_of(view, stage)
+    weights, corner = letter(view.plan, stage.gradient_of), corner_of(view, stage)
     lines = []
     for a, b in corner.worked:
         i, j, total = corner.rows[a], corner.columns[b], view.notation.result(corner.values[a, b])
@@ -113,7 +113,7 @@ def weights_gradient(view: View, stage: Stage) -> Section:
 
 def input_gradient(view: View, stage: Stage) -> Section:
     g, weights = view.needs(stage)
-    source = view.plan[stage.name.removeprefix("grad_")]
+    source = view.plan[stage.gradient_of]
     h, what = view.symbol(source), feeds(view, source)
     is_long = bool(len(view.classes.rest)) or g.shape[-1] > limits.FEW_CLASSES
     by_unit = view.problem.without_bias(view.values(weights))

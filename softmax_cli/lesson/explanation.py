@@ -57,7 +57,7 @@ def _is_idle(view: View, stage: Stage) -> bool:
         return False
     if stage.is_a("input_gradient"):
         return len(problem.layers) == 1 and problem.learning_rate is not None
-    return stage.is_a("bias_gradient") and stage.name.removeprefix("grad_") not in view.plan
+    return stage.is_a("bias_gradient") and stage.gradient_of not in view.plan
 
 
 def worked_stages(view: View, stages: Iterable[Stage]) -> list[Section]:

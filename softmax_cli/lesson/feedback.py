@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from softmax_cli import limits
 from softmax_cli.core.arithmetic import calculating
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
@@ -130,9 +129,8 @@ class Feedback:
         if mark.claim.answer.turned and "gradient_transposed" not in named:
             yield "It has the shape of the weights transposed. Lay it out as they are."
         classes = self._problem.classes
-        can_be_numbered = not classes.names and classes.size <= limits.FEW_CLASSES
         is_one_more = stage.is_a("prediction") and (mark.claim.values - 1 == mark.expected).all()
-        if is_one_more and can_be_numbered and not self.hint:
+        if is_one_more and classes.can_be_numbered and not self.hint:
             yield counting_from_one(classes.size) if self.reader == "user" else "Count from 0."
 
     def in_brief(self) -> str:

@@ -83,7 +83,7 @@ def _settings(view: View) -> Iterator[Block]:
         "Learning rate": number(problem.learning_rate),
     }
     target = problem.target
-    is_soft = target is not None and not (target.max(axis=-1) == 1).all()
+    is_soft = target is not None and not problem.has_hard_target
     if target is not None and not is_soft:
         names = [problem.classes.in_words(j) for j in target.argmax(axis=-1).tolist()]
         stated["Target" if len(names) == 1 else "Targets, in order"] = listed(names)

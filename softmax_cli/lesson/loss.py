@@ -35,7 +35,7 @@ def cross_entropy(view: View, stage: Stage) -> Section:
     problem, target = view.problem, view.values(view.needs(stage)[1])
     base = problem.log_base
     log = Symbol("ln", r"\ln") if base == "e" else Symbol(f"log{base}", rf"\log_{{{base}}}")
-    if (target.max(axis=-1) == 1).all():
+    if problem.has_hard_target:
         wanted = problem.classes.in_words(int(target[0].argmax()))
         why = f"The target is {wanted}: the less likely, the larger the loss."
         if stage.has_samples:

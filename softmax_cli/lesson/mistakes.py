@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from softmax_cli import limits
 from softmax_cli.core.stage import Stage
 from softmax_cli.lesson.layers import ACTIVATIONS
 from softmax_cli.lesson.symbols import indexed, letter
@@ -171,8 +170,7 @@ def sentences(view: View, mistake: Mistake) -> Sentences:
 
 def _is_counted_from_one(view: View, taken: int | None) -> bool:
     classes, target = view.problem.classes, view.problem.target
-    can_be_numbered = not classes.names and classes.size <= limits.FEW_CLASSES
-    return can_be_numbered and target is not None and taken == target[0].argmax() - 1
+    return classes.can_be_numbered and target is not None and taken == target[0].argmax() - 1
 
 
 def _blanks(view: View, mistake: Mistake, site: Stage) -> dict[str, object]:

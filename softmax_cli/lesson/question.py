@@ -46,7 +46,7 @@ def asked_for(view: View, part: Part) -> str:
 def _in_words(view: View, stage: Stage) -> str:
     name = view.symbol(stage).plain
     if stage.phase == "gradients":
-        letters = letter(view.plan, stage.name.removeprefix("grad_")).plain
+        letters = letter(view.plan, stage.gradient_of).plain
         return f"the gradient of {'the logits' if stage.is_a('error') else letters}"
     if stage.phase == "update":
         return f"the {name}"

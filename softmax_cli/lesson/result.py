@@ -56,7 +56,7 @@ def _for_each_sample(view: View, p: Stage) -> Section:
         figures = [view.figure(p, j, n) for j in (range(classes.size) if is_whole else winners[:1])]
         predicted = listed([classes.name_of(j) for j in winners], "or", limit=3)
         rows.append([problem.samples.name_of(n), Words(predicted, "strong"), *figures])
-    if problem.target is not None and (problem.target.max(axis=-1) == 1).all():
+    if problem.target is not None and problem.has_hard_target:
         headings.append("target")
         for n, row in zip(view.samples.shown, rows, strict=True):
             row.append(classes.name_of(int(problem.target[n].argmax())))

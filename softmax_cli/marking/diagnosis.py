@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from itertools import combinations
 from math import prod
 from typing import Any, NamedTuple
@@ -177,10 +178,11 @@ def _try_on(case: Case, claim: Claim, suspects: list[Mistakes]) -> _Tried:
                 is_theirs = (earlier.distance(before[own]) <= earlier.grain).all(axis=-1)
                 spoils |= earlier.tells_apart(before[own], before[0]) & ~is_theirs
         fits = (chances.nearly(claim, rows[own]) * (changes & ~spoils)).mean(axis=-1)
+        rival = cache(partial(_rival, case, claim, rows[0]))
         for n in np.flatnonzero(fits).tolist():
             is_one_term = len(some[n]) == 1 and isinstance(some[n][0].detail, Term)
             tried.fits[some[n]] = float(fits[n])
-            tried.odds[some[n]] = float(fits[n]) / _rival(case, claim, rows[0], is_one_term)
+            tried.odds[some[n]] = float(fits[n]) / rival(is_one_term)
         tried.changes.update(some[n] for n in np.flatnonzero(changes.any(axis=-1)).tolist())
         tried.ruled_out.update(some[n] for n in np.flatnonzero(spoils.all(axis=-1)).tolist())
         tried = tried._replace(right=rows[0])

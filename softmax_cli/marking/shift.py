@@ -23,13 +23,9 @@ class Shifted(NamedTuple):
         """What a stage of this kind comes to."""
         taken_off = {"max": largest(scores), "none": 0, "other": self.amount}[self.how]
         powers = np.asarray(scores - taken_off)
-        return (
-            powers
-            if kind == "shift"
-            else total(np.exp(powers))
-            if kind == "sum"
-            else np.exp(powers)
-        )
+        if kind == "shift":
+            return powers
+        return total(np.exp(powers)) if kind == "sum" else np.exp(powers)
 
 
 def likeliest_shift(claim: Claim, scores: Array, so_far: Shifted) -> Shifted:
@@ -49,14 +45,7 @@ def likeliest_shift(claim: Claim, scores: Array, so_far: Shifted) -> Shifted:
         ),
         (chance(so_far), so_far),
     ]
-    # Some shift rounds any exponentials to 0.1 0 0, so they must still give the probabilities.
-    if claim.part.place is None and (
-        kind == "shift"
-        or (
-            kind == "exp"
-            and claim.is_in_proportion_to(claim.among(Shifted().applied(kind, scores))).all()
-        )
-    ):
+    if _shows_its_own_shift(claim, scores):
         fitted, unmasked = _fitted(claim, scores), np.isfinite(scores)
         smallest = scores.min(axis=-1, keepdims=True, where=unmasked, initial=np.inf)
         named = [smallest, total(np.where(unmasked, scores, 0)) / total(unmasked), fitted.round()]
@@ -64,6 +53,15 @@ def likeliest_shift(claim: Claim, scores: Array, so_far: Shifted) -> Shifted:
         for share, amount in [*((_NAMED, amount) for amount in named), (_FITTED, fitted)]:
             odds.append((share * chance(Shifted("other", amount)), Shifted("other", amount)))
     return max(odds, key=lambda pair: pair[0])[1]
+
+
+def _shows_its_own_shift(claim: Claim, scores: Array) -> bool:
+    if claim.part.place is not None or claim.stage.is_a("sum"):
+        return False
+    if claim.stage.is_a("shift"):
+        return True
+    # Some shift rounds any exponentials to 0.1 0 0, so they must still give the probabilities.
+    return bool(claim.is_in_proportion_to(claim.among(Shifted().applied("exp", scores))).all())
 
 
 def _fitted(claim: Claim, scores: Array) -> Array:

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self, TypeAlias
 import numpy as np
 
 from softmax_cli.core.arithmetic import Array, total
+from softmax_cli.core.blocks import dense
 from softmax_cli.core.plan import Plan
 from softmax_cli.core.rounding import round_floats
 from softmax_cli.core.stage import Stage
@@ -121,8 +122,7 @@ def _sum_of_products(step: Step, trial: Trial) -> Array:
         first = first.swapaxes(-1, -2)
     elif stage.is_a("input_gradient"):
         second = trial.problem.without_bias(second).swapaxes(-1, -2)
-    terms = first[..., :, :, None] * second[..., None, :, :]
-    return np.asarray(trial.written(terms, "terms", 3).sum(axis=-2))
+    return np.asarray(trial.written(dense.products(first, second), "terms", 3).sum(axis=-2))
 
 
 def _shift(step: Step, trial: Trial) -> Array:

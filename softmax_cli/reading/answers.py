@@ -122,11 +122,11 @@ class AnswerReader:
 
     def read(self, part: Part, value: Any) -> Answer:
         """Text is tried as it stands, then less its working, its words and its decimal commas."""
-        errors = []
+        errors, heading = [], self._classes_heading(value)
         with about(part.name):
             for meant in meanings(value) if isinstance(value, str) else [value]:
                 try:
-                    return self._read(part, meant, self._classes_heading(value))
+                    return self._read(part, meant, heading)
                 except InputError as error:
                     errors.append(error)
             raise errors[1] if errors[1:] and "not a number" in str(errors[0]) else errors[0]
@@ -153,10 +153,7 @@ class AnswerReader:
         shaped = _one_number if is_one else lambda reading: self._shaped(stage, reading)
         readings = read_array(value, wanted)
         if heading and stage.in_view(stage.axes)[-1].noun == "class":
-            readings = [
-                r._replace(columns=heading) if r.array.shape[-1:] == (len(heading),) else r
-                for r in readings
-            ]
+            readings = [reading.headed(heading) for reading in readings]
         return settle_one(readings, shaped)
 
     def _shaped(self, stage: Stage, reading: Reading) -> Answer:

@@ -108,12 +108,7 @@ def _under_comment(text: str, readings: list[Reading]) -> list[Reading]:
     """numpy's savetxt writes a header as a comment."""
     comment = re.match(r"# (.+)\n", text)
     words = tuple(re.split(r"\s*[,;\t]\s*| +", comment[1].strip())) if comment else ()
-    return [
-        each._replace(columns=words, names_are_unsure=True)
-        if not each.columns and each.array.shape[-1:] == (len(words),)
-        else each
-        for each in readings
-    ]
+    return [each if each.columns else each.headed(words) for each in readings]
 
 
 def _from_pairs(pairs: Iterable[tuple[Any, Any]], wanted: Wanted) -> Reading:

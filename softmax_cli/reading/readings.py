@@ -48,6 +48,11 @@ class Reading(NamedTuple):
     printed: float = 0.0
     stored_as: str = ""
 
+    def headed(self, words: Names) -> "Reading":
+        """With words that stood before the numbers, if there is one for each column."""
+        is_one_each = self.array.shape[-1:] == (len(words),)
+        return self._replace(columns=words, names_are_unsure=True) if is_one_each else self
+
     def as_rows(self) -> "Reading":
         return self._replace(array=as_rows(self.array))
 

@@ -93,7 +93,7 @@ def _frames_under(header: list[str], body: list[Row], marks: str) -> Iterator[Fr
     doubts = {
         n: _column_doubt(heads.at(n))
         for n in (columns if header else [])
-        if _may_not_be_data(heads.at(n), [row.at(n) for row in body])
+        if _may_not_be_data(heads.at(n), (row.at(n) for row in body))
     }
     if len(columns) == 2 and start in doubts and len(body) >= _LONG_COUNT:
         # A class's number beside its value.

@@ -35,15 +35,13 @@ def read_text(text: str, matrix: bool, as_typed: bool) -> list[Reading]:
                 return readings
             raise
     around = text if len(text) < LONG else text[:200] + text[-200:]
-    words = tuple(name.split())
     reading = Reading(
         array,
-        columns=words if array.shape[-1:] == (len(words),) else (),
         names_are_unsure=True,
         often_by_class=bool(re.search(r"\btensor\(|\btorch\.", around)),
         printed=_printed_to(array) if _PRINTOUT.search(around) else 0.0,
         stored_as=float_type(around),
-    )
+    ).headed(tuple(name.split()))
     if array.ndim != 2 or re.search(r"[\[({]", around):
         return [reading]
     from softmax_cli.reading.tables.printed import bare_rows
