@@ -237,8 +237,8 @@ def test_marks_can_be_graded_again(cli, saved, tmp_path):
         True,
         True,
     )
-    assert cli("grade", SAMPLE, marks, *ask, "--output", marks).status == 0
-    assert marks.read_bytes() == once
+    assert cli("grade", SAMPLE, marks, *ask, "--output", tmp_path / "again.csv").status == 0
+    assert (tmp_path / "again.csv").read_bytes() == once
 
 
 def test_a_failure_never_harms_the_output_file(cli, saved, tmp_path, monkeypatch):
@@ -250,7 +250,6 @@ def test_a_failure_never_harms_the_output_file(cli, saved, tmp_path, monkeypatch
     monkeypatch.setattr("softmax_cli.render.data.json_text", failing)
     assert cli("explain", SAMPLE, "--output", kept).refused("memory")
     assert (kept.read_text(), list(tmp_path.iterdir())) == ("kept", [kept])
-    assert cli("explain", kept, "--output", kept).refused("the problem itself")
     assert cli("explain", SAMPLE, "--output", tmp_path / "no" / "x.md").refused("cannot be written")
     assert cli("explain", SAMPLE, "--output", tmp_path / "x.pdf").refused(".tex")
 
@@ -289,4 +288,4 @@ def test_attempts_are_never_lost_unsaid(cli, saved):
     assert "--student" in cli("grade", SAMPLE, sheet).err
     best = ["grade", SAMPLE, sheet, "--student", "NetID"]
     assert "3 students" in cli(*best).out and "1 other attempt" in cli(*best).out
-    assert cli(*best, "--output", sheet).refused("the sheet itself")
+    assert cli(*best, "--output", sheet).refused("one of the inputs")

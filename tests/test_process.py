@@ -160,3 +160,30 @@ def test_a_long_batch_shows_progress_on_a_terminal():
                 shown += more
     os.close(screen)
     assert b"2 rows" in shown
+
+
+@unix_only
+@pytest.mark.parametrize(
+    "command",
+    [
+        "explain p.json --output ./p.json",
+        "explain p.json --output soft.json",
+        "explain hard.json --output p.json",
+        "explain - --output p.json < p.json",
+        "check --logits '1 2' --answers a.json --output a.json",
+        "explain --logits z.json --output z.json",
+        "explain --logits '1 2' --labels z.json --output z.json",
+        "grade p.json s.csv --output ./s.csv",
+    ],
+)
+def test_the_output_never_replaces_an_input(saved, tmp_path, command):
+    texts = {"p.json": '{"z": [1, 2]}', "a.json": '{"p": [1, 0]}', "z.json": "[1, 2]"}
+    texts["s.csv"] = "name,p\nA,1 0"
+    for name, text in texts.items():
+        saved(name, text)
+    (tmp_path / "soft.json").symlink_to("p.json")
+    (tmp_path / "hard.json").hardlink_to(tmp_path / "p.json")
+    line = f"{shlex.join(COMMAND)} {command}"
+    done = subprocess.run(line, shell=True, cwd=tmp_path, capture_output=True)
+    assert (done.returncode, b"one of the inputs" in done.stderr) == (2, True)
+    assert {name: (tmp_path / name).read_text() for name in texts} == texts

@@ -15,6 +15,7 @@ import typer
 from softmax_cli import __version__, limits
 from softmax_cli.cli.help import GroupedHelp
 from softmax_cli.errors import InputError
+from softmax_cli.reading import files
 from softmax_cli.text import printable
 
 COMMANDS = ("explain", "check", "grade", "practice", "batch")
@@ -79,6 +80,7 @@ def _is_closed_pipe(error: OSError) -> bool:
 def _dispatch(arguments: list[str]) -> int:
     # This is the whole process's limit, so the Python functions leave it to their caller.
     csv.field_size_limit(limits.TEXT_BYTES)
+    files.remember_what_is_read()
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_root)
     # Only the command that was asked for is loaded.

@@ -49,7 +49,7 @@ def check(
     An answer with no name is the probabilities. A name is any key of explain --json, such as
     logits, exp, sum, loss or grad_W2, or one entry, as in p[1] or grad_W2[0,1].
     """
-    out = output.chosen_output(output.PAGES, format, as_json, path, standalone, file)
+    out = output.chosen_output(output.PAGES, format, as_json, path, standalone)
     if answers == files.STANDARD_INPUT and (file == answers or not (file or flags.has_numbers)):
         raise InputError("standard input holds the answers, so give the problem in a file.")
     problem, fields = flags.problem(file, "check", ' --answer "0.66 0.24 0.10"')

@@ -44,7 +44,7 @@ def explain(
     A flag replaces the file's value. Paste numbers as numpy, PyTorch, MATLAB, LaTeX or a
     spreadsheet gives them, or name a .csv, .tsv, .txt, .json or .npy file.
     """
-    out = output.chosen_output(output.PAGES, format, as_json, path, standalone, file)
+    out = output.chosen_output(output.PAGES, format, as_json, path, standalone)
     problem, _ = flags.problem(file, "explain")
     solution = Solution(problem, Method(round_steps, not no_shift, gradients, jacobian))
     if out.format == "json":

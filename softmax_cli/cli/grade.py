@@ -57,9 +57,7 @@ def grade(
     if len(file) > 1 or not (file or flags.has_numbers) or file == [sheet_path]:
         raise InputError("give a problem and a sheet, as in: softmax-cli grade a.json answers.csv")
     problem_path = file[0] if file else None
-    out = output.chosen_output(_FORMATS, format, as_json, path, problem=problem_path)
-    if path == sheet_path and (out.format != "csv" or student):
-        raise InputError(f"--output: {path} is the sheet itself. Name another file.")
+    out = output.chosen_output(_FORMATS, format, as_json, path)
     key = Key(flags.problem(problem_path, "grade")[0])
     headings = Headings(key.solution.plan, _mapped(column or []))
     with about(files.name_of(sheet_path)):

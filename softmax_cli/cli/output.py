@@ -12,6 +12,7 @@ import typer
 
 from softmax_cli.cli.help import OUTPUT
 from softmax_cli.errors import InputError
+from softmax_cli.reading import files
 from softmax_cli.text import listed, printable, quoted
 
 if TYPE_CHECKING:
@@ -77,6 +78,8 @@ class Output(NamedTuple):
                 sys.stdout.reconfigure(newline="")
             sys.stdout.writelines(chunks)
             return
+        if files.was_read(self.path):
+            raise InputError(f"--output: {self.path} is one of the inputs. Name another file.")
         try:
             _write_whole(self.path, chunks)
         except OSError as error:
@@ -89,9 +92,8 @@ def chosen_output(
     as_json: bool,
     path: str | None,
     standalone: bool = False,
-    problem: str | None = None,
 ) -> Output:
-    """The first of `formats` is the usual one. The `problem` file is never written over."""
+    """The first of `formats` is the usual one."""
     format = format and format.lower()
     if as_json and format not in (None, "json"):
         raise InputError(f"--json and --format {format} ask for two formats. Keep one.")
@@ -105,8 +107,6 @@ def chosen_output(
         raise InputError(f"--output: name a file that ends in {listed(suffixes, 'or')}.")
     if standalone and chosen != "latex":
         raise InputError("--standalone goes with --format latex. Add that, or leave it out.")
-    if file and problem and file.exists() and Path(problem).exists() and file.samefile(problem):
-        raise InputError(f"--output: {path} is the problem itself. Name another file.")
     return Output(chosen, file, standalone or suffix == ".tex")
 
 

@@ -56,7 +56,7 @@ def practice(
     your own, or a made-up one, which --json prints as a problem file.
     """
     formats = ("quiz", "json", *_PAGES)
-    out = output.chosen_output(formats, format, as_json, path, standalone, file)
+    out = output.chosen_output(formats, format, as_json, path, standalone)
     choices = {"--seed": seed, "--hidden-size": hidden_size, "--classes": classes}
     if file or flags.has_numbers:
         _refuse_with_own_problem(choices, file, out)

@@ -2,9 +2,11 @@
 
 import json
 import os
+import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,6 +19,8 @@ from softmax_cli.errors import InputError, did_you_mean
 STANDARD_INPUT = "-"
 ZIP = b"PK\x03\x04"
 _SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".npy")
+# Known by device and inode, which no link or other spelling of a path changes.
+_files_read: ContextVar[list[os.stat_result]] = ContextVar("files_read")
 
 
 def text_or_path(value: str) -> str | Path:
@@ -39,7 +43,7 @@ def opened(path: str) -> Iterator[BinaryIO]:
         if sys.stdin.isatty():
             keys = "Ctrl-Z and then Enter" if sys.platform == "win32" else "Ctrl-D"
             print(f"Reading from the keyboard. Press {keys} to finish.", file=sys.stderr)
-        yield sys.stdin.buffer
+        yield _remembered(sys.stdin.buffer)
         return
     file = Path(path)
     try:
@@ -51,7 +55,27 @@ def opened(path: str) -> Iterator[BinaryIO]:
     except (OSError, RuntimeError) as error:
         raise InputError(f"it cannot be read ({getattr(error, 'strerror', error)}).") from None
     with stream:
-        yield stream
+        yield _remembered(stream)
+
+
+def remember_what_is_read() -> None:
+    """From here on, for `was_read`."""
+    _files_read.set([])
+
+
+def _remembered(stream: BinaryIO) -> BinaryIO:
+    with suppress(OSError):
+        _files_read.get([]).append(os.fstat(stream.fileno()))
+    return stream
+
+
+def was_read(path: Path) -> bool:
+    try:
+        status = path.stat()
+    except OSError:
+        return False
+    is_input = any(os.path.samestat(status, other) for other in _files_read.get([]))
+    return is_input and stat.S_ISREG(status.st_mode)
 
 
 def share_read(stream: BinaryIO) -> float | None:
