@@ -97,3 +97,12 @@ def test_python_results_show_as_the_command_does(cli):
 def test_a_total_on_paper_has_no_room_for_tiny_probabilities(cli):
     ran = cli("explain", "--logits", "0 -200 -300", "--top-k", "2", "--round-steps")
     assert (ran.status, "0" * 20 in ran.out) == (0, False)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_markdown_maths_survives_commonmark(cli, seed):
+    page = cli("explain", "--format", "markdown", stdin=json.dumps(random_network(seed))).out
+    displays = re.findall(r"(?s)\$\$\n.*?\n\$\$", page)
+    rendered = [html.unescape(MarkdownIt().render(display)) for display in displays]
+    assert len(displays) > 10
+    assert rendered == [f"<p>{display}</p>\n" for display in displays]

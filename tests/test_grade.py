@@ -289,3 +289,10 @@ def test_attempts_are_never_lost_unsaid(cli, saved):
     best = ["grade", SAMPLE, sheet, "--student", "NetID"]
     assert "3 students" in cli(*best).out and "1 other attempt" in cli(*best).out
     assert cli(*best, "--output", sheet).refused("one of the inputs")
+
+
+def test_csv_on_a_terminal_sends_no_escape_code(grade, monkeypatch):
+    sheet = f"name,p\nA\x1b[2J,{RIGHT}"
+    assert "\x1b" in grade(sheet, "--format", "csv").out
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    assert "A\\x1b[2J," in grade(sheet, "--format", "csv").out

@@ -68,7 +68,8 @@ def grade(
         out.write_data(grades_data(grades))
     elif out.format == "csv":
         # Excel reads a CSV as UTF-8 only if it has the mark.
-        out.write([csv_text(grades, with_mark=sheet.has_mark or bool(out.path))])
+        with_mark = sheet.has_mark or bool(out.path)
+        out.write([csv_text(grades, with_mark=with_mark, on_terminal=out.is_terminal)])
         output.note(columns_taken(grades))
     else:
         out.write_document(class_report(grades))

@@ -49,6 +49,10 @@ class Output(NamedTuple):
         """Whether it is to be handed in or handed back, and so must name no option."""
         return self.format in ("markdown", "latex")
 
+    @property
+    def is_terminal(self) -> bool:
+        return self.path is None and sys.stdout.isatty()
+
     # Each format loads only its own code: start-up is most of a command's time.
     def write_data(self, data: dict[str, Any]) -> None:
         from softmax_cli.render.data import json_text

@@ -11,7 +11,7 @@ from softmax_cli.classroom.grading import Grades, Student
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.reading.tables.sheet import RESULTS, SCORES, VERDICT
 from softmax_cli.render.marking_data import marking_data
-from softmax_cli.text import points
+from softmax_cli.text import points, printable
 
 _FORMULA = r"[-+=@＝＋－＠]"
 _RUNS_AS_FORMULA = re.compile(rf"\s*{_FORMULA}|[\t\r]")
@@ -52,7 +52,7 @@ def _distinct(headings: list[str]) -> list[str]:
     return keys
 
 
-def csv_text(grades: Grades, *, with_mark: bool) -> str:
+def csv_text(grades: Grades, *, with_mark: bool, on_terminal: bool) -> str:
     sheet, parts = grades.sheet, grades.columns.marked
 
     def number(score: Decimal) -> str:
@@ -70,6 +70,8 @@ def csv_text(grades: Grades, *, with_mark: bool) -> str:
         ]
         scores = [number(marking.score), number(marking.max_score)]
         rows.append([*student.cells, *results, *scores, *(marking.marks[p].verdict for p in parts)])
+    if on_terminal:
+        rows = [[*map(printable, row)] for row in rows]
     text = io.StringIO()
     csv.writer(text, delimiter=sheet.delimiter).writerows(map(_as_text, row) for row in rows)
     return "\ufeff" * with_mark + text.getvalue()

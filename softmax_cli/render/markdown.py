@@ -65,6 +65,8 @@ def _block(block: Block) -> Iterator[str]:
 
 
 def _display(maths: str) -> str:
+    """CommonMark sees a paragraph here, so it must find no escape and no emphasis in it."""
+    maths = re.sub(r"(?<![A-Za-z0-9])_", " _ ", maths.replace("\\\\", r"\cr"))
     return f"$$\n{maths}\n$$"
 
 
