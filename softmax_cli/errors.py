@@ -7,7 +7,20 @@ from softmax_cli.text import listed, quoted
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message says what is wrong, where, and how to mend it."""
+    """Input that cannot be used. The message says where, what is wrong, and how to mend it."""
+
+    def __init__(self, fault: str = "", option: str = "") -> None:
+        """`option` is a fix that is of use only at the command line, and not to a student."""
+        super().__init__(fault, option)
+        self.fault, self.option = fault, option
+        self.places: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.without_option} {self.option}" if self.option else self.without_option
+
+    @property
+    def without_option(self) -> str:
+        return ": ".join([*self.places, self.fault])
 
 
 @contextmanager
@@ -16,7 +29,8 @@ def about(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        error.places = (place, *error.places)
+        raise
 
 
 def not_known(word: str, noun: str, spellings: Mapping[str, str]) -> InputError:

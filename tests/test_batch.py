@@ -95,7 +95,7 @@ def test_csv_ids_targets_and_bad_rows(cli, saved):
 
 def test_a_row_that_may_be_a_header_is_never_worked(cli, saved):
     doubtful, good = cli("batch", SAMPLE, "--rows", saved("rows.csv", "0,1,2\n0.8,0.2,0")).lines
-    assert ("header" in doubtful["error"], good["probabilities"]) == (True, P)
+    assert ("first row" in doubtful["error"], good["probabilities"]) == (True, P)
 
 
 def test_a_header_in_another_order_than_the_labels(cli, saved):
@@ -152,10 +152,43 @@ def test_npy_rows(cli, tmp_path):
 
 
 def test_what_is_left_out_is_said(cli, saved):
-    ran = cli("batch", "--rows", saved("rows.csv", "1,2,3\n0.5,0.2,0.1\n"))
-    assert (ran.status, ran.out.count("\n"), '"1,2,3", is left out' in ran.err) == (0, 1, True)
+    ran = cli("batch", "--rows", saved("rows.csv", "0,1,2\n0.5,0.2,0.1\n"))
+    assert (ran.status, ran.out.count("\n"), '"0,1,2", is left out' in ran.err) == (0, 1, True)
 
 
 def test_numbered_columns_and_a_target(cli, saved):
     ran = cli("batch", "--rows", saved("rows.csv", "0,1,2,target\n1.5,1.5,1.5,1\n"))
     assert (ran.status, ran.err, ran.json["loss"]) == (0, "", pytest.approx(np.log(3)))
+
+
+@pytest.mark.parametrize(
+    ("setting", "is_bad"),
+    [
+        ('"temperature": 5', True),
+        ('"b2": [0, 0, 0]', True),
+        ('"Top-K": 1', True),
+        ('"labels": ["a", "b", "c"]', True),
+        ('"temperature": 1', False),
+        ('"b2": [2, 1.5, 0.9]', False),
+        ('"title": "a"', False),
+    ],
+)
+def test_a_row_whose_own_setting_would_change_its_result_is_bad(cli, setting, is_bad):
+    (line,) = cli("batch", SAMPLE, stdin=f'{{"hidden": {ROW}, {setting}}}').lines
+    assert ("error" in line) == is_bad
+
+
+def test_a_column_of_settings_or_targets_is_never_a_class(cli, saved):
+    rows = saved("r.csv", "a,b,temperature\n1.5,2.5,1\n1.5,2.5,0.5")
+    good, bad = cli("batch", "--rows", rows).lines
+    assert (len(good["probabilities"]), "temperature" in bad["error"]) == (2, True)
+    rows = saved("r.csv", "a,b,y\n2.0,1.5,1\n0.5,2.5,0")
+    assert cli("batch", "--rows", rows).refused('column "y"', "delete it", "as in 1.0")
+    assert cli("batch", "--rows", rows, "--labels", "b,a").lines[0]["label"] == "a"
+
+
+def test_every_row_must_have_the_first_rows_names(cli, saved):
+    rows = '{"z": {"cat": 1, "dog": 2}}\n{"z": {"spam": 5, "ham": 0}}'
+    assert "same names" in cli("batch", stdin=rows).lines[1]["error"]
+    rows = saved("r.csv", "# dog,cat\n1.0,2.0\n")
+    assert cli("batch", "--rows", rows, "--labels", "cat,dog").json["label"] == "cat"

@@ -97,7 +97,8 @@ def test_bad_problems(cli, text, cause):
     ],
 )
 def test_tables(cli, saved, text):
-    assert cli("explain", SAMPLE, "--w2", saved("w.csv", text), "--json").json["logits"] == LOGITS
+    ran = cli("explain", SAMPLE, "--w2", saved("w.csv", text), "--layout", "HxC", "--json")
+    assert ran.json["logits"] == LOGITS
 
 
 @pytest.mark.parametrize(
@@ -125,7 +126,7 @@ def test_bad_tables(cli, saved, text, cause):
 
 def test_a_bare_pandas_header_that_shapes_do_not_settle(cli, saved):
     ran = cli("explain", "--logits", saved("z.csv", "0,1,2\n5,6,7\n8,9,9"), "--sample", 0)
-    assert ran.refused("header=False")
+    assert ran.refused("delete it", "as in 1.0")
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "int64", "float16", ">f4"])

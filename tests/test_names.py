@@ -97,11 +97,61 @@ def test_nor_in_samples_or_in_a_batch(cli, saved, seed):
         assert np.allclose([line["probabilities"] for line in lines], softmax(logits, 1))
 
 
-def test_words_become_labels_and_names_that_count_do_not():
-    assert softmax_cli.explain(logits={"dog": 2, "cat": 1}).labels == ["dog", "cat"]
-    counted = softmax_cli.explain(logits={"part 2": 2, "part 1": 1})
-    assert (counted.labels, counted.logits.tolist()) == (None, [1, 2])
-    assert softmax_cli.explain(logits="the logits: 1 2").labels is None
+@pytest.mark.parametrize(
+    ("logits", "labels", "values"),
+    [
+        ({"dog": 2, "cat": 1}, ["dog", "cat"], [2, 1]),
+        ("gpt2: 2, gpt1: 1", ["gpt1", "gpt2"], [1, 2]),
+        ({2: 2, 1: 1}, ["1", "2"], [1, 2]),
+        ("{937: 2, 41: 1}", ["937", "41"], [2, 1]),
+        ("# dog,cat\n2.5,1.5", ["dog", "cat"], [2.5, 1.5]),
+        ([{"label": "b", "score": 2}, {"label": "a", "score": 1}], ["b", "a"], [2, 1]),
+        ("LABEL_1: 2, LABEL_0: 1", None, [1, 2]),
+        ("the logits: 1 2", None, [1, 2]),
+        ("     [,1] [,2]\n[1,]    1    2", None, [1, 2]),
+    ],
+)
+def test_which_names_become_labels(logits, labels, values):
+    result = softmax_cli.explain(logits=logits)
+    assert (result.labels, result.logits.tolist()) == (labels, values)
+
+
+@pytest.mark.parametrize("one", [1, "1", "class 1", "p_1"])
+def test_a_bare_1_is_the_class_numbered_1(one):
+    problem = {"p": "p_1 = 0.2, p_2 = 0.5, p_3 = 0.3", "target": one}
+    assert softmax_cli.check({"loss": "1.609", "dz[1]": "-0.8"}, **problem).passed
+
+
+@pytest.mark.parametrize(
+    ("labels", "read"),
+    [
+        ("['a' 'b c']", ["a", "b c"]),
+        ("[np.str_('a'), np.str_('b')]", ["a", "b"]),
+        ("[np.int64(4), np.int64(7)]", ["4", "7"]),
+        ("dict_keys(['a', \"it's\"])", ["a", "it's"]),
+        ("{'B': 1, 'A': 0}", ["A", "B"]),
+        (r"[' the', '\n']", [" the", "\n"]),
+        ("the,The", ["the", "The"]),
+    ],
+)
+def test_labels_as_python_prints_them(labels, read):
+    assert softmax_cli.explain(logits=[2, 1], labels=labels).labels == read
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        {"x": "1; 2"},
+        {"x": "(1, 2)^T"},
+        {"W": pd.DataFrame([[1, 2], [3, 5]], ["cat", "dog"], ["w1", "w2"])},
+        {"W": pd.DataFrame([[1, 2], [3, 5]], ["cat", "dog"], ["u", "v"]), "b": "cat: 0, dog: 0"},
+    ],
+)
+def test_a_square_w_that_points_away_from_the_default_needs_a_layout(problem):
+    problem = {"x": [1, 2], "W": [[1, 2], [3, 5]]} | problem
+    with pytest.raises(softmax_cli.InputError, match="--layout CxH"):
+        softmax_cli.explain(**problem)
+    assert softmax_cli.explain(**problem, layout="CxH").logits.tolist() == [5, 13]
 
 
 def test_a_bias_among_named_weights_keeps_its_place():
@@ -214,8 +264,6 @@ def test_labels_as_programs_print_them(labels):
 @pytest.mark.parametrize(
     "text",
     [
-        str(pd.Series([2.5, 1.5, 3.5], [-1, 0, 1])),
-        str(pd.Series([2.5, 1.5, 3.5], [0.5, 1.5, 2.5])),
         str(pd.Series([2.5, 1.5, 3.5], ["Class 1", "Class 2", "Class 3"])),
         "z = 3×1\n    2.5\n    1.5\n    3.5",
         "z = 1×3\n    2.5    1.5    3.5",
@@ -233,6 +281,15 @@ def test_what_stands_beside_the_numbers_is_not_data(text):
     ("problem", "cause"),
     [
         ({"logits": "cat: 2,5; dog: 1,5"}, "decimal commas"),
+        ({"logits": "(2,5; 1,5; 0,3)"}, "decimal commas"),
+        ({"logits": "1{,}000; 2{,}000"}, "two ways"),
+        ({"logits": "1 2 3\n0.5 1.5 2.5"}, "first row"),
+        ({"logits": "cat\tdog\ty\n2.0\t1.5\t1"}, 'column "y"'),
+        ({"logits": pd.DataFrame({"a": [1.0, 2], "b": [3.0, 4], "y": [1, 0]})}, 'column "y"'),
+        ({"logits": "pos: 2, neg: 1", "labels": "negative,positive"}, '"pos".*"positive"'),
+        ({"logits": "pos neg: 2 1", "labels": "negative,positive"}, "same names"),
+        ({"x": "a: 1, b: 2", "W": "c: 1 2 3\nd: 4 5 6"}, "same names"),
+        ({"p": [0.1] * 7}, "add up to 0.7"),
         ({"logits": "cat - 2\ndog - 1"}, "not a number"),
         ({"logits": str(pd.Series([np.nan, 2.0, 3.0]))}, "NaN"),
         ({"logits": "cat: 1, dog: 2\ndog: 1, cat: 2"}, "named twice"),

@@ -21,9 +21,10 @@ from softmax_cli.batch.sample import (
     packed,
     read_slowly,
 )
+from softmax_cli.batch.settings import SETTINGS
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
-from softmax_cli.reading.fields import SPELLINGS
+from softmax_cli.reading.fields import SPELLINGS, key_named
 from softmax_cli.reading.text.json_text import parse_json, unparsed
 from softmax_cli.text import folded
 
@@ -76,7 +77,7 @@ def _sample(number: int, line: bytes, wanted: Wanted) -> Sample:
         else:
             _fill(sample, row, wanted)
     except InputError as error:
-        sample.error = str(error).partition("\n")[0].replace("at line 1, column", "at column")
+        sample.error = str(error).partition("\n")[0]
     return sample
 
 
@@ -89,7 +90,11 @@ def _parsed_slowly(line: bytes, name: str) -> dict[str, bytes]:
     row = parse_json(_text(line))
     if not isinstance(row, dict):
         raise InputError(f'a row is an array of numbers, or an object with "{name}".')
-    return {key: unparsed(row[key]).encode() for key in _keys(tuple(row), name) if key}
+    return {
+        key: unparsed(row[key]).encode()
+        for key in (*_keys(tuple(row), name), *_settings(tuple(row)))
+        if key
+    }
 
 
 def _fill(sample: Sample, row: dict[str, Any], wanted: Wanted) -> None:
@@ -99,6 +104,8 @@ def _fill(sample: Sample, row: dict[str, Any], wanted: Wanted) -> None:
         sample.id = _text(bytes(row[id_key])).encode()
     if target_key and bytes(row[target_key]) != b"null":
         sample.target = bytes(row[target_key])
+    if settings := _settings(tuple(row)):
+        wanted.refuse_settings(tuple((key, _text(bytes(row[key]))) for key in settings))
     if not numbers_key:
         why = "With no layer, the rows are logits." if name == "logits" else "Add it."
         raise InputError(f'the row has no "{name}". {why}')
@@ -123,6 +130,11 @@ def _keys(keys: tuple[str, ...], name: str) -> list[str | None]:
         next((spelled[spelling] for spelling in spellings if spelling in spelled), None)
         for spellings in (for_numbers, ["id"], ["target"])
     ]
+
+
+@lru_cache(maxsize=32)
+def _settings(keys: tuple[str, ...]) -> list[str]:
+    return [key for key in keys if key_named(key) in SETTINGS]
 
 
 def _text(data: bytes) -> str:

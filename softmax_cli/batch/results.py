@@ -11,15 +11,18 @@ import msgspec
 import numpy as np
 
 from softmax_cli.batch.sample import Sample, Wanted
+from softmax_cli.batch.settings import settings_check
 from softmax_cli.core.arithmetic import Array, floats
 from softmax_cli.core.careful import Careful
 from softmax_cli.core.plan import Plan
-from softmax_cli.core.problem import START_NOUNS, Problem
+from softmax_cli.core.problem import START_NOUNS
 from softmax_cli.core.solution import may_be_infinite, too_large
 from softmax_cli.core.working import Working
 from softmax_cli.errors import InputError, about
 from softmax_cli.reading.classes import Classes
+from softmax_cli.reading.fields import Fields
 from softmax_cli.reading.names import KnownNames
+from softmax_cli.reading.problem import read_layers
 from softmax_cli.reading.text.json_text import parse_json
 from softmax_cli.reading.usable import refuse_unusable
 from softmax_cli.render.data import strict
@@ -42,15 +45,17 @@ class _Line(msgspec.Struct, omit_defaults=True, gc=False, kw_only=True):
 
 
 class Results:
-    """`problem` has the layer and the settings. `target` is for the rows that have none."""
+    """`fields` has the layer and the settings. `target` is for the rows that have none."""
 
-    def __init__(self, problem: Problem, target: Any = None) -> None:
-        self._problem = problem
+    def __init__(self, fields: Fields, target: Any = None) -> None:
+        self._problem = problem = read_layers(fields)
         self._target = target
         known, width = KnownNames(problem.names), problem.classes.size or None
         if problem.layers:
             width = len(problem.without_bias(problem.layers[0].weights))
-        self.wanted = Wanted(problem.start, width, START_NOUNS[problem.start], known)
+        self.wanted = Wanted(
+            problem.start, width, START_NOUNS[problem.start], known, settings_check(fields, problem)
+        )
         self._named_target = lru_cache(maxsize=2048)(self._read_target)
         self.rows = self.failures = 0
         if target is not None and problem.classes.size:

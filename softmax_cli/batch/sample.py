@@ -1,7 +1,7 @@
 """A row on its way through a batch."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -39,6 +39,8 @@ class Wanted(NamedTuple):
     width: int | None
     noun: str
     known: KnownNames
+    # Raises an error if a row's own settings, given as JSON, would change its result.
+    refuse_settings: Callable[[tuple[tuple[str, str], ...]], None]
 
 
 class Arrival(NamedTuple):

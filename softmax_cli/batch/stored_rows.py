@@ -21,16 +21,19 @@ from softmax_cli.batch.sample import (
     packed,
     read_slowly,
 )
+from softmax_cli.batch.settings import IN_ANY_ROW
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
 from softmax_cli.reading.arrays import real_numbers
+from softmax_cli.reading.fields import key_named
+from softmax_cli.reading.names import KnownNames
 from softmax_cli.reading.nested import as_rows
 from softmax_cli.reading.readings import settle_one, unsettled
 from softmax_cli.reading.tables import table
 from softmax_cli.reading.tables.frames import ID_HEADING, Frame, find_frames
 from softmax_cli.reading.tables.numbers import numbers_in, plain_numbers_in
 from softmax_cli.reading.tables.table import Row
-from softmax_cli.reading.text.number import is_number
+from softmax_cli.reading.text.formula import is_number
 from softmax_cli.text import folded
 
 
@@ -89,28 +92,38 @@ class _CsvReader:
     def __init__(self, head: list[str], wanted: Wanted) -> None:
         self.delimiter, self._wanted = table.find_delimiter(head), wanted
         top = [row for each in _records(iter(head), self.delimiter) for row in self._rows(*each)]
-        frames = find_frames(top, self.delimiter)
+        frames = find_frames(table.under_comment(top, head), self.delimiter, is_saved=True)
         frame = self._settled(frames)
-        self.left_out = tuple(
-            doubt for doubt in frame.doubts if not (self._doubtful or _has_a_role(doubt.heading))
-        )
+        self.left_out = () if self._doubtful else frame.doubts
         order = wanted.known.order(frame.column_names, wanted.noun)
         self._frame = frame._replace(columns=[frame.columns[n] for n in order]) if order else frame
         others = [(n, name) for n, name in enumerate(frame.header) if n not in frame.columns]
         self._id = next((n for n, name in others if ID_HEADING.fullmatch(name)), None)
         self._target = next((n for n, name in others if folded(name) == "target"), None)
+        self._settings = [(n, name) for n, name in others if key_named(name) in IN_ANY_ROW]
         self._is_plain = (
             list(self._frame.columns) == list(range(frame.width)) and self.delimiter == ","
         )
 
     def _settled(self, frames: list[Frame]) -> Frame:
         """A first row that may be a header is neither passed over nor worked: it gets an error."""
-        frames = [frame for frame in frames if len(frame.columns) == self._wanted.width] or frames
-        first, last = frames[0], frames[-1]
-        is_doubtful = last.first_line < first.first_line and not first.doubts[0].is_likely
+        width, known = self._wanted.width, self._wanted.known
+        with_roles = [*map(_less_roles, frames)]
+        for choices in (with_roles, frames):
+            if fitting := [frame for frame in choices if width in (None, len(frame.columns))]:
+                break
+        first, *_, last = (fitting or with_roles) * 2
+        is_doubtful = last.first_line < first.first_line and not first.doubts[0].is_pandas
         self._doubtful = {last.first_line: unsettled(first.doubts[0])} if is_doubtful else {}
-        below = [_with_roles(frame) for frame in frames if frame.first_line == first.first_line]
-        return settle_one(below, lambda frame: frame)
+
+        def named_rightly(frame: Frame) -> Frame:
+            KnownNames(known.by_noun).order(frame.column_names, self._wanted.noun)
+            return frame
+
+        below = [
+            frame for frame in fitting or with_roles[-1:] if frame.first_line == first.first_line
+        ]
+        return settle_one(below or [first], named_rightly)
 
     def _rows(self, number: int, record: str) -> list[Row]:
         return [row._replace(line=number) for row in table.number_rows([record], self.delimiter)]
@@ -137,6 +150,8 @@ class _CsvReader:
         if self._target is not None and (target := row.at(self._target)):
             sample.target = json.dumps(target).encode()
         try:
+            settings = ((name, row.at(n)) for n, name in self._settings if row.at(n))
+            self._wanted.refuse_settings(tuple((name, json.dumps(cell)) for name, cell in settings))
             values = plain_numbers_in(self._frame, row)
             sample.numbers = (
                 values.tobytes()
@@ -148,13 +163,13 @@ class _CsvReader:
         return sample
 
 
-def _has_a_role(heading: str) -> bool:
-    return bool(ID_HEADING.fullmatch(heading)) or folded(heading) == "target"
-
-
-def _with_roles(frame: Frame) -> Frame:
-    """Here an id and a target have a use, so they are likely not to be data."""
-    headings = [doubt.heading for doubt in frame.doubts if doubt.heading]
-    if not headings or not all(map(_has_a_role, headings)):
-        return frame
-    return frame._replace(doubts=tuple(doubt._replace(is_likely=True) for doubt in frame.doubts))
+def _less_roles(frame: Frame) -> Frame:
+    """Here an id, a target and a setting have a use, so they are neither data nor in doubt."""
+    roles = {
+        n: name
+        for n, name in enumerate(frame.header)
+        if ID_HEADING.fullmatch(name) or key_named(name) in ("target", *IN_ANY_ROW)
+    }
+    columns = [n for n in frame.columns if n not in roles]
+    doubts = tuple(doubt for doubt in frame.doubts if doubt.column not in roles)
+    return frame._replace(columns=columns, doubts=doubts) if columns else frame

@@ -151,7 +151,8 @@ def _numbers_in(cell: str) -> Array | None:
     if not re.search(r"(?<![\w ])\W*\d|^\W*\d|[=:≈] *-?\d|\d\.\d", text):
         return None
     # Two whole numbers with a comma are likelier one number.
-    for meant in meanings(re.sub(r"^(-?\d+),(\d+)\Z", r"\1.\2", text)):
+    text = re.sub(r"^(-?\d+),(\d+)\Z", r"\1.\2", text)
+    for meant in (text, *meanings(text)):
         try:
             return read_plain(meant).ravel()
         except InputError:

@@ -14,7 +14,6 @@ from softmax_cli.cli.options import FLAG_OF, Flags, ProblemFile, takes_problem
 from softmax_cli.core.problem import Start
 from softmax_cli.errors import InputError, about
 from softmax_cli.reading import files
-from softmax_cli.reading.problem import read_layers
 from softmax_cli.render.progress import progress_bar
 from softmax_cli.text import counted
 
@@ -66,7 +65,7 @@ def batch(
     fields = flags.over(file)
     # A target beside a file's own activations is that sample's, not every row's.
     has_sample = any(start in fields for start in get_args(Start))
-    results = Results(read_layers(fields), (flags.values if has_sample else fields).get("target"))
+    results = Results(fields, (flags.values if has_sample else fields).get("target"))
     if rows is None and (sys.stdin is None or sys.stdin.isatty()):
         raise InputError(_HOW_TO_START)
 

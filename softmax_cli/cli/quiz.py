@@ -61,7 +61,7 @@ class Quiz:
                 try:
                     answer = self._reader.read(part, typed)
                 except InputError as error:
-                    _show(quiz.not_understood(part, error))
+                    _show(quiz.not_understood(error))
                     continue
                 feedback = self._marked(part, answer)
                 tried = feedback.marking.marks[part]

@@ -148,3 +148,5 @@ class Answer(NamedTuple):
     turned: bool = False
     # The type of float that it was stored as, where that is known.
     stored_as: str = ""
+    # "nats" or "bits", where it says so.
+    unit: str = ""

@@ -55,6 +55,8 @@ class Stage(NamedTuple):
     # "logits" or "probabilities", which stages of several kinds can be.
     role: str = ""
     phase: Phase = "forward"
+    # For a logarithm: "nats", "bits" or "base-10 units".
+    unit: str = ""
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -1,6 +1,5 @@
 """What a marking means, in sentences."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -71,7 +70,7 @@ class Feedback:
         """The mistakes that explain a wrong answer or, with none, what would help to find one."""
         mark = self.marking.marks[part]
         if mark.error:
-            return [without_options(mark.error)]
+            return [mark.error]
         if mark.claim is None:
             return [f"The answer for {part.name} is missing, in whole or in part."]
         if mark.findings:
@@ -146,11 +145,6 @@ class Feedback:
                 name = f"{part.name}: " * (len(marks) > 1)
                 said.append(name + " ".join([self.findings(part)[0], *remarks]))
         return " ".join(dict.fromkeys(said))
-
-
-def without_options(error: str) -> str:
-    """For a reader who is not at the command line."""
-    return re.sub(r"(,? or name the classes with --labels|(?<=\.) [^.]*--[a-z][^.]*\.)", "", error)
 
 
 def _plural(stage: Stage) -> str:

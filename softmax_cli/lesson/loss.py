@@ -7,6 +7,7 @@ import numpy as np
 
 from softmax_cli import limits
 from softmax_cli.core.arithmetic import calculating
+from softmax_cli.core.blocks.loss import UNITS
 from softmax_cli.core.blocks.softmax import TINY
 from softmax_cli.core.stage import Stage
 from softmax_cli.document.blocks import Line, Lines, Section, Symbol, aside, line
@@ -27,8 +28,6 @@ from softmax_cli.lesson.section import section, which_samples, with_every_sample
 from softmax_cli.lesson.softmax import of_the_others
 from softmax_cli.lesson.view import View
 from softmax_cli.text import counted
-
-UNITS = {"e": "nats", "2": "bits", "10": "base-10 units"}
 
 
 def cross_entropy(view: View, stage: Stage) -> Section:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
+from softmax_cli.core.blocks.loss import UNITS
 from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Stage
@@ -11,7 +12,6 @@ from softmax_cli.document.blocks import Block, Document, Section, Table, Words
 from softmax_cli.document.figures import Figure
 from softmax_cli.lesson.inputs import heading, inputs
 from softmax_cli.lesson.layers import ACTIVATIONS, layer_formula
-from softmax_cli.lesson.loss import UNITS
 from softmax_cli.lesson.symbols import letter
 from softmax_cli.lesson.view import View
 from softmax_cli.text import counted, points

@@ -21,7 +21,7 @@ from softmax_cli.document.blocks import (
 )
 from softmax_cli.errors import InputError
 from softmax_cli.lesson.explanation import SECTIONS, lead_of
-from softmax_cli.lesson.feedback import Feedback, without_options
+from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.lesson.inputs import heading, inputs
 from softmax_cli.lesson.marked import entry_name
 from softmax_cli.lesson.question import asked_for
@@ -78,10 +78,8 @@ def _comes_out_exactly(solution: Solution, stage: Stage) -> bool:
     )
 
 
-def not_understood(part: Part, error: InputError) -> Document:
-    return _said(
-        aside(f"Not counted: {without_options(str(error).removeprefix(f'{part.name}: '))}")
-    )
+def not_understood(error: InputError) -> Document:
+    return _said(aside(f"Not counted: {error.fault}"))
 
 
 def right(feedback: Feedback, part: Part) -> Document:

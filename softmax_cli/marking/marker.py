@@ -93,7 +93,8 @@ def mark(
             if part in paper.claims:
                 paper.marks[part] = paper.mark(paper.claims[part])
             else:
-                error, truth = str(answers.get(part, "")), key.truth(part.stage)
+                fault, truth = answers.get(part), key.truth(part.stage)
+                error = fault.without_option if isinstance(fault, InputError) else ""
                 entries = np.ravel(truth if part.place is None else truth[part.place])
                 paper.marks[part] = Mark("unreadable" if error else "missing", None, error, entries)
     return Marking(key, paper.marks, paper.shifted.how)
@@ -119,6 +120,12 @@ class _Paper:
             self._find_the_shift(claim)
         truth = self._truth(claim)
         mark = self._numbers(claim, truth)._replace(expected=truth)
+        if claim.answer.unit not in ("", claim.stage.unit):
+            base = in_writing(
+                "wrong_log_base", claim.stage, {"nats": "e", "bits": "2"}[claim.answer.unit]
+            )
+            findings = mark.findings or (Finding((base,), True),)
+            return Mark("wrong", claim, "", truth, np.ones_like(mark.wrong), findings=findings)
         if not claim.answer.turned:
             return mark
         turned = in_writing("gradient_transposed", claim.stage)

@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from softmax_cli import limits
 from softmax_cli.core.plan import Plan
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.stage import Stage
@@ -17,18 +19,24 @@ from softmax_cli.reading.classes import Classes
 from softmax_cli.reading.names import KnownNames
 from softmax_cli.reading.nested import shape_of
 from softmax_cli.reading.parts import read_part, stage_named
-from softmax_cli.reading.readings import Names, Reading, settle_one
+from softmax_cli.reading.readings import Reading, settle_one
+from softmax_cli.reading.text import prose
 from softmax_cli.reading.text.json_text import parse_json
+from softmax_cli.reading.text.literal import LITERAL
 from softmax_cli.reading.text.named import named_values
-from softmax_cli.reading.text.prose import meanings
+from softmax_cli.reading.text.scanner import NotANumber
 from softmax_cli.text import counted, folded
 
 Pairs: TypeAlias = Iterable[tuple[str, Any]]
 
 # The JSON of explain is a valid file of answers, and it has these keys too.
 _NOT_ANSWERS = ("labels", "layout")
-_BETWEEN_NAMES = re.compile(r"\s*[][(),;/|]\s*(?:and )?| and ")
+_LETTER = re.compile(r"[^\W\d]")
 _NAME_FIRST = re.compile(r"\s*([^\W\d][\w/∂ -]*?(?:\[[^][]*\]|\([^()]*\))*)\s*([=:≈])(.*)", re.S)
+
+
+class _NamesDoNotFit(Exception):
+    """The classes that a text names are not one for each of its numbers."""
 
 
 def answers_in(document: Any) -> Pairs:
@@ -46,12 +54,13 @@ class AnswerReader:
     def __init__(self, plan: Plan) -> None:
         self._plan, self._problem = plan, plan.problem
         self.unnamed = "filtered" if "filtered" in plan else "probabilities"
+        self._classes = Classes(plan.problem.classes.size, KnownNames(plan.problem.names))
 
     def split(self, text: str) -> Pairs:
         """Typed text as names and values: "p=0.7 0.3", "P(cat)=0.7, P(dog)=0.3" or "0.7 0.3"."""
         pairs, first = named_values(text), _NAME_FIRST.fullmatch(text)
         names = [name for name, _ in pairs]
-        if first and first[1] not in names[:1]:
+        if first and (first[1] not in names[:1] or named_values(first[3])):
             # A word before an = is meant as a stage, even if it is not one.
             is_word = first[2] == "=" and first[1][-1] not in ")]"
             if stage_named(first[1]) or is_word:
@@ -121,45 +130,85 @@ class AnswerReader:
         return Answer(values.reshape(self._plan[part.stage].shape))
 
     def read(self, part: Part, value: Any) -> Answer:
-        """Text is tried as it stands, then less its working, its words and its decimal commas."""
-        errors, heading = [], self._classes_heading(value)
         with about(part.name):
-            for meant in meanings(value) if isinstance(value, str) else [value]:
-                try:
-                    return self._read(part, meant, heading)
-                except InputError as error:
-                    errors.append(error)
-            raise errors[1] if errors[1:] and "not a number" in str(errors[0]) else errors[0]
+            if not isinstance(value, str) or LITERAL.fullmatch(value):
+                return self._read(part, value)
+            classes, pieces = self._classes_in(value, part)
+            for piece in pieces:
+                prose.refuse_denial(piece)
+            answer = self._read_text(part, value, classes, pieces)
+            unit = "".join(map(prose.unit_in, pieces[-1:])) if classes else prose.unit_in(value)
+            if unit and not self._plan[part.stage].unit:
+                raise InputError(f"it is not measured in {unit}. Leave the unit out.")
+            return answer._replace(unit=unit)
 
-    def _classes_heading(self, value: Any) -> Names:
-        """All the classes, in the order that "(dog, cat) = (0.3, 0.7)" gives them."""
-        labels = self._problem.classes.names or ()
-        heading = re.match(r"([^=≈:\d]*)[=≈:]", value) if isinstance(value, str) else None
-        words = _BETWEEN_NAMES.split(heading[1].strip().casefold()) if heading else []
-        known = {label.casefold() for label in labels[: len(words)]}
-        names = tuple(word for word in words if word in known)
-        return names if len(names) == len(labels) else ()
+    def _classes_in(self, text: str, part: Part) -> tuple[list[int], list[str]]:
+        """Only in an answer that has a number for each class, or is one."""
+        stage, labels = self._plan[part.stage], self._problem.classes.names or ()
+        nouns = [axis.noun for axis in stage.in_view(stage.axes)]
+        is_by_class = nouns == ["class"] or (stage.is_a("prediction") and not nouns)
+        if not is_by_class or len(labels) > limits.SHOWN_CLASSES or not _LETTER.search(text):
+            return [], [text]
+        try:
+            return prose.split_at_names(text, labels, self._classes.index)
+        except InputError:
+            return [], [text]
 
-    def _read(self, part: Part, value: Any, heading: Names) -> Answer:
+    def _read_text(self, part: Part, text: str, classes: list[int], pieces: list[str]) -> Answer:
+        """As it stands, and then less its words, its working and its decimal commas."""
+        if part.place and set(classes) - {part.place[-1]}:
+            raise InputError("it names another class. Give only the number.")
+        try:
+            return self._read(part, text)
+        except InputError as as_it_stands:
+            errors = [as_it_stands]
+        if classes:
+            with suppress(_NamesDoNotFit):
+                return self._by_class(part, classes, pieces)
+            raise errors[0]
+        for meant in prose.meanings(text):
+            try:
+                return self._read(part, meant)
+            except InputError as error:
+                errors.append(error)
+        raise next((error for error in errors if not isinstance(error, NotANumber)), errors[-1])
+
+    def _by_class(self, part: Part, classes: list[int], pieces: list[str]) -> Answer:
+        """Each name stands before its number, or each after it, or all stand together."""
+        stage, numbers = self._plan[part.stage], [piece for piece in pieces if piece]
+        if stage.is_a("prediction") and len(classes) == 1 and not numbers:
+            return Answer(np.array([classes]))
+        if stage.is_a("prediction") or sorted(classes) != list(
+            part.place[-1:] if part.place else range(stage.size)
+        ):
+            raise _NamesDoNotFit
+        if len(numbers) == 1 and (pieces[0] or pieces[-1]):
+            values = self.read(part, numbers[0]).values.ravel()
+        elif len(numbers) == len(classes) and not (pieces[0] and pieces[-1]):
+            entry = part._replace(place=(0, 0))
+            values = np.array([self.read(entry, number).values.item() for number in numbers])
+        else:
+            raise _NamesDoNotFit
+        return Answer(values[np.argsort(classes)][None])
+
+    def _read(self, part: Part, value: Any) -> Answer:
         stage = self._plan[part.stage]
         is_one = part.place is not None or stage.size == 1
         if stage.is_a("prediction"):
-            classes = Classes(self._problem.classes.size, KnownNames(self._problem.names))
             if is_one:
-                return Answer(np.array([[classes.index(value)]]))
-            rows = classes.for_each_sample(value, stage.size, by_column=self._problem.by_column)
-            return Answer(np.array([[classes.index(row)] for row in rows]))
+                return Answer(np.array([[self._classes.index(value)]]))
+            rows = self._classes.for_each_sample(
+                value, stage.size, by_column=self._problem.by_column
+            )
+            return Answer(np.array([[self._classes.index(row)] for row in rows]))
         wanted = Wanted(matrix=not is_one and len(stage.in_view(stage.shape)) > 1, as_typed=True)
         shaped = _one_number if is_one else lambda reading: self._shaped(stage, reading)
-        readings = read_array(value, wanted)
-        if heading and stage.in_view(stage.axes)[-1].noun == "class":
-            readings = [reading.headed(heading) for reading in readings]
-        return settle_one(readings, shaped)
+        return settle_one(read_array(value, wanted), shaped)
 
     def _shaped(self, stage: Stage, reading: Reading) -> Answer:
         axes, shape = stage.in_view(stage.axes), stage.in_view(stage.shape)
-        reading, turned = reading._replace(names_are_unsure=True), False
-        known = KnownNames(self._problem.names)
+        # An answer's samples go by their numbers, where a problem's stay as they stand.
+        known, turned = KnownNames({"sample": (), **self._problem.names}), False
         if len(axes) > 2:
             if reading.array.shape != shape:
                 raise InputError(f"give a matrix for each sample: {'×'.join(map(str, shape))}.")

@@ -4,6 +4,7 @@ import numbers
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,7 +19,7 @@ from softmax_cli.reading.names import KnownNames
 from softmax_cli.reading.nested import Nested, place_of, rectangular
 from softmax_cli.reading.readings import WITH_DECIMAL_COMMAS, Reading, float_type, settle_one
 from softmax_cli.reading.text.json_text import TOO_DEEP, parse_json
-from softmax_cli.reading.text.number import LITERAL, read_number
+from softmax_cli.reading.text.literal import LITERAL, read_literal
 from softmax_cli.text import quoted
 
 
@@ -38,14 +39,9 @@ def read_array(value: Any, wanted: Wanted = ANY) -> list[Reading]:
         with about(str(value)):
             return _read_file(str(value), wanted)
     if isinstance(value, str) and not LITERAL.fullmatch(value):
-        from softmax_cli.reading.text.forms import read_text
-        from softmax_cli.reading.text.named import named_values
-
-        files.refuse_oversized(len(value))
-        pairs = named_values(value)
-        if pairs:
-            return [_from_pairs(pairs, wanted)]
-        return _under_comment(value, read_text(value, *wanted))
+        return [reading._replace(is_typed=True) for reading in _read_text(value, wanted)]
+    if pairs := _records(value):
+        return [_from_pairs(pairs, wanted)]
     if isinstance(value, Mapping):
         return [_from_pairs(value.items(), wanted)]
     stored_as = float_type(str(getattr(value, "dtype", "")))
@@ -60,9 +56,16 @@ def read_array(value: Any, wanted: Wanted = ANY) -> list[Reading]:
     reading = Reading(array, rows, columns, often_by_class=is_tensor, stored_as=stored_as)
     if not rows:
         return [reading]
-    from softmax_cli.reading.tables.frames import with_doubtful_columns
+    from softmax_cli.reading.tables.frames import doubtful_columns, to_leave_out
 
-    return with_doubtful_columns(reading)
+    # A DataFrame's ids and targets are columns like any other.
+    cells = {n: (name, [*map(str, array[:, n])]) for n, name in enumerate(columns)}
+    readings = []
+    for left_out in to_leave_out(doubtful_columns(cells), len(columns)):
+        kept = [n for n in cells if n not in left_out]
+        names, doubts = tuple(columns[n] for n in kept), tuple(left_out.values())
+        readings.append(reading._replace(array=array[:, kept], columns=names, doubts=doubts))
+    return readings
 
 
 def read_plain(value: Any) -> Array:
@@ -96,19 +99,30 @@ def _read_file(path: str, wanted: Wanted) -> list[Reading]:
     if suffix in (".csv", ".tsv"):
         from softmax_cli.reading.tables.numbers import read_csv
 
-        return _under_comment(text, read_csv(text, as_typed=wanted.as_typed))
+        return read_csv(text, as_typed=wanted.as_typed)
     if suffix == ".json":
         return read_array(
             parse_json(text, long_lists=lambda key: not (key or wanted.as_typed)), wanted
         )
-    return read_array(text, wanted)
+    return _read_text(text, wanted)
 
 
-def _under_comment(text: str, readings: list[Reading]) -> list[Reading]:
-    """numpy's savetxt writes a header as a comment."""
-    comment = re.match(r"# (.+)\n", text)
-    words = tuple(re.split(r"\s*[,;\t]\s*| +", comment[1].strip())) if comment else ()
-    return [each if each.columns else each.headed(words) for each in readings]
+def _read_text(text: str, wanted: Wanted) -> list[Reading]:
+    from softmax_cli.reading.forms import read_text
+    from softmax_cli.reading.text.named import named_values, records_in
+
+    files.refuse_oversized(len(text))
+    pairs = _records(records_in(text)) or named_values(text)
+    return [_from_pairs(pairs, wanted)] if pairs else read_text(text, *wanted)
+
+
+def _records(value: Any) -> list[tuple[Any, Any]]:
+    """A Transformers pipeline's output: [{"label": "cat", "score": 0.7}, …]."""
+    if not isinstance(value, list) or not value:
+        return []
+    if all(isinstance(each, Mapping) and each.keys() == {"label", "score"} for each in value):
+        return [(each["label"], each["score"]) for each in value]
+    return _records(value[0]) if len(value) == 1 else []
 
 
 def _from_pairs(pairs: Iterable[tuple[Any, Any]], wanted: Wanted) -> Reading:
@@ -131,14 +145,16 @@ def _from_pairs(pairs: Iterable[tuple[Any, Any]], wanted: Wanted) -> Reading:
         return Reading(array[:, 0], columns=tuple(names))
     has_commas = all(isinstance(v, str) and re.fullmatch(r"[-+−]?\d+,\d+", v) for _, v in pairs)
     columns = known.by_noun.get("column", ())
-    return Reading(array, tuple(names), columns, may_be_vector=WITH_DECIMAL_COMMAS * has_commas)
+    return Reading(
+        array, tuple(names), columns, may_be_vector=WITH_DECIMAL_COMMAS if has_commas else ""
+    )
 
 
 def _nested(value: Any, index: tuple[int, ...]) -> Nested:
     if isinstance(value, np.floating):
         value = str(value)
     if hasattr(value, "to_numpy"):
-        value = value.to_numpy()
+        value = value.to_numpy(object)
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, list | tuple | range):
@@ -151,7 +167,11 @@ def _nested(value: Any, index: tuple[int, ...]) -> Nested:
         raise InputError(
             f"{place_of(index)} is {words.get(repr(value), kind)}. Put a number there."
         )
-    try:
-        return read_number(str(Decimal(value) if isinstance(value, int) else value))
-    except InputError as error:
-        raise (InputError(f"{place_of(index)}: {error}") if index else error) from None
+    text = str(Decimal(value) if isinstance(value, int) else value)
+    with about(place_of(index)) if index else nullcontext():
+        if LITERAL.fullmatch(text):
+            return read_literal(text)
+        # Most problems have only literals, and start sooner without the grammar.
+        from softmax_cli.reading.text.formula import read_number
+
+        return read_number(text)

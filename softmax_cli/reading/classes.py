@@ -12,7 +12,7 @@ from softmax_cli.core.arithmetic import Array, calculating, decimals, floats
 from softmax_cli.errors import InputError, about, did_you_mean
 from softmax_cli.reading.arrays import read_array
 from softmax_cli.reading.labels import read_names
-from softmax_cli.reading.names import KnownNames, same_name
+from softmax_cli.reading.names import KnownNames, own_numbers, same_name
 from softmax_cli.reading.nested import shape_of
 from softmax_cli.reading.readings import Reading, settle_one
 from softmax_cli.reading.text.json_text import JsonNumber
@@ -26,9 +26,8 @@ class Classes:
     def __init__(self, count: int, known: KnownNames) -> None:
         self.count, self._known = count, known
         self._labels = known.by_noun.get("class", ())
-        self._numbered = bool(self._labels) and all(
-            re.fullmatch(r"-?[0-9]{1,18}(\.0*)?", label) for label in self._labels
-        )
+        # Where labels have numbers of their own, a bare number is one of those and no index.
+        self._numbers = own_numbers(self._labels)
 
     def shares(self, value: Any) -> Array:
         """One sample's target, as a row."""
@@ -114,12 +113,13 @@ class Classes:
 
     def _index_or_vector(self, reading: Reading) -> int | Array:
         vector = reading.as_one_row().array[0]
-        if len(vector) > 1 or (self.count == 1 and vector[0] == 1 and not self._numbered):
+        if len(vector) > 1 or (self.count == 1 and vector[0] == 1 and not self._numbers):
             row = reading.one_for_each(self.count, "class")
             return np.asarray(self._known.line_up(row, "", "class")[0])
         number = decimals(vector)[0]
-        is_few = self.count <= limits.FEW_CLASSES
-        index = self._labelled(str(number)) if is_few or self._numbered else None
+        if number in self._numbers:
+            return self._numbers.index(number)
+        index = self._labelled(str(number)) if self.count <= limits.FEW_CLASSES else None
         return self._counted(number) if index is None else index
 
     def _labelled(self, text: str) -> int | None:
@@ -136,25 +136,24 @@ class Classes:
         return None
 
     def _counted(self, number: Decimal) -> int:
-        if self._numbered:
+        if self._numbers:
             raise self._unknown(str(number))
         if number.is_finite() and number == int(number) and 0 <= number < self.count:
             return int(number)
-        hint = ""
-        if number == self.count and not self._labels and self.count <= limits.FEW_CLASSES:
-            hint = f" {counting_from_one(self.count)}"
+        is_from_one = number == self.count <= limits.FEW_CLASSES and not self._labels
         raise InputError(
             f"there is no class {number}: the {counted(self.count, 'class')} here count from 0 to "
-            f"{self.count - 1}.{hint}"
+            f"{self.count - 1}.",
+            counting_from_one(self.count) if is_from_one else "",
         )
 
     def _unknown(self, text: str) -> InputError:
+        fault = f"no class is called {quoted(text)}."
         if not self._labels:
-            fix = f" Give an index from 0 to {self.count - 1}, or name the classes with --labels."
-        else:
-            fix = "" if self._numbered else did_you_mean(text, self._labels)
-            fix = fix or f" Use {listed(self._labels, 'or', limit=8)}."
-        return InputError(f"no class is called {quoted(text)}.{fix}")
+            fix = f"Give an index from 0 to {self.count - 1}."
+            return InputError(f"{fault} {fix}", "To name the classes, add --labels.")
+        hint = "" if self._numbers else did_you_mean(text, self._labels)
+        return InputError(fault + (hint or f" Use {listed(self._labels, 'or', limit=8)}."))
 
 
 def _distribution(shares: Array) -> Array:

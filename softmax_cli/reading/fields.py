@@ -35,10 +35,14 @@ OWN_LETTERS = {"W": "W2", "b": "b2", "x": "hidden"}
 _ALTERNATIVES = [*map(set, OWN_LETTERS.items()), {"target", "targets"}]
 
 
+def key_named(spelling: str) -> str | None:
+    return _FOLDED.get(folded(spelling))
+
+
 def named_fields(values: Mapping[str, Any]) -> Fields:
     fields: Fields = {}
     for spelling, value in values.items():
-        key = _FOLDED.get(folded(str(spelling)))
+        key = key_named(str(spelling))
         if key is None:
             raise not_known(str(spelling), "key", SPELLINGS)
         if key in fields:
@@ -54,7 +58,7 @@ def read_fields(path: str) -> Fields:
                 f"a problem file is JSON. Give an array with its flag, as in --logits {path}."
             )
         text = files.read_text(path)
-        document = parse_json(text, long_lists=lambda key: _FOLDED.get(folded(key)) in ARRAYS)
+        document = parse_json(text, long_lists=lambda key: key_named(key) in ARRAYS)
         if not isinstance(document, dict):
             raise InputError('a problem is a JSON object with keys, as in {"logits": [2, 1, 0]}.')
         return named_fields(document)

@@ -1,6 +1,8 @@
 """Lists of names: the classes' labels, or a class for each sample."""
 
+import ast
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -16,11 +18,13 @@ from softmax_cli.reading.readings import Names
 from softmax_cli.reading.text.json_text import parse_json
 from softmax_cli.text import quoted
 
-# An entry of an id2label as Python prints it.
-_NUMBERED = re.compile(r"""['"]?([0-9]+)['"]? *: *(?:(['"])(.*?)\2(?=\s*[,}])|([^,}\n]+))""")
+# An id2label that was typed with no quotes.
+_NUMBERED = re.compile(r"([0-9]+) *: *([^,}\n]+)")
 _SERIES_LINE = re.compile(r"(?m)^(\S.*?) {3,}(\S.*)$")
-# R's c("cat", "dog"), and numpy's and pandas' printouts.
-_CALL = re.compile(r"(?s)(?:c|array|Index)\((.*?)(?:,\s*dtype=[^,]*)?\)")
+# What R, numpy, pandas and Python print around a list, and numpy around each entry.
+_CALL = re.compile(r"(?s)(?:c|(?:np\.)?array|Index|dict_\w+|tensor)\((.*?)(?:,\s*dtype=[^,]*)?\)")
+_STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
+_SCALAR = re.compile(rf"({_STRING})|np\.\w+\(({_STRING}|[^()]*)\)")
 
 
 class Listed(NamedTuple):
@@ -35,7 +39,6 @@ def read_labels(value: Any) -> Names:
     if len(labels) > limits.FEW_CLASSES:
         # A real vocabulary has repeats, and tokens that are all spaces.
         return labels
-    labels = tuple(label.strip() for label in labels)
     if "" in labels:
         raise InputError(f"entry {labels.index('') + 1} is empty. Give each class a name.")
     label, times = Counter(labels).most_common(1)[0]
@@ -87,10 +90,10 @@ def _in_file(path: str) -> Any:
     if suffix == ".json":
         return parse_json(text)
     lines = re.split(r"\r\n|\r|\n", text.rstrip("\r\n"))
-    if len(lines) == 1 or re.match(r"\{\s*\W?[0-9]+\W? *:", text):
+    if len(lines) == 1 or re.match(r"""\s*[{\[]\s*['"0-9].*[,:]""", text):
         return text
     if suffix == ".txt":
-        return lines
+        return lines if len(lines) > limits.FEW_CLASSES else [*map(str.strip, lines)]
     rows = [_cells(line, "," if suffix == ".csv" else "\t") or [""] for line in lines]
     for index, name in ((0, 1), (1, 0)):
         # Below any header, one column may number the names in the other.
@@ -102,23 +105,37 @@ def _in_file(path: str) -> Any:
 
 def _split(text: str) -> Any:
     text = text.strip()
-    if re.match(r"\{|[0-9]+: ", text) and (entries := _NUMBERED.findall(text)):
-        return {index: in_quotes or bare.strip() for index, _, in_quotes, bare in entries}
     if text.rpartition("\n")[2].startswith(("dtype: ", "Name: ")):
         return _listed(_SERIES_LINE.findall(text))
     if call := _CALL.fullmatch(text):
-        text = f"[{call[1].strip('[]')}]"
-    # A list as Python prints it, but not [CLS],[SEP].
-    if listing := re.fullmatch(r"[\[(]\s*(['\"].*|[^][()]*)[\])]", text, re.S):
-        in_quotes = re.findall(r"""(['"])(.*?)\1""", listing[1])
-        return [label for _, label in in_quotes] or _split(listing[1])
-    for delimiter in "\n\t,;":
-        if delimiter in text:
-            return _cells(text, delimiter) if delimiter != "\n" else text.splitlines()
-    return text.split()
+        text = call[1] if call[1].startswith("[") else f"[{call[1]}]"
+    text = _SCALAR.sub(lambda found: found[1] or found[2], text)
+    if (printed := _as_python_prints(text)) is not None:
+        return printed
+    if re.match(r"\{|[0-9]+: ", text) and (entries := _NUMBERED.findall(text)):
+        return {index: name.strip() for index, name in entries}
+    # A list in brackets, but not [CLS],[SEP].
+    text = re.sub(r"\A[\[(]([^][()]*)[\])]\Z", r"\1", text).strip()
+    delimiter = next((each for each in "\n\t,;" if each in text), None)
+    names = _cells(text, delimiter) if delimiter and delimiter != "\n" else text.split(delimiter)
+    return [name.strip() for name in names]
+
+
+def _as_python_prints(text: str) -> Any:
+    """None unless it is a list, a tuple or a dict of literals, which is parsed and never run."""
+    # numpy leaves out the commas, and Python would then join the strings.
+    text = re.sub(rf"({_STRING})(\s+(?=['\"]))?", lambda s: s[1] + (", " if s[2] else ""), text)
+    if not re.match(r"""[\[({]\s*(['"]|[0-9]+ *:)""", text):
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
     from softmax_cli.reading.tables.table import split_rows
 
-    return next((row.cells for row in split_rows([line.replace("\r", " ")], delimiter)), [])
+    rows = split_rows([line.replace("\r", " ")], delimiter)
+    return next(([cell.strip() for cell in row.cells] for row in rows), [])

@@ -1,17 +1,21 @@
-"""The one place where an array's names are lined up with a problem's axes."""
+"""The one place where an array's names are lined up with a problem's axes.
+
+Real names must match those that the axis already has. Names that only count go by their numbers.
+"""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from itertools import takewhile
 
 from softmax_cli.core.arithmetic import EXACT, Array
 from softmax_cli.errors import InputError
 from softmax_cli.reading.readings import Names, Reading
-from softmax_cli.reading.text.number import LITERAL
+from softmax_cli.reading.text.literal import LITERAL
 from softmax_cli.text import listed, quoted
 
-_COUNTING = re.compile(r"(\D*)([0-9]{1,9})(\D*)")
+_NUMBERED = re.compile(r"(\D*)([0-9]{1,9})(\D*)")
+_WHOLE = re.compile(r"-?[0-9]{1,18}(\.0*)?")
 # What may stand around every name alike, as in P(cat) or prob_cat.
 _BEFORE = re.compile(r".*[\W_]|", re.S)
 
@@ -20,59 +24,63 @@ class KnownNames:
     """The names along each axis. The first array to name an axis sets its order."""
 
     def __init__(self, by_noun: Mapping[str, Names]) -> None:
-        self.by_noun = dict(by_noun)
+        self.by_noun, self._stated = dict(by_noun), set(by_noun)
 
     def line_up(self, reading: Reading, row_noun: str, column_noun: str) -> Array:
         """The reading's two axes, each in the known order."""
-        array, may_adopt = reading.array, not reading.names_are_unsure
-        if rows := self.order(reading.rows, row_noun, may_adopt=may_adopt):
+        array = reading.array
+        if rows := self.order(reading.rows, row_noun):
             array = array[rows]
-        if columns := self.order(reading.columns, column_noun, may_adopt=may_adopt):
+        if columns := self.order(reading.columns, column_noun):
             array = array[:, columns]
         return array
 
-    def order(self, names: Names, noun: str, *, may_adopt: bool = True) -> list[int] | None:
+    def order(self, names: Names, noun: str) -> list[int] | None:
         """For each place on the axis, which of the names goes there. None leaves them be."""
-        known = self.by_noun.get(noun)
-        if len(names) < 2 or not noun or names == known:
+        known = self.by_noun.get(noun, ())
+        if len(set(names)) < 2 or not noun or names == known:
             return None
-        if known and (order := matching(names, known)):
-            return _unless_in_order(order)
-        # A problem's samples stay as they stand, since its targets may go by position.
-        if (known or noun != "sample" or not may_adopt) and (order := counting(names)):
-            return _unless_in_order(order)
-        if known:
-            _refuse_conflict(names, known)
-        elif may_adopt and all(names) and len(set(names)) == len(names):
-            is_index = all(LITERAL.fullmatch(name) for name in names)
-            if not is_index or (noun == "sample" and counting(names) != list(range(len(names)))):
-                self.by_noun[noun] = names
+        order = matching(names, known) or self._by_count(names, noun)
+        if order:
+            return None if order == sorted(order) else order
+        if are_real(known):
+            ours, theirs = (listed([*map(quoted, each)], limit=6) for each in (names, known))
+            raise InputError(
+                f"it names {ours}, where the problem has {theirs}. Use the same names."
+            )
+        if noun not in self._stated and all(names) and len(set(names)) == len(names):
+            self.by_noun[noun] = names
         return None
 
+    def _by_count(self, names: Names, noun: str) -> list[int] | None:
+        order = counting(names)
+        if not order or noun in self.by_noun:
+            return order
+        if noun == "class" and _numbers_in(names)[order[0]] == 1:
+            self.by_noun[noun] = tuple(names[place] for place in order)
+        if noun == "sample" and order != sorted(order):
+            # A problem's samples stay as they stand, since its targets may go by position.
+            self.by_noun[noun] = names
+            return sorted(order)
+        return order
+
     def are_for(self, names: Names, noun: str) -> bool:
-        """Whether these are the axis's own names, or count it."""
-        known = self.by_noun.get(noun)
-        if len(names) > 1 and counting(names):
-            return _count(names, noun)
-        return bool(known and len(names) > 1 and matching(names, known))
+        """Whether these are the axis's own names, or count with its noun as "h1" does."""
+        if are_real(names):
+            return bool(matching(names, self.by_noun.get(noun, ())))
+        start = r"h_?[0-9]|hidden|unit" if noun == "unit" else noun
+        return len(names) > 1 and bool(re.match(start, names[0], re.I))
 
     def are_crossed(self, reading: Reading, row_noun: str, column_noun: str) -> bool:
         """Whether its names say that it runs the other way round."""
         rows, columns = reading.rows, reading.columns
-        # Its rows' names may be known only because this very array has given them.
-        if row_noun != column_noun and _count(columns, row_noun) and not _count(rows, row_noun):
-            return True
         return (self.are_for(rows, column_noun) and not self.are_for(columns, column_noun)) or (
             self.are_for(columns, row_noun) and not self.are_for(rows, row_noun)
         )
 
 
-def _count(names: Names, noun: str) -> bool:
-    """Whether they count with this noun, as "class 1" and "h1" do."""
-    if len(names) < 2 or not counting(names):
-        return False
-    is_unit = noun == "unit" and re.match(r"h_?[0-9]|(?i:hidden)", names[0])
-    return bool(is_unit or names[0].lower().startswith(noun))
+def are_real(names: Names) -> bool:
+    return len(set(names)) > 1 and not counting(names)
 
 
 def same_name(name: str) -> str:
@@ -84,29 +92,38 @@ def same_name(name: str) -> str:
 
 
 def matching(names: Sequence[str], known: Sequence[str]) -> list[int] | None:
-    for keys, wanted in _keys(names, known):
-        places = {key: place for place, key in enumerate(keys)}
-        if len(places) == len(keys) == len(wanted) and places.keys() == set(wanted):
+    """The two lists are compared as they are, and then ever more loosely."""
+    loosenings: tuple[Callable[[Sequence[str]], list[str]], ...] = (list, _alike, _cores)
+    for loosened in loosenings if len(names) == len(known) else ():
+        places, wanted = {key: n for n, key in enumerate(loosened(names))}, loosened(known)
+        if len(places) == len(wanted) and places.keys() == set(wanted):
             return [places[key] for key in wanted]
     return None
 
 
 def counting(names: Sequence[str]) -> list[int] | None:
     """The order of names that only count, from 0 or from 1: 2, 0, 1 or "part 1", "part 2"."""
-    parts = [_COUNTING.fullmatch(same_name(name)) for name in names]
-    numbers = [int(part[2]) for part in parts if part]
-    if len(numbers) < len(names) or len({(part[1], part[3]) for part in parts if part}) != 1:
-        return None
-    first = min(min(numbers), 1)
-    if sorted(numbers) != list(range(first, first + len(numbers))):
+    numbers = _numbers_in(names)
+    first = min([*numbers, 1])
+    if not numbers or sorted(numbers) != list(range(first, first + len(numbers))):
         return None
     return sorted(range(len(numbers)), key=numbers.__getitem__)
 
 
-def _keys(names: Sequence[str], known: Sequence[str]) -> Iterator[tuple[list[str], list[str]]]:
-    """The two lists as they are, and then ever more loosely."""
-    loosenings: tuple[Callable[[Sequence[str]], list[str]], ...] = (list, _alike, _cores)
-    return ((loosened(names), loosened(known)) for loosened in loosenings)
+def own_numbers(labels: Names) -> list[int]:
+    """Those of labels that are whole numbers, or that count from 1 as "class 1" does."""
+    if all(map(_WHOLE.fullmatch, labels)):
+        return [int(Decimal(label)) for label in labels]
+    numbers = _numbers_in(labels)
+    return numbers if counting(labels) and 0 not in numbers else []
+
+
+def _numbers_in(names: Sequence[str]) -> list[int]:
+    """None, unless the names are alike but for one number in each."""
+    found = (_NUMBERED.fullmatch(same_name(name)) for name in names)
+    parts = [part for part in takewhile(bool, found) if part]
+    are_alike = len(parts) == len(names) and len({(part[1], part[3]) for part in parts}) == 1
+    return [int(part[2]) for part in parts] if are_alike else []
 
 
 def _alike(names: Sequence[str]) -> list[str]:
@@ -124,20 +141,3 @@ def _cores(names: Sequence[str]) -> list[str]:
     return [
         same_name(re.sub(r"^y *= *|[_ ]+", "", name[start : len(name) - end])) for name in names
     ]
-
-
-def _unless_in_order(order: list[int]) -> list[int] | None:
-    return None if order == list(range(len(order))) else order
-
-
-def _refuse_conflict(names: Names, known: Names) -> None:
-    """Other names altogether go by position. Some of the same, in other places, cannot."""
-    for keys, wanted in _keys(names, known):
-        places = {key: place for place, key in enumerate(wanted)}
-        if any(
-            key in places and wanted[place : place + 1] != [key] for place, key in enumerate(keys)
-        ):
-            ours, theirs = (listed([*map(quoted, each)], limit=6) for each in (names, known))
-            raise InputError(
-                f"it names {ours}, where the problem has {theirs}. Use the same names."
-            )

@@ -8,9 +8,9 @@ import numpy as np
 from softmax_cli.core.arithmetic import Array
 from softmax_cli.core.problem import START_NOUNS, End, Layer, Layout
 from softmax_cli.errors import InputError, about
-from softmax_cli.reading.names import KnownNames
+from softmax_cli.reading.names import KnownNames, are_real, own_numbers
 from softmax_cli.reading.nested import shape_of
-from softmax_cli.reading.readings import Reading
+from softmax_cli.reading.readings import Names, Reading
 from softmax_cli.reading.usable import refuse_unusable
 from softmax_cli.text import counted
 
@@ -64,12 +64,58 @@ class Network(NamedTuple):
             source, width = keys.weights, layers[-1].weights.shape[1]
         return tuple(layers)
 
-    def refuse_crossed_names(self) -> None:
-        """For when every array has been read, since any of them may have named the axes."""
-        for keys in self._keys:
-            weights = self.readings[keys.weights].turned(self.layout == "CxH")
-            if self.known.are_crossed(weights, keys.ins, keys.outs):
+    def refuse_doubtful_layout(self, start: str, target: object) -> None:
+        """The names must agree with the layout. With none stated, nothing may point away."""
+        weights = {
+            keys: self.readings[keys.weights].turned(self.layout == "CxH") for keys in self._keys
+        }
+        is_settled = False
+        for keys, own in weights.items():
+            others = self._named_without(keys)
+            if self._folded and own.rows:
+                own = own._replace(
+                    rows=own.rows[1:] if self.bias_in_weights == "first" else own.rows[:-1]
+                )
+            if others.are_crossed(own, keys.ins, keys.outs):
                 raise InputError(f"{self._name(keys.weights)}: {_CROSSED} {self._turn(keys)}")
+            is_settled |= others.are_for(own.rows, keys.ins) or others.are_for(
+                own.columns, keys.outs
+            )
+            is_settled |= are_real(own.columns) and str(target) in own.columns
+        squares = [
+            keys for keys, own in weights.items() if 1 < len(own.array) == own.array.shape[1]
+        ]
+        for keys in [] if self.layout else squares:
+            if weights[keys].often_by_class:
+                raise self._either_way(keys, "from PyTorch or a .npy file")
+        if self.layout or is_settled or len(squares) < len(weights):
+            return
+        inputs = self.readings.get(start)
+        is_column = inputs and inputs.is_typed and inputs.array.shape[1:] == (1,)
+        for keys, own in weights.items():
+            if are_real(own.rows) and not own_numbers(own.rows):
+                raise self._either_way(keys, "nothing matches the names of its rows")
+            if is_column and self._inputs_taken() != 1:
+                raise self._either_way(keys, f"{self._name(start)} is a column, as in Wx")
+
+    def _named_without(self, keys: Keys) -> KnownNames:
+        """What the labels and the other arrays call each axis."""
+        names: dict[str, Names] = {}
+        for other in self._keys:
+            if other is not keys:
+                weights = self.readings[other.weights].turned(self.layout == "CxH")
+                names |= {other.ins: weights.rows, other.outs: weights.columns}
+            if bias := self.readings.get(other.bias):
+                names[other.outs] = max(bias.rows, bias.columns, names.get(other.outs, ()), key=len)
+        names = {noun: each for noun, each in names.items() if are_real(each)}
+        return KnownNames(names | self.known.by_noun)
+
+    def _either_way(self, keys: Keys, why: str) -> InputError:
+        return InputError(
+            f"{self._name(keys.weights)}: it is square, and {why}, so it could run either way. Add "
+            f"--layout CxH for a row for each {keys.outs} (as in PyTorch), "
+            f"or --layout HxC for a row for each {self._fed(keys)}."
+        )
 
     @property
     def _keys(self) -> list[Keys]:
@@ -117,13 +163,7 @@ class Network(NamedTuple):
         given = self.readings[keys.weights]
         refuse_unusable(given.as_rows().array, masks=False)
         weights = given.turned(self.layout == "CxH")
-        rows, columns = weights.array.shape
-        if self.layout is None and given.often_by_class and 1 < rows == columns:
-            raise InputError(
-                "it is square, and from PyTorch or a .npy file it could run either way. Add "
-                f"--layout CxH for a row for each {keys.outs} (as in PyTorch), "
-                f"or --layout HxC for a row for each {self._fed(keys)}."
-            )
+        rows = len(weights.array)
         # A flat list has no rows to go by: it is one output's weights, or one input's.
         if given.array.ndim < 2 and width is not None and rows != width + self._folded:
             weights = weights.turned()

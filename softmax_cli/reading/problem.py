@@ -75,6 +75,7 @@ def _fitted(fields: Fields, called: dict[str, str], start: Start, sample: int | 
                 refuse_unusable(picked, masks=start == "logits")
                 if start == "probabilities":
                     refuse_improper(picked, readings[start].stored_as)
+        network.refuse_doubtful_layout(start, fields.get("target"))
         problem = Problem(start, rows, network.layers(start, width), **settings)
         if labels and len(labels) != problem.classes.size:
             raise InputError(
@@ -83,7 +84,6 @@ def _fitted(fields: Fields, called: dict[str, str], start: Start, sample: int | 
                 "Give one for each, or a .txt file with one a line."
             )
         target = _target(fields, problem, known, is_one_picked=sample is not None)
-        network.refuse_crossed_names()
         if sample is not None:
             known.by_noun.pop("sample", None)
         return replace(

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol, TypeAlias, TypeVar
 
 from softmax_cli.core.arithmetic import Array
 from softmax_cli.errors import InputError
+from softmax_cli.reading.fillers import FILLERS
 from softmax_cli.reading.nested import as_rows, shape_of
 from softmax_cli.text import counted
 
@@ -16,15 +17,15 @@ WITH_DECIMAL_COMMAS = "with decimal commas. If so, write 0,8 as 0.8"
 
 
 class Doubt(NamedTuple):
-    """A header or an index that a reading leaves out, though it could be read as numbers."""
+    """A row or a column that a reading leaves out, though it could be read as numbers."""
 
     what: str
-    # Whether that is so likely to be right that it stands unless the shapes say otherwise.
-    is_likely: bool = False
-    # That of a column which has one.
-    heading: str = ""
+    # pandas' own numbering of a saved table, which stands unless the shapes say otherwise.
+    is_pandas: bool = False
     # How to say that it is data after all.
-    to_keep: str = "write its first number with a point, as in 0.0"
+    to_keep: str = "write its first number with a point, as in 1.0"
+    # Which column it is, in a table with a header.
+    column: int = -1
 
     def note(self, source: str) -> str:
         return f"In {source}, {self.what} is left out: it is not data."
@@ -37,21 +38,24 @@ class Reading(NamedTuple):
     # The names of its rows and of its columns, or of a flat list's entries.
     rows: Names = ()
     columns: Names = ()
-    # Whether the names may be mere words, as in "the three logits: 1 2 3".
-    names_are_unsure: bool = False
     doubts: tuple[Doubt, ...] = ()
     # Why its two columns may be one vector, which must never become samples.
     may_be_vector: str = ""
     # Whether the source is one that usually holds weights as C×H.
     often_by_class: bool = False
+    # Whether it was typed or pasted, and not saved in a file or a Python value.
+    is_typed: bool = False
     # How far a program's printing may have moved each number.
     printed: float = 0.0
     stored_as: str = ""
 
     def headed(self, words: Names) -> "Reading":
-        """With words that stood before the numbers, if there is one for each column."""
-        is_one_each = self.array.shape[-1:] == (len(words),)
-        return self._replace(columns=words, names_are_unsure=True) if is_one_each else self
+        """With the words that stood before the numbers, if there is one for each column."""
+        is_one_each = self.array.shape[-1:] == (len(words),) or self.array.shape == (len(words), 1)
+        if not is_one_each or any(word.lower() in FILLERS for word in words):
+            return self
+        is_column = self.array.shape[-1] != len(words)
+        return self._replace(rows=words) if is_column else self._replace(columns=words)
 
     def as_rows(self) -> "Reading":
         return self._replace(array=as_rows(self.array))
@@ -95,7 +99,7 @@ T = TypeVar("T")
 
 
 def settle(choices: Mapping[str, Sequence[R]], fit: Callable[[dict[str, R]], T]) -> T:
-    """Fit each combination of readings. The shapes must leave one, or one that is likeliest.
+    """Fit each combination of readings. The shapes must leave one, pandas' numbering aside.
 
     The last reading of each input takes the most as data, so that is the one whose error is told.
     """
@@ -109,11 +113,11 @@ def settle(choices: Mapping[str, Sequence[R]], fit: Callable[[dict[str, R]], T])
     if not fitting:
         raise error
 
-    def likely(readings: dict[str, R]) -> int:
-        return sum(doubt.is_likely for each in readings.values() for doubt in each.doubts)
+    def numberings(readings: dict[str, R]) -> int:
+        return sum(doubt.is_pandas for each in readings.values() for doubt in each.doubts)
 
-    most = max(likely(readings) for readings, _ in fitting)
-    (first, result), *others = [pair for pair in fitting if likely(pair[0]) == most]
+    most = max(numberings(readings) for readings, _ in fitting)
+    (first, result), *others = [pair for pair in fitting if numberings(pair[0]) == most]
     for other, _ in others:
         for key in choices:
             for doubt in sorted(set(first[key].doubts) ^ set(other[key].doubts)):
@@ -127,7 +131,6 @@ def settle_one(readings: Sequence[R], fit: Callable[[R], T]) -> T:
 
 def unsettled(doubt: Doubt) -> str:
     return (
-        f"{doubt.what} may not be data, and the shapes do not settle it. If it is not, delete it"
-        + " (in pandas, save with header=False, index=False)" * (not doubt.heading)
-        + f". If it is, {doubt.to_keep}."
+        f"{doubt.what} may not be data, and the shapes do not settle it. If it is not, delete it. "
+        f"If it is, {doubt.to_keep}."
     )

@@ -10,6 +10,8 @@ from softmax_cli.reading.nested import place_of
 # What probabilities that were worked in each type of float may miss 1 by.
 _SLACK = {"float16": 1e-3, "bfloat16": 1e-2}
 _USUAL_SLACK = 1e-5
+# 0.1 stands for 0.10, so seven of them are not a distribution.
+_FEWEST_DECIMALS = 2
 
 
 def refuse_unusable(array: Array, *, masks: bool) -> None:
@@ -51,4 +53,4 @@ def refuse_improper(probabilities: Array, stored_as: str) -> None:
 def _rounding_in(typed: Array) -> float:
     """Half a unit in the last place of each. A fraction, 0 and 1 are exact."""
     rounded = [n for n in typed if n not in (0, 1) and not isinstance(n, Formula)]
-    return float(sum(0.5 * 10.0 ** n.as_tuple().exponent for n in rounded))
+    return float(sum(0.5 * 10.0 ** min(n.as_tuple().exponent, -_FEWEST_DECIMALS) for n in rounded))

@@ -9,6 +9,8 @@ from softmax_cli.core.blocks.dense import over_samples
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import ONE, Block, Stage, given
 
+UNITS = {"e": "nats", "2": "bits", "10": "base-10 units"}
+
 
 def loss(problem: Problem, target: Array) -> Block:
     samples, base = problem.samples, problem.log_base
@@ -20,13 +22,14 @@ def loss(problem: Problem, target: Array) -> Block:
         given("nats", "log_base", (ONE, ONE), nats),
         Stage(name, "cross_entropy", one, ("log_probabilities", "target", "nats"), cross_entropy),
     ]
+    forward[-1] = forward[-1]._replace(unit=UNITS[base])
     divisors = ["nats"] if problem.temperature is None else ["temperature", "nats"]
     if samples.size > 1:
         count = problem.constant(samples.size if problem.reduction == "mean" else 1)
         divisors.append("count")
         forward += [
             given("count", "count", (ONE, ONE), count),
-            Stage("loss", "reduce", (ONE, ONE), (name, "count"), _combined),
+            Stage("loss", "reduce", (ONE, ONE), (name, "count"), _combined, unit=UNITS[base]),
         ]
     needs = ("probabilities", "target", *divisors)
     return Block(forward, [Stage("grad_logits", "error", each, needs, error)])

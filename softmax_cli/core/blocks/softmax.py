@@ -36,7 +36,9 @@ def softmax(problem: Problem, shift: bool) -> list[Stage]:
 def readings(problem: Problem, shift: bool) -> list[Stage]:
     """The log-probabilities, which stay in the calculator for the loss, and the prediction."""
     each, one = (problem.samples, problem.classes), (problem.samples, ONE)
-    log = Stage("log_probabilities", "log", each, ("probabilities",), ln, rounded=False)
+    log = Stage(
+        "log_probabilities", "log", each, ("probabilities",), ln, rounded=False, unit="nats"
+    )
     ranked_by = "probabilities"
     if problem.start != "probabilities":
         power = "shifted" if shift else "logits" if problem.temperature is None else "scaled"

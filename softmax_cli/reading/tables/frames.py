@@ -1,15 +1,19 @@
-"""Where a table's numbers stand, among its titles, headers, row names and notes."""
+"""Where a table's numbers stand, among its titles, headers, row names and notes.
+
+Numbers are data. How they look may raise a second reading, and the shapes then choose.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from softmax_cli.errors import InputError
 from softmax_cli.reading.names import counting
-from softmax_cli.reading.readings import Doubt, Names, Reading
+from softmax_cli.reading.readings import Doubt, Names
 from softmax_cli.reading.tables.table import Row
-from softmax_cli.reading.text.number import is_number
+from softmax_cli.reading.text.formula import is_number
 from softmax_cli.reading.text.separators import may_be_thousands
 from softmax_cli.text import quoted
 
@@ -17,7 +21,8 @@ from softmax_cli.text import quoted
 _FAILED_NUMBER = re.compile(
     r"(?i)n/?a|nan|null|none|true|false|err(or)?(:\d+)?|#\S+[!?]|#n/a|[-–—?.#…]+|=.*|.*=\W*\d+"
     r"|\W*[\d.,]+e?\W*|.*\d[.,]\d.*|(?-i:[OlI]?[.,]\d+|[-+]?\d[\dOlI]*)|-?\d*(pi|π)(/\d+)?"
-    r"|.*(log|ln|exp|sqrt|sin|cos|tanh?|sigmoid|frac)\W*\d.*|.*\d\W*[-+*/^]\W*\d\W*|[-+].*"
+    r"|.*(log|ln|exp|sqrt|sin|cos|tanh?|sigmoid|frac)\W*\d.*|.*\d\W*[-+*/^]\W*\d\W*|[-+−].*"
+    r"|.*[¼-¾⅐-⅞].*|\W*[⁰¹²³⁴-⁹]+\W*"
 )
 _INDEX_HEADING = re.compile(r"(?i)|index|unnamed: 0")
 ID_HEADING = re.compile(r"(?i:(.*[_ .-])?id)|.*[a-z]I[dD]")
@@ -25,8 +30,10 @@ _NOT_DATA_HEADING = re.compile(
     rf"{ID_HEADING.pattern}|(?i:(.*[_ ])?(target|label|class|index|idx))"
 )
 _TEXT_HEADING = re.compile(r"(?i).*name|text|label|class|id|target|notes?|comments?")
-# So many numbers that count, beside decimals, are seldom data.
+# 0, 1 is too common as data to be taken for pandas' numbering.
 _LONG_COUNT = 3
+# Each doubtful column doubles the readings. Past this many, they go or stay together.
+_DOUBTS_APART = 3
 
 
 class Frame(NamedTuple):
@@ -44,7 +51,7 @@ class Frame(NamedTuple):
         return tuple(Row(0, self.header).at(n) for n in self.columns) if self.header else ()
 
 
-def find_frames(rows: list[Row], delimiter: str) -> list[Frame]:
+def find_frames(rows: list[Row], delimiter: str, *, is_saved: bool = False) -> list[Frame]:
     """Each way to read the table. With several, the last takes the most as data."""
     top = next((n for n, row in enumerate(rows) if _is_data(row, rows[-1])), None)
     if top is None:
@@ -54,96 +61,87 @@ def find_frames(rows: list[Row], delimiter: str) -> list[Frame]:
         top -= 1
     header = rows[top - 1].cells if top and rows[top - 1].width > 1 else []
     body, marks = rows[top:], _decimal_marks(rows, delimiter)
-    as_data = list(_frames_under(header, body, marks))
-    if header or len(body) == 1:
-        return as_data
-
-    # pandas numbers the columns when they have no names.
     first, below = body[0].cells[: body[0].width], body[1:]
-    has_corner = not is_number(first[0])
-    numbering = first[has_corner:]
-    is_likely = len(numbering) >= _LONG_COUNT and _have_decimals(below, range(1, len(first)))
-    if not _counts(numbering) or not (has_corner or is_likely or numbering[0] == "0"):
+    as_data = list(_frames(header, body, marks, is_saved))
+    if header or not below:
         return as_data
-    under_numbers = list(_frames_under(first, below, marks))
-    if has_corner and (_are_whole(below, 0) or (not first[0] and _has_names(below, 0))):
-        return under_numbers
-    is_likely = is_likely and (has_corner or _have_decimals(below, [0]))
-    doubt = Doubt(f"its first row, {quoted(delimiter.join(first))},", is_likely)
-    doubted = [frame._replace(doubts=(doubt, *frame.doubts)) for frame in under_numbers]
-    return (doubted if first[0] else []) + as_data
+    if _cannot_be_data(first, below):
+        return list(_frames(first, below, marks, is_saved))
+    numbering = first[_is_name(first[0]) :]
+    decimals = _have_decimals(below, range(len(first) - len(numbering), len(first)))
+    if not _counts(numbering, 0) and not (_counts(numbering, 1) and len(first) >= _LONG_COUNT):
+        return as_data
+    is_pandas = is_saved and decimals and _is_pandas_numbering(numbering)
+    doubt = Doubt(f"its first row, {quoted(delimiter.join(first))},", is_pandas)
+    as_header = _frames(first, below, marks, is_saved) if decimals or numbering[0] == "0" else ()
+    return [*(frame._replace(doubts=(doubt, *frame.doubts)) for frame in as_header), *as_data]
 
 
-def _frames_under(header: list[str], body: list[Row], marks: str) -> Iterator[Frame]:
+def _cannot_be_data(first: list[str], below: list[Row]) -> bool:
+    """Whether a first row with numbers in it has a header's corner, or a column added by name."""
+    corner, index = first[0], _column(below, 0)
+    if not corner and (counting(index) or _has_names(index)):
+        return True
+    has_corner = not is_number(corner) and _are_whole(index) and _counts(first[1:], 0)
+    return has_corner or bool(_counts(first[:-1], 0) and _NOT_DATA_HEADING.fullmatch(first[-1]))
+
+
+def _frames(header: list[str], body: list[Row], marks: str, is_saved: bool) -> Iterator[Frame]:
     heads = Row(0, header)
     width = max(heads.width, Counter(row.width for row in body).most_common(1)[0][0])
-    start = 0
-    if header or len(body) > 1:
-        while start < width - 1 and not any(row.at(start) for row in (heads, *body)):
-            start += 1
-    is_index = bool(header and _INDEX_HEADING.fullmatch(heads.at(start))) and _are_whole(
-        body, start
-    )
-    is_named = start < width - 1 and (is_index or _has_names(body, start))
+    used = (n for n in range(width) if any(row.at(n) for row in (heads, *body)))
+    start = next(used, 0) if header or len(body) > 1 else 0
+    first = _column(body, start)
+    is_index = bool(header and _INDEX_HEADING.fullmatch(heads.at(start))) and _are_whole(first)
+    is_named = start < width - 1 and (is_index or _has_names(first))
     columns = list(range(start + is_named, width))
     if header:
         columns = [n for n in columns if not _is_text(heads.at(n), body, n)] or columns
-    frame = Frame(body[0].line, columns, width, header, marks, start if is_named else None)
-
-    doubts = {
-        n: _column_doubt(heads.at(n))
-        for n in (columns if header else [])
-        if _may_not_be_data(heads.at(n), (row.at(n) for row in body))
-    }
-    if len(columns) == 2 and start in doubts and len(body) >= _LONG_COUNT:
-        # A class's number beside its value.
-        is_likely = _counts([row.at(start) for row in body]) and _have_decimals(body, columns[1:])
-        doubts[start] = doubts[start]._replace(is_likely=is_likely)
-    if not is_named and start in columns and start not in doubts:
-        doubts |= _first_column_as_index(heads, body, [n for n in columns if n not in doubts])
-    if 0 < len(doubts) < len(columns):
-        sure = [n for n in columns if n not in doubts]
-        names = start if start in doubts and not header else frame.name_column
-        yield frame._replace(columns=sure, name_column=names, doubts=tuple(doubts.values()))
-    yield frame
+        doubts = doubtful_columns({n: (heads.at(n), _column(body, n)) for n in columns})
+    else:
+        doubts = {} if is_named else _doubtful_index(body, columns, is_saved)
+    for left_out in to_leave_out(doubts, len(columns)):
+        kept = [n for n in columns if n not in left_out]
+        names = start if is_named or start in left_out else None
+        yield Frame(body[0].line, kept, width, header, marks, names, (*left_out.values(),))
 
 
-def with_doubtful_columns(reading: Reading) -> list[Reading]:
-    """The readings of a DataFrame, whose ids and targets are columns like any other."""
-    doubts = {
-        n: _column_doubt(heading)
-        for n, heading in enumerate(reading.columns)
-        if _may_not_be_data(heading, map(str, reading.array[:, n]))
-    }
-    sure = [n for n in range(len(reading.columns)) if n not in doubts]
-    names = tuple(reading.columns[n] for n in sure)
-    less = reading._replace(array=reading.array[:, sure], columns=names, doubts=(*doubts.values(),))
-    return [less, reading] if doubts and sure else [reading]
+def doubtful_columns(columns: Mapping[int, tuple[str, list[str]]]) -> dict[int, Doubt]:
+    """Of columns with their headings and cells, those that may be ids or targets."""
+    has_decimals = any(any(map(_has_decimals, cells)) for _, cells in columns.values())
+    doubts = {}
+    for position, (n, (heading, cells)) in enumerate(columns.items()):
+        filled, doubt = (
+            [cell for cell in cells if cell],
+            Doubt(f"its column {quoted(heading)}", column=n),
+        )
+        is_count = not position and len(cells) > 1 and (_counts(cells, 0) or _counts(cells, 1))
+        if _NOT_DATA_HEADING.fullmatch(heading):
+            if _are_whole([re.sub(r"[.,]0*\Z", "", cell) for cell in filled]):
+                doubts[n] = doubt._replace(to_keep="rename it, and write its numbers as in 1.0")
+        elif filled and _are_whole(filled) and (has_decimals or is_count):
+            doubts[n] = doubt
+    return doubts
 
 
-def _may_not_be_data(heading: str, cells: Iterable[str]) -> bool:
-    are_whole = (re.fullmatch(r"([0-9]+([.,]0*)?)?", cell) for cell in cells)
-    return bool(_NOT_DATA_HEADING.fullmatch(heading)) and all(are_whole)
+def to_leave_out(doubts: dict[int, Doubt], columns: int) -> Iterator[dict[int, Doubt]]:
+    """Each choice of doubtful columns, down to none."""
+    is_few = len(doubts) <= _DOUBTS_APART
+    for count in range(len(doubts), -1, -1) if is_few else (len(doubts), 0):
+        if count < columns or not count:
+            yield from map(dict, combinations(doubts.items(), count))
 
 
-def _column_doubt(heading: str) -> Doubt:
-    doubt = Doubt(f"its column {quoted(heading)}", heading=heading)
-    return doubt._replace(to_keep="rename it") if _NOT_DATA_HEADING.fullmatch(heading) else doubt
-
-
-def _first_column_as_index(heads: Row, body: list[Row], columns: list[int]) -> dict[int, Doubt]:
+def _doubtful_index(body: list[Row], columns: list[int], is_saved: bool) -> dict[int, Doubt]:
     first, *others = columns
-    cells = [row.at(first) for row in body]
-    if len(cells) < 2 or not others or not _are_whole(body, first):
+    cells = _column(body, first)
+    if len(cells) < 2 or not (_are_whole(cells) and counting(cells)):
         return {}
-    are_decimals, is_long = _have_decimals(body, others), len(cells) >= _LONG_COUNT
-    if heads.cells:
-        is_doubtful = _counts(cells) or (are_decimals and len(set(cells)) == len(cells))
-        return {first: _column_doubt(heads.at(first))} if is_doubtful else {}
-    has_decimals = any(re.search("[.,]", row.at(n)) for row in body for n in others)
-    is_doubtful = bool(counting(cells)) and (has_decimals or (is_long and cells[0] == "0"))
-    what = f"its first column, {quoted(','.join(cells))},"
-    return {first: Doubt(what, is_long and are_decimals)} if is_doubtful else {}
+    has_decimals = any(_has_decimals(row.at(n)) for row in body for n in others)
+    if not has_decimals and not _is_pandas_numbering(cells):
+        return {}
+    is_pandas = is_saved and _is_pandas_numbering(cells) and _have_decimals(body, others)
+    return {first: Doubt(f"its first column, {quoted(','.join(cells))},", is_pandas)}
 
 
 def _decimal_marks(rows: list[Row], delimiter: str) -> str:
@@ -161,27 +159,26 @@ def _decimal_marks(rows: list[Row], delimiter: str) -> str:
 
 def _is_data(row: Row, last: Row) -> bool:
     """Titles and headers hold no numbers. A full row of failed numbers is data all the same."""
-    filled = [cell for cell in row.cells if cell]
-    full = row.width >= last.width
-    # pandas' own numbering, with a column that was added by name.
-    if len(filled) > 2 and _counts(filled[:-1]) and _NOT_DATA_HEADING.fullmatch(filled[-1]):
-        return False
+    filled, is_full = [cell for cell in row.cells if cell], row.width >= last.width
     if any(map(is_number, filled)):
         # A short row such as "Rows:,3" is a detail of the export.
-        return full or not (len(filled) == 2 and filled[0].endswith(":"))
-    return full and not any(map(_is_name, filled))
+        return is_full or not (len(filled) == 2 and filled[0].endswith(":"))
+    return is_full and not any(map(_is_name, filled))
 
 
 def _is_full(row: Row, last: Row) -> bool:
     return row.width == last.width > 1 and all(row.cells[1 : row.width])
 
 
+def _column(body: list[Row], column: int) -> list[str]:
+    return [row.at(column) for row in body]
+
+
 def _is_name(cell: str) -> bool:
     return bool(cell) and not is_number(cell) and not _FAILED_NUMBER.fullmatch(cell[:60])
 
 
-def _has_names(body: list[Row], column: int) -> bool:
-    cells = [row.at(column) for row in body]
+def _has_names(cells: list[str]) -> bool:
     if len(cells) == 1:
         # With no other row to compare, only a plain word is surely not a number gone wrong.
         return bool(re.fullmatch(r"(?!e\Z)[^\W\d][\w \[\]-]*:?", cells[0])) and _is_name(cells[0])
@@ -195,14 +192,22 @@ def _is_text(heading: str, body: list[Row], column: int) -> bool:
     return len(body) > 1 and all(_is_name(cell) and cell[0].isalpha() for cell in cells)
 
 
-def _are_whole(body: list[Row], column: int) -> bool:
-    return all(re.fullmatch("[0-9]+", row.at(column)) for row in body)
+def _are_whole(cells: list[str]) -> bool:
+    """As an id or a target is. Two classes are sometimes 1 and -1."""
+    return all(re.fullmatch("[0-9]+|-1", cell) for cell in cells)
+
+
+def _has_decimals(cell: str) -> bool:
+    return bool(re.search("[.,]|[0-9]e|inf", cell))
 
 
 def _have_decimals(body: list[Row], columns: Sequence[int]) -> bool:
-    return all(re.search("[.,]|[0-9]e|inf", row.at(n)) for row in body for n in columns)
+    return all(_has_decimals(row.at(n)) for row in body for n in columns)
 
 
-def _counts(cells: list[str]) -> bool:
-    """In order, from 0 or from 1."""
-    return any(cells == [str(n + first) for n in range(len(cells))] for first in (0, 1) if cells)
+def _counts(cells: list[str], first: int) -> bool:
+    return bool(cells) and all(cell == str(n) for n, cell in enumerate(cells, first))
+
+
+def _is_pandas_numbering(cells: list[str]) -> bool:
+    return len(cells) >= _LONG_COUNT and _counts(cells, 0)

@@ -15,19 +15,20 @@ from softmax_cli.reading.readings import WITH_DECIMAL_COMMAS, Reading
 from softmax_cli.reading.tables import table
 from softmax_cli.reading.tables.frames import Frame, find_frames
 from softmax_cli.reading.tables.table import Row
+from softmax_cli.reading.text.formula import is_number, read_number
 from softmax_cli.reading.text.long_text import LONG, plain_lines, plain_row
-from softmax_cli.reading.text.number import is_number, read_number
+from softmax_cli.reading.text.separators import may_have_decimal_commas
 from softmax_cli.text import counted, quoted
 
 _SUMMARY = re.compile(r"(?i)(grand |sub)?totals?|sum|mean|average")
-_MAY_BE_ONE_DECIMAL = re.compile(r"\s*(?:[-+]?[0-9]+,[0-9]+(?:\s*[;\n]\s*|\s*\Z))+")
 
 
 def read_csv(text: str, *, as_typed: bool) -> list[Reading]:
     head = table.head_of(table.lines_of(text))
     delimiter = table.find_delimiter(head)
     readings = []
-    for frame in find_frames(list(table.number_rows(head, delimiter)), delimiter):
+    top = table.under_comment(list(table.number_rows(head, delimiter)), head)
+    for frame in find_frames(top, delimiter, is_saved=True):
         reading = None
         if len(text) >= LONG and not as_typed:
             reading = _all_plain(frame, text, delimiter) or _in_floats(
@@ -55,7 +56,7 @@ def with_warning(reading: Reading, text: str) -> Reading:
     """Two bare columns may be one vector: with decimal commas, or beside its index."""
     if reading.array.shape[1] != 2 or reading.columns or reading.rows:
         return reading
-    if _MAY_BE_ONE_DECIMAL.fullmatch(text):
+    if may_have_decimal_commas(text, len(reading.array)):
         return reading._replace(may_be_vector=WITH_DECIMAL_COMMAS)
     index, values = reading.array.T
     if counting([str(n) for n in index]) and (len(index) > 2 or (floats(values) % 1).any()):

@@ -9,7 +9,7 @@ from softmax_cli.reading.tables import table
 from softmax_cli.reading.tables.frames import Frame, find_frames
 from softmax_cli.reading.tables.numbers import framed, reading_of, with_warning
 from softmax_cli.reading.tables.table import Row
-from softmax_cli.reading.text.number import is_number
+from softmax_cli.reading.text.formula import is_number
 
 _SERIES_FOOTER = re.compile(r"(?:Name: .*, )?dtype: \w+")
 _NO_CELLS = re.compile(r"```\w*|\[\d+ rows x \d+ columns\]|[-:|+= ]*|.*dtype: \w+")
@@ -46,23 +46,23 @@ def printed_table(text: str) -> list[Reading]:
 def bare_rows(text: str, reading: Reading) -> list[Reading]:
     """Rows of numbers with no brackets. One a line, they may have a header or an index."""
     head = table.head_of(table.lines_of(text))
-    delimiter = "\t" if "\t" in head[0] else "," if "," in head[0] else None
+    last = head[-1] if head[-1].strip() else head[0]
+    delimiter = "\t" if "\t" in last else "," if "," in last else None
     rows = [
         Row(number, [*map(str.strip, line.split(delimiter))])
-        for number, line in enumerate(filter(str.strip, head))
+        for number, line in enumerate(head, 1)
+        if line.strip() and not line.startswith("# ")
     ]
-    width = reading.array.shape[1]
-    is_table = len(rows) > 1 and all(len(row.cells) == width for row in rows) and ";" not in text
-    frames = find_frames(rows, delimiter or " ")[:-1] if is_table else []
-    others = [
-        reading_of(
-            frame,
-            reading.array[frame.first_line :, frame.columns],
-            [f"{n:g}" for n in reading.array[frame.first_line :, 0]] * (frame.name_column == 0),
-        )
-        for frame in frames
-    ]
-    return [*others, with_warning(reading, text)]
+    is_table = all(len(row.cells) == reading.array.shape[1] for row in rows) and ";" not in text
+    if not is_table or not all(is_number(row.cells[0]) for row in rows):
+        return [with_warning(reading, text)]
+    readings = []
+    for frame in find_frames(table.under_comment(rows, head), delimiter or " "):
+        body = reading.array[sum(row.line < frame.first_line for row in rows) :]
+        names = () if frame.name_column is None else tuple(f"{n:g}" for n in body[:, 0])
+        array = body if len(frame.columns) == frame.width else body[:, frame.columns]
+        readings.append(reading_of(frame, array, names))
+    return [*readings[:-1], with_warning(readings[-1], text)]
 
 
 def _between_bars(line: str) -> list[str]:
@@ -87,7 +87,7 @@ def _spaced_rows(lines: list[tuple[int, str]]) -> list[Row]:
     for (number, line), indent in zip(lines, indents, strict=True):
         cells = _spaced_cells(line)
         if not blocks or (len(blocks[-1]) > 1 and indent > 1 and min(indents) < indents[0] - 1):
-            heads = _R_POSITION.sub(r"column\1", line).rstrip(" \\").split()
+            heads = _R_POSITION.sub(_from_zero, line).rstrip(" \\").split()
             is_header = indent or not any(map(is_number, heads))
             blocks.append([Row(number, heads if is_header else cells)])
         elif len(cells) > 1 or len(blocks[-1]) > 1 or len(blocks[-1][0].cells) == 1:
@@ -95,9 +95,14 @@ def _spaced_rows(lines: list[tuple[int, str]]) -> list[Row]:
     return _side_by_side(blocks)
 
 
+def _from_zero(position: re.Match[str]) -> str:
+    """R's [,1] is a position, where a name that counts from 1 would become a label."""
+    return f"position{int(position[1] or position[2]) - 1}"
+
+
 def _spaced_cells(line: str) -> list[str]:
     """The words before the first number are one name, as in "golden retriever"."""
-    words = _R_POSITION.sub(r"row\2", line).split()
+    words = _R_POSITION.sub(_from_zero, line).split()
     # The dash of "cat - 2" may be a sign, so it is no part of the name.
     name = list(takewhile(lambda word: not is_number(word) and word != "-", words[:-1]))
     return [" ".join(name), *words[len(name) :]] if name else words

@@ -3,12 +3,12 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from softmax_cli.errors import InputError
-from softmax_cli.reading.text.number import is_number
+from softmax_cli.reading.text.formula import is_number
 
 DELIMITERS = "\t;,"
 # The delimiter and the header are found in this many rows from the top.
@@ -75,6 +75,18 @@ def number_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
         "nan" if line.strip() == '""' else "" if line.startswith("# ") else line for line in lines
     )
     return (Row(row.line, [*map(str.strip, row.cells)]) for row in split_rows(kept, delimiter))
+
+
+def under_comment(rows: list[Row], head: Sequence[str]) -> list[Row]:
+    """With the header that numpy's savetxt writes as a comment, if it names each column."""
+    line = rows[0].line - 1 if rows else 0
+    comment = re.fullmatch(r"# (.+)\s*", head[line - 1]) if line else None
+    if not comment:
+        return rows
+    text = comment[1].strip()
+    names = re.split(r"\s*[,;\t]\s*" if re.search("[,;\t]", text) else " +", text)
+    is_header = len(names) == rows[0].width and not any(map(is_number, names))
+    return [Row(line, names), *rows] if is_header and any(map(is_number, rows[0].cells)) else rows
 
 
 def find_delimiter(head: list[str]) -> str:

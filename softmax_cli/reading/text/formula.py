@@ -20,7 +20,7 @@ from typing import NoReturn
 from softmax_cli.core.arithmetic import calculating
 from softmax_cli.errors import InputError
 from softmax_cli.reading.text import quantity
-from softmax_cli.reading.text.number import LITERAL, read_literal
+from softmax_cli.reading.text.literal import LITERAL, read_literal
 from softmax_cli.reading.text.quantity import Quantity
 from softmax_cli.reading.text.scanner import Scanner
 from softmax_cli.text import quoted
@@ -40,13 +40,14 @@ _E = re.compile(rf"(?:{_MODULE}?e|\\mathrm\{{e\}})(?![A-Za-z0-9_.])")
 _FRAC = re.compile(r"\\[dt]?frac *(?=\{)")
 _FUNCTION = re.compile(
     rf"(?:\\|{_MODULE})?"
-    r"(ln|exp|sqrt|log(?:2|10)(?=\()|log_\{?(?:2|10|e)\}?|(?<=\.)log)(?![a-z]) *|(√)"
+    r"(ln|exp|sqrt|log(?:2|10)(?=\()|log_\{?(?:2|10|e)\}?|(?<=\.)log)(?![a-z]) *|(√)",
+    re.I,
 )
 _SIGN = re.compile(r"[-+]")
 _PLUS_OR_MINUS = re.compile(r" *([-+]) *")
 _SLASH = re.compile(r" */ *")
-_FACTOR_NEXT = r"(?=e\^|e\*\*|\\?(?:ln|exp|sqrt)\b|√)"
-_TIGHT_TIMES = re.compile(rf"{_TIMES}(?=\S)|{_FACTOR_NEXT}")
+_FACTOR_NEXT = r"(?=e\^|e\*\*|\\?(?i:ln|exp|sqrt)\b|√)"
+_TIGHT_TIMES = re.compile(rf"{_TIMES}(?=\S)(?!\[|\\begin|\\left\W*\\begin)|{_FACTOR_NEXT}")
 _SPACED_TIMES = re.compile(rf" *(?:{_TIMES} *|{_FACTOR_NEXT})")
 _TO_THE = r"(?:\^(?! *\{? *(?:[T⊤]|\\(?:top|intercal|math|text)))|\*\*)"
 _POWER = re.compile(rf" *{_TO_THE} *")
@@ -73,7 +74,10 @@ _CAUSES = (
 )  # fmt: skip
 
 
-def read_formula(text: str, decimal_comma: bool) -> Decimal:
+def read_number(text: str, *, decimal_comma: bool = False) -> Decimal:
+    """Text that holds one number and nothing else, such as a cell."""
+    if LITERAL.fullmatch(text):
+        return read_literal(text)
     scanner = Scanner(text.strip(), decimal_comma=decimal_comma)
     if scanner.finished:
         raise InputError("it is empty. Fill it in, with 0 if that is meant.")
@@ -81,6 +85,15 @@ def read_formula(text: str, decimal_comma: bool) -> Decimal:
     if not scanner.finished:
         raise InputError(f"{quoted(text)} is not a number. Write one such as -0.25.")
     return value
+
+
+def is_number(cell: str) -> bool:
+    """In a table, a lone e is a name: the fifth of a, b, c, d, e."""
+    try:
+        read_number(cell, decimal_comma=True)
+    except InputError:
+        return False
+    return cell != "e"
 
 
 def scan_number(scanner: Scanner) -> Decimal:
@@ -168,7 +181,7 @@ class _Formula:
         if scanner.take(_FRAC):
             return self.quotient(self.argument(), self.argument())
         if function := scanner.take(_FUNCTION):
-            return self.call(function[1] or "sqrt")
+            return self.call((function[1] or "sqrt").lower())
         if scanner.peek(_OPEN) and (may_be_sum or opens_a_formula(scanner)):
             return self.argument()
         not_a_number(scanner, self.start)

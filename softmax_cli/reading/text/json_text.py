@@ -114,7 +114,8 @@ def _explained(error: json.JSONDecodeError) -> str:
     )
     left = printable(before[-error.colno + 1 :][-40:].expandtabs(1)) if error.colno > 1 else ""
     right = printable(re.split(r"[\r\n]", after[:30])[0])
+    line = f"line {error.lineno}, " if "\n" in error.doc.strip() else ""
     return (
-        f"broken JSON at line {error.lineno}, column {error.colno}: {cause}.\n"
+        f"broken JSON at {line}column {error.colno}: {cause}.\n"
         f"  {left}{right}\n  {' ' * len(left)}^"
     )

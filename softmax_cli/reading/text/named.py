@@ -6,13 +6,17 @@ from itertools import pairwise
 from softmax_cli.reading.text.scanner import outside_brackets
 
 # Matched against the text with the insides of brackets and quotes blanked out.
-_WORD = r"[^\W\d](?:[\w'^-]|\(_*\)|\[_*\]|\{_*\})*+"
-_WORDS = rf"(?!(?:ln|log|exp|sqrt|softmax)\(|e\^){_WORD}(?: {_WORD}){{0,5}}+(?: [0-9]+)?"
+_WORD = r"\\?[^\W\d](?:[\w'^-]|\(_*\)|\[_*\]|\{_*\})*+"
+_FORMULA = r"(?i:ln|log|exp|sqrt|softmax)\(|e\^|\\[a-z]*(?:frac|approx|ln|log|exp|sqrt|left|begin)"
+_WORDS = rf"(?!{_FORMULA}){_WORD}(?: {_WORD}){{0,5}}+(?: [0-9]+)?"
 _NAME = re.compile(
-    rf"""(?:^|(?<=[\s,;]))(?:[-*•] |and )?('_*'|"_*"|{_WORDS}|[0-9]+(?= *:)) *[:=≈]"""
+    r"(?:^|(?<=[\s,;]))(?:[-*•] |and )?"
+    rf"""('_*'|"_*"|{_WORDS}|[0-9]+(?= *(?::|=>))) *(?:=>|[:=≈])"""
 )
 # These have keywords, which name no values.
 _PRINTOUT = re.compile(r"""<\w+[.: ]|\bdtype: |\bColumns? \d|\{['"]l(?:ogits|oss)['"]: t""")
+# The marks that open, close and space out inline maths. In quotes they are part of a name.
+_MATHS_SPACING = re.compile(r"""('[^'\n]*'|"[^"\n]*")|\$|\\[,;:! ()]|\\q?quad\b""")
 _ENCLOSED = re.compile(r"\s*(?:[^\W\d]\w* *= *|dict|c)?[\[({](_*)[\])}]\.?\s*")
 
 
@@ -20,6 +24,7 @@ def named_values(text: str) -> list[tuple[str, str]]:
     """Each name with the text of its value, or nothing unless the text is two or more of them."""
     if sum(map(text.count, ":=≈")) < 2 or _PRINTOUT.search(text):
         return []
+    text = _MATHS_SPACING.sub(lambda found: found[1] or " ", text)
     outline = outside_brackets(text)
     if enclosed := _ENCLOSED.fullmatch(outline):
         text = text[enclosed.start(1) : enclosed.end(1)]
@@ -36,6 +41,14 @@ def named_values(text: str) -> list[tuple[str, str]]:
         # The first is the name of them all, as in "p = cat: 0.7, dog: 0.3".
         return named_values(text[names[0].end() :])
     return pairs if all(value for _, value in pairs) else []
+
+
+def records_in(text: str) -> list[dict[str, str]]:
+    """The entries of a printed list of dicts, or none if the text is anything else."""
+    records = re.findall(r"\{[^{}]*\}", text) if re.match(r"\s*\[[\s\[]*\{", text) else []
+    if not records or re.sub(r"\{[^{}]*\}|[][,\s]", "", text):
+        return []
+    return [{name: _unquoted(value) for name, value in named_values(each)} for each in records]
 
 
 def _unquoted(name: str) -> str:

@@ -3,8 +3,8 @@
     text  = {name "="} rows
     rows  = row {(";" | "\\\\" | line break) row}
     row   = item {("," | "&" | tab | space) item}
-    item  = number | group {transpose}
-    group = "[" rows "]" | "(" rows ")" | "{" rows "}" | "\\begin{…}" rows "\\end{…}"
+    item  = number | [number] group {transpose}
+    group = "[" rows "]" | "(" rows ")" | "{" rows "}" | "<" rows ">" | "\\begin{…}" rows "\\end{…}"
           | wrapper "(" item {"," keyword} ")" | "<" wrapper {keyword} "numpy=" item ">"
 
 Every character is either understood or refused. What the separators between items mean is
@@ -15,9 +15,13 @@ import re
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from softmax_cli.core.arithmetic import Formula, calculating
 from softmax_cli.errors import InputError
 from softmax_cli.reading.nested import Nested, as_rows, rectangular
 from softmax_cli.reading.text.formula import not_a_number, opens_a_formula, scan_number
+from softmax_cli.reading.text.quantity import Quantity
 from softmax_cli.reading.text.scanner import Scanner
 from softmax_cli.reading.text.separators import Item, into_rows, uses_decimal_commas
 
@@ -41,10 +45,17 @@ _TRANSPOSE = re.compile(
 _TRANSPOSED_NAME = re.compile(r"\^.*(T|\\top|\\intercal)|[._]T\b|\.t\(|['ᵀ]|(?i:transpose)")
 _FULL_STOP = re.compile(r"(?<=[\])}])\.(?=[\s$]*\Z)")
 _BRACKET = re.compile(
-    r"[\[({]|c\(|\\\{|\\begin\{([bpB]?matrix|smallmatrix)\}|\\begin\{(array)\}\{[lcr ]*\}"
+    r"[\[({⟨]|<(?![A-Za-z])|c\(|\\\{|\\langle\b"
+    r"|\\begin\{([bpB]?matrix|smallmatrix)\}|\\begin\{(array)\}\{[lcr ]*\}"
 )
 _CLOSERS = {"c(": ")", "[": "]", "(": ")", "{": "}", "\\{": "\\}"}
-_ANY_CLOSER = re.compile(r"[\])}>]|\\\}|\\end\{\w*\}|\Z")
+_CLOSERS |= {"<": ">", "⟨": "⟩", "\\langle": "\\rangle"}
+# What joins a factor to the matrix that it multiplies. A bare space joins it only to LaTeX's.
+_TIMES_A_GROUP = re.compile(
+    r"(?: *(?:[×·⋅*]|\\times|\\cdot) *)?(?:\\left)?(?=\[)|(?:\s|[×·⋅*]|\\times|\\cdot|\\[,;!])*+"
+    r"(?:\\left(?=[\[(])|(?=\\begin))"
+)
+_ANY_CLOSER = re.compile(r"[\])}>⟩]|\\\}|\\rangle|\\end\{\w*\}|\Z")
 _WRAPPER = re.compile(
     r"(?:(?:np|numpy|jnp|torch|tf|nn|sp|sympy|torch\.nn)\.)?"
     r"((?:as)?array|Array|[Mm]atrix|(?:Float)?[Tt]ensor|Parameter|constant|Variable"
@@ -137,12 +148,25 @@ class _Parser:
         elif opening := scanner.take(_ANGLED):
             read = self.angled
         else:
-            return scan_number(scanner)
+            return self.number(depth)
         with scanner.nested():
             value = read(opening, depth)
         while isinstance(value, list) and scanner.take(_TRANSPOSE):
             value = as_rows(rectangular(value)).T.tolist()
         return value
+
+    def number(self, depth: int) -> Nested:
+        """Or a matrix, where the number is a factor before one."""
+        scanner = self.scanner
+        number = scan_number(scanner)
+        end = scanner.at
+        if depth or not scanner.take(_TIMES_A_GROUP) or opens_a_formula(scanner):
+            scanner.at = end
+            return number
+        group = np.atleast_1d(rectangular(self.item(depth)))
+        with calculating():
+            products = [_times(number, entry) for entry in group.flat]
+        return list(np.reshape(np.array(products), group.shape).tolist())
 
     def bracketed(self, opening: re.Match[str], depth: int) -> Nested:
         environment = opening[1] or opening[2]
@@ -200,6 +224,13 @@ class _Parser:
         scanner.fail(
             f"{scanner.word(scanner.at)} stands where {closer} should", "Check the brackets."
         )
+
+
+def _times(factor: Decimal, entry: Decimal) -> Decimal:
+    def typed(number: Decimal) -> Quantity:
+        return Quantity(number, Decimal(number.leeway) if isinstance(number, Formula) else None)
+
+    return typed(factor).times(typed(entry)).as_typed()
 
 
 def _fits(values: Any, integer_type: str) -> bool:

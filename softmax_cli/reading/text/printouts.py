@@ -3,8 +3,9 @@
 import re
 
 from softmax_cli.errors import InputError
-from softmax_cli.reading.text.number import LITERAL
+from softmax_cli.reading.text.literal import LITERAL
 from softmax_cli.reading.text.scanner import outside_brackets
+from softmax_cli.reading.text.separators import may_be_thousands
 
 _MODEL_OUTPUT = re.compile(r"""\s*(?:\w+Output\w*\(|\{)(?s:.*?)\blogits['"]?\s*[=:]\s*""")
 # MATLAB's "2×3 single matrix", Julia's "3-element Vector{Float64}:" and SymPy's tall brackets.
@@ -17,7 +18,7 @@ _R_LINE = re.compile(r" *\[(\d{1,9})\] +([^][\n]+)(?:\n+|\Z)")
 
 
 def bare(text: str) -> str:
-    for take_off in (_model_output, _decoration, _scale_factor, _wrapped_columns, _r_positions):
+    for take_off in _TAKEN_OFF:
         text = take_off(text)
     return text
 
@@ -75,3 +76,23 @@ def _r_positions(text: str) -> str:
             raise InputError(f"the line [{position}] does not follow on. Paste the whole printout.")
         numbers += line.split()
     return " ".join(numbers)
+
+
+def _latex_commas(text: str) -> str:
+    """LaTeX's 0{,}3 is a decimal comma, unless it may mark thousands as in 1{,}000."""
+    numbers = [number.replace("{,}", ",") for number in re.findall(r"\d+\{,\}\d+", text)]
+    if numbers and (may_be_thousands(numbers) or re.search(r"\d\.\d", text)):
+        raise InputError(
+            f"the comma in {numbers[0]} can be read two ways. Write decimals with a point."
+        )
+    return text.replace("{,}", ".")
+
+
+_TAKEN_OFF = (
+    _model_output,
+    _decoration,
+    _scale_factor,
+    _wrapped_columns,
+    _r_positions,
+    _latex_commas,
+)

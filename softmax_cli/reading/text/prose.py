@@ -1,37 +1,107 @@
-"""What a student writes around an answer: working, "approx", a unit or a note on the decimals."""
+"""What a student writes around an answer: working, a sentence, class names, a unit."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
 
+from softmax_cli.errors import InputError
+from softmax_cli.reading.fillers import FILLERS, SHORT_FILLERS
 from softmax_cli.reading.text.named import named_values
 from softmax_cli.reading.text.scanner import outside_brackets
+from softmax_cli.text import quoted
 
-_ASIDES = re.compile(
+_UNIT = re.compile(r"(?i) *\(?(?:in )?(?<![a-z])(nat|bit)s?(?![a-z])\)?")
+_ON_THE_DECIMALS = re.compile(
     r"(?i)[ ,]*\(?(?:\b(?:(?:rounded|correct) )?to |(?<=[ (]))[0-9]{1,2} ?"
     r"(?:d\.? ?p\b\.?|s\.? ?f\b\.?|decimals?(?: places?)?"
     r"|sig(?:nificant|\.)? (?:figs?\b\.?|figures|digits))\)?"
-    r"| *\(?(?:in )?(?<![a-z])(?:nats?|bits?)\b(?! *[:=])\)?"
-    r"|\(?(?<!\\)\b(?:approx(?:imately|\.)?|about|roughly|around|rounded)(?![a-z])(?! *[:=])\)? *"
 )
 # Bold type, a box, or LaTeX's text, around what is meant.
 _DRESSING = re.compile(
-    r"\*\*([^\W\d][\w ]*)\*\*|\\boxed\{(.*)\}|\\(?:text|mathrm)\{( ?[a-z]{2,})\}"
+    r"(?<![\w)])\*\*([^*\n]+)\*\*(?![\w(])|\\boxed\{(.*)\}|\\(?:text|mathrm)\{( ?[A-Za-z ]{2,})\}"
 )
+_WORD = re.compile(r"(?<![\w\\])[^\W\d_]+(?:['’-][^\W\d_]+)*(?![\w(\[{^])(?:\.(?= )|,(?= ))?")
+# Working and captions are passed over unread, but never one that turns the answer round.
+_DENIAL = re.compile(r"(?i)\b(not|never|minus|isn.t|wrong)\b")
+_LIST_MARK = re.compile(r"(?m)^ *\(?([0-9]{1,3})[.)] +(?=\S)")
+_TWICE = re.compile(r"(-?[\d.]*\d)( ?%)? *\((?:or |= *|≈ *)?(-?[\d.]*\d)( ?%)?\)")
 _AND = re.compile(r"(?i),? +and +")
 _EQUALS = re.compile(r"~=|(?<![!<>])=|[≈≃≅]|\\approx\b")
 _FULL_STOP = re.compile(r"(?<![.…])\.\s*\Z")
 # A point, three numbers in a row, or tabs, where a comma may mark thousands.
 _NO_DECIMAL_COMMAS = re.compile(r"\.\d|\d,\d+,\d|\t")
+# What may stand between a class's name and a number.
+_JOINS = re.compile(r"\A(?:[\s,;/|:≈→>]|=|- |and\b)+|(?:[\s,;/|:≈→]|=|\band)+\Z")
+
+
+def unit_in(text: str) -> str:
+    """The last one named, since any before it belongs to the working."""
+    units = _UNIT.findall(text)
+    return f"{units[-1].lower()}s" if units else ""
+
+
+def refuse_denial(text: str) -> None:
+    if denial := _DENIAL.search(text):
+        raise InputError(f"{quoted(denial[0])} may change the meaning. Give only the answer.")
+
+
+def without_words(text: str) -> str:
+    """Less its dressing, its unit, a note on the decimals, and filler words."""
+    text = _ON_THE_DECIMALS.sub(" ", _UNIT.sub(" ", _DRESSING.sub(r"\1\2\3", text)))
+    is_sentence = any(word.lower().rstrip(".,") in FILLERS for word in _WORD.findall(text))
+    fillers = FILLERS | SHORT_FILLERS if is_sentence else FILLERS
+    text = _WORD.sub(lambda word: "" if word[0].lower().rstrip(".,") in fillers else word[0], text)
+    text = _TWICE.sub(_once, re.sub(r"\( *\)", "", text))
+    return _FULL_STOP.sub("", text.strip()).strip(" ,:").removeprefix("~ ")
 
 
 def meanings(text: str) -> Iterator[str]:
-    """The text as it stands, then as it may be meant. The shape that is wanted picks one."""
-    yield text
-    plain = _FULL_STOP.sub("", _ASIDES.sub(" ", _DRESSING.sub(r"\1\2\3", text)).strip())
+    """What the text may mean, if not what it says as it stands. The shape wanted picks one."""
+    plain = without_words(_LIST_MARK.sub(r"\1: ", text) if "\n" in text.strip() else text)
     plain = _AND.sub(", " if ", " in _AND.sub("", plain) else " ", plain)
     spellings = [plain] if _NO_DECIMAL_COMMAS.search(plain) else [plain, _with_points(plain)]
     results = (result for spelling in spellings for result in _less_working(spelling))
     yield from (result for result in dict.fromkeys(results) if result != text)
+
+
+def split_at_names(
+    text: str, names: Sequence[str], index_of: Callable[[str], int]
+) -> tuple[list[int], list[str]]:
+    """The classes that the text names, and what stands before, between and after them."""
+    words = sorted((name.strip() for name in names if re.search(r"[^\W\d]", name)), key=len)
+    name = "|".join([r"class[ :#_]*[0-9]+(?![.,]?[0-9])", *map(re.escape, reversed(words))])
+    mention = rf"""(?<!\w)(?:(?:p|pr|prob)[_(\[{{]+(?:y *= *)?)?['"]?({name})(?!\w)['"]?"""
+    first, *others = re.split(mention, _DRESSING.sub(r"\1\2\3", text), flags=re.I)
+    classes, pieces = list[int](), [_trimmed(first)]
+    for index, piece in zip(map(index_of, others[::2]), others[1::2], strict=True):
+        # "Class 0 (cat)" names one class twice.
+        if classes[-1:] == [index] and not pieces[-1]:
+            pieces.pop()
+        else:
+            classes.append(index)
+        pieces.append(_trimmed(piece))
+    return classes, pieces
+
+
+def _trimmed(piece: str) -> str:
+    """Less words, and the halves of any brackets that stood around a name."""
+    piece = _JOINS.sub("", re.sub(r"\A[\])}\s]+|[\[({\s]+\Z", "", without_words(piece)))
+    if piece.count(")") > piece.count("("):
+        piece = _JOINS.sub("", piece.removesuffix(")"))
+    return "" if re.fullmatch(r"[^\W\de]|\.", piece) else piece
+
+
+def _once(twice: re.Match[str]) -> str:
+    """0.318 (31.8%) is one number, if the two agree."""
+    first, percent, second, other_percent = twice.groups("")
+    if bool(percent) == bool(other_percent) or first.count(".") > 1 or second.count(".") > 1:
+        return twice[0]
+    a, b = (
+        Decimal(n).scaleb(-2 if sign else 0)
+        for n, sign in [(first, percent), (second, other_percent)]
+    )
+    half_a_digit = max(Decimal("0.5").scaleb(int(n.as_tuple().exponent)) for n in (a, b))
+    return first + percent if abs(a - b) <= half_a_digit else twice[0]
 
 
 def _with_points(text: str) -> str:

@@ -15,6 +15,10 @@ _QUOTED_OR_BRACKET = re.compile(r"""(?<![\w\])])(['"])[^\n]{0,200}?\1|[][(){}]""
 _WORD_EDGE = re.compile(r"[\s,;&\[\]]")
 
 
+class NotANumber(InputError):
+    """Text that the grammar does not take, as against numbers that do not fit."""
+
+
 def plain(text: str) -> str:
     """With one kind of line break, dash and apostrophe."""
     return (
@@ -82,6 +86,6 @@ class Scanner:
         at = self.at if at is None else at
         line, column = self.text.count("\n", 0, at) + 1, at - self.text.rfind("\n", 0, at)
         place = f"line {line}, character {column}" if "\n" in self.text else f"character {column}"
-        raise InputError(
+        raise NotANumber(
             f"{fault} ({place}). {fix}" if _WORD_EDGE.search(self.text) else f"{fault}. {fix}"
         )

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from softmax_cli.reading.nested import Nested
-from softmax_cli.reading.text.number import LITERAL
+from softmax_cli.reading.text.literal import LITERAL
 from softmax_cli.reading.text.scanner import Scanner
 
 _NUMPY_LINE_WIDTH = 75
@@ -48,6 +48,12 @@ def uses_decimal_commas(scanner: Scanner) -> bool:
 def may_be_thousands(numbers: Sequence[str]) -> bool:
     """Whether none of these numbers with commas shows, as 0,5 or 1,25 would, what the comma is."""
     return all(re.fullmatch(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}", number) for number in numbers)
+
+
+def may_have_decimal_commas(text: str, rows: int) -> bool:
+    """Whether rows of two, as in `2,5; 1,5`, may each be one number."""
+    has_rows_in_brackets = re.search(r"[])}][\s,;]*[\[({]", text)
+    return not has_rows_in_brackets and len(re.findall(r"(?<![\d.])\d+,\d++(?!\.\d)", text)) == rows
 
 
 def into_rows(

@@ -5,12 +5,14 @@ import re
 
 from softmax_cli.core.arithmetic import Array, is_exact
 from softmax_cli.errors import InputError
-from softmax_cli.reading.nested import rectangular
-from softmax_cli.reading.readings import Reading, float_type
+from softmax_cli.reading.nested import as_rows, rectangular
+from softmax_cli.reading.readings import WITH_DECIMAL_COMMAS, Reading, float_type
+from softmax_cli.reading.tables.printed import bare_rows, printed_table
 from softmax_cli.reading.text import printouts
 from softmax_cli.reading.text.long_text import LONG, long_block
 from softmax_cli.reading.text.pasted import read_pasted
 from softmax_cli.reading.text.scanner import plain
+from softmax_cli.reading.text.separators import may_have_decimal_commas
 
 # PyTorch prints 4 decimals and numpy 8. Fewer were typed, or are exact.
 _PRINTED_DECIMALS = 4
@@ -27,26 +29,22 @@ def read_text(text: str, matrix: bool, as_typed: bool) -> list[Reading]:
             value, name = read_pasted(text, matrix=matrix)
             array = rectangular(value)
         except InputError:
-            if "\n" not in text.strip():
-                raise
-            from softmax_cli.reading.tables.printed import printed_table
-
-            if readings := printed_table(text):
+            if "\n" in text.strip() and (readings := printed_table(text)):
                 return readings
             raise
     around = text if len(text) < LONG else text[:200] + text[-200:]
+    is_bare = not re.search(r"[\[({]", re.sub("(?m)^# .*", "", around))
+    if is_bare and array.ndim and (array.ndim == 2 or text.startswith("# ")):
+        return bare_rows(text, Reading(as_rows(array)))
     reading = Reading(
         array,
-        names_are_unsure=True,
         often_by_class=bool(re.search(r"\btensor\(|\btorch\.", around)),
         printed=_printed_to(array) if _PRINTOUT.search(around) else 0.0,
         stored_as=float_type(around),
     ).headed(tuple(name.split()))
-    if array.ndim != 2 or re.search(r"[\[({]", around):
-        return [reading]
-    from softmax_cli.reading.tables.printed import bare_rows
-
-    return bare_rows(text, reading)
+    if array.shape[1:] == (2,) and may_have_decimal_commas(text, len(array)):
+        return [reading._replace(may_be_vector=WITH_DECIMAL_COMMAS)]
+    return [reading]
 
 
 def _long(text: str) -> Array | None:

@@ -1,4 +1,4 @@
-"""One number. A Decimal keeps the precision that it was typed with: 0.50 is not 0.5."""
+"""A number in digits. A Decimal keeps the precision that it was typed with: 0.50 is not 0.5."""
 
 import re
 from decimal import Decimal
@@ -8,25 +8,6 @@ from softmax_cli.errors import InputError
 from softmax_cli.text import quoted
 
 LITERAL = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
-
-
-def read_number(text: str, *, decimal_comma: bool = False) -> Decimal:
-    """Text that holds one number and nothing else, such as a cell."""
-    if LITERAL.fullmatch(text):
-        return read_literal(text)
-    # Most problems have only literals, and start sooner without the grammar.
-    from softmax_cli.reading.text.formula import read_formula
-
-    return read_formula(text, decimal_comma)
-
-
-def is_number(cell: str) -> bool:
-    """In a table, a lone e is a name: the fifth of a, b, c, d, e."""
-    try:
-        read_number(cell, decimal_comma=True)
-    except InputError:
-        return False
-    return cell != "e"
 
 
 def read_literal(literal: str) -> Decimal:
