@@ -1,7 +1,8 @@
 """Problems for pencil and paper, made from a seed.
 
 Teachers hand out seeds, so nothing here may change what a seed gives. That is why the mistakes
-are listed by name, and why only `random()` is used: Python keeps its sequence the same.
+are worked here and not by the marker, and why only `random()` is used: Python keeps its
+sequence the same.
 """
 
 import random
@@ -10,28 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import calculating
-from softmax_cli.core.plan import Plan
-from softmax_cli.core.problem import Layer, Problem
-from softmax_cli.marking.catalogue import mistakes
-from softmax_cli.marking.trial import Trial
-from softmax_cli.marking.ways import plain_way
+from softmax_cli.core.arithmetic import Array
 
-_TO_TELL_APART = {
-    ("bias_omitted", "logits", None),
-    ("bias_subtracted", "logits", None),
-    ("transposed_weights", "dot_products", None),
-    ("relu_on_logits", "logits", None),
-    ("negated_logits", "logits", None),
-    ("exp_skipped", "exp", None),
-    ("max_after_exp", "exp", None),
-    ("wrong_exp_base", "exp", 10),
-    ("wrong_exp_base", "exp", 2),
-    ("raw_denominator", "sum", None),
-    ("not_normalized", "probabilities", None),
-    ("sigmoid", "probabilities", None),
-    ("softmax_twice", "probabilities", None),
-}
 # Large enough that a step shows at 3 decimals.
 LEARNING_RATE = 0.5
 _APART = 0.03
@@ -79,14 +60,22 @@ def _smallest_gap(drawn: dict[str, Any]) -> float:
     has_close_leaders = logits[-1] - logits[-2] < 0.095
     if has_close_leaders or np.abs(logits).max() > 3.005 or abs(logits.sum()) < 0.195:
         return -1.0
-    plan = Plan(Problem("hidden", hidden, (Layer(weights, bias),)))
-    suspects = [
-        (mistake,)
-        for mistake in mistakes(plan, "probabilities")
-        if (mistake.id, *mistake.sites, mistake.detail) in _TO_TELL_APART
-        if mistake.id != "transposed_weights" or len(weights) == len(weights.T)
-    ]
-    answers = Trial(plan, plain_way("none"), 0, [(), *suspects])["probabilities"]
-    with calculating():
+    with np.errstate(all="ignore"):
+        answers = _right_and_mistaken(hidden[0], weights, bias[0])
         gaps = [np.abs(one - other).max() for one, other in combinations(answers, 2)]
     return round(float(np.nan_to_num(gaps).min()), 9)
+
+
+def _right_and_mistaken(hidden: Array, weights: Array, bias: Array) -> list[Array]:
+    """The probabilities, and what the common mistakes make of them."""
+
+    def shares(values: Array) -> Array:
+        return np.asarray(values / values.sum())
+
+    dots = hidden @ weights
+    z = dots + bias
+    logits = [z, dots, dots - bias, np.maximum(z, 0), -z, z * np.log(10), z * np.log(2)]
+    logits += [weights @ hidden + bias] if len(weights) == len(weights.T) else []
+    logits += [shares(np.exp(z))]
+    others = [shares(z), shares(np.exp(z) - z.max()), np.exp(z) / z.sum(), np.exp(z)]
+    return [*(shares(np.exp(each)) for each in logits), *others, 1 / (1 + np.exp(-z))]
