@@ -48,6 +48,15 @@ def one_layer(rng, classes):
     return problem if fits_on_paper(problem) else one_layer(rng, classes)
 
 
+def batch(rng, classes):
+    """Several samples through one layer."""
+    inputs, samples, places = rng.randint(2, 4), rng.randint(2, 4), rng.choice([0, 1, 1, 2])
+    problem = {"hidden": numbers(rng, (samples, inputs), -1, 2, places)}
+    problem["targets"] = [rng.randrange(classes) for _ in range(samples)]
+    problem |= layer(rng, 2, inputs, classes, places)
+    return problem if fits_on_paper(problem) else batch(rng, classes)
+
+
 def two_layers(rng, classes):
     inputs, units, places = rng.randint(2, 3), rng.randint(2, 4), rng.choice([0, 1, 1, 2])
     samples = rng.choice([1, 1, 1, 2, 3])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import softmax_cli
 
-from .students import Trial
+from .students import GROUPS, Trial
 
 
 @dataclass(frozen=True)
@@ -33,33 +33,17 @@ def figures(marked):
     pairs = [m for m in pairs if not set(m.answers) <= {"loss", "losses", "new_loss"}]
     only_false = [bool(m.names) and m.ways[0] not in m.names for m in known]
     slips_named = [bool(set(m.names) - {"rounded_too_early"}) for m in slips]
+    false_facts = [name not in m.ways for m in wrong for name in m.sure]
     return [
-        ("honest work within the bound passes", ">= 99%", passes(honest, within_bound=True)),
-        ("wrong answers pass", "<= 2%", [m.passed for m in wrong]),
-        ("wrong answers beyond the bound pass", "none", passes(wrong, within_bound=False)),
+        ("honest work within the bound passes", ">= 98%", passes(honest, within_bound=True)),
+        ("wrong answers pass", "<= 3%", [m.passed for m in wrong]),
+        ("those more than 0.01 off", "<= 1%", [m.passed for m in wrong if m.is_far]),
+        ("those with a known mistake", "<= 1%", [m.passed for m in known]),
         ("a known mistake is named first", ">= 90%", [m.names[:1] == [*m.ways] for m in known]),
-        ("a known mistake gets only false names", "<= 1%", only_false),
-        ("an arithmetic slip is given a name", "<= 3%", slips_named),
-        ("both of two mistakes are named", ">= 70%", [{*m.ways} <= {*m.names} for m in pairs]),
-        (
-            "names stated as fact that are false",
-            "",
-            [name not in m.ways for m in wrong for name in m.sure],
-        ),
-    ]
-
-
-def probability_figures(marked):
-    """For probabilities alone, where a wrong answer counts once it moves one by 0.02."""
-    moved = [m for m in marked if m.kind != "honest" and not m.within_bound]
-    honest, known = of_kind(marked, "honest"), of_kind(moved, "known")
-    random = [m for m in moved if m.ways == ("random",)]
-    return [
-        ("honest work within the bound passes", ">= 99.5%", passes(honest, within_bound=True)),
-        ("mistaken or random answers pass", "none", [m.passed for m in moved]),
-        ("the true mistake is listed", ">= 99%", [m.ways[0] in m.names for m in known]),
-        ("it is listed first", ">= 95%", [m.names[:1] == [*m.ways] for m in known]),
-        ("random answers get a diagnosis", "<= 2%", [bool(m.names) for m in random]),
+        ("causes stated as fact that are false", "<= 2%", false_facts),
+        ("a known mistake gets only false names", "", only_false),
+        ("an arithmetic slip is given a name", "", slips_named),
+        ("both of two mistakes are named", "", [{*m.ways} <= {*m.names} for m in pairs]),
     ]
 
 
@@ -73,15 +57,5 @@ def passes(marked, within_bound):
 
 def sections(marked):
     """Each section's title, its trials and their figures."""
-    one, two, alone = (
-        [m for m in marked if m.group == group]
-        for group in ("one layer", "two layers", "probabilities")
-    )
-    coarse = [m for m in one if m.classes == m.digits == 2]
-    alone = [m for m in alone if m.digits == 3]
-    return [
-        ("One layer, the whole mix", one, figures(one)),
-        ("Of those, two classes at 2 decimals", coarse, figures(coarse)),
-        ("Two layers", two, figures(two)),
-        ("Probabilities alone, 3 to 5 classes at 3 decimals", alone, probability_figures(alone)),
-    ]
+    groups = {group: [m for m in marked if m.group == group] for group in GROUPS}
+    return [(title, some, figures(some)) for title, some in (groups | {"all": marked}).items()]

@@ -9,6 +9,12 @@ from . import honest, problems, wrong
 from .truth import Truth, is_finite
 from .working import MAX_SHIFT, NO_SHIFT, Working
 
+# For each group: what makes a problem, and how many times fewer of them there are.
+GROUPS = {
+    "one layer": (problems.one_layer, 1),
+    "two layers": (problems.two_layers, 3),
+    "a batch": (problems.batch, 3),
+}
 STUDENTS_PER_PROBLEM = {"honest": 5, "known": 3, "pair": 2, "slip": 3, "guess": 1, "unknown": 1}
 CLASS_SHARES = {"honest": 6, "known": 4, "slip": 1.5, "guess": 0.5}
 CHANGES = {"slip": wrong.slips, "guess": wrong.guesses, "unknown": wrong.unknown}
@@ -22,27 +28,26 @@ DRAWS = 100  # Enough to find a way that shows in the answer, wherever there is 
 class Trial:
     problem: dict
     answers: dict
-    group: str  # "one layer", "two layers", "probabilities" or "sheet"
+    group: str  # a key of GROUPS, or "sheet"
     kind: str  # a key of STUDENTS_PER_PROBLEM
     ways: tuple  # the name of the way or the id of the mistake; two ids for a pair
     digits: int
     classes: int
     within_bound: bool
+    is_far: bool  # more than 0.01 off
     both_show: bool  # for a pair: the answer is not what either mistake gives alone
 
 
 def trials(count, seed=1):
     """Students on `count` one-layer problems, and on a third as many in each other group."""
-    for group, share in (("one layer", 1), ("two layers", 3), ("probabilities", 3)):
+    for group, (make, share) in GROUPS.items():
         rng = random.Random(f"{group} {seed}")
-        make = problems.two_layers if group == "two layers" else problems.one_layer
-        narrow = group == "probabilities"
         for _ in range(count // share):
-            problem = make(rng, rng.randint(3 if narrow else 2, 5))
-            questions = {("probabilities",): 1} if narrow else problems.questions(problem)
+            problem = make(rng, rng.randint(2, 5))
+            questions = problems.questions(problem)
             for kind, students in STUDENTS_PER_PROBLEM.items():
                 for _ in range(students):
-                    digits = 3 if narrow else rng.randint(2, 4)
+                    digits = rng.randint(2, 4)
                     if trial := draw(rng, problem, questions, group, kind, digits):
                         yield trial
 
@@ -84,8 +89,9 @@ def draw(rng, problem, questions, group, kind, digits):
             both_show = kind == "pair" and calculator.answers(problem, stages, changes) not in alone
             typed_digits = 1 if "over_rounded" in ways else digits
             classes = Working(problem).logits.shape[1]
+            nearness = within_bound, not truth.is_within(answers, bound=0.01)
             return Trial(
-                problem, answers, group, kind, ways, typed_digits, classes, within_bound, both_show
+                problem, answers, group, kind, ways, typed_digits, classes, *nearness, both_show
             )
     return None
 
