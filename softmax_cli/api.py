@@ -3,7 +3,7 @@
 Each entry point is `calculating`, so that the caller's decimal context is neither used nor changed.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from types import SimpleNamespace
 from typing import Any
@@ -23,7 +23,7 @@ from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.reading.fields import named_fields
 from softmax_cli.reading.problem import read_problem
 from softmax_cli.reading.settings import whole_number
-from softmax_cli.render.data import solution_data
+from softmax_cli.render.data import solution_data, strict
 from softmax_cli.render.markdown import markdown
 from softmax_cli.render.marking_data import marking_data
 
@@ -32,13 +32,21 @@ class Result(SimpleNamespace):
     """The keys of the command's JSON, as attributes. It prints as the command's tables, and a
     notebook shows it as Markdown."""
 
-    __slots__ = ("_page", "_screen")
+    __slots__ = ("_data", "_page", "_screen")
 
     def __init__(
-        self, data: dict[str, Any], screen: Callable[[], Document], page: Callable[[], Document]
+        self,
+        data: dict[str, Any],
+        screen: Callable[[], Document],
+        page: Callable[[], Document],
+        absent: Iterable[str] = (),
     ) -> None:
-        super().__init__(**data)
-        self._screen, self._page = screen, page
+        super().__init__(**dict.fromkeys(absent) | data)
+        self._data, self._screen, self._page = data, screen, page
+
+    def to_dict(self) -> dict[str, Any]:
+        """The command's JSON, in plain lists and numbers."""
+        return dict(strict(self._data))
 
     @calculating()
     def __str__(self) -> str:
@@ -48,7 +56,9 @@ class Result(SimpleNamespace):
 
     @calculating()
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (vars(self), partial(list, self._screen()), partial(list, self._page()))
+        documents: tuple[Callable[[], Document], ...]
+        documents = partial(tuple, self._screen()), partial(tuple, self._page())
+        return type(self), (self._data, *documents, list(vars(self)))
 
     @calculating()
     def _repr_markdown_(self) -> str:
@@ -73,8 +83,8 @@ def explain(
     method = Method(round_steps, not no_shift, gradients, jacobian)
     solution = Solution(_problem(problem, sample), method)
     lesson = partial(explanation, solution, _whole("top", top, 1))
-    absent = dict.fromkeys([*STAGES, "layout", "labels", "label"])
-    return Result(absent | solution_data(solution), lesson, partial(lesson, on_screen=False))
+    page, absent = partial(lesson, on_screen=False), [*STAGES, "layout", "labels", "label"]
+    return Result(solution_data(solution), lesson, page, absent)
 
 
 @calculating()

@@ -14,7 +14,7 @@ import pytest
 from support import ROOT, SAMPLE
 
 from softmax_cli.core.known_stages import STAGES
-from softmax_cli.marking.marker import Verdict
+from softmax_cli.marking.marks import Verdict
 from softmax_cli.reading.arrays import read_plain
 from softmax_cli.reading.fields import KEYS, SPELLINGS
 

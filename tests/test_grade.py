@@ -123,9 +123,8 @@ def test_records_are_carried(grade):
 
 def test_what_is_left_out_on_purpose_is_still_named(grade):
     sheet = f"name,logits,Q1\nA,9 9 9,{RIGHT}\n"
-    for options in ([], ["--ask", "p"]):
-        ran = grade(sheet, "--column", "p=Q1", *options)
-        assert (ran.status, "Not marked" in ran.err, '"logits"' in ran.err) == (0, True, True)
+    ran = grade(sheet, "--column", "p=Q1")
+    assert (ran.status, "Not marked" in ran.err, '"logits"' in ran.err) == (0, True, True)
     assert grade(sheet, "--ask", "p").refused("asks for probabilities", "probabilities=Q1")
 
 

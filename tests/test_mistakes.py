@@ -131,6 +131,20 @@ def test_two_mistakes_that_fit_only_together(check):
     )
 
 
+def test_two_at_once_are_never_stated_as_fact(check):
+    assert not any(each["sure"] for each in check(str(expit(H @ W).round(6)))["mistakes"])
+
+
+def test_a_cause_that_a_later_answer_belies_is_not_stated_as_fact(check):
+    assert check("z=0.2 0.14 -0.2", "p=0.383 0.361 0.257")["mistakes"][0]["sure"]
+    assert not check("z=0.2 0.14 -0.2", "p=0.557 0.318 0.124")["mistakes"][0]["sure"]
+
+
+def test_a_sentence_belongs_to_its_mistake(check):
+    (mistake,) = check("0.3635 0.6365 0", flags=["--top-k", 2])["mistakes"]
+    assert (mistake["id"], "another order" in mistake["message"]) == ("classes_reordered", True)
+
+
 def test_a_match_that_could_be_chance_is_not_stated_as_fact(check):
     (sure,) = check("0.383 0.361 0.257")["mistakes"]
     unsure, *_ = check("loss=0.96", flags=TARGET)["mistakes"]
@@ -160,8 +174,9 @@ def test_a_mistake_that_reaches_two_stages_is_made_once(check):
         (["z=2.2 1.64 0.7", "loss=7.77"], "exp="),
         (["p=0.557 0.318 0.124", "loss=7.77"], "this very step"),
         (["p=0.557 0.318 0.124", "dh=7 8 9.9"], "grad_logits="),
+        (["loss=0.585", "dz=7 8 9.9"], "this very step"),
         (["max=2.2", "exp=1 0.411 0.223"], "logits="),
-        (["exp=1 0.571 0.223", "prediction=2"], "probabilities="),
+        (["exp=1 0.571 0.223", "prediction=2"], "this very step"),
     ],
 )
 def test_with_no_diagnosis_it_says_what_to_send(check, answers, advice):

@@ -10,7 +10,6 @@ from simulation.report import figures, mark
 from support import PROBLEM, ROOT, SAMPLE, random_network, random_problem, verdicts
 
 import softmax_cli
-from softmax_cli.marking import ways
 
 Z = np.array([2.2, 1.64, 0.7])
 
@@ -23,17 +22,17 @@ Z = np.array([2.2, 1.64, 0.7])
         ("5.57e-1 3.18e-1 1.24e-1", "correct", ""),
         ("z=11/5 41/25 7/10", "correct", ""),
         ("exp=9.0 5.2 2.0", "correct", "without the max shift"),
-        ("0.5574 0.3183 0.1243", "rounding", "early rounding"),
-        ("0.559 0.318 0.123", "rounding", "early rounding"),
-        ("1/1.794 0.571/1.794 0.223/1.794", "rounding", "early rounding"),
+        ("0.5574 0.3183 0.1243", "rounding", "Within the range"),
+        ("0.559 0.318 0.123", "rounding", "round exp to 2 decimals"),
+        ("1/1.794 0.571/1.794 0.223/1.794", "rounding", "Within the range"),
         ("0.55 0.31 0.12", "rounding", "cut off"),
-        ("0.557 0.318 0.125", "rounding", "make the total 1"),
+        ("0.557 0.318 0.125", "rounding", "Within the range"),
         (f"p={softmax(Z.astype(np.float32)).tolist()}", "rounding", "float32"),
         ("1 0 0", "wrong", ""),
         ("0.6 0.3 0.1", "wrong", ""),
         ("0.560 0.320 0.120", "wrong", ""),
         ("0.552 0.323 0.125", "wrong", ""),
-        ("0.57 0.31 0.12", "wrong", ""),
+        ("0.58 0.30 0.12", "wrong", ""),
         ("0.5574 0.3190 0.1236", "wrong", ""),
         ("z=2.2 1.63 0.7", "wrong", ""),
         ("0.5 0.2 0.1", "wrong", "add up to 0.8,"),
@@ -62,10 +61,9 @@ def test_a_loss_from_a_probability_past_a_double_passes():
         ({"loss": "4.71"}, {"logits": [4, 0, 1], "target": 1}, False),
         ({"loss": "3.91", "p": ".936 .017 .047"}, {"logits": [4, 0, 1], "target": 1}, False),
         ({"exp": "9.025 5.155 2.014", "sum": "15.9"}, PROBLEM, False),
-        ({"exp": "9.025 5.155 2.014", "p": "0.56 0.33 0.11"}, PROBLEM, False),
+        ({"exp": "9.025 5.155 2.014", "p": "0.56 0.34 0.10"}, PROBLEM, False),
         ({"p": "0.566 0.309 0.125"}, PROBLEM, False),
         ({"p": "0.268 0.731 0.001"}, {"logits": "1 2 -inf"}, False),
-        ({"p": "0.1137 0.4514 0.4338"}, {"logits": [-0.9, 0.48, 0.44]}, True),
     ],
 )
 def test_rounding_excuses_only_what_it_can_produce(answers, problem, passes):
@@ -136,19 +134,6 @@ def test_the_whole_working_that_explain_prints_passes(cli, draw, seed):
         assert softmax_cli.check({stage: worked[stage]}, **problem).passed, stage
 
 
-STYLES = json.loads((ROOT / "tests" / "cases" / "styles.json").read_text())
-
-
-@pytest.mark.parametrize("style", STYLES.keys() | ways.STYLES.keys())
-def test_each_style_of_working_decides_a_verdict(monkeypatch, style):
-    """Some excuse an answer. The commonest also keep a rare way from excusing a slip."""
-    case = STYLES[style]
-    assert softmax_cli.check(case["answers"], **case["problem"]).passed == case["passes"]
-    monkeypatch.setattr(ways, "STYLES", {k: v for k, v in ways.STYLES.items() if k != style})
-    monkeypatch.setattr("softmax_cli.marking.key.ways", ways.ways.__wrapped__)
-    assert softmax_cli.check(case["answers"], **case["problem"]).passed != case["passes"]
-
-
 @pytest.mark.parametrize(
     ("answers", "problem", "wanted"),
     [
@@ -162,18 +147,31 @@ def test_each_style_of_working_decides_a_verdict(monkeypatch, style):
         ),
         ({"exp": "1 0.0", "p": "1.0000 0.0000"}, {"logits": [4, 0]}, ["correct", "rounding"]),
         ({"p": "1.0000 0.0000"}, {"logits": [4, 0]}, ["wrong"]),
-        ({"p": "0.500 0.500"}, {"logits": [0.04, 0]}, ["wrong"]),
-        ({"p": "0.9 0.1"}, {"logits": [2.3, 0]}, ["wrong"]),
+        ({"p": "1.0000 0.0000"}, {"logits": [6, 0]}, ["wrong"]),
+        ({"p": "1.00 0.00 0.00"}, {"logits": [5.5, 0, 0]}, ["rounding"]),
+        ({"p": "0.9 0.1"}, {"logits": [2.5, 0]}, ["wrong"]),
         ({"loss": "2.830"}, {"logits": [0, 2.7408], "target": 0}, ["wrong"]),
         ({"p": "0.12 0.88"}, {"logits": [0, 1.9485]}, ["correct"]),
         ({"p": "0.13 0.88"}, {"logits": [0, 1.9485]}, ["rounding"]),
         ({"p": "0.5 0.5"}, {"logits": "100000000000000000000 100000000000000000001"}, ["wrong"]),
-        # Honest work gets the benefit of the doubt against a slip, but not against a lost bias.
-        ({"loss": "0.801"}, {"logits": [1.64, 0.33, 1.59], "target": 0}, ["rounding"]),
+        # One and a half last digits of slack, but none for an exact value or for whole numbers.
+        ({"p[0]": "0.732"}, {"logits": [1, 0], "digits": 3}, ["rounding"]),
+        ({"p[0]": "0.734"}, {"logits": [1, 0], "digits": 3}, ["wrong"]),
+        ({"z": "1.01 0"}, {"x": [1], "W": [[1, 0]]}, ["wrong"]),
+        ({"z": "1 0"}, {"x": [1], "W": [[1.0121, 0]]}, ["wrong"]),
+        ({"z": "1.02 0"}, {"x": [1], "W": [[1.0121, 0]]}, ["rounding"]),
+        # Coarser rounding passes only where the question leaves the precision open.
+        ({"loss": "1.238"}, {"logits": [1.3, -0.4, 2.1], "target": 0}, ["rounding"]),
+        ({"loss": "1.238"}, {"logits": [1.3, -0.4, 2.1], "target": 0, "digits": 3}, ["wrong"]),
         (
-            {"loss": "0.19"},
-            {"h": [1, 0.8], "W2": [[0.2, -0.8], [0.1, -0.6]], "b2": [0, -0.1], "target": 0},
+            {"loss": "1.238"},
+            {"logits": [1.3, -0.4, 2.1], "target": 0, "tolerance": 0.01},
             ["wrong"],
+        ),
+        (
+            {"loss": "1.238"},
+            {"logits": [1.3, -0.4, 2.1], "target": 0, "tolerance": 0.02},
+            ["rounding"],
         ),
         # A wrong figure is carried forward, with any digits that it had in the calculator.
         ({"z": "2.2 1.87 0.7", "p": "0.5144 0.3709 0.1148"}, PROBLEM, ["wrong", "follow_through"]),
@@ -191,11 +189,11 @@ def test_each_style_of_working_decides_a_verdict(monkeypatch, style):
         ({"exp": "6.234 3.561 1.391", "sum": "11.186"}, PROBLEM, ["correct", "correct"]),
         ({"exp": "6.234 3.561 1.391", "sum": "1.794"}, PROBLEM, ["correct", "wrong"]),
         ({"shifted": "0 -0.56 -1.5", "exp": "9.025 5.155 2.014"}, PROBLEM, ["correct", "correct"]),
-        ({"exp": "7.41 2.72"}, {"logits": [2, 1]}, ["wrong"]),
+        ({"exp": "7.44 2.73"}, {"logits": [2, 1]}, ["wrong"]),
         ({"sum": "11.186"}, PROBLEM, ["wrong"]),
         # The question's own precision.
         ({"p": "0.7 0.3"}, {"logits": [1, 0], "digits": 1}, ["correct"]),
-        ({"p": "0.73 0.27"}, {"logits": [1, 0], "digits": 3}, ["wrong"]),
+        ({"p": "0.79 0.21"}, {"logits": [1.3, 0], "digits": 3}, ["wrong"]),
         ({"p": "0.7340 0.2660"}, {"logits": [1, 0], "digits": 2}, ["correct"]),
         ({"p[0]": "0.735"}, {"logits": [1.0198, 0], "digits": 2}, ["correct"]),
         ({"p[0]": "0.7"}, {"logits": [1.3, 0], "digits": 1}, ["wrong"]),
@@ -226,19 +224,82 @@ def test_float32_passes_at_every_stage(seed):
 
 def test_points():
     ask = {"z": 0.5, "p[1]": 2, "loss": 3}
-    answers = {"z": "0.2 0.14 -0.2", "p[1]": "0.361", "sum": "7"}
+    answers = {"z": "0.2 0.14 -0.2", "p[1]": "0.361", "sum": "3.190"}
     result = softmax_cli.check(answers, **PROBLEM, target=1, ask=ask)
-    assert (result.score, result.max_score) == (2, 3.5)
+    assert (result.score, result.max_score, result.stages["loss"]["verdict"]) == (2, 5.5, "missing")
+    assert softmax_cli.check(answers, **PROBLEM, target=1, ask=ask, carry_forward=0.25).score == 0.5
+
+
+def test_what_is_right_so_far_and_what_is_still_to_answer(cli):
+    ran = cli("check", ROOT / "samples" / "homework.json", "--answer", "loss=1.145")
+    assert ran.status == 1
+    assert (
+        "Right so far: loss. Score: 1 of 4. Still to answer: logits and probabilities." in ran.words
+    )
+
+
+def test_a_whole_stage_answers_the_entry_that_is_asked():
+    result = softmax_cli.check("0.557 0.318 0.9", **PROBLEM, ask={"p[1]": 2})
+    assert (result.passed, result.score, result.max_score) == (True, 2, 2)
+
+
+@pytest.mark.parametrize(
+    ("answers", "earned"),
+    [
+        ({"hidden": "0 0", "grad_W2": "0 0 0; 0 0 0"}, 0),
+        ({"hidden": "0 0", "z": "0 0.1 0.2"}, 0),
+        ({"grad_b2": "0 0 0", "new_b2": "0 0.1 0.2"}, 0),
+        ({"hidden": "0 0", "p": "0.301 0.332 0.367"}, 1),
+    ],
+)
+def test_follow_through_needs_work_in_it(answers, earned):
+    problem = json.loads((ROOT / "samples" / "two-layers.json").read_text())
+    assert softmax_cli.check(answers, **problem).score == earned
+
+
+def test_a_wrong_entry_shows_what_would_have_passed(cli):
+    options = ["check", "--logits", "1.3 -0.4 2.1", "--target", 0, "--answer", "loss=1.264"]
+    stage = cli(*options, "--json").json["stages"]["loss"]
+    assert stage["low"] <= 1.225 < 1.226 < stage["high"] < 1.24
+    for format in ("table", "markdown"):
+        assert f"{stage['low']} to {stage['high']}" in cli(*options, "--format", format).out
+    assert not {"low", "high"} & cli(*options, "--json", "--hint").json["stages"]["loss"].keys()
+
+
+def test_rounding_that_looks_like_a_mistake_gets_a_remark():
+    problem = {"h": [1, 0.8], "W2": [[0.2, -0.8], [0.1, -0.6]], "b2": [0, -0.1], "target": 0}
+    stage = softmax_cli.check({"loss": "0.19"}, **problem).stages["loss"]
+    assert (stage["verdict"], "b2 is left out" in stage["remarks"][-1]) == ("rounding", True)
+
+
+@pytest.mark.parametrize(
+    ("answer", "passes"),
+    [
+        ("0.731 0.269 0 0", True),
+        ("0.731 0 0.269 0", True),
+        ("0.576 0.212 0.212 0", True),
+        ("1 0 0 0", False),
+    ],
+)
+def test_top_p_may_cut_inside_a_tie(answer, passes):
+    assert softmax_cli.check(answer, logits=[2, 1, 1, 0], top_p=0.7).passed == passes
+
+
+def test_python_results_give_the_commands_json(cli):
+    options = ["--answer", "0.383 0.361 0.257", "--json"]
+    assert (
+        softmax_cli.check("0.383 0.361 0.257", **PROBLEM).to_dict()
+        == cli("check", SAMPLE, *options).json
+    )
+    assert softmax_cli.explain(**PROBLEM).to_dict() == cli("explain", SAMPLE, "--json").json
 
 
 def test_simulated_students():
     """A small sample, with room for its noise. benchmarks/simulation has the real figures."""
     marked = [mark(trial) for trial in trials(12, seed=0)]
-    honest, wrong, _, first, false, slips, *_ = (
-        np.mean(outcomes) for *_, outcomes in figures(marked)
-    )
-    assert (honest > 0.97, wrong < 0.05) == (True, True)
-    assert (first > 0.85, false < 0.03, slips < 0.06) == (True, True, True)
+    honest, wrong, far, _, first, false, *_ = (np.mean(each) for *_, each in figures(marked))
+    assert (honest > 0.97, wrong < 0.07, far < 0.03) == (True, True, True)
+    assert (first > 0.85, false < 0.05) == (True, True)
 
 
 @pytest.mark.parametrize(

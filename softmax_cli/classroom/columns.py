@@ -63,9 +63,8 @@ class Columns(NamedTuple):
 
 def answer_columns(key: Key, sheet: Sheet, headings: Headings) -> Columns:
     named, ask = headings.columns(sheet.header), key.problem.ask
-    marked = {part: columns for part, columns in named.items() if part in ask or not ask}
+    marked = named
     taken = {column for columns in named.values() for column in columns}
-    unasked = {column for part in named if part not in marked for column in named[part]}
     with calculating():
         guesses = {
             column: guess
@@ -73,7 +72,9 @@ def answer_columns(key: Key, sheet: Sheet, headings: Headings) -> Columns:
             if column not in taken and (guess := _may_hold(key, sheet, column))
         }
     options = _options(key, sheet, marked, guesses)
-    if missing := [part.name for part in ask if part not in marked]:
+    if missing := [
+        part.name for part in ask if not {part, Part(part.stage, part.stage)} & marked.keys()
+    ]:
         fix = (
             f"If these are right, add:\n  {options}"
             if guesses
@@ -97,7 +98,7 @@ def answer_columns(key: Key, sheet: Sheet, headings: Headings) -> Columns:
             f"no column is named for a stage. Use {listed(key.plan.listed, 'or', limit=40)}, "
             'or map a header of your own: --column "probabilities=Question 1".'
         )
-    return Columns(marked, sorted({*guesses, *unasked}))
+    return Columns(marked, sorted(guesses))
 
 
 def _options(key: Key, sheet: Sheet, marked: dict[Part, list[int]], guesses: dict[int, str]) -> str:
@@ -176,7 +177,7 @@ def _right_for(key: Key, typed: Array) -> Iterator[str]:
             for solution in (
                 (key.solution, key.unshifted) if stage.kind in KINDS[1:] else (key.solution,)
             ):
-                if (claim.distance(floats(solution[name]).ravel()) <= claim.grain).all():
+                if (claim.distance(floats(solution[name]).ravel()) <= claim.unit).all():
                     yield name
         elif typed.size == 1 and stage.is_a("probabilities"):
             for place in np.ndindex(stage.shape):

@@ -9,7 +9,8 @@ from softmax_cli.classroom.columns import Columns
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.errors import InputError
 from softmax_cli.marking.key import Key
-from softmax_cli.marking.marker import Marking, mark
+from softmax_cli.marking.marker import mark
+from softmax_cli.marking.marks import Marking
 from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.reading.tables.cells import read_cells
 from softmax_cli.reading.tables.headings import column_of
@@ -69,7 +70,9 @@ class Grades(NamedTuple):
         return dict(Counter(id for s in self.students for id in s.mistakes).most_common())
 
     def verdicts(self, part: Part) -> Counter[str]:
-        return Counter(student.marking.marks[part].verdict for student in self.students)
+        return Counter(
+            s.marking.marks[part].verdict for s in self.students if part in s.marking.marks
+        )
 
     def repeats(self) -> dict[int, list[str]]:
         """For each column of ids or e-mail addresses, those that several rows have."""

@@ -30,7 +30,12 @@ _REFUSED = {
         "by_column",
     ),
     'takes each row\'s own "target", and gives each its own loss': ("targets", "reduction"),
-    "runs only the forward stages, in full precision": ("learning_rate", "digits", "ask"),
+    "runs only the forward stages, in full precision": (
+        "learning_rate",
+        "digits",
+        "tolerance",
+        "ask",
+    ),
 }
 
 

@@ -61,6 +61,7 @@ _FLAGS = {
     },
     help.QUESTION: {
         "digits": ("--digits", "N", "The decimals to show, or to mark to."),
+        "tolerance": ("--tolerance", "D", "Pass what is within D of the true value."),
         "ask": ("--ask", "NAME[=POINTS]", "A stage that is asked for. Repeat it."),
     },
 }

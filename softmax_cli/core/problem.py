@@ -75,6 +75,9 @@ class Problem:
     title: str = ""
     description: str = ""
     digits: int | None = None
+    tolerance: Decimal | None = None
+    # The share of its points that an answer earns by following through.
+    carry_forward: Decimal = Decimal(1)
     # The points for each part.
     ask: Mapping[Part, Decimal] = field(default_factory=dict)
 

@@ -53,7 +53,7 @@ class Step(NamedTuple):
     @property
     def value(self) -> Array:
         values = self.working[self.stage.name]
-        is_shared = self.rows is None or values.ndim == len(self.stage.axes)
+        is_shared = self.rows is None or len(values) == 1
         return values if is_shared else values[self.rows]
 
     @property

@@ -77,6 +77,14 @@ class Notation(NamedTuple):
                 return Figure(self.text(trimmed), trimmed)
         return Figure(self.text(rounded), rounded, rounded=True, full=value)
 
+    def at_places(self, number: float, places: float) -> str:
+        """A figure with the decimals that an answer has, trailing zeros and all."""
+        value = Decimal(repr(float(number)))
+        if not value.is_finite() or places - max(-value.adjusted(), 0) > _SHORT_INPUT:
+            return self.text(round_significant(value, _SHORT_INPUT + 3).normalize(EXACT))
+        value = value.quantize(Decimal(1).scaleb(-int(places)), context=EXACT)
+        return self.text(value) if value or places > _SHORT_INPUT else f"{value:f}"
+
     def text(self, value: Decimal) -> str:
         if value.is_infinite():
             return "-inf" if value < 0 else "inf"

@@ -14,19 +14,20 @@ from softmax_cli.lesson.view import View
 from softmax_cli.marking.catalogue import Mistake
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import Finding
-from softmax_cli.marking.marker import Excuse, Marking
-from softmax_cli.text import counting_from_one, listed
+from softmax_cli.marking.marks import Marking
+from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT
+from softmax_cli.marking.ways import Way
+from softmax_cli.text import counted, counting_from_one, listed
 
 # Someone at the command line, who can add an option, or a student who is handed the words.
 Reader: TypeAlias = Literal["user", "student"]
 
-_EXCUSES: dict[Excuse, str] = {
-    "early_rounding": "early rounding carried forward",
-    "cut_off": "digits cut off instead of rounded",
-    "program": "noise in the last digits, as from float32 or a rounded printout",
-    "adjusted_total": "one entry adjusted to make the total 1",
+_EXCUSES = {
+    "range": "Within the range that rounding can give.",
+    "cut_off": "Off only through digits cut off instead of rounded.",
+    "program": "Off only through noise in the last digits, as from float32 or a rounded printout.",
+    "tie": "The cut falls inside a tie, as Transformers makes it, which is just as right.",
 }
-_SHIFTS = {"none": "without the max shift", "other": "with another shift than the max"}
 _PLURALS = {"products": "products", "dot": "dot products", "exp": "exponentials"}
 _NEVER_NEGATIVE = ("exp", "sum", "normalize", "filter", "cross_entropy", "reduce")
 # The stages that do most to place a slip, in the order in which to ask for them.
@@ -75,6 +76,10 @@ class Feedback:
             return [f"The answer for {part.name} is missing, in whole or in part."]
         if mark.findings:
             return [self.message(part, finding) for finding in mark.findings]
+        if mark.is_without_work:
+            return [
+                "It follows from your earlier figures, but zeros and copied numbers earn nothing."
+            ]
         earlier = self.stage_to_send(part)
         if earlier is None:
             return ["No known mistake clearly fits. The slip is in this very step."]
@@ -84,40 +89,52 @@ class Feedback:
         return [f'No known mistake clearly fits. Send an earlier stage too: --answer "{earlier}=…"']
 
     def stage_to_send(self, wrong: Part) -> str | None:
-        """A source of the wrong stage that no answer vouches for, so that the slip may be in it."""
+        """A source of the wrong stage that no answer has cleared, so that the slip may be in it."""
         plan, marks = self._plan, self.marking.marks
         answered = {part.stage for part, mark in marks.items() if mark.claim and not part.place}
-        if plan[wrong.stage].is_a("prediction"):
-            return (
-                None
-                if "probabilities" in answered or plan["probabilities"].is_given
-                else "probabilities"
-            )
-        unseen = {wrong.stage}
-        for stage in reversed(plan.leading_to(wrong.stage)):
-            if stage.name in unseen:
-                # The log-probabilities need the earlier stages only where p is past a double.
-                needs = stage.needs[:1] if stage.is_a("log") else stage.needs
-                unseen.update(name for name in needs if name not in answered)
-        worked = [
+        cleared = set(answered)
+        for part, mark in marks.items():
+            if mark.claim and mark.verdict != "wrong" and plan[part.stage].rounded:
+                # One entry vouches only for what it takes in whole, as it does through a sum.
+                reach = plan.leading_to(part.stage)
+                wholes = [s for s in reach if not part.place or (s.size == 1 and s.rounded)]
+                cleared.update(*({each.name, *plan.sources(each.name)} for each in wholes))
+        hidden_behind = [
+            plan.sources(name)
+            for name in answered & plan.sources(wrong.stage)
+            if plan[name].rounded
+        ]
+        unseen = [
             stage
             for stage in reversed(plan.leading_to(wrong.stage)[:-1])
-            if stage.name in unseen and stage.listed and not stage.is_given
-            if stage.kind not in ("products", "max", "log")
+            if stage.name not in cleared.union(*hidden_behind) and stage.listed and stage.rounded
+            if stage.kind != "products"
         ]
-        telling = (stage for kind in _TELLING for stage in worked if stage.is_a(kind))
-        return next((stage.name for stage in (*telling, *worked)), None)
+        telling = (stage for kind in _TELLING for stage in unseen if stage.is_a(kind))
+        return next((stage.name for stage in (*telling, *unseen)), None)
 
     def remarks(self, part: Part) -> Iterator[str]:
         """How an answer that passes differs from the working shown, or what is amiss with one."""
         mark, stage = self.marking.marks[part], self._plan[part.stage]
         if mark.claim is None:
             return
-        if mark.excuse:
-            yield f"Off only through {_EXCUSES[mark.excuse]}."
+        if isinstance(mark.excuse, Way):
+            yield f"This is what you get when {self._coarse(mark.excuse)}."
+        elif mark.excuse == "range" and self._problem.tolerance is not None:
+            yield f"Within the tolerance of {self._problem.tolerance:f}."
+        elif mark.excuse:
+            yield _EXCUSES[mark.excuse]
+        if mark.look_alike:
+            done = sentences(self._view, mark.look_alike).done
+            yield f"It is also exactly what you get when {done}, so check that."
         shifted = [p for p in self.marking.marks if self._plan[p.stage].kind in ("exp", "sum")]
-        if mark.passes and [part] == shifted[:1] and self.marking.shift in _SHIFTS:
-            yield f"Worked {_SHIFTS[self.marking.shift]}, which is just as right."
+        if mark.passes and [part] == shifted[:1] and self.marking.shift != MAX_SHIFT:
+            how = (
+                "without the max shift"
+                if self.marking.shift == NO_SHIFT
+                else "with another shift than the max"
+            )
+            yield f"Worked {how}, which is just as right."
         if stage.kind in ("normalize", "filter") and not part.place and not stage.has_samples:
             yield from _on_the_total(mark.claim, mark.passes)
         if mark.verdict != "wrong":
@@ -131,6 +148,12 @@ class Feedback:
         is_one_more = stage.is_a("prediction") and (mark.claim.values - 1 == mark.expected).all()
         if is_one_more and classes.can_be_numbered and not self.hint:
             yield counting_from_one(classes.size) if self.reader == "user" else "Count from 0."
+
+    def _coarse(self, way: Way) -> str:
+        (name, count), *others = way.digits.items()
+        what = "every step" if others and others[0][1] == count else name.replace("_", " ")
+        digit = "significant digit" if way.is_significant else "decimal"
+        return f"you round {what} to {counted(count, digit)}"
 
     def in_brief(self) -> str:
         """One cell's worth, for a gradebook: something on every answer that does not pass."""
@@ -161,6 +184,6 @@ def _on_the_total(claim: Claim, passes: bool) -> Iterator[str]:
     figure = Notation().result(total)
     if passes and not figure.rounded:
         yield f"These add up to {figure.text}: rounded figures need not make exactly 1."
-    elif not passes and abs(float(total) - 1) > claim.grain.sum() and figure.value != 1:
+    elif not passes and abs(float(total) - 1) > claim.unit.sum() and figure.value != 1:
         text = f"about {figure.text}" if figure.rounded else as_typed(total).text
         yield f"These add up to {text}, but probabilities add up to 1."

@@ -18,8 +18,8 @@ from softmax_cli.lesson.inputs import heading
 from softmax_cli.lesson.symbols import indexed, letter
 from softmax_cli.lesson.view import View
 from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.marker import Mark
-from softmax_cli.text import counted, points
+from softmax_cli.marking.marks import Mark
+from softmax_cli.text import counted, listed, points
 
 _VERDICTS = {
     "correct": "correct",
@@ -39,14 +39,21 @@ def marked(feedback: Feedback, top: int | None = None) -> Document:
     sections += [
         Section(f"{part.name}: {_VERDICTS[mark.verdict]}", list(_answer(feedback, view, mark)))
         for part, mark in marking.marks.items()
+        if mark.claim
     ]
     first = marking.first_wrong
     score = f" Score: {points(marking.score)} of {points(marking.max_score)}."
     score *= is_page or bool(view.problem.ask)
     if first is None:
         return [*sections, Section("", [Words(f"✓ Passed.{score}", "good")])]
+    missing = [part.name for part in marking.points if marking.marks[part].verdict == "missing"]
+    to_do = [Words(f"Still to answer: {listed(missing)}.")] if missing else []
+    if marking.marks[first].verdict == "missing":
+        right = [part.name for part, mark in marking.marks.items() if mark.passes]
+        so_far = f" Right so far: {listed(right)}." if right else ""
+        return [*sections, Section("", [Words(f"✗ Not passed yet.{so_far}{score}", "bad"), *to_do])]
     verdict = f"✗ Not passed. The first wrong stage is {first.name}.{score}"
-    blocks: list[Block] = [Words(verdict, "bad")]
+    blocks: list[Block] = [Words(verdict, "bad"), *to_do]
     for part, mark in marking.marks.items():
         if part == first or mark.findings or (is_page and mark.verdict == "wrong"):
             likeliest, *others = feedback.findings(part)
@@ -84,9 +91,12 @@ def _answer(feedback: Feedback, view: View, mark: Mark) -> Iterator[Block]:
         _heading(claim.stage): [entry_name(view, claim, entry) for entry in entries],
         "given": given,
         "expected": [] if feedback.hint else expected,
+        "would pass": _ranges(mark, entries)
+        if mark.verdict == "wrong" and not feedback.hint
+        else [],
         "": [sign if mark.wrong[entry] else "" for entry in entries] * bool(mark.wrong.any()),
     }
-    columns = {name: cells for name, cells in columns.items() if cells}
+    columns = {name: cells for name, cells in columns.items() if any(cells)}
     yield Table(list(columns), list(zip(*columns.values(), strict=True)))
     if len(entries) < mark.wrong.size:
         unseen = int(mark.wrong.sum() - mark.wrong[entries].sum())
@@ -94,6 +104,19 @@ def _answer(feedback: Feedback, view: View, mark: Mark) -> Iterator[Block]:
         yield aside(f"Not shown: {more}, {f'{unseen:,}' if unseen else 'none'} of them wrong.")
     if said := " ".join(feedback.remarks(claim.part)):
         yield aside(said)
+
+
+def _ranges(mark: Mark, entries: list[int]) -> list[Cell]:
+    claim = mark.case.claim
+
+    def text(entry: int) -> str:
+        places = claim.places[entry]
+        notation = Notation(int(min(max(places, 0), _MOST_DIGITS)))
+        low, high = (notation.at_places(ends[entry], places) for ends in mark.range)
+        return low if low == high else f"{low} to {high}"
+
+    is_shown = not claim.stage.is_a("prediction") and not mark.range.holds(claim).all()
+    return [text(entry) if is_shown and mark.wrong[entry] else "" for entry in entries]
 
 
 def _heading(stage: Stage) -> str:

@@ -159,7 +159,7 @@ _SUMMED = {
 
 def sentences(view: View, mistake: Mistake) -> Sentences:
     said, site, problem = SENTENCES[mistake.id], view.plan[mistake.sites[0]], view.problem
-    if site.is_a("filter"):
+    if site.is_a("filter") and mistake.id == "not_normalized":
         said = Sentences("the work stops at the cut", "Divide what is kept by its total.")
     if mistake.id == "wrong_target" and _is_counted_from_one(view, mistake.detail):
         hint = f"The target is class {mistake.detail + 1}, counting from 0."

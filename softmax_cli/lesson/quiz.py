@@ -27,7 +27,7 @@ from softmax_cli.lesson.marked import entry_name
 from softmax_cli.lesson.question import asked_for
 from softmax_cli.lesson.softmax import sum_line
 from softmax_cli.lesson.view import View
-from softmax_cli.marking.marker import Mark
+from softmax_cli.marking.marks import Mark
 from softmax_cli.text import counted, listed
 
 Outcome: TypeAlias = Literal["right first time", "right after a hint", "shown", "skipped"]

@@ -1,1 +1,1 @@
-"""Marking by one rule: explanations compete for the numbers typed. See docs/marking.md."""
+"""Marking: a verdict is a range, and naming a mistake is advice. See docs/marking.md."""

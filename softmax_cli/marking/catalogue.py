@@ -15,6 +15,7 @@ from softmax_cli import limits
 from softmax_cli.core.arithmetic import Array, largest, times_matrix, total
 from softmax_cli.core.blocks.dense import over_samples, products
 from softmax_cli.core.blocks.loss import error
+from softmax_cli.core.blocks.sampling import top_k, top_p
 from softmax_cli.core.plan import Plan
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Stage
@@ -48,7 +49,22 @@ IN_WRITING = ("over_rounded", "rounded_too_early", "classes_reordered")
 
 def in_writing(id: str, stage: Stage, detail: Any = None) -> Mistake:
     """A mistake in how an answer was written down, which spoils no step."""
-    return Mistake(id, (stage.name,), lambda step, right: right, detail)
+    return Mistake(id, (stage.name,), lambda step, right: right, detail, rank=-1)
+
+
+def cut_inside_a_tie(plan: Plan, stage: Stage, answer: Array) -> Mistake | None:
+    """No mistake: top-p as Transformers works it, with a tie broken as the answer breaks it."""
+    problem = plan.problem
+    if not stage.is_a("filter") or problem.top_p is None or answer.size != stage.size:
+        return None
+
+    def cut(step: Step, right: Array) -> Array:
+        p = top_k(step.operand(0), problem.top_k)
+        kept = p * (top_p(p * (1 + 1e-13 * (answer.reshape(stage.shape) > 0)), problem.top_p) > 0)
+        is_least = kept.sum(-1) - np.where(kept > 0, kept, 1).min(-1) < problem.top_p * p.sum(-1)
+        return np.where(is_least[..., None], kept / total(kept), right)
+
+    return Mistake("tie", (stage.name,), cut)
 
 
 class Term(NamedTuple):

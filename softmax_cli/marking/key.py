@@ -1,7 +1,7 @@
 """The answer key: one problem's true stages, and its trials."""
 
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property, lru_cache
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -9,30 +9,29 @@ from softmax_cli.core.arithmetic import Array, floats
 from softmax_cli.core.plan import Plan
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Method, Solution
-from softmax_cli.core.stage import Stage
 from softmax_cli.errors import InputError
-from softmax_cli.marking.catalogue import Mistake, guesses, mistakes, slips
 from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.trial import Mistakes, Trial
-from softmax_cli.marking.ways import ways
+from softmax_cli.marking.trial import Mistakes, Page, Trial
+from softmax_cli.marking.ways import Ways
 
-# How many numbers one stage may come to, over all the rows of a trial.
-BUDGET = 2_000_000
-# A class's papers need a trial for each number of digits, and few kinds of trial besides.
-_TRIALS_KEPT = 64
+# How many numbers one trial may hold. A larger one is worked in pieces.
+_AT_ONCE = 1_000_000
+# How many all those pieces may come to, which is a few seconds' work.
+_IN_ALL = 100 * _AT_ONCE
+# A class's papers are much alike, so this many trials are kept, if they are of this size or less.
+_TRIALS_KEPT, _LARGEST_KEPT = 1024, 30_000
+NO_MISTAKE: tuple[Mistakes, ...] = ((),)
 
 
 class Key:
-    """What is worked here is kept, so that a whole class is marked for little more than one."""
-
     def __init__(self, problem: Problem) -> None:
         self.solution = Solution(problem, Method())
         self.problem, self.plan = problem, Plan(problem.in_floats())
-        self.truth: Callable[[str], Array] = cache(self._truth)
-        self.room: Callable[[str], int] = cache(self._room)
-        self.suspects: Callable[[str, int | None], list[Mistake]] = cache(self._suspects)
-        self.is_within_floats: Callable[[str], bool] = cache(self._is_within_floats)
-        self._kept_trial = lru_cache(_TRIALS_KEPT if problem.is_small else 0)(self._trial)
+        # What people may round. A large layer's inputs are a program's, and stay as they are.
+        self.steps = tuple(stage.name for stage in self.plan if stage.rounded)
+        given = (stage.name for stage in self.plan if stage.is_given and stage.size > 1)
+        self.inputs = tuple(given) if problem.is_small else ()
+        self._truths: dict[str, Array] = {}
 
     @cached_property
     def unshifted(self) -> Solution:
@@ -42,31 +41,56 @@ class Key:
         except InputError:
             return self.solution
 
-    def trial(self, claim: Claim, count: int, suspects: Sequence[Mistakes]) -> Trial:
-        """Each set of mistakes, in the first `count` ways of someone who writes such digits."""
-        return self._kept_trial(claim.digits, count, tuple(suspects))
+    def truth(self, name: str) -> Array:
+        if name not in self._truths:
+            if self.plan[name].phase == "gradients":
+                self.solution.refuse_overflow([self.solution.plan[name]])
+            self._truths[name] = floats(self.solution[name])
+        return self._truths[name]
 
-    def _trial(self, digits: int, count: int, suspects: tuple[Mistakes, ...]) -> Trial:
-        return Trial(self.plan, ways(digits, count), digits, suspects)
+    def room(self, name: str) -> int:
+        """How many passes to this stage there is time for."""
+        return _IN_ALL // _numbers_in_a_pass(self, name)
 
-    def _truth(self, name: str) -> Array:
-        if self.plan[name].phase == "gradients":
-            self.solution.refuse_overflow([self.solution.plan[name]])
-        return floats(self.solution[name])
+    def rows(
+        self, claim: Claim, ways: Ways, page: Page, suspects: tuple[Mistakes, ...] = NO_MISTAKE
+    ) -> Array:
+        """The entries claimed, before their own rounding, as (mistakes, ways, entries)."""
+        return self.all_rows([claim], ways, page, suspects)[0]
 
-    def _room(self, name: str) -> int:
-        """How many rows a trial of this stage may have."""
-        return BUDGET // max(map(self._size, self.plan.leading_to(name)))
+    def all_rows(
+        self, claims: Sequence[Claim], ways: Ways, page: Page, suspects: tuple[Mistakes, ...]
+    ) -> list[Array]:
+        """The same for several claims, of which the last is worked from the others."""
+        names = tuple(claim.stage.name for claim in claims)
+        size = len(ways) * len(suspects) * sum(claim.stage.size for claim in claims)
+        work = _kept if size <= _LARGEST_KEPT else _worked
+        stages = work(self, names, ways, page, suspects)
+        return [claim.among(values) for claim, values in zip(claims, stages, strict=True)]
 
-    def _size(self, stage: Stage) -> int:
-        # A large layer's weights are never rounded, so every row shares them.
-        return 1 if stage.is_a("weights") and not self.problem.is_small else stage.size
 
-    def _suspects(self, name: str, in_output: int | None) -> list[Mistake]:
-        known = [*mistakes(self.plan, name), *guesses(self.plan, name)]
-        return known if in_output == -1 else [*known, *slips(self.plan, name, in_output)]
+@lru_cache(_TRIALS_KEPT)
+def _numbers_in_a_pass(key: Key, name: str) -> int:
+    stages = key.plan.leading_to(name)
+    return sum(s.size for s in stages if key.problem.is_small or not s.is_a("weights"))
 
-    def _is_within_floats(self, name: str) -> bool:
-        """Trials are worked in float64, which logits such as 1e20 + 1 are past."""
-        plain = self._kept_trial(0, 1, ((),)).unrounded(name)
-        return bool(np.allclose(plain, self.truth(name), 1e-6, 1e-9))
+
+def _worked(
+    key: Key, names: tuple[str, ...], ways: Ways, page: Page, suspects: tuple[Mistakes, ...]
+) -> list[Array]:
+    passes = max(_AT_ONCE // _numbers_in_a_pass(key, names[-1]), 1)
+    results = [np.empty((len(suspects), len(ways), *key.plan[name].shape)) for name in names]
+    for across in _pieces(len(ways), passes):
+        some = ways if passes >= len(ways) else Ways(ways.each[across])
+        for down in _pieces(len(suspects), passes // len(some)):
+            trial = Trial(key.plan, some, suspects[down], page)
+            for name, result in zip(names, results, strict=True):
+                result[down, across] = trial.unrounded(name)
+    return results
+
+
+_kept = lru_cache(_TRIALS_KEPT)(_worked)
+
+
+def _pieces(count: int, size: int) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, count, size)]

@@ -1,257 +1,279 @@
 """One person's answers, marked part by part."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
-from typing import Literal, NamedTuple, TypeAlias
+from itertools import islice
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array, calculating
+from softmax_cli.core.arithmetic import calculating, decimals
 from softmax_cli.core.blocks.softmax import leaders
 from softmax_cli.core.problem import Answer, Part
-from softmax_cli.core.solution import Solution
+from softmax_cli.core.rounding import round_array
 from softmax_cli.errors import InputError
-from softmax_cli.marking import blur, shift, ways
-from softmax_cli.marking.catalogue import in_writing
+from softmax_cli.marking import shift, ways
+from softmax_cli.marking.allowances import coarse_way, is_a_programs
+from softmax_cli.marking.case import Case
+from softmax_cli.marking.catalogue import cut_inside_a_tie, in_writing
 from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.diagnosis import Case, Finding, chance_of_a_mistake, diagnose
+from softmax_cli.marking.diagnosis import Finding, agrees, diagnose
 from softmax_cli.marking.key import Key
-from softmax_cli.marking.trial import Mistakes, Page
-from softmax_cli.marking.verdict import weigh
+from softmax_cli.marking.marks import Excuse, Mark, Marking
+from softmax_cli.marking.ranges import Range, range_of
+from softmax_cli.marking.trial import MAX_SHIFT, Mistakes, Shift
 
-Verdict: TypeAlias = Literal[
-    "correct", "rounding", "follow_through", "wrong", "missing", "unreadable"
-]
-Excuse: TypeAlias = Literal["early_rounding", "cut_off", "program", "adjusted_total"]
-
-# More digits than this are a program's, whose floats have noise of their own.
-_DIGITS_BY_HAND = 4
-
-
-class Mark(NamedTuple):
-    verdict: Verdict
-    # With no claim, the answer is missing, or is unreadable for this reason.
-    claim: Claim | None
-    error: str = ""
-    # For each entry claimed: the true value, with the person's own shift, and whether it is wrong.
-    expected: Array = np.zeros(0)
-    wrong: Array = np.zeros(0, bool)
-    excuse: Excuse | None = None
-    findings: tuple[Finding, ...] = ()
-
-    @property
-    def passes(self) -> bool:
-        return self.verdict in ("correct", "rounding")
-
-    @property
-    def earns_points(self) -> bool:
-        return self.passes or self.verdict == "follow_through"
-
-
-class Marking(NamedTuple):
-    key: Key
-    marks: dict[Part, Mark]
-    shift: ways.Shift
-
-    @property
-    def solution(self) -> Solution:
-        """The right working, without the max shift if the person did without."""
-        return self.key.unshifted if self.shift == "none" else self.key.solution
-
-    @property
-    def passed(self) -> bool:
-        return all(mark.passes for mark in self.marks.values())
-
-    @property
-    def first_wrong(self) -> Part | None:
-        """The earliest answer that fails or, failing that, the earliest that is missing."""
-        failing = [part for part, mark in self.marks.items() if not mark.passes]
-        return min(failing, key=lambda part: self.marks[part].claim is None, default=None)
-
-    def points_for(self, part: Part) -> Decimal:
-        ask = self.key.problem.ask
-        entries = [ask[each] for each in ask if each.stage == part.stage and not part.place]
-        return ask.get(part, sum(entries, Decimal(0)) if entries else Decimal(1))
-
-    @property
-    def score(self) -> Decimal:
-        earned = (part for part, mark in self.marks.items() if mark.earns_points)
-        return sum(map(self.points_for, earned), Decimal(0))
-
-    @property
-    def max_score(self) -> Decimal:
-        return sum(map(self.points_for, self.marks), Decimal(0))
+_BASE_OF = {"nats": "e", "bits": "2"}
 
 
 def mark(
     key: Key, answers: Mapping[Part, Answer | InputError], asked: Collection[Part] = ()
 ) -> Marking:
-    """A part that was `asked` for and has no answer is missing."""
+    """What the problem asks for must be answered. Where it does not say, `asked` must."""
+    points = dict(key.problem.ask) or dict.fromkeys([*asked, *answers], Decimal(1))
+    answers = {**_entries_asked(answers, points), **answers}
     with calculating():
-        paper = _Paper(key, {p: a for p, a in answers.items() if isinstance(a, Answer)})
-        for part in key.plan.in_order({*answers, *asked}):
-            if part in paper.claims:
-                paper.marks[part] = paper.mark(paper.claims[part])
-            else:
-                fault, truth = answers.get(part), key.truth(part.stage)
-                error = fault.without_option if isinstance(fault, InputError) else ""
-                entries = np.ravel(truth if part.place is None else truth[part.place])
-                paper.marks[part] = Mark("unreadable" if error else "missing", None, error, entries)
-    return Marking(key, paper.marks, paper.shifted.how)
+        paper = _Paper(key, answers)
+        for part in key.plan.in_order({*answers, *points, *asked}):
+            paper.mark(part)
+        paper.cross_examine()
+    return Marking(key, paper.marks, points, next(reversed(paper.shifts.values()), MAX_SHIFT))
+
+
+def _entries_asked(
+    answers: Mapping[Part, Answer | InputError], asked: Collection[Part]
+) -> dict[Part, Answer]:
+    """A whole stage answers any entry of it."""
+    return {
+        part: whole._replace(values=np.array([[whole.values[part.place]]]))
+        for part in asked
+        if part.place and isinstance(whole := answers.get(Part(part.stage, part.stage)), Answer)
+    }
 
 
 class _Paper:
     """One person's paper, part of the way through being marked."""
 
-    def __init__(self, key: Key, answers: Mapping[Part, Answer]) -> None:
-        self._key = key
-        self.claims = {
-            part: Claim(part, key.plan[part.stage], answers[part], key.problem.digits)
+    def __init__(self, key: Key, answers: Mapping[Part, Answer | InputError]) -> None:
+        self._key, self._answers = key, answers
+        self._claims = {
+            part: Claim(part, key.plan[part.stage], answer, key.problem.digits)
             for part in key.plan.in_order(answers)
+            if isinstance(answer := answers[part], Answer)
         }
         self.marks: dict[Part, Mark] = {}
-        self.shifted = shift.Shifted()
-        self._found: dict[str, Mistakes] = {}
+        self.shifts: dict[Claim, Shift] = {}
+        self._cases: list[Case] = []
 
-    def mark(self, claim: Claim) -> Mark:
-        if claim.stage.is_a("prediction"):
-            return self._prediction(claim)
-        if claim.stage.kind in shift.KINDS:
-            self._find_the_shift(claim)
-        truth = self._truth(claim)
-        mark = self._numbers(claim, truth)._replace(expected=truth)
-        if claim.answer.unit not in ("", claim.stage.unit):
-            base = in_writing(
-                "wrong_log_base", claim.stage, {"nats": "e", "bits": "2"}[claim.answer.unit]
-            )
-            findings = mark.findings or (Finding((base,), True),)
-            return Mark("wrong", claim, "", truth, np.ones_like(mark.wrong), findings=findings)
-        if not claim.answer.turned:
-            return mark
-        turned = in_writing("gradient_transposed", claim.stage)
-        findings = mark.findings if mark.verdict == "wrong" else (Finding((turned,), True),)
-        return Mark("wrong", claim, "", truth, np.ones_like(mark.wrong), findings=findings)
-
-    def _numbers(self, claim: Claim, truth: Array) -> Mark:
-        inexact = ~claim.is_rounding_of(truth)
-        if not inexact.any():
-            return Mark("correct", claim, wrong=inexact)
-        if self._follows_through(claim):
-            return Mark("follow_through", claim, wrong=inexact)
-        if excuse := self._plain_excuse(claim, truth):
-            return Mark("rounding", claim, wrong=np.zeros_like(inexact), excuse=excuse)
-        sound = self._page(is_sound=True)
-        weighing = weigh(self._key, claim, sound)
-        if weighing.is_fair(lambda: chance_of_a_mistake(Case(self._key, claim, sound, (), ()))):
-            excuse = (
-                "adjusted_total"
-                if weighing.is_one_less and claim.stage.is_a("normalize")
-                else "early_rounding"
-            )
-            return Mark("rounding", claim, wrong=np.zeros_like(inexact), excuse=excuse)
-        wrong = inexact & weighing.wrong & ~claim.is_cut_from(truth)
-        findings = self._diagnose(claim)
-        return Mark("wrong", claim, wrong=wrong if wrong.any() else inexact, findings=findings)
-
-    def _known(self, claim: Claim) -> Mistakes:
-        """The mistakes found in other stages, which the person is taken to go on making."""
-        found = (each for name, each in self._found.items() if name != claim.stage.name)
-        return tuple(mistake for mistakes in found for mistake in mistakes)
-
-    def _page(self, *, is_sound: bool = False) -> Page:
-        """The figures marked so far, or only those of them that pass."""
-        marks = (mark for mark in self.marks.values() if mark.passes or not is_sound)
-        claims = (m.claim for m in marks if m.claim and not m.claim.stage.is_a("prediction"))
-        return Page(tuple(claims), self.shifted)
-
-    def _wrong_sources(self, name: str) -> list[Claim]:
-        sources = self._key.plan.sources(name)
-        failing = (mark.claim for mark in self.marks.values() if not mark.passes)
-        return [claim for claim in failing if claim and claim.stage.name in sources]
-
-    def _find_the_shift(self, claim: Claim) -> None:
-        """A sum must go with the exponentials, and an entry with the others of its stage."""
-        settling = ("exp", "sum") if claim.stage.is_a("sum") else (claim.stage.kind,)
-        if any(earlier.stage.kind in settling for earlier in self._page().claims):
+    def mark(self, part: Part) -> None:
+        if part not in self._claims:
+            self.marks[part] = self._unanswered(part)
             return
-        for usual in (self.shifted, shift.Shifted("max"), shift.Shifted("none")):
-            if claim.is_rounding_of(self._truth(claim, usual)).all():
-                self.shifted = usual
-                return
-        name = self._key.plan["shifted"].needs[0]
-        scores = self._key.trial(claim, 1, [self._known(claim)]).on(self._page())[name]
-        self.shifted = shift.likeliest_shift(claim, scores.reshape(scores.shape[-2:]), self.shifted)
-
-    def _truth(self, claim: Claim, shifted: shift.Shifted | None = None) -> Array:
-        key, stage, shifted = self._key, claim.stage, shifted or self.shifted
-        if stage.kind not in shift.KINDS or shifted.how == "max":
-            return claim.among(key.truth(stage.name))
-        return claim.among(shifted.applied(stage.kind, key.truth(key.plan["shifted"].needs[0])))
-
-    def _follows_through(self, claim: Claim) -> bool:
-        """From their wrong figures, the latest of which may have been wrong only on the page."""
-        key, name, page = self._key, claim.stage.name, self._page()
-        wrong, reach = self._wrong_sources(name), {name, *key.plan.sources(name)}
-        known = tuple(
-            mistake for mistake in self._known(claim) if reach.intersection(mistake.sites)
+        claim = self._claims[part]
+        before = self._before(claim)
+        case = Case(
+            self._key,
+            claim,
+            passing=tuple(mark.case.claim for mark in before if mark.passes and _is_rounded(mark)),
+            wrong=tuple(mark.case.claim for mark in before if not mark.passes),
+            shifts=dict(self.shifts),
+            known=self._found(claim),
         )
-        while key.room(name) >= ways.COMMON:
-            if known and weigh(key, claim, page, known).is_fair():
-                return True
-            if wrong:
-                leeway = blur.from_hidden_digits(key, claim, page, wrong)
-                if weigh(key, claim, page, (), leeway).is_fair():
-                    return True
-            if len(wrong) < 2:
+        if claim.stage.is_a("prediction"):
+            self.marks[part] = _prediction(case, self._before_the_pick())
+            return
+        cases = _under_each_shift(case) if claim.stage.kind in shift.KINDS else [case]
+        case, shown = cases[0], tuple(each.case.claim for each in before)
+        mark = _numbers(case)
+        for each in cases if mark.verdict == "wrong" and not mark.is_without_work else ():
+            if findings := diagnose(each, shown, self._after(claim)):
+                case, mark = each, Mark("wrong", each)
+                mark.findings = tuple(findings)
                 break
-            latest = wrong.pop()
-            page = page._replace(claims=tuple(c for c in page.claims if c is not latest))
-        return False
+        mark.shown, self.shifts = shown, dict(case.shifts)
+        self.marks[part] = _as_written(mark)
+        self._cases.append(case)
 
-    def _plain_excuse(self, claim: Claim, truth: Array) -> Excuse | None:
-        """Those that need no rounding along the way."""
-        key, problem = self._key, self._key.problem
-        if not claim.is_within_bound(truth).all():
-            return None
-        is_stored = claim.answer.stored_as or problem.stored_as or problem.printed
-        if (is_stored or claim.digits > _DIGITS_BY_HAND) and key.room(claim.stage.name):
-            page = Page(shift=self.shifted)
-            noise = blur.from_a_program(key, claim, page)
-            if claim.is_rounding_of(truth, noise).all():
-                return "program"
-        if (claim.is_rounding_of(truth) | claim.is_cut_from(truth)).all():
-            return "cut_off"
-        return "early_rounding" if claim.is_rounding_of(truth, claim.leeway).all() else None
+    def cross_examine(self) -> None:
+        """A cause is stated as fact only if it agrees with every answer handed in."""
+        for mark in self.marks.values():
+            if mark.findings and mark.findings[0].is_sure:
+                cause = mark.findings[0].mistakes
+                others = (
+                    c
+                    for c in self._cases
+                    if c.claim is not mark.claim and self._reaches(cause, c.claim)
+                )
+                if not all(
+                    agrees(case._replace(known=self._found(None)), cause) for case in others
+                ):
+                    mark.findings = tuple(each._replace(is_sure=False) for each in mark.findings)
 
-    def _diagnose(self, claim: Claim) -> tuple[Finding, ...]:
-        key, name = self._key, claim.stage.name
-        later = [
-            each
-            for each in self.claims.values()
-            if name in key.plan.sources(each.stage.name) and not each.stage.is_a("prediction")
+    def _unanswered(self, part: Part) -> Mark:
+        key, fault = self._key, self._answers.get(part)
+        truth = key.truth(part.stage)
+        truth = truth if part.place is None else np.array([[truth[part.place]]])
+        right = Answer(round_array(decimals(truth), key.solution.digits))
+        claim = Claim(part, key.plan[part.stage], right, key.solution.digits)
+        mark = Mark("unreadable" if fault else "missing", Case(key, claim))
+        mark.error = fault.without_option if isinstance(fault, InputError) else ""
+        return mark
+
+    def _before(self, claim: Claim) -> list[Mark]:
+        sources = self._key.plan.sources(claim.stage.name)
+        return [mark for part, mark in self.marks.items() if mark.claim and part.stage in sources]
+
+    def _before_the_pick(self) -> list[Mark]:
+        return [m for m in self.marks.values() if m.claim and not m.claim.stage.is_a("prediction")]
+
+    def _after(self, claim: Claim) -> list[Claim]:
+        """Those whose values need no shift, since theirs is not known yet."""
+        return [
+            other
+            for other in self._claims.values()
+            if claim.stage.name in self._key.plan.sources(other.stage.name)
+            if other.stage.kind not in ("prediction", *shift.KINDS)
         ]
-        findings = diagnose(Case(key, claim, self._page(), self._known(claim), later))
-        if findings:
-            self._found.setdefault(name, findings[0].mistakes)
-        return tuple(findings)
 
-    def _prediction(self, claim: Claim) -> Mark:
-        """A class that is not the likeliest may still be so by the person's own figures."""
-        key, named = self._key, claim.values.astype(int)
-        samples = np.arange(claim.stage.size)[claim.at]
-        scores = key.solution[key.plan["prediction"].needs[0]]
-        wrong, truth = ~leaders(scores)[samples, named], claim.among(key.truth("prediction"))
-        if not wrong.any():
-            return Mark("correct", claim, "", truth, wrong)
-        page = self._page()
+    def _found(self, for_claim: Claim | None) -> Mistakes:
+        """The likeliest cause of each wrong stage, or those that reach this claim from another."""
+        causes = {
+            part.stage: mark.findings[0].mistakes
+            for part, mark in reversed(self.marks.items())
+            if mark.findings and not (for_claim and part.stage == for_claim.stage.name)
+        }
+        found = dict.fromkeys(mistake for cause in reversed(causes.values()) for mistake in cause)
+        return tuple(each for each in found if not for_claim or self._reaches((each,), for_claim))
+
+    def _reaches(self, mistakes: Mistakes, claim: Claim) -> bool:
+        reach = {claim.stage.name, *self._key.plan.sources(claim.stage.name)}
+        return any(reach.intersection(each.sites) for each in mistakes if each.rank >= 0)
+
+
+def _is_rounded(mark: Mark) -> bool:
+    claim = mark.case.claim
+    return bool((claim.distance(mark.expected) > 0).any())
+
+
+def _numbers(case: Case) -> Mark:
+    claim, right = case.claim, case.as_if_right()
+    if claim.is_rounding_of(case.truth()).all():
+        return Mark("correct", case)
+    if excuse := _excuse(right):
+        is_correct = (
+            claim.distance(case.truth()) <= np.minimum(claim.unit, claim.typed_unit) / 2
+        ).all()
+        return Mark("correct", case) if is_correct else Mark("rounding", case, excuse)
+    follows = any(map(_follows, _wrong_beginnings(case)))
+    mark = Mark("follow_through" if follows and _has_work_in_it(case) else "wrong", case)
+    mark.is_without_work = follows and mark.verdict == "wrong"
+    return mark
+
+
+def _excuse(case: Case) -> Excuse | None:
+    claim, problem, truth = case.claim, case.key.problem, case.truth()
+    if range_of(case).holds(claim).all():
+        is_cut = (claim.is_rounding_of(truth) | claim.is_cut_from(truth)).all()
+        return "cut_off" if is_cut else "range"
+    tie = cut_inside_a_tie(case.key.plan, claim.stage, claim.values)
+    if tie and range_of(case._replace(known=(tie,))).holds(claim).all():
+        return "tie"
+    if not claim.is_within_bound(truth).all():
+        return None
+    if is_a_programs(case):
+        return "program"
+    return coarse_way(case) if problem.digits is None and problem.tolerance is None else None
+
+
+def _wrong_beginnings(case: Case) -> Iterator[Case]:
+    """Their wrong figures, the latest of which may be wrong only on the page, or their mistakes."""
+    for count in range(len(case.wrong), 0, -1):
+        yield case._replace(wrong=case.wrong[:count], known=())
+    if case.known:
+        yield case._replace(wrong=())
+
+
+def _follows(case: Case) -> bool:
+    is_plain = case.claim.is_rounding_of(case.rows(ways.PLAIN, case.passing)).all()
+    return bool(is_plain or range_of(case).holds(case.claim).all())
+
+
+def _has_work_in_it(case: Case) -> bool:
+    """Zeros have none, and nor has a copy of an input, or of a row or a column of one."""
+    claim = case.claim
+    if not claim.values.any():
+        return False
+    for stage in case.key.plan:
+        if stage.is_given and stage.size <= 10_000:
+            given = case.key.truth(stage.name)
+            copies = [given.reshape(1, -1), given.T.reshape(1, -1), given, given.T]
+            copies = (
+                [claim.among(given)[None]]
+                if stage.shape == claim.stage.shape
+                else copies * (not claim.part.place)
+            )
+            if any(
+                len(rows[0]) == claim.values.size and (rows == claim.values).all(-1).any()
+                for rows in copies
+            ):
+                return False
+    return True
+
+
+def _under_each_shift(case: Case) -> list[Case]:
+    """The one under which the answer is right or, if it is wrong, the likeliest first."""
+    claim = case.claim
+
+    def under(amount: Shift) -> Case:
+        return case._replace(shifts={**case.shifts, claim: amount})
+
+    def is_exact(each: Case) -> bool:
+        return bool(claim.is_rounding_of(each.truth()).all())
+
+    def fitting() -> Iterator[Case]:
+        yield from filter(is_exact, usual)
+        others = [(under(amount), is_chosen) for amount, is_chosen in shift.other_shifts(case)]
+        chosen = [*usual, *(each for each, is_chosen in others if is_chosen)]
+        yield from (each for each in chosen if _numbers(each).verdict != "wrong")
+        yield from (each for each, _ in others if is_exact(each))
+
+    usual = [*map(under, shift.usual_shifts(case))]
+    return [*islice(fitting(), 1)] or sorted(usual, key=shift.unlikeliness)
+
+
+def _as_written(mark: Mark) -> Mark:
+    """A wrong unit or a transposed matrix is wrong, whatever its numbers."""
+    answer, stage = mark.case.claim.answer, mark.case.claim.stage
+    if answer.unit not in ("", stage.unit):
+        fault = in_writing("wrong_log_base", stage, _BASE_OF[answer.unit])
+    elif answer.turned:
+        fault = in_writing("gradient_transposed", stage)
+    else:
+        return mark
+    mark.findings = mark.findings if mark.verdict == "wrong" else (Finding((fault,), True),)
+    mark.verdict, mark.excuse = "wrong", None
+    return mark
+
+
+def _prediction(case: Case, before: list[Mark]) -> Mark:
+    """A class that is not the likeliest may still be so by the person's own figures."""
+    key, claim = case.key, case.claim
+    samples, named = np.arange(claim.stage.size)[claim.at], claim.values.astype(int)
+    winners = leaders(key.solution[claim.stage.needs[0]])
+    wrong = ~winners[samples, named]
+    mark = Mark("wrong" if wrong.any() else "correct", case)
+    claims = tuple(each.case.claim for each in before)
+    if wrong.any() and claims:
         latest = (
-            "log_probabilities"
-            if any(c.stage.is_a("log") for c in page.claims)
-            else "probabilities"
+            "log_probabilities" if any(c.stage.is_a("log") for c in claims) else "probabilities"
         )
-        own = key.trial(claim, 1, [self._known(claim)]).on(page)[latest]
-        if not page.claims or not leaders(own.reshape(scores.shape))[samples, named][wrong].all():
-            return Mark("wrong", claim, "", truth, wrong)
-        if page.claims != self._page(is_sound=True).claims:
-            return Mark("follow_through", claim, "", truth, wrong)
-        return Mark("rounding", claim, "", truth, np.zeros_like(wrong), "early_rounding")
+        scores = Claim(
+            Part(latest, latest), key.plan[latest], Answer(decimals(key.truth(latest))), None
+        )
+        own = case._replace(claim=scores, wrong=()).rows(ways.PLAIN, claims).reshape(winners.shape)
+        if leaders(own)[samples, named][wrong].all() and own.any():
+            is_sound = all(each.passes for each in before)
+            mark = Mark("rounding", case, "range") if is_sound else Mark("follow_through", case)
+    last = winners.shape[-1] - 1 - winners[:, ::-1].argmax(axis=-1)
+    mark.range = Range(winners.argmax(axis=-1)[samples], last[samples])
+    mark.wrong = wrong & (not mark.passes)
+    return mark

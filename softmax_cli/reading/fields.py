@@ -26,7 +26,7 @@ KEYS = (
     *ARRAYS,
     *("activation", "layout", "bias_in_weights", "by_column", "labels", "temperature"),
     *("top_k", "top_p", "target", "targets", "reduction", "log_base", "learning_rate"),
-    *("title", "description", "digits", "ask", "answers"),
+    *("title", "description", "digits", "tolerance", "carry_forward", "ask", "answers"),
 )
 SPELLINGS = {spelling: key for key in KEYS for spelling in (key, *_OTHER_SPELLINGS.get(key, ()))}
 _FOLDED = {folded(spelling): key for spelling, key in SPELLINGS.items()}

@@ -12,7 +12,7 @@ from softmax_cli.core.stage import Axis, Stage
 from softmax_cli.errors import InputError, about, given_twice, not_known
 from softmax_cli.reading.classes import Classes
 from softmax_cli.reading.names import KnownNames, same_name
-from softmax_cli.reading.settings import one_number
+from softmax_cli.reading.settings import one_decimal
 from softmax_cli.text import counted, folded, quoted
 
 _SHORT = {
@@ -131,6 +131,5 @@ def read_ask(value: Any, plan: Plan) -> dict[Part, Decimal]:
         if part in points:
             raise given_twice(part.name, name)
         with about(part.name):
-            number = one_number(worth, lambda n: 0 <= n < float("inf"), "a number of points")
-        points[part] = Decimal(str(number.item()))
+            points[part] = one_decimal(worth, lambda n: 0 <= n < float("inf"), "a number of points")
     return {part: points[part] for part in plan.in_order(points)}

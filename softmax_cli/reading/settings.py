@@ -1,6 +1,7 @@
 """A problem's single values, such as its layout, temperature and title."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Any, get_args
 
 from softmax_cli import limits
@@ -37,6 +38,10 @@ def one_number(value: Any, is_allowed: Callable[[float], bool], wanted: str) -> 
     return number
 
 
+def one_decimal(value: Any, is_allowed: Callable[[float], bool], wanted: str) -> Decimal:
+    return Decimal(str(one_number(value, is_allowed, wanted).item()))
+
+
 def whole_number(value: Any, least: int, most: float = float("inf")) -> int:
     span = f"from {least} to {most}" if isinstance(most, int) else f"of {least} or more"
     number = one_number(
@@ -54,6 +59,12 @@ def _above_zero(value: Any, examples: str) -> Array:
 def _temperature(value: Any) -> Array | None:
     temperature = _above_zero(value, "0.5 or 2")
     return None if temperature.item() == 1 else temperature
+
+
+def _tolerance(value: Any) -> Decimal:
+    if "%" in str(value):
+        raise InputError("it is a distance, not a share of the answer. Give one such as 0.01.")
+    return one_decimal(value, lambda n: 0 <= n < float("inf"), "a distance, such as 0.01")
 
 
 def _switch(value: Any) -> bool:
@@ -82,6 +93,8 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "reduction": _one_of(Reduction),
     "learning_rate": lambda value: _above_zero(value, "0.1"),
     "digits": lambda value: whole_number(value, 0, limits.DIGITS),
+    "tolerance": _tolerance,
+    "carry_forward": lambda value: one_decimal(value, lambda n: 0 <= n <= 1, "a share from 0 to 1"),
     "title": _free_text,
     "description": _free_text,
 }

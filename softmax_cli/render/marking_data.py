@@ -51,6 +51,7 @@ def _answer(feedback: Feedback, part: Part) -> dict[str, Any]:
         data["given"] = given.T if mark.claim.answer.turned else given
         wrong = wrong if part.place else stage.laid_out(wrong.reshape(stage.shape))
     if not feedback.hint:
-        data["expected"] = as_data(stage, mark.expected)
+        figures = {"expected": mark.expected, **mark.range._asdict()}
+        data |= {name: as_data(stage, values) for name, values in figures.items()}
     data["wrong_at"] = np.argwhere(wrong) if wrong.ndim > 1 else np.flatnonzero(wrong)
     return data | {"remarks": list(feedback.remarks(part))}

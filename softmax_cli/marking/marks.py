@@ -1,0 +1,113 @@
+"""A marked paper: each answer's verdict, and the points."""
+
+from decimal import Decimal
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from softmax_cli.core.arithmetic import Array, calculating
+from softmax_cli.core.problem import Part
+from softmax_cli.core.solution import Solution
+from softmax_cli.marking.case import Case
+from softmax_cli.marking.catalogue import Mistake
+from softmax_cli.marking.claim import Claim
+from softmax_cli.marking.diagnosis import Finding, look_alike
+from softmax_cli.marking.key import Key
+from softmax_cli.marking.ranges import Range, range_of
+from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT, Shift
+from softmax_cli.marking.ways import Way
+
+Verdict: TypeAlias = Literal[
+    "correct", "rounding", "follow_through", "wrong", "missing", "unreadable"
+]
+# Why an answer passes as rounding. Outside its range, that may be a coarse way of working.
+Excuse: TypeAlias = Literal["range", "cut_off", "program", "tie"] | Way
+
+
+class Mark:
+    """What only some outputs show, such as the range of a correct answer, is worked on demand."""
+
+    def __init__(self, verdict: Verdict, case: Case, excuse: Excuse | None = None) -> None:
+        """The case of an answer that is missing or unreadable claims the true values."""
+        self.verdict, self.case, self.excuse = verdict, case.as_if_right(), excuse
+        self.findings: tuple[Finding, ...] = ()
+        # Whether it would follow through, but is only zeros or copied numbers.
+        self.is_without_work = False
+        # Why it is unreadable.
+        self.error = ""
+        # The answers before it that it is worked from.
+        self.shown: tuple[Claim, ...] = ()
+
+    @property
+    def claim(self) -> Claim | None:
+        return None if self.verdict in ("missing", "unreadable") else self.case.claim
+
+    @property
+    def passes(self) -> bool:
+        return self.verdict in ("correct", "rounding")
+
+    @cached_property
+    def expected(self) -> Array:
+        with calculating():
+            return self.case.truth()
+
+    @cached_property
+    def range(self) -> Range:
+        with calculating():
+            return range_of(self.case)
+
+    @cached_property
+    def wrong(self) -> Array:
+        """For each entry, whether it is at fault. A wrong unit or layout puts all at fault."""
+        if self.passes or not self.claim:
+            return np.zeros(self.case.claim.values.size, bool)
+        outside = ~self.range.holds(self.claim)
+        return outside if outside.any() and not self.claim.answer.turned else outside | True
+
+    @cached_property
+    def look_alike(self) -> Mistake | None:
+        with calculating():
+            is_in_doubt = self.verdict == "rounding" and not self.case.claim.stage.is_a(
+                "prediction"
+            )
+            return look_alike(self.case, self.shown) if is_in_doubt else None
+
+
+class Marking(NamedTuple):
+    key: Key
+    marks: dict[Part, Mark]
+    # What each answer is worth. Any other is work that was not asked for.
+    points: dict[Part, Decimal]
+    shift: Shift = MAX_SHIFT
+
+    @property
+    def solution(self) -> Solution:
+        """The right working, without the max shift if the person did without."""
+        return self.key.unshifted if self.shift == NO_SHIFT else self.key.solution
+
+    @property
+    def passed(self) -> bool:
+        return all(self.marks[part].passes for part in self.points)
+
+    @property
+    def first_wrong(self) -> Part | None:
+        """Of a paper that fails: its earliest wrong answer or, with none, the earliest missing."""
+        failing = [part for part, mark in self.marks.items() if not mark.passes]
+        given = [part for part in failing if self.marks[part].claim]
+        if all(self.marks[part].passes or not self.marks[part].claim for part in self.points):
+            given = []
+        return None if self.passed else (given or [p for p in failing if p in self.points])[0]
+
+    def earned(self, part: Part) -> Decimal:
+        mark = self.marks[part]
+        share = self.key.problem.carry_forward if mark.verdict == "follow_through" else mark.passes
+        return self.points[part] * share
+
+    @property
+    def score(self) -> Decimal:
+        return sum(map(self.earned, self.points), Decimal(0))
+
+    @property
+    def max_score(self) -> Decimal:
+        return sum(self.points.values(), Decimal(0))

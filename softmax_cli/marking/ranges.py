@@ -1,0 +1,120 @@
+"""The range of figures that pass. docs/marking.md states the rule."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from softmax_cli.core.arithmetic import Array
+from softmax_cli.core.plan import Plan
+from softmax_cli.marking import ways
+from softmax_cli.marking.case import Case
+from softmax_cli.marking.claim import FLOAT_ERROR, Claim, bound_of
+
+# In last digits. It covers a rounded 1/sum, e as 2.718, log-sum-exp and 1 less the others.
+_SLACK = 1.5
+# A paper that shows every stage has more choices of figures to go on from than are worth trying.
+_MOST_CHOICES = 512
+
+
+class Range(NamedTuple):
+    """For each entry, the least and the greatest figure that passes."""
+
+    low: Array
+    high: Array
+
+    def holds(self, claim: Claim) -> Array:
+        figures, error = claim.figures, claim.error
+        return np.asarray((self.low - error <= figures) & (figures <= self.high + error))
+
+
+def range_of(case: Case) -> Range:
+    """Around the truth or, in a case with wrong figures or mistakes, around what those give."""
+    claim, tolerance = case.claim, case.key.problem.tolerance
+    error = 0.0 if case.wrong or case.known else case.float_error()
+    centres = centres_of(case) + error
+    centres[0] = centres[0] if case.wrong or case.known else case.truth()
+    half = claim.unit / 2 + np.minimum(claim.leeway, bound_of(centres[0]))
+    if tolerance is None:
+        low, high = _reach_of_rounding(case, centres, error)
+        low, high = np.minimum(low, _least(centres) - half), np.maximum(high, _most(centres) + half)
+    else:
+        low = np.minimum(_least(centres) - float(tolerance), centres[0] - half)
+        high = np.maximum(_most(centres) + float(tolerance), centres[0] + half)
+    return Range(-_figure_below(-low, claim), _figure_below(high, claim))
+
+
+def centres_of(case: Case) -> Array:
+    """What comes, with no rounding, of each choice of the person's passing figures."""
+    plan, name = case.key.plan, case.claim.stage.name
+    fixed = frozenset(claim.stage.name for claim in case.wrong)
+    shown = frozenset(claim.stage.name for claim in case.passing)
+    choices = tuple(fixed | choice for choice in _choices(plan, name, shown))
+    return case.rows(ways.from_the_page(choices, is_nudged=bool(fixed)), case.passing)
+
+
+def _reach_of_rounding(case: Case, centres: Array, error: Array | float) -> tuple[Array, Array]:
+    claim = case.claim
+    rows = np.concatenate([centres, *(rows + error for rows in _on_paper(case))])
+    low, high = _least(rows), _most(rows)
+    needs_rounding = np.abs(centres[0] - _figure_below(centres[0], claim)) > 2 * claim.error
+    slack = claim.unit * np.where(needs_rounding & (not claim.is_whole), _SLACK, 0.5) + claim.leeway
+    # The last step may be cut too, which moves a value towards 0.
+    low = np.minimum(low - slack, np.where(low > 0, _figure_below(low, claim), low))
+    high = np.maximum(high + slack, np.where(high < 0, -_figure_below(-high, claim), high))
+    bounds = bound_of(centres)
+    return np.maximum(low, _least(centres - bounds)), np.minimum(high, _most(centres + bounds))
+
+
+def _on_paper(case: Case) -> Iterator[Array]:
+    """Each figure that is shown only adds rows, so showing work never narrows a range."""
+    key, claim = case.key, case.claim
+    if np.isinf(claim.places).all() and not claim.leeway.any():
+        return
+    earlier = (each.decimals for each in (*case.passing, *case.wrong))
+    for decimals in {claim.decimals, *(min(each, claim.decimals) for each in earlier)}:
+        in_ways = ways.on_paper(key.inputs, key.steps, decimals)
+        if len(in_ways) <= key.room(claim.stage.name):
+            yield case.rows(in_ways)
+            yield from (case.rows(in_ways, [shown]) for shown in case.passing)
+
+
+@lru_cache
+def _choices(plan: Plan, name: str, shown: frozenset[str]) -> list[frozenset[str]]:
+    """The sets of shown stages that one could go on from, none of them hidden behind the others."""
+
+    def reached(copied: frozenset[str]) -> set[str]:
+        needed = {name}
+        for stage in reversed(plan.leading_to(name)):
+            if stage.name in needed and stage.name not in copied:
+                needed.update(stage.needs)
+        return needed
+
+    def grown(choice: frozenset[str], earlier: list[str]) -> Iterator[frozenset[str]]:
+        yield choice
+        needed = reached(choice)
+        for position, other in enumerate(earlier):
+            if other in needed:
+                yield from grown(choice | {other}, earlier[position + 1 :])
+
+    latest_first = [stage.name for stage in reversed(plan.leading_to(name)) if stage.name in shown]
+    return list(islice(grown(frozenset(), latest_first), _MOST_CHOICES))
+
+
+def _most(rows: Array) -> Array:
+    """Work that broke down counts for nothing. The first, plain row always counts."""
+    return np.asarray(np.where(np.isfinite(rows), rows, rows[0]).max(axis=0))
+
+
+def _least(rows: Array) -> Array:
+    return -_most(-rows)
+
+
+def _figure_below(values: Array, claim: Claim) -> Array:
+    """The greatest figure, at the decimals judged, that is not above each value."""
+    scale = 10.0**claim.places
+    lasts = values * scale
+    figures = np.floor(lasts + np.maximum(FLOAT_ERROR * np.abs(lasts), 1e-9)) / scale
+    return np.where(np.abs(lasts) < 1 / FLOAT_ERROR, figures, values) + 0.0

@@ -1,0 +1,98 @@
+"""The laws of marking, on seeded problems of every network."""
+
+import json
+from decimal import Decimal
+
+import numpy as np
+import pytest
+from support import random_network
+
+import softmax_cli
+
+# These may pass under another shift, or are no figures.
+NOT_PROBED = {"shifted", "exp", "sum", "prediction", "layout", "products", "labels", "label"}
+SEEDS = [(random_network, seed) for seed in range(24)]
+
+
+def typed(values, digits):
+    def text(value):
+        return str(
+            Decimal(repr(float(value))).quantize(Decimal(1).scaleb(-digits), "ROUND_HALF_UP")
+        )
+
+    return np.vectorize(text, otypes=[object])(values).tolist()
+
+
+def drawn(draw, seed):
+    """A problem, its true stages, some stages to probe, and a number of decimals."""
+    rng, problem = np.random.default_rng(seed), draw(seed)
+    worked = softmax_cli.explain(**problem).to_dict()
+    truth = {k: np.array(v, float) for k, v in worked.items() if k not in NOT_PROBED}
+    truth = {name: values for name, values in truth.items() if np.isfinite(values).all()}
+    return rng, problem, truth, rng.permutation(list(truth))[:3].tolist(), int(rng.integers(2, 5))
+
+
+@pytest.mark.parametrize(("draw", "seed"), SEEDS)
+@pytest.mark.parametrize("keys", ["digits", "tolerance", "both", "neither"])
+def test_an_entry_passes_when_it_lies_in_its_range(draw, seed, keys):
+    rng, problem, truth, names, digits = drawn(draw, seed)
+    problem |= {"digits": digits} if keys in ("digits", "both") else {}
+    problem |= {"tolerance": 0.013} if keys in ("tolerance", "both") else {}
+    for name in names:
+        for step in (0, 1, -1, 2, -3, 5, -14, 40):
+            values = truth[name].copy()
+            values.flat[rng.integers(values.size)] += step * 10.0**-digits
+            result = softmax_cli.check({name: typed(values, digits)}, **problem)
+            stage = result.stages[name]
+            low, given, high = (np.array(stage[key]) for key in ("low", "given", "high"))
+            is_inside = ((low <= given) & (given <= high)).all()
+            is_named = keys == "neither" and "you round" in " ".join(stage["remarks"])
+            assert result.passed == (is_inside or is_named)
+            assert result.passed or step
+            assert (
+                np.maximum(truth[name] - low, high - truth[name])
+                <= 0.0201 * np.maximum(abs(truth[name]), 1)
+            ).all()
+
+
+@pytest.mark.parametrize(("draw", "seed"), SEEDS)
+def test_showing_right_working_never_narrows_a_range(draw, seed):
+    rng, problem, truth, names, digits = drawn(draw, seed)
+    last = max(names, key=list(truth).index)
+    answers, low, high = {last: typed(truth[last], digits)}, np.inf, -np.inf
+    for name in [last, *rng.permutation(list(truth))[:8].tolist()]:
+        answers.setdefault(name, typed(truth[name], int(rng.integers(2, 5))))
+        stage = softmax_cli.check(answers, **problem).stages[last]
+        assert (np.all(stage["low"] <= np.array(low)), np.all(stage["high"] >= np.array(high))) == (
+            True,
+            True,
+        )
+        low, high = stage["low"], stage["high"]
+
+
+@pytest.mark.parametrize(("draw", "seed"), SEEDS)
+def test_one_paper_gets_the_same_marks_everywhere(cli, saved, draw, seed):
+    rng, problem, truth, names, digits = drawn(draw, seed)
+    *asked, support = names
+    problem |= {"digits": digits, "ask": dict.fromkeys(asked, 2), "carry_forward": 0.5}
+    slips = {name: rng.choice([0, 0, 0.0007, 0.3]) for name in names}
+    answers = {name: str(np.round(truth[name] + slips[name], digits).tolist()) for name in names}
+    if seed % 4 == 0:
+        del answers[asked[0]]
+    file, marks = saved("p.json", problem), softmax_cli.check(answers, **problem).to_dict()
+    checked = cli("check", file, "--answers", saved("a.json", answers), "--json").json
+    cells = ",".join(json.dumps(answers.get(name, "")) for name in names)
+    (graded,) = cli("grade", file, saved("s.csv", f"{','.join(names)}\n{cells}"), "--json").json[
+        "students"
+    ]
+    assert checked == marks
+    for key in ("passed", "score", "max_score", "first_wrong"):
+        assert graded[key] == marks[key]
+    for name, stage in marks["stages"].items():
+        assert {
+            k: graded["stages"][name][k] for k in ("verdict", "low", "high")
+        }.items() <= stage.items()
+    alone = softmax_cli.check({support: answers[support]}, **problem | {"ask": [support]})
+    assert (
+        "✓ Right" in cli("practice", file, "--ask", support, stdin=answers[support]).out
+    ) == alone.passed
