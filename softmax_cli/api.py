@@ -8,7 +8,6 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from softmax_cli.core.arithmetic import calculating
 from softmax_cli.core.known_stages import STAGES
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Method, Solution
@@ -19,6 +18,7 @@ from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.lesson.marked import marked
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.marker import mark
+from softmax_cli.maths.arithmetic import calculating
 from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.reading.fields import named_fields
 from softmax_cli.reading.problem import read_problem

@@ -15,6 +15,7 @@ from softmax_cli.reading.problem import read_problem
 
 # Each folder may import only from those before it.
 FOLDERS = [
+    "maths",
     "core",
     "reading",
     "marking",

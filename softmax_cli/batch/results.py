@@ -12,13 +12,13 @@ import numpy as np
 
 from softmax_cli.batch.sample import Sample, Wanted
 from softmax_cli.batch.settings import settings_check
-from softmax_cli.core.arithmetic import Array, floats
 from softmax_cli.core.careful import Careful
 from softmax_cli.core.plan import Plan
 from softmax_cli.core.problem import START_NOUNS
 from softmax_cli.core.solution import may_be_infinite, too_large
 from softmax_cli.core.working import Working
 from softmax_cli.errors import InputError, about
+from softmax_cli.maths.arithmetic import Array, floats
 from softmax_cli.reading.classes import Classes
 from softmax_cli.reading.fields import Fields
 from softmax_cli.reading.names import KnownNames

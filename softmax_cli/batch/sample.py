@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import floats
 from softmax_cli.errors import about
+from softmax_cli.maths.arithmetic import floats
 from softmax_cli.reading.arrays import read_array
 from softmax_cli.reading.names import KnownNames
 from softmax_cli.reading.readings import Doubt, Reading, settle_one

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array, calculating, floats
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.errors import InputError
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.shift import KINDS
+from softmax_cli.maths.arithmetic import Array, calculating, floats
 from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.reading.arrays import read_plain
 from softmax_cli.reading.parts import entry_of

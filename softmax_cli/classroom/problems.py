@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array
+from softmax_cli.maths.arithmetic import Array
 
 # Large enough that a step shows at 3 decimals.
 LEARNING_RATE = 0.5

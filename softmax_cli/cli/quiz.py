@@ -5,15 +5,15 @@ import io
 import sys
 from collections.abc import Sequence
 
-from softmax_cli.core.arithmetic import calculating, decimals
 from softmax_cli.core.problem import Answer, Part
-from softmax_cli.core.rounding import round_array
 from softmax_cli.document.blocks import Document
 from softmax_cli.errors import InputError
 from softmax_cli.lesson import quiz
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.marker import mark
+from softmax_cli.maths.arithmetic import calculating, decimals
+from softmax_cli.maths.rounding import round_array
 from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.render.terminal import show
 

@@ -4,7 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import (
+from softmax_cli.core.blocks.activation import sigmoid
+from softmax_cli.core.blocks.loss import error
+from softmax_cli.core.stage import Stage
+from softmax_cli.core.working import Step, Working
+from softmax_cli.maths.arithmetic import (
     Array,
     divide,
     exp,
@@ -13,10 +17,6 @@ from softmax_cli.core.arithmetic import (
     times_matrix,
     total,
 )
-from softmax_cli.core.blocks.activation import sigmoid
-from softmax_cli.core.blocks.loss import error
-from softmax_cli.core.stage import Stage
-from softmax_cli.core.working import Step, Working
 
 
 class Careful(Working):

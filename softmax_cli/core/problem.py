@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple, Self, TypeAlias
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array, decimals, floats, is_exact
 from softmax_cli.core.stage import Axis
+from softmax_cli.maths.arithmetic import Array, decimals, floats, is_exact
 
 Start: TypeAlias = Literal["x", "hidden", "logits", "probabilities"]
 Layout: TypeAlias = Literal["HxC", "CxH"]

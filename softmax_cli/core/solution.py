@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array, calculating, floats
 from softmax_cli.core.blocks.softmax import leaders
 from softmax_cli.core.careful import Careful
 from softmax_cli.core.plan import Plan
 from softmax_cli.core.problem import Problem
-from softmax_cli.core.rounding import round_array
 from softmax_cli.core.stage import Stage
 from softmax_cli.core.working import Step, Working
 from softmax_cli.errors import InputError
+from softmax_cli.maths.arithmetic import Array, calculating, floats
+from softmax_cli.maths.rounding import round_array
 
 USUAL_DIGITS = 3
 

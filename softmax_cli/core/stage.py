@@ -5,7 +5,7 @@ from math import prod
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array
+from softmax_cli.maths.arithmetic import Array
 
 T = TypeVar("T")
 Phase: TypeAlias = Literal["forward", "loss", "gradients", "update", "after"]

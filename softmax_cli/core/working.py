@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from softmax_cli.core.arithmetic import Array, calculating
 from softmax_cli.core.plan import Plan
 from softmax_cli.core.stage import Stage
+from softmax_cli.maths.arithmetic import Array, calculating
 
 
 class Working:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
-from softmax_cli.document.figures import Figure
 from softmax_cli.document.maths import Expression, is_exactly
 from softmax_cli.document.sharpening import sharpened
+from softmax_cli.maths.figures import Figure
 
 
 class Symbol(NamedTuple):

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array, calculating, floats
 from softmax_cli.core.working import Step, Working
 from softmax_cli.errors import InputError
+from softmax_cli.maths.arithmetic import Array, calculating, floats
 
 DEFAULT_TOP = 10
 # How many of a long run of units, weights or samples are shown.

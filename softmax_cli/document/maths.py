@@ -3,7 +3,8 @@
 from decimal import Decimal
 from typing import NamedTuple, TypeAlias
 
-from softmax_cli.core.arithmetic import (
+from softmax_cli.core.problem import LogBase
+from softmax_cli.maths.arithmetic import (
     Inexact,
     calculating,
     hyperbolic_tangent,
@@ -11,9 +12,8 @@ from softmax_cli.core.arithmetic import (
     power_of_e,
     quotient,
 )
-from softmax_cli.core.problem import LogBase
-from softmax_cli.core.rounding import round_decimal
-from softmax_cli.document.figures import Figure
+from softmax_cli.maths.figures import Figure
+from softmax_cli.maths.rounding import round_decimal
 
 
 class Sum(NamedTuple):

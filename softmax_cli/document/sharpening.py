@@ -6,9 +6,9 @@ With 3 decimals, 1.000 - 1 ≈ -0.000335 is out by more than a last digit. 0.999
 from decimal import Decimal
 from typing import Any
 
-from softmax_cli.core.arithmetic import EXACT
-from softmax_cli.document.figures import Figure
 from softmax_cli.document.maths import Expression, value_of
+from softmax_cli.maths.arithmetic import EXACT
+from softmax_cli.maths.figures import Figure
 
 # In units of the result's last digit: what rounded operands may put a line out by.
 _TOLERATED = Decimal(2)

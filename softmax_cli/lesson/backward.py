@@ -6,10 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array, calculating, floats
 from softmax_cli.core.stage import Stage
 from softmax_cli.document.blocks import Block, Lines, Matrix, Section, Table, Words, aside, line
-from softmax_cli.document.figures import whole
 from softmax_cli.document.focus import HANDFUL, largest_entries
 from softmax_cli.document.maths import (
     Exp,
@@ -25,6 +23,8 @@ from softmax_cli.lesson.layers import ACTIVATIONS
 from softmax_cli.lesson.section import feeds, section, sum_of_products, with_every_sample
 from softmax_cli.lesson.symbols import formula, indexed, inline_partial, letter, partial
 from softmax_cli.lesson.view import View
+from softmax_cli.maths.arithmetic import Array, calculating, floats
+from softmax_cli.maths.figures import whole
 
 # A matrix of up to this many weights has a line for each.
 _FEW_WEIGHTS = 12

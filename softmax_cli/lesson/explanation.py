@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Stage
 from softmax_cli.document.blocks import Document, Lines, Section, aside
-from softmax_cli.document.figures import Figure
 from softmax_cli.document.maths import gives
 from softmax_cli.lesson import backward, descent, layers, loss, sampling, softmax
 from softmax_cli.lesson.inputs import heading, inputs, what_is_shown
@@ -13,6 +12,7 @@ from softmax_cli.lesson.margin import margin, rivals
 from softmax_cli.lesson.result import at_a_glance, result
 from softmax_cli.lesson.section import is_wide
 from softmax_cli.lesson.view import View
+from softmax_cli.maths.figures import Figure
 
 # The wording of each kind of stage. A kind is in one of these three.
 SECTIONS: dict[str, Callable[[View, Stage], Section]] = {

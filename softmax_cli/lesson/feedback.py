@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from softmax_cli.core.arithmetic import calculating
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
-from softmax_cli.document.figures import Notation, as_typed
 from softmax_cli.lesson.mistakes import sentences
 from softmax_cli.lesson.question import asked_for
 from softmax_cli.lesson.view import View
@@ -17,6 +15,8 @@ from softmax_cli.marking.diagnosis import Finding
 from softmax_cli.marking.marks import Marking
 from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT
 from softmax_cli.marking.ways import Way
+from softmax_cli.maths.arithmetic import calculating
+from softmax_cli.maths.figures import Notation, as_typed
 from softmax_cli.text import counted, counting_from_one, listed
 
 # Someone at the command line, who can add an option, or a student who is handed the words.

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Stage
 from softmax_cli.document.blocks import Block, Matrix, Section, Words, aside
@@ -11,6 +10,7 @@ from softmax_cli.lesson.layers import ACTIVATIONS
 from softmax_cli.lesson.section import which_samples
 from softmax_cli.lesson.symbols import letter
 from softmax_cli.lesson.view import View
+from softmax_cli.maths.arithmetic import Array
 from softmax_cli.text import counted, listed
 
 

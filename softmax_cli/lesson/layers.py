@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from softmax_cli.core.stage import Stage
 from softmax_cli.document.blocks import Line, Section, Symbol
-from softmax_cli.document.figures import Figure, whole
 from softmax_cli.document.maths import (
     Exp,
     Expression,
@@ -21,6 +20,7 @@ from softmax_cli.document.maths import (
 from softmax_cli.lesson.section import feeds, is_wide, section, sum_of_products, with_every_sample
 from softmax_cli.lesson.symbols import formula, indexed
 from softmax_cli.lesson.view import View
+from softmax_cli.maths.figures import Figure, whole
 
 ACTIVATIONS = {"relu": "ReLU", "sigmoid": "sigmoid", "tanh": "tanh", "none": "none"}
 

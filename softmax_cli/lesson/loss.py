@@ -6,12 +6,10 @@ from functools import reduce
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import calculating
 from softmax_cli.core.blocks.loss import UNITS
 from softmax_cli.core.blocks.softmax import TINY
 from softmax_cli.core.stage import Stage
 from softmax_cli.document.blocks import Line, Lines, Section, Symbol, aside, line
-from softmax_cli.document.figures import whole
 from softmax_cli.document.maths import (
     Expression,
     Log,
@@ -27,6 +25,8 @@ from softmax_cli.document.sharpening import can_be_redone
 from softmax_cli.lesson.section import section, which_samples, with_every_sample
 from softmax_cli.lesson.softmax import of_the_others
 from softmax_cli.lesson.view import View
+from softmax_cli.maths.arithmetic import calculating
+from softmax_cli.maths.figures import whole
 from softmax_cli.text import counted
 
 

@@ -1,13 +1,13 @@
 """Why this class and not that one: a wide layer's winning margin, broken into its causes."""
 
-from softmax_cli.core.arithmetic import calculating, floats
 from softmax_cli.core.stage import Stage
 from softmax_cli.document.blocks import Bar, Cell, Lines, Section, Symbol, Table, aside, line
-from softmax_cli.document.figures import Figure
 from softmax_cli.document.focus import descending, ranking, split
 from softmax_cli.document.maths import Tagged, minus
 from softmax_cli.lesson.section import feeds
 from softmax_cli.lesson.view import View
+from softmax_cli.maths.arithmetic import calculating, floats
+from softmax_cli.maths.figures import Figure
 from softmax_cli.text import counted
 
 # How many activations are named on each side.

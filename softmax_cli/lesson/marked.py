@@ -6,11 +6,9 @@ from decimal import Decimal
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Inexact
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.document.blocks import Block, Cell, Document, Section, Table, Words, aside
-from softmax_cli.document.figures import Figure, Notation, as_typed
 from softmax_cli.document.focus import DEFAULT_TOP
 from softmax_cli.lesson.explanation import worked_stages
 from softmax_cli.lesson.feedback import Feedback
@@ -19,6 +17,8 @@ from softmax_cli.lesson.symbols import indexed, letter
 from softmax_cli.lesson.view import View
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.marks import Mark
+from softmax_cli.maths.arithmetic import Inexact
+from softmax_cli.maths.figures import Figure, Notation, as_typed
 from softmax_cli.text import counted, listed, points
 
 _VERDICTS = {

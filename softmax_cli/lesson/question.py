@@ -9,11 +9,11 @@ from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Stage
 from softmax_cli.document.blocks import Block, Document, Section, Table, Words
-from softmax_cli.document.figures import Figure
 from softmax_cli.lesson.inputs import heading, inputs
 from softmax_cli.lesson.layers import ACTIVATIONS, layer_formula
 from softmax_cli.lesson.symbols import letter
 from softmax_cli.lesson.view import View
+from softmax_cli.maths.figures import Figure
 from softmax_cli.text import counted, points
 
 _BY_KIND = {

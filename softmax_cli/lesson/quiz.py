@@ -5,7 +5,6 @@ from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Inexact, as_decimal
 from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Stage
@@ -28,6 +27,7 @@ from softmax_cli.lesson.question import asked_for
 from softmax_cli.lesson.softmax import sum_line
 from softmax_cli.lesson.view import View
 from softmax_cli.marking.marks import Mark
+from softmax_cli.maths.arithmetic import Inexact, as_decimal
 from softmax_cli.text import counted, listed
 
 Outcome: TypeAlias = Literal["right first time", "right after a hint", "shown", "skipped"]

@@ -1,6 +1,5 @@
 """The result, and the one table that stands for several stages in a large layer."""
 
-from softmax_cli.core.arithmetic import EXACT
 from softmax_cli.core.stage import Stage
 from softmax_cli.document.blocks import (
     Bar,
@@ -14,11 +13,12 @@ from softmax_cli.document.blocks import (
     Words,
     aside,
 )
-from softmax_cli.document.figures import Figure, Notation, whole
 from softmax_cli.document.maths import plus, value_of
 from softmax_cli.lesson.section import which_samples
 from softmax_cli.lesson.softmax import sum_line
 from softmax_cli.lesson.view import View, fit_for_maths
+from softmax_cli.maths.arithmetic import EXACT
+from softmax_cli.maths.figures import Figure, Notation, whole
 from softmax_cli.text import listed
 
 # With more classes than this, a row for each sample has room for the winner's probability only.

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array, Inexact, as_decimal, calculating
 from softmax_cli.core.blocks.sampling import top_k
 from softmax_cli.core.stage import Stage
 from softmax_cli.document.blocks import (
@@ -18,11 +17,12 @@ from softmax_cli.document.blocks import (
     aside,
     line,
 )
-from softmax_cli.document.figures import Figure
 from softmax_cli.document.focus import descending, ranking
 from softmax_cli.document.maths import Product, Quotient, value_of
 from softmax_cli.lesson.section import with_every_sample
 from softmax_cli.lesson.view import View
+from softmax_cli.maths.arithmetic import Array, Inexact, as_decimal, calculating
+from softmax_cli.maths.figures import Figure
 from softmax_cli.text import counted, listed
 
 # Of many classes, the result has just shown the likeliest, so a few of them are enough here.

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array, calculating
 from softmax_cli.core.stage import Stage
 from softmax_cli.document.blocks import Block, Line, Lines, Section, Symbol, aside
-from softmax_cli.document.figures import Figure
 from softmax_cli.document.maths import Product, Sum, plus
 from softmax_cli.lesson.view import View
+from softmax_cli.maths.arithmetic import Array, calculating
+from softmax_cli.maths.figures import Figure
 from softmax_cli.text import counted
 
 # A stage, and the row or column of it that goes into a sum of products.

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from softmax_cli.core.stage import Stage
 from softmax_cli.document.blocks import Block, Line, Lines, Section, Symbol, aside, line
-from softmax_cli.document.figures import Figure, whole
 from softmax_cli.document.focus import split
 from softmax_cli.document.maths import Exp, Expression, Max, Product, Quotient, minus, plus
 from softmax_cli.document.sharpening import can_be_redone
 from softmax_cli.lesson.section import section
 from softmax_cli.lesson.symbols import formula, indexed
 from softmax_cli.lesson.view import View
+from softmax_cli.maths.figures import Figure, whole
 
 # The Jacobian is symmetric, so this many classes take 10 lines.
 _JACOBIAN_WORKED_WHOLE = 4

@@ -6,11 +6,9 @@ from functools import cache
 from typing import Any
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Axis, Stage
 from softmax_cli.document.blocks import Line, Matrix, Symbol, line
-from softmax_cli.document.figures import Figure, Notation, is_long, whole
 from softmax_cli.document.focus import Split, first_samples, largest_entries, likeliest_classes
 from softmax_cli.document.maths import (
     Expression,
@@ -22,6 +20,8 @@ from softmax_cli.document.maths import (
     value_of,
 )
 from softmax_cli.lesson.symbols import symbol
+from softmax_cli.maths.arithmetic import Array
+from softmax_cli.maths.figures import Figure, Notation, is_long, whole
 from softmax_cli.text import counted
 
 _LARGEST_TERMS = 3

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array
 from softmax_cli.core.stage import Stage
 from softmax_cli.marking import ways
 from softmax_cli.marking.case import Case
 from softmax_cli.marking.trial import Trial
 from softmax_cli.marking.ways import Way, Ways
+from softmax_cli.maths.arithmetic import Array
 
 # The decimals or significant digits that a figure may be kept to, where the question does not say.
 COARSE_DIGITS = (4, 3, 2)

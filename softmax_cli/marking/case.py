@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array
 from softmax_cli.marking import ways
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.trial import MAX_SHIFT, Mistakes, Page, Shift
+from softmax_cli.maths.arithmetic import Array
 
 
 class Case(NamedTuple):

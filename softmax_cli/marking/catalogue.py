@@ -12,7 +12,6 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array, largest, times_matrix, total
 from softmax_cli.core.blocks.dense import over_samples, products
 from softmax_cli.core.blocks.loss import error
 from softmax_cli.core.blocks.sampling import top_k, top_p
@@ -20,6 +19,7 @@ from softmax_cli.core.plan import Plan
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Stage
 from softmax_cli.core.working import Step
+from softmax_cli.maths.arithmetic import Array, largest, times_matrix, total
 
 Spoil: TypeAlias = Callable[[Step, Array], Array]
 

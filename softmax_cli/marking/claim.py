@@ -4,10 +4,10 @@ from decimal import ROUND_HALF_UP, Decimal
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import EXACT, Array, Formula, floats
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.solution import USUAL_DIGITS
 from softmax_cli.core.stage import Stage
+from softmax_cli.maths.arithmetic import EXACT, Array, Typed, floats
 
 # How far rounding that is not shown may move an answer: this much, or this share of one above 1.
 # In 57 published examples no right figure was further than 0.007 from the truth.
@@ -47,7 +47,7 @@ class Claim:
         )
         self.is_whole = bool((self.figures == np.round(self.figures)).all())
         # How far the rounded figures inside a formula may have moved it.
-        self.leeway = np.array([n.leeway if isinstance(n, Formula) else 0.0 for n in typed])
+        self.leeway = np.array([n.leeway if isinstance(n, Typed) else 0.0 for n in typed])
         self.error = FLOAT_ERROR * np.abs(np.nan_to_num(self.values, posinf=0, neginf=0))
         written = self.places[np.isfinite(self.places)].tolist()
         self.decimals = max(int(max(written, default=USUAL_DIGITS)), FEWEST_DECIMALS)
@@ -85,7 +85,7 @@ class Claim:
 def _places(number: Decimal, padded_to: int | None) -> float:
     """The decimals that a number claims. A formula claims them all."""
     exponent = number.as_tuple().exponent
-    if isinstance(number, Formula) or not isinstance(exponent, int):
+    if isinstance(number, Typed) or not isinstance(exponent, int):
         return np.inf
     if padded_to is None:
         return -exponent

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array
 from softmax_cli.marking import odds, ways
 from softmax_cli.marking.allowances import COARSE_DIGITS, coarse_way
 from softmax_cli.marking.case import Case
@@ -17,6 +16,7 @@ from softmax_cli.marking.catalogue import Mistake, Term, guesses, in_writing, mi
 from softmax_cli.marking.claim import Claim, bound_of
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.trial import Mistakes
+from softmax_cli.maths.arithmetic import Array
 
 _MOST_LISTED = 4
 # Past this many pairs, some would fit by chance, and trying them would be slow.

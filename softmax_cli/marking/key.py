@@ -5,7 +5,6 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array, floats
 from softmax_cli.core.plan import Plan
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Method, Solution
@@ -13,6 +12,7 @@ from softmax_cli.errors import InputError
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.trial import Mistakes, Page, Trial
 from softmax_cli.marking.ways import Ways
+from softmax_cli.maths.arithmetic import Array, floats
 
 # How many numbers one trial may hold. A larger one is worked in pieces.
 _AT_ONCE = 1_000_000

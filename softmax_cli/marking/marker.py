@@ -6,10 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import calculating, decimals
 from softmax_cli.core.blocks.softmax import leaders
 from softmax_cli.core.problem import Answer, Part
-from softmax_cli.core.rounding import round_array
 from softmax_cli.errors import InputError
 from softmax_cli.marking import shift, ways
 from softmax_cli.marking.allowances import coarse_way, is_a_programs
@@ -21,6 +19,8 @@ from softmax_cli.marking.key import Key
 from softmax_cli.marking.marks import Excuse, Mark, Marking
 from softmax_cli.marking.ranges import Range, range_of
 from softmax_cli.marking.trial import MAX_SHIFT, Mistakes, Shift
+from softmax_cli.maths.arithmetic import calculating, decimals
+from softmax_cli.maths.rounding import round_array
 
 _BASE_OF = {"nats": "e", "bits": "2"}
 

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array, calculating
 from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
 from softmax_cli.marking.case import Case
@@ -17,6 +16,7 @@ from softmax_cli.marking.key import Key
 from softmax_cli.marking.ranges import Range, range_of
 from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT, Shift
 from softmax_cli.marking.ways import Way
+from softmax_cli.maths.arithmetic import Array, calculating
 
 Verdict: TypeAlias = Literal[
     "correct", "rounding", "follow_through", "wrong", "missing", "unreadable"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array
 from softmax_cli.marking.claim import Claim
+from softmax_cli.maths.arithmetic import Array
 
 # Priors, against a slip: each known mistake, each guess, and all the mistakes that are not known.
 MISTAKE, GUESS, UNKNOWN = 0.07, 0.01, 0.15

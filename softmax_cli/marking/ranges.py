@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array
 from softmax_cli.core.plan import Plan
 from softmax_cli.marking import ways
 from softmax_cli.marking.case import Case
 from softmax_cli.marking.claim import FLOAT_ERROR, Claim, bound_of
+from softmax_cli.maths.arithmetic import Array
 
 # In last digits. It covers a rounded 1/sum, e as 2.718, log-sum-exp and 1 less the others.
 _SLACK = 1.5

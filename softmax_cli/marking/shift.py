@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array, total
 from softmax_cli.marking.case import Case
 from softmax_cli.marking.claim import BOUND, Claim
 from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT, Shift
 from softmax_cli.marking.ways import PLAIN
+from softmax_cli.maths.arithmetic import Array, total
 
 KINDS = ("shift", "exp", "sum")
 # A shift that merely fits, and is this near a usual one, is that one with a slip.

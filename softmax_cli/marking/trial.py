@@ -6,7 +6,6 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array
 from softmax_cli.core.blocks import dense
 from softmax_cli.core.plan import Plan
 from softmax_cli.core.stage import Stage
@@ -14,6 +13,7 @@ from softmax_cli.core.working import Step, Working
 from softmax_cli.marking.catalogue import Mistake
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.ways import TERMS, Ways
+from softmax_cli.maths.arithmetic import Array
 
 Mistakes: TypeAlias = tuple[Mistake, ...]
 # What is taken off the scores before exp: "max", or an amount for each sample or one for all.

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array
-from softmax_cli.core.rounding import round_floats
+from softmax_cli.maths.arithmetic import Array
+from softmax_cli.maths.rounding import round_floats
 
 # In a way's `digits`, this stands for each product in a sum of them.
 TERMS = "each product"

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array, decimals, is_exact
 from softmax_cli.errors import InputError, about
+from softmax_cli.maths.arithmetic import Array, decimals, is_exact
 from softmax_cli.reading import files
 from softmax_cli.reading.names import KnownNames
 from softmax_cli.reading.nested import Nested, place_of, rectangular

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array, calculating, decimals, floats
 from softmax_cli.errors import InputError, about, did_you_mean
+from softmax_cli.maths.arithmetic import Array, calculating, decimals, floats
 from softmax_cli.reading.arrays import read_array
 from softmax_cli.reading.labels import read_names
 from softmax_cli.reading.names import KnownNames, own_numbers, same_name

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import floats
 from softmax_cli.core.problem import Problem
+from softmax_cli.maths.arithmetic import floats
 
 # Probabilities that were rounded to 2 decimals miss 1 by about this much.
 _NEARLY_ONE = 0.015

@@ -13,8 +13,8 @@ from typing import BinaryIO
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array
 from softmax_cli.errors import InputError, did_you_mean
+from softmax_cli.maths.arithmetic import Array
 
 STANDARD_INPUT = "-"
 ZIP = b"PK\x03\x04"

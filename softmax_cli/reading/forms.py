@@ -3,8 +3,8 @@
 import contextlib
 import re
 
-from softmax_cli.core.arithmetic import Array, is_exact
 from softmax_cli.errors import InputError
+from softmax_cli.maths.arithmetic import Array, is_exact
 from softmax_cli.reading.nested import as_rows, rectangular
 from softmax_cli.reading.readings import WITH_DECIMAL_COMMAS, Reading, float_type
 from softmax_cli.reading.tables.printed import bare_rows, printed_table

@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from itertools import takewhile
 
-from softmax_cli.core.arithmetic import EXACT, Array
 from softmax_cli.errors import InputError
+from softmax_cli.maths.arithmetic import EXACT, Array
 from softmax_cli.reading.readings import Names, Reading
 from softmax_cli.reading.text.literal import LITERAL
 from softmax_cli.text import listed, quoted

@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array
 from softmax_cli.errors import InputError
+from softmax_cli.maths.arithmetic import Array
 from softmax_cli.text import counted
 
 Nested: TypeAlias = "Decimal | list[Nested]"

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array
 from softmax_cli.core.problem import START_NOUNS, End, Layer, Layout
 from softmax_cli.errors import InputError, about
+from softmax_cli.maths.arithmetic import Array
 from softmax_cli.reading.names import KnownNames, are_real, own_numbers
 from softmax_cli.reading.nested import shape_of
 from softmax_cli.reading.readings import Names, Reading

@@ -5,10 +5,10 @@ from typing import Any, get_args
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array
 from softmax_cli.core.plan import Plan
 from softmax_cli.core.problem import Problem, Start
 from softmax_cli.errors import InputError, about, given_twice
+from softmax_cli.maths.arithmetic import Array
 from softmax_cli.reading.arrays import Wanted, read_array
 from softmax_cli.reading.classes import Classes
 from softmax_cli.reading.fields import ARRAYS, OWN_LETTERS, Fields, optional

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple, Protocol, TypeAlias, TypeVar
 
-from softmax_cli.core.arithmetic import Array
 from softmax_cli.errors import InputError
+from softmax_cli.maths.arithmetic import Array
 from softmax_cli.reading.fillers import FILLERS
 from softmax_cli.reading.nested import as_rows, shape_of
 from softmax_cli.text import counted

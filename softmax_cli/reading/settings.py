@@ -5,9 +5,9 @@ from decimal import Decimal
 from typing import Any, get_args
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array, floats
 from softmax_cli.core.problem import Activation, End, Layout, LogBase, Reduction
 from softmax_cli.errors import InputError
+from softmax_cli.maths.arithmetic import Array, floats
 from softmax_cli.reading.arrays import read_plain
 from softmax_cli.reading.fields import Fields, optional
 from softmax_cli.text import listed, quoted

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array, Formula, floats, is_exact
 from softmax_cli.errors import InputError
+from softmax_cli.maths.arithmetic import Array, Typed, floats, is_exact
 from softmax_cli.reading.arrays import as_typed
 from softmax_cli.reading.nested import place_of
 
@@ -52,5 +52,5 @@ def refuse_improper(probabilities: Array, stored_as: str) -> None:
 
 def _rounding_in(typed: Array) -> float:
     """Half a unit in the last place of each. A fraction, 0 and 1 are exact."""
-    rounded = [n for n in typed if n not in (0, 1) and not isinstance(n, Formula)]
+    rounded = [n for n in typed if n not in (0, 1) and not isinstance(n, Typed)]
     return float(sum(0.5 * 10.0 ** min(n.as_tuple().exponent, -_FEWEST_DECIMALS) for n in rounded))

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array, floats
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Stage
+from softmax_cli.maths.arithmetic import Array, floats
 
 
 def as_data(stage: Stage, values: Array) -> Any:

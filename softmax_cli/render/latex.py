@@ -15,7 +15,7 @@ from softmax_cli.document.blocks import (
     Table,
     Words,
 )
-from softmax_cli.document.figures import Figure
+from softmax_cli.maths.figures import Figure
 from softmax_cli.render import tex_maths
 from softmax_cli.render.layout import in_runs, is_flush_right
 from softmax_cli.text import printable

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from softmax_cli.document.blocks import Bar, Cell
-from softmax_cli.document.figures import Figure
+from softmax_cli.maths.figures import Figure
 
 T = TypeVar("T")
 

@@ -1,6 +1,5 @@
 """Arithmetic as plain text, in pieces that a line may break between."""
 
-from softmax_cli.document.figures import Figure
 from softmax_cli.document.maths import (
     Exp,
     Expression,
@@ -12,6 +11,7 @@ from softmax_cli.document.maths import (
     Tagged,
     Tanh,
 )
+from softmax_cli.maths.figures import Figure
 
 
 def pieces(expression: Expression) -> list[str]:

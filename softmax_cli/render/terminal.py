@@ -25,7 +25,7 @@ from softmax_cli.document.blocks import (
     Table,
     Words,
 )
-from softmax_cli.document.figures import Figure
+from softmax_cli.maths.figures import Figure
 from softmax_cli.render.layout import bar, columns_named, in_runs, on_the_point
 from softmax_cli.render.plain import pieces
 from softmax_cli.render.set_out import set_out

@@ -4,7 +4,6 @@ It avoids commands such as `\\,`, which GitHub would read as Markdown escapes.
 """
 
 from softmax_cli.document.blocks import Line, Lines, Matrix
-from softmax_cli.document.figures import Figure
 from softmax_cli.document.maths import (
     Exp,
     Expression,
@@ -16,6 +15,7 @@ from softmax_cli.document.maths import (
     Tagged,
     Tanh,
 )
+from softmax_cli.maths.figures import Figure
 from softmax_cli.render import plain
 from softmax_cli.render.layout import columns_named, in_runs
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array, divide, exp, tanh
 from softmax_cli.core.problem import Activation
 from softmax_cli.core.stage import Axis, Block, Stage, copy
+from softmax_cli.maths.arithmetic import Array, divide, exp, tanh
 
 
 class Function(NamedTuple):

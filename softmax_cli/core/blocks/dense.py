@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array, times_matrix
 from softmax_cli.core.problem import End, Layer, Problem
 from softmax_cli.core.stage import ONE, Axis, Block, Stage, copy, given
+from softmax_cli.maths.arithmetic import Array, times_matrix
 
 
 class Names(NamedTuple):

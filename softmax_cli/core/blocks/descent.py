@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array
 from softmax_cli.core.stage import ONE, Stage, given
+from softmax_cli.maths.arithmetic import Array
 
 _RESULTS = ("logits", "probabilities", "loss")
 

@@ -4,10 +4,10 @@ from math import prod
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array, divide, ln, total
 from softmax_cli.core.blocks.dense import over_samples
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import ONE, Block, Stage, given
+from softmax_cli.maths.arithmetic import Array, divide, ln, total
 
 UNITS = {"e": "nats", "2": "bits", "10": "base-10 units"}
 

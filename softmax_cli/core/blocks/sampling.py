@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array, divide, is_exact, total
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Stage
+from softmax_cli.maths.arithmetic import Array, divide, is_exact, total
 
 # In float64, 0.7 + 0.2 falls just short of 0.9, which it is meant to reach.
 _FLOAT_SLACK = 1e-12

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Array, divide, exp, floats, largest, ln, total
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import ONE, Stage, given
+from softmax_cli.maths.arithmetic import Array, divide, exp, floats, largest, ln, total
 
 # A probability below this is past any calculator, but it still has a logarithm.
 TINY = 1e-300

@@ -8,8 +8,8 @@ from itertools import islice
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array, floats
 from softmax_cli.errors import InputError
+from softmax_cli.maths.arithmetic import Array, floats
 from softmax_cli.reading.names import counting
 from softmax_cli.reading.readings import WITH_DECIMAL_COMMAS, Reading
 from softmax_cli.reading.tables import table

@@ -17,8 +17,8 @@ import sys
 from decimal import Decimal
 from typing import NoReturn
 
-from softmax_cli.core.arithmetic import calculating
 from softmax_cli.errors import InputError
+from softmax_cli.maths.arithmetic import calculating
 from softmax_cli.reading.text import quantity
 from softmax_cli.reading.text.literal import LITERAL, read_literal
 from softmax_cli.reading.text.quantity import Quantity

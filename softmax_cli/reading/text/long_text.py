@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.arithmetic import Array
+from softmax_cli.maths.arithmetic import Array
 
 # Text that is shorter than this cannot hold too many numbers to work exactly.
 LONG = 2 * limits.EXACT_PRODUCTS

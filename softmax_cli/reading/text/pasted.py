@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import Formula, calculating
 from softmax_cli.errors import InputError
+from softmax_cli.maths.arithmetic import Typed, calculating
 from softmax_cli.reading.nested import Nested, as_rows, rectangular
 from softmax_cli.reading.text.formula import not_a_number, opens_a_formula, scan_number
 from softmax_cli.reading.text.quantity import Quantity
@@ -228,7 +228,7 @@ class _Parser:
 
 def _times(factor: Decimal, entry: Decimal) -> Decimal:
     def typed(number: Decimal) -> Quantity:
-        return Quantity(number, Decimal(number.leeway) if isinstance(number, Formula) else None)
+        return Quantity(number, Decimal(number.leeway) if isinstance(number, Typed) else None)
 
     return typed(factor).times(typed(entry)).as_typed()
 

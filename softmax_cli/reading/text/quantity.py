@@ -3,11 +3,11 @@
 from decimal import Decimal
 from typing import NamedTuple
 
-from softmax_cli.core.arithmetic import (
+from softmax_cli.maths.arithmetic import (
     EXACT,
-    Formula,
     Inexact,
-    InexactFormula,
+    InexactTyped,
+    Typed,
     natural_log,
     power_of_e,
     quotient,
@@ -26,6 +26,8 @@ class Quantity(NamedTuple):
     value: Decimal
     # None for a figure as it was typed.
     worked_leeway: Decimal | None = None
+    # For the natural logarithm of a figure as it was typed, that figure.
+    log_of: Decimal | None = None
 
     @property
     def is_formula(self) -> bool:
@@ -44,8 +46,10 @@ class Quantity(NamedTuple):
     def as_typed(self) -> Decimal:
         if not self.is_formula or not self.value.is_finite():
             return Decimal(self.value)
-        formula = (InexactFormula if isinstance(self.value, Inexact) else Formula)(self.value)
+        formula = (InexactTyped if isinstance(self.value, Inexact) else Typed)(self.value)
         formula.leeway = float(self.leeway) if self.leeway.is_finite() else 0.0
+        if isinstance(formula, InexactTyped):
+            formula.log_of = self.log_of
         return formula
 
     def as_percent(self) -> "Quantity":
@@ -53,7 +57,7 @@ class Quantity(NamedTuple):
         return Quantity(type(self.value)(self.value.scaleb(-2, EXACT)), leeway)
 
     def negated(self) -> "Quantity":
-        return self._replace(value=type(self.value)(self.value.copy_negate()))
+        return Quantity(type(self.value)(self.value.copy_negate()), self.worked_leeway)
 
     def plus(self, other: "Quantity") -> "Quantity":
         return Quantity(self.value + other.value, self.leeway + other.leeway)
@@ -67,7 +71,8 @@ class Quantity(NamedTuple):
         return Quantity(value, quotient(self.leeway + abs(value) * other.leeway, abs(other.value)))
 
     def log(self) -> "Quantity":
-        return Quantity(natural_log(self.value), quotient(self.leeway, abs(self.value)))
+        leeway = quotient(self.leeway, abs(self.value))
+        return Quantity(natural_log(self.value), leeway, None if self.is_formula else self.value)
 
     def root(self) -> "Quantity":
         value = square_root(self.value)

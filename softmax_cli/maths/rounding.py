@@ -4,7 +4,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 import numpy as np
 
-from softmax_cli.core.arithmetic import EXACT, TRUSTED_DIGITS, Array, Inexact, is_exact
+from softmax_cli.maths.arithmetic import EXACT, TRUSTED_DIGITS, Array, Inexact, is_exact
 
 # From here up a value is rounded, and written, in scientific notation.
 HUGE = 10**15

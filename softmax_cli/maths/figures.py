@@ -3,12 +3,14 @@
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from softmax_cli.core.arithmetic import EXACT, Inexact, as_decimal
-from softmax_cli.core.rounding import HUGE, round_decimal, round_significant
+from softmax_cli.maths.arithmetic import EXACT, Inexact, InexactTyped, as_decimal
+from softmax_cli.maths.rounding import HUGE, round_decimal, round_significant
 
 # An exact value of up to this many significant digits is shown in full.
 _SHORT_RESULT = 6
 _SHORT_INPUT = 12
+# On paper a tiny probability keeps its digits, but a total has no room for more than these.
+_LONGEST = 16
 # Below 0.0001, fixed notation is mostly zeros.
 _SMALLEST_FIXED = -4
 
@@ -50,21 +52,43 @@ class Notation(NamedTuple):
     on_paper: bool = False
 
     def result(self, number: Any) -> Figure:
-        value = as_decimal(number)
+        # A float's 0 and 1 are those of z - max and e^0, which nobody would call rounded.
+        is_plain = not isinstance(number, Decimal) and number in (0, 1)
+        value = Decimal(int(number)) if is_plain else as_decimal(number)
         if not self.on_paper:
             return self._figure(value, _SHORT_RESULT)
         if not isinstance(value, Inexact):
-            return Figure(self.text(value), value)
+            return self.unrounded(value)
         return self._figure(value, 0)._replace(rounded=not value, full=None)
+
+    def unrounded(self, number: Any) -> Figure:
+        """With all the digits that a calculator would show."""
+        value = as_decimal(number)
+        if (
+            not isinstance(value, Inexact)
+            and len(value.as_tuple().digits) <= _LONGEST + self.digits
+        ):
+            return Figure(self.text(value), value)
+        short = round_significant(value, _SHORT_INPUT + self.digits).normalize(EXACT)
+        return Figure(
+            self.text(short),
+            short,
+            rounded=True,
+            full=None if isinstance(value, Inexact) else value,
+        )
 
     def input(self, number: Any, *, among_long: bool = False) -> Figure:
         """One `among_long` inputs is rounded as they are, though it may happen to be short."""
         # A stored input is exact, unlike a float that has been worked out.
         value = number if isinstance(number, Decimal) else Decimal(as_decimal(number))
+        if (
+            isinstance(value, InexactTyped)
+            and value.log_of
+            and len(f"{value.log_of:f}") <= _SHORT_INPUT
+        ):
+            return Figure(f"ln({value.log_of:f})", value)
         if self.on_paper and isinstance(value, Inexact):
-            # Enough of 1/3 or ln 2 for a calculator to reach the digit shown.
-            value = round_significant(value, _SHORT_INPUT + self.digits).normalize(EXACT)
-            return Figure(self.text(value), value, rounded=True)
+            return self.unrounded(value)
         return self._figure(
             value, EXACT.prec if self.on_paper else 0 if among_long else _SHORT_INPUT
         )
@@ -107,4 +131,4 @@ def as_typed(number: Decimal) -> Figure:
         return Notation(_SHORT_RESULT).result(number)
     if not number and -_SHORT_INPUT <= number.adjusted() <= 0:
         return Figure(f"{number.copy_abs():f}", number)
-    return Notation(on_paper=True).result(number)
+    return Figure(Notation().text(number), number)

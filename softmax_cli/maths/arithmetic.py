@@ -53,7 +53,7 @@ class Inexact(Decimal):
     __rmul__ = __mul__
 
 
-class Formula(Decimal):
+class Typed(Decimal):
     """A number typed as 1/2, say, which is not rounded to any digit of its own.
 
     `leeway` is how far the rounded figures inside it, as in 0.571/1.794, may have moved it.
@@ -62,8 +62,11 @@ class Formula(Decimal):
     leeway = 0.0
 
 
-class InexactFormula(Inexact, Formula):
+class InexactTyped(Inexact, Typed):
     """One such as 1/3 or ln 2."""
+
+    # For ln 2, the 2. It is shown so, and e to its power is then exact.
+    log_of: Decimal | None = None
 
 
 def _inexact(value: Decimal) -> Decimal:
@@ -87,6 +90,8 @@ def quotient(top: Decimal, bottom: Decimal) -> Decimal:
 
 
 def power_of_e(value: Decimal) -> Decimal:
+    if isinstance(value, InexactTyped) and value.log_of:
+        return value.log_of
     result = _WORKING.exp(value)
     return result if _is_exactly(value, 0) or value.is_infinite() else _inexact(result)
 
@@ -130,10 +135,16 @@ exp = _elementwise(power_of_e, np.exp)
 ln = _elementwise(natural_log, np.log)
 ln_one_plus = _elementwise(_log_of_one_plus, np.log1p)
 tanh = _elementwise(hyperbolic_tangent, np.tanh)
+sqrt = _elementwise(square_root, np.sqrt)
 
 
 def is_exact(values: Array) -> bool:
     return bool(values.dtype == object)
+
+
+def like(values: Array, whole: int) -> Array:
+    """A number of the same kind as the values."""
+    return np.asarray(Decimal(whole) if is_exact(values) else float(whole))
 
 
 def floats(values: Array) -> Array:
@@ -168,9 +179,10 @@ def largest(values: Array) -> Array:
 
 def times_matrix(vector: Array, matrix: Array) -> Array:
     """vector · matrix. A large matrix, perhaps mapped from a file, is never converted whole."""
-    if is_exact(matrix) or matrix.dtype == np.float64 or matrix.ndim > 2:
+    rows, columns = matrix.shape[-2:]
+    if is_exact(matrix) or matrix.dtype == np.float64 or matrix.size > rows * columns:
         return np.asarray(vector @ matrix)
-    rows, columns = matrix.shape
+    matrix = matrix[(0,) * (matrix.ndim - 2)]
     if matrix.flags.f_contiguous:
         parts = [vector @ matrix[:, part].astype(np.float64) for part in _blocks(columns, rows)]
         return np.concatenate(parts, axis=-1)

@@ -1,0 +1,138 @@
+"""A formula's values, in exact decimals or in floats."""
+
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from softmax_cli.maths.arithmetic import Array, times_matrix
+from softmax_cli.maths.formula import (
+    Along,
+    Call,
+    Computed,
+    Delta,
+    Entry,
+    Formula,
+    Named,
+    Number,
+    Sum,
+    Tagged,
+    Window,
+    axes_in,
+    times,
+)
+from softmax_cli.maths.variable import Variable
+
+
+class Evaluator(NamedTuple):
+    """Any axes that stand before a variable's own hold many passes, and are carried along."""
+
+    values_of: Callable[[Variable], Array]
+    is_exact: bool
+    # What becomes of a named part, given its name, its values and their number of letters.
+    keep: Callable[[str, Array, int], Array] | None = None
+
+    def work(self, formula: Formula, letters: str, at: Mapping[str, int] = {}) -> Array:
+        """An axis for each of `letters`, 1 long where it makes no difference. `at` fixes others."""
+        match formula:
+            case Entry(variable, own):
+                return _arranged(self.values_of(variable), own, letters, at)
+            case Call(function, operands):
+                return np.asarray(
+                    function.work(*[self.work(each, letters, at) for each in operands])
+                )
+            case Sum(((sign, first), *others)):
+                values = self.work(first, letters, at)
+                values = -values if sign == "-" else values
+                for sign, term in others:
+                    term_values = self.work(term, letters, at)
+                    values = values - term_values if sign == "-" else values + term_values
+                return np.asarray(values)
+            case Number(figure):
+                return self._constant(figure.value)
+            case Along():
+                return self._along(formula, letters, at)
+            case Window():
+                return self._window(formula, letters, at)
+            case Delta(pair, axis):
+                row, column = pair[0], pair[1]
+                indexes = np.arange(axis.size)
+                is_same = _arranged(indexes, row, letters, at) == _arranged(
+                    indexes, column, letters, at
+                )
+                return np.where(is_same, self._constant(Decimal(1)), self._constant(Decimal(0)))
+            case Computed(work, takes, gives, operands):
+                return _arranged(
+                    work(*[self.work(each, takes) for each in operands]), gives, letters, at
+                )
+            case Named(symbol, body) if self.keep:
+                return self.keep(symbol.plain, self.work(body, letters, at), len(letters))
+            case Named(body=body) | Tagged(body=body):
+                return self.work(body, letters, at)
+        raise TypeError(formula)
+
+    def _constant(self, value: Decimal) -> Array:
+        return np.asarray(value if self.is_exact else float(value))
+
+    def _along(self, along: Along, letters: str, at: Mapping[str, int]) -> Array:
+        inner, body = along.letter, along.body
+        if inner in letters or inner in at:
+            # Within the sum, the letter is the sum's own.
+            outer, at = letters.replace(inner, ""), {c: n for c, n in at.items() if c != inner}
+            return _arranged(self._along(along, outer, at), outer, letters, {})
+        if along.is_total and not at and (factors := _as_matrices(body, inner, letters)):
+            left, right = (
+                self.work(factors[0], letters[0] + inner),
+                self.work(factors[1], inner + letters[1]),
+            )
+            return times_matrix(left, right)
+        terms = self.work(body, letters + inner, at)
+        return np.asarray(terms.sum(axis=-1) if along.is_total else terms.max(axis=-1))
+
+    def _window(self, window: Window, letters: str, at: Mapping[str, int]) -> Array:
+        moved, fill = window.letter, self._constant(Decimal(window.fill))
+        size = axes_in(window.body)[moved].size
+        if moved in at:
+            index = at[moved] + window.offset
+            return (
+                self.work(window.body, letters, {**at, moved: index}) if 0 <= index < size else fill
+            )
+        values = np.moveaxis(
+            self.work(window.body, letters, at), letters.index(moved) - len(letters), 0
+        )
+        start, end = window.offset, window.offset + window.axis.size
+        if start < 0 or end > size:
+            edge = np.broadcast_to(fill, values[:1].shape)
+            values = np.concatenate([*[edge] * -start, values, *[edge] * (end - size)])
+        values = values[max(start, 0) :][: window.axis.size]
+        return np.moveaxis(values, 0, letters.index(moved) - len(letters))
+
+
+def _as_matrices(body: Formula, inner: str, letters: str) -> tuple[Formula, Formula] | None:
+    """The two factors of a matrix product in order, so that its terms are never built."""
+    if not (isinstance(body, Call) and body.function is times and len(letters) == 2):
+        return None
+    by_letters = {frozenset(axes_in(factor)): factor for factor in body.operands}
+    left, right = (by_letters.get(frozenset(outer + inner)) for outer in letters)
+    return (left, right) if left and right else None
+
+
+def _arranged(values: Array, own: str, letters: str, at: Mapping[str, int]) -> Array:
+    if at:
+        values = values[(..., *[at.get(each, slice(None)) for each in own])]
+        own = "".join(each for each in own if each not in at)
+    if own == letters:
+        return values
+    order, index = _arrangement(own, letters, values.ndim - len(own))
+    return values.transpose(order)[index]
+
+
+@cache
+def _arrangement(own: str, letters: str, passes: int) -> tuple[list[int], tuple[slice | None, ...]]:
+    order = [*range(passes), *(passes + own.index(each) for each in letters if each in own)]
+    return order, (
+        *[slice(None)] * passes,
+        *(slice(None) if each in own else None for each in letters),
+    )

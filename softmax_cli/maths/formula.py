@@ -1,0 +1,236 @@
+"""A formula in index notation. It is written once, and then worked, spelt out and printed.
+
+    total("i", x["ni"] * W["ij"]) + b["j"]
+
+Each letter stands for an axis. This is no algebra system: a formula is never rearranged.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import reduce
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from softmax_cli.maths import arithmetic
+from softmax_cli.maths.arithmetic import Array
+from softmax_cli.maths.figures import Figure
+from softmax_cli.maths.variable import Axis, Symbol, Variable
+
+Operand: TypeAlias = "Formula | int | float"
+Sign: TypeAlias = Literal["+", "-"]
+
+
+class Formula:
+    def __add__(self, other: Operand) -> "Formula":
+        return Sum((*_terms(self), ("+", _formula(other))))
+
+    def __sub__(self, other: Operand) -> "Formula":
+        return Sum((*_terms(self), ("-", _formula(other))))
+
+    def __neg__(self) -> "Formula":
+        return Sum((("-", self),))
+
+    def __mul__(self, other: Operand) -> "Formula":
+        return times(self, other)
+
+    def __truediv__(self, other: Operand) -> "Formula":
+        return over(self, other)
+
+    def __radd__(self, other: Operand) -> "Formula":
+        return _formula(other) + self
+
+    def __rsub__(self, other: Operand) -> "Formula":
+        return _formula(other) - self
+
+    def __rmul__(self, other: Operand) -> "Formula":
+        return times(other, self)
+
+    def __rtruediv__(self, other: Operand) -> "Formula":
+        return over(other, self)
+
+
+class Function(NamedTuple):
+    """It works entry by entry. One that is never printed needs no name."""
+
+    work: Callable[..., Array]
+    name: Symbol = Symbol("", "")
+
+    def __call__(self, *operands: Operand) -> Formula:
+        return Call(self, tuple(map(_formula, operands)))
+
+
+@dataclass(eq=False, repr=False)
+class Number(Formula):
+    figure: Figure
+
+
+@dataclass(eq=False, repr=False)
+class Entry(Formula):
+    variable: Variable
+    letters: str
+
+
+@dataclass(eq=False, repr=False)
+class Sum(Formula):
+    terms: tuple[tuple[Sign, Formula], ...]
+
+
+@dataclass(eq=False, repr=False)
+class Call(Formula):
+    function: Function
+    operands: tuple[Formula, ...]
+
+
+@dataclass(eq=False, repr=False)
+class Along(Formula):
+    """The total, or the largest, along one letter."""
+
+    letter: str
+    body: Formula
+    is_total: bool = True
+
+
+@dataclass(eq=False, repr=False)
+class Window(Formula):
+    """The body at `letter + offset`, along another axis. Past either end it is `fill`."""
+
+    letter: str
+    body: Formula
+    offset: int
+    axis: Axis
+    fill: int = 1
+
+
+@dataclass(eq=False, repr=False)
+class Delta(Formula):
+    """1 where its two letters have the same index, and 0 elsewhere."""
+
+    letters: str
+    axis: Axis
+
+
+@dataclass(eq=False, repr=False)
+class Computed(Formula):
+    """A plain function of whole arrays, for what is no formula, such as top-k."""
+
+    work: Callable[..., Array]
+    # The axes of the operands and of the result, as in "nj" and "n".
+    takes: str
+    gives: str
+    operands: tuple[Formula, ...]
+
+
+@dataclass(eq=False, repr=False)
+class Named(Formula):
+    """A part with a name of its own: for a heading to print, or for people to round."""
+
+    symbol: Symbol
+    body: Formula
+
+
+@dataclass(eq=False, repr=False)
+class Tagged(Formula):
+    """A term with a few words on where it comes from."""
+
+    body: Formula
+    tag: str
+
+
+def _weighted(weights: Array, values: Array) -> Array:
+    return np.asarray(weights * np.where(weights == 0, 0, values))
+
+
+def _log_to(base: int) -> Function:
+    def work(values: Array) -> Array:
+        return arithmetic.divide(
+            arithmetic.ln(values), arithmetic.ln(arithmetic.like(values, base))
+        )
+
+    return Function(work, Symbol(f"log{base}", rf"\log_{{{base}}}"))
+
+
+times, over = Function(np.multiply), Function(arithmetic.divide)
+# A product in which a weight of 0 leaves its term out, even if that is infinite.
+weigh = Function(_weighted)
+exp, sqrt = Function(arithmetic.exp), Function(arithmetic.sqrt)
+ln = Function(arithmetic.ln, Symbol("ln", r"\ln"))
+LOGS = {"e": ln, "2": _log_to(2), "10": _log_to(10)}
+tanh = Function(arithmetic.tanh, Symbol("tanh", r"\tanh"))
+maximum = Function(lambda *values: reduce(np.maximum, values), Symbol("max", r"\max"))
+step = Function(lambda z: arithmetic.like(z, 0) + (z > 0), Symbol("step", r"\mathrm{step}"))
+
+
+def total(letter: str, body: Formula) -> Formula:
+    return Along(letter, body)
+
+
+def largest(letter: str, body: Formula) -> Formula:
+    return Along(letter, body, is_total=False)
+
+
+def row_by_row(work: Callable[..., Array], *operands: Formula) -> Formula:
+    return Computed(work, "nj", "nj", operands)
+
+
+def number(value: int | float) -> Number:
+    return Number(Figure(str(value), Decimal(str(value))))
+
+
+def _formula(operand: Operand) -> Formula:
+    return operand if isinstance(operand, Formula) else number(operand)
+
+
+def _terms(formula: Formula) -> tuple[tuple[Sign, Formula], ...]:
+    return formula.terms if isinstance(formula, Sum) else (("+", formula),)
+
+
+def parts_of(formula: Formula) -> tuple[Formula, ...]:
+    match formula:
+        case Sum(terms):
+            return tuple(term for _, term in terms)
+        case Call(_, operands) | Computed(operands=operands):
+            return operands
+        case Along(body=body) | Window(body=body) | Named(body=body) | Tagged(body=body):
+            return (body,)
+    return ()
+
+
+def with_parts(formula: Formula, change: Callable[[Formula], Formula]) -> Formula:
+    """The same formula, with each of its own parts changed."""
+    match formula:
+        case Sum(terms):
+            return Sum(tuple((sign, change(term)) for sign, term in terms))
+        case Call() | Computed():
+            return replace(formula, operands=tuple(map(change, formula.operands)))
+        case Along() | Window() | Named() | Tagged():
+            return replace(formula, body=change(formula.body))
+    return formula
+
+
+def nodes(formula: Formula) -> Iterator[Formula]:
+    yield formula
+    for part in parts_of(formula):
+        yield from nodes(part)
+
+
+def entries_in(formula: Formula) -> list[Entry]:
+    return [node for node in nodes(formula) if isinstance(node, Entry)]
+
+
+def axes_in(formula: Formula) -> dict[str, Axis]:
+    """The axis of each letter that is free, and so not summed away."""
+    if isinstance(formula, Entry):
+        return dict(zip(formula.letters, formula.variable.axes, strict=True))
+    axes = {name: axis for part in parts_of(formula) for name, axis in axes_in(part).items()}
+    match formula:
+        case Along(letter):
+            del axes[letter]
+        case Window(letter, axis=axis):
+            axes[letter] = axis
+        case Delta(letters, axis):
+            axes = dict.fromkeys(letters, axis)
+        case Computed(gives=gives):
+            axes = {name: axes[name] for name in gives}
+    return axes

@@ -1,0 +1,145 @@
+"""A formula as plain text and as TeX, in pieces that a line may break between.
+
+The TeX avoids commands such as `\\,`, which Markdown would read as escapes.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from softmax_cli.maths.figures import Figure
+from softmax_cli.maths.formula import (
+    Along,
+    Call,
+    Delta,
+    Entry,
+    Formula,
+    Named,
+    Number,
+    Sum,
+    Tagged,
+    Window,
+    axes_in,
+    exp,
+    maximum,
+    over,
+    sqrt,
+    times,
+    weigh,
+)
+from softmax_cli.maths.variable import Symbol
+
+# How tightly the place that a formula stands in binds it.
+_FREE, _TERM, _FACTOR, _DIVISOR = range(4)
+# A fraction cannot break, so TeX sets one with more terms than this after a slash.
+_TERMS_IN_A_FRACTION = 3
+
+
+def tex_number(figure: Figure) -> str:
+    mantissa, _, power = figure.text.replace("inf", r"\infty").replace("ln", r"\ln").partition("e")
+    return rf"{mantissa} \cdot 10^{{{power}}}" if power else mantissa
+
+
+def as_symbol(formula: Formula, *, is_indexed: bool = False, at: Mapping[str, int] = {}) -> Symbol:
+    """A formula that still has letters. `at` gives numbers for some of its indexes."""
+    indexes = {name: str(index) for name, index in at.items()} if is_indexed else None
+    return Symbol(*(Printer(is_tex, indexes).text(formula) for is_tex in (False, True)))
+
+
+class Printer(NamedTuple):
+    is_tex: bool = False
+    # None leaves the indexes out. Otherwise it has what stands for any that is not just its letter.
+    indexes: Mapping[str, str] | None = None
+
+    def text(self, formula: Formula, within: int = _FREE, *, is_first: bool = True) -> str:
+        return " ".join(self.pieces(formula, within, is_first=is_first))
+
+    def pieces(self, formula: Formula, within: int = _FREE, *, is_first: bool = True) -> list[str]:
+        """What follows an operator is bracketed if it is negative, or binds less tightly."""
+        match formula:
+            case Number(figure):
+                text = tex_number(figure) if self.is_tex else figure.text
+                return [f"({text})" if text.startswith("-") and not is_first else text]
+            case Sum():
+                return self._sum(formula, within, is_first)
+            case Call(function, (left, right)) if function in (times, weigh, over):
+                if within == _DIVISOR:
+                    return _wrapped("(", self.pieces(formula), ")")
+                join = self._quotient if function is over else self._product
+                return join(left, right, is_first)
+            case Call():
+                return self._call(formula)
+            case Along():
+                return self._along(formula, within, is_first)
+            case Tagged(body, tag):
+                text = self.text(body, within, is_first=is_first)
+                return [
+                    rf"\underset{{\text{{{tag}}}}}{{{text}}}" if self.is_tex else f"{text} [{tag}]"
+                ]
+            case Window(letter, body, offset):
+                moved = {letter: f"{letter}{offset:+}"} if offset else {}
+                return self._replace(indexes={**moved, **(self.indexes or {})}).pieces(body)
+            case Entry(variable, letters):
+                return [self._name(variable.symbol, variable.in_view(tuple(letters)))]
+            case Delta(letters):
+                return [self._name(Symbol("δ", r"\delta"), tuple(letters))]
+            case Named(symbol):
+                return [symbol[self.is_tex]]
+        raise TypeError(formula)
+
+    def _name(self, symbol: Symbol, letters: tuple[str, ...]) -> str:
+        if self.indexes is not None:
+            symbol = symbol.indexed(*(self.indexes.get(each, each) for each in letters))
+        return symbol[self.is_tex]
+
+    def _sum(self, formula: Sum, within: int, is_first: bool) -> list[str]:
+        (sign, first), *others = formula.terms
+        if sign == "+" and not others:
+            return self.pieces(first, within, is_first=is_first)
+        if within != _FREE and (others or not is_first):
+            return _wrapped("(", self.pieces(formula), ")")
+        pieces = (
+            self.pieces(first)
+            if sign == "+"
+            else _wrapped("-", self.pieces(first, _TERM, is_first=False))
+        )
+        for sign, term in others:
+            pieces += _wrapped(f"{sign} ", self.pieces(term, _TERM, is_first=False))
+        return pieces
+
+    def _product(self, left: Formula, right: Formula, is_first: bool) -> list[str]:
+        *before, last = self.pieces(left, _FACTOR, is_first=is_first)
+        sign = r"\times" if self.is_tex else "×"
+        return before + _wrapped(f"{last} {sign} ", self.pieces(right, _FACTOR, is_first=False))
+
+    def _quotient(self, top: Formula, bottom: Formula, is_first: bool) -> list[str]:
+        if self.is_tex and len(self.pieces(top)) <= _TERMS_IN_A_FRACTION:
+            return [rf"\frac{{{self.text(top)}}}{{{self.text(bottom)}}}"]
+        divisor = self.text(bottom, _DIVISOR, is_first=False)
+        return [*self.pieces(top, _FACTOR, is_first=is_first), f"/ {divisor}"]
+
+    def _call(self, call: Call) -> list[str]:
+        function, operands = call.function, [self.text(each) for each in call.operands]
+        is_bare = " " not in operands[0] and "e" not in operands[0]
+        if function in (exp, sqrt) and self.is_tex:
+            return [("e^{" if function is exp else r"\sqrt{") + operands[0] + "}"]
+        if function in (exp, sqrt):
+            return [
+                ("e^" if function is exp else "√")
+                + (operands[0] if is_bare else f"({operands[0]})")
+            ]
+        pieces = [*(f"{each}," for each in operands[:-1]), operands[-1]]
+        return _wrapped(f"{function.name[self.is_tex]}(", pieces, ")")
+
+    def _along(self, along: Along, within: int, is_first: bool) -> list[str]:
+        if axes_in(along.body)[along.letter].is_spare:
+            return self.pieces(along.body, within, is_first=is_first)
+        if not along.is_total:
+            return self.pieces(maximum(along.body))
+        below = "" if self.indexes is None else f"_{along.letter}"
+        return _wrapped(rf"\sum{below} " if self.is_tex else "Σ ", self.pieces(along.body, _TERM))
+
+
+def _wrapped(opening: str, pieces: list[str], closing: str = "") -> list[str]:
+    first, *others = pieces
+    *start, last = [opening + first, *others]
+    return [*start, last + closing]

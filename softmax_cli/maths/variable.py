@@ -1,0 +1,109 @@
+"""A named array, its axes, and how people lay it out."""
+
+import re
+from math import prod
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from softmax_cli import limits
+from softmax_cli.maths.arithmetic import Array
+
+T = TypeVar("T")
+# An index along each axis.
+Place: TypeAlias = tuple[int, ...]
+
+
+class Symbol(NamedTuple):
+    """A name or a formula, as plain text and as TeX. It never holds a user's words unescaped."""
+
+    plain: str
+    tex: str
+
+    def indexed(self, *indexes: int | str) -> "Symbol":
+        """h[i] or W2[i,j]. TeX sets a lone index below, unless the name has one there."""
+        if not indexes:
+            return self
+        inside = ",".join(map(str, indexes))
+        is_below = len(indexes) == 1 and "_" not in self.tex
+        tex = re.sub("[A-Za-z][A-Za-z0-9]+", r"\\mathrm{\g<0>}", inside)
+        return Symbol(
+            f"{self.plain}[{inside}]", self.tex + (f"_{{{tex}}}" if is_below else f"[{tex}]")
+        )
+
+
+def letter(plain: str) -> Symbol:
+    """W2 has its layer below, and z1 above, since its index will need the place below."""
+    if found := re.fullmatch("([Wb])([0-9QKV])", plain):
+        return Symbol(plain, f"{found[1]}_{found[2]}")
+    if found := re.fullmatch("([a-z])([0-9])", plain):
+        return Symbol(plain, f"{found[1]}^{{({found[2]})}}")
+    return Symbol(plain, plain if len(plain) == 1 else rf"\text{{{plain}}}")
+
+
+class Axis(NamedTuple):
+    # As in "class" or "unit".
+    noun: str
+    size: int
+    names: tuple[str, ...] | None = None
+    # Whether each of its entries is worked on its own, as a sample or a query is.
+    is_rows: bool = False
+
+    @property
+    def is_spare(self) -> bool:
+        """Nobody writes an axis for a single sample."""
+        return self.is_rows and self.size == 1
+
+    @property
+    def can_be_numbered(self) -> bool:
+        """Whether it has no names, and is short enough to be given 1, 2, 3 as labels."""
+        return not self.names and self.size <= limits.FEW_CLASSES
+
+    def name_of(self, index: int) -> str:
+        """A token such as " the" is put in quotes, so that its space shows."""
+        name = self.names[index] if self.names else str(index)
+        return name if name and name == name.strip() else f'"{name}"'
+
+    def in_words(self, index: int) -> str:
+        """Within a sentence: "dog", or "class 2"."""
+        name = self.name_of(index)
+        return f"{self.noun} {name}" if name.isdigit() else name
+
+
+class Variable:
+    # The JSON key, the answer's name and the column's.
+    name: str
+    symbol: Symbol
+    axes: tuple[Axis, ...]
+    # Whether people lay its last two axes out the other way round.
+    is_transposed: bool
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(axis.size for axis in self.axes)
+
+    @property
+    def size(self) -> int:
+        return prod(self.shape)
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether it has a row for each of several samples or queries."""
+        return any(axis.is_rows and axis.size > 1 for axis in self.axes)
+
+    def in_view(self, items: tuple[T, ...]) -> tuple[T, ...]:
+        """One item for each axis, as people see them: in their order, with no spare axis."""
+        order = list(range(len(self.axes)))
+        if self.is_transposed:
+            order[-2:] = order[-1], order[-2]
+        return tuple(items[n] for n in order if not self.axes[n].is_spare)
+
+    def laid_out(self, values: Array) -> Array:
+        """The values as people see them: a number, a vector or a matrix."""
+        values = values.swapaxes(-1, -2) if self.is_transposed else values
+        return values.reshape(self.in_view(self.shape))
+
+    def taken_in(self, values: Array) -> Array:
+        """The reverse of `laid_out`."""
+        if not self.is_transposed:
+            return values.reshape(self.shape)
+        *front, rows, columns = self.shape
+        return values.reshape(*front, columns, rows).swapaxes(-1, -2)
