@@ -5,13 +5,13 @@ Each entry point is `calculating`, so that the caller's decimal context is neith
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import chain
 from types import SimpleNamespace
 from typing import Any
 
-from softmax_cli.core.known_stages import STAGES
 from softmax_cli.core.problem import Problem
-from softmax_cli.core.solution import Method, Solution
-from softmax_cli.document.blocks import Document
+from softmax_cli.core.solution import Method
+from softmax_cli.document import Document
 from softmax_cli.errors import about
 from softmax_cli.lesson.explanation import explanation
 from softmax_cli.lesson.feedback import Feedback
@@ -19,6 +19,7 @@ from softmax_cli.lesson.marked import marked
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.marker import mark
 from softmax_cli.maths.arithmetic import calculating
+from softmax_cli.networks import NETWORKS, solve, stage_names
 from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.reading.fields import named_fields
 from softmax_cli.reading.problem import read_problem
@@ -80,10 +81,13 @@ def explain(
 
     Each stage is an attribute: an array or a number, or None where the problem has no such stage.
     """
-    method = Method(round_steps, not no_shift, gradients, jacobian)
-    solution = Solution(_problem(problem, sample), method)
+    method = Method(round_steps, not no_shift, gradients, ("jacobian",) if jacobian else ())
+    solution = solve(_problem(problem, sample), method)
     lesson = partial(explanation, solution, _whole("top", top, 1))
-    page, absent = partial(lesson, on_screen=False), [*STAGES, "layout", "labels", "label"]
+    page, absent = (
+        partial(lesson, on_screen=False),
+        [*chain(*map(stage_names, NETWORKS)), "layout", "labels", "label"],
+    )
     return Result(solution_data(solution), lesson, page, absent)
 
 
@@ -95,7 +99,7 @@ def check(answers: Any, *, hint: bool = False, sample: int | None = None, **prob
     The result has `passed`, `first_wrong`, `mistakes`, `feedback`, `stages` and the score.
     """
     key = Key(_problem(problem, sample))
-    reader = AnswerReader(key.solution.plan)
+    reader = AnswerReader(key.solution.graph)
     marking = mark(key, reader.read_all(reader.named(answers)))
     to_user, to_student = Feedback(marking, hint=hint), Feedback(marking, "student", hint=hint)
     return Result(marking_data(to_user), partial(marked, to_user), partial(marked, to_student))

@@ -25,16 +25,22 @@ def folded(name: str) -> str:
     return re.sub(r"[\s\u200b\ufeff_-]+", "", name).lower()
 
 
+def plural(noun: str) -> str:
+    return re.sub("(?<![aeiou])y$", "ie", noun) + ("es" if noun.endswith("s") else "s")
+
+
 def counted(count: int, noun: str) -> str:
     """As in "1 class" and "50,257 classes"."""
-    if count == 1:
-        return f"1 {noun}"
-    return f"{count:,} {noun}{'es' if noun.endswith('s') else 's'}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural(noun)}"
 
 
 def points(score: Decimal) -> str:
     """As in "2" and "1.5"."""
     return f"{score.normalize():f}"
+
+
+def in_points(score: Decimal) -> str:
+    return f"{points(score)} {'point' if score == 1 else 'points'}"
 
 
 def listed(items: Sequence[str], last: str = "and", limit: int = 20) -> str:

@@ -13,8 +13,8 @@ from typing import get_args
 import pytest
 from support import ROOT, SAMPLE
 
-from softmax_cli.core.known_stages import STAGES
 from softmax_cli.marking.marks import Verdict
+from softmax_cli.networks import stage_names
 from softmax_cli.reading.arrays import read_plain
 from softmax_cli.reading.fields import KEYS, SPELLINGS
 
@@ -64,7 +64,7 @@ def test_each_pasted_form_in_the_manual_is_read():
     ("page", "heading", "live"),
     [
         ("input.md", "| key", KEYS),
-        ("explain.md", "| stage", STAGES),
+        ("explain.md", "| stage", stage_names("classifier")),
         ("marking.md", "| verdict", get_args(Verdict)),
     ],
 )

@@ -8,10 +8,6 @@ from scipy.special import expit, log_softmax, softmax
 from support import PROBLEM, ROOT, SAMPLE, ids, verdicts
 
 import softmax_cli
-from softmax_cli.core.plan import Plan
-from softmax_cli.lesson.mistakes import SENTENCES
-from softmax_cli.marking import catalogue
-from softmax_cli.reading.problem import read_problem
 
 H, W, B = (np.array(PROBLEM[key]) for key in ("hidden", "W2", "b2"))
 Z = H @ W + B
@@ -111,15 +107,15 @@ def test_each_mistake_is_named(check, case):
     assert ids(check(f"{stage}={np.round(values, 4).tolist()}", flags=flags))[:1] == [name]
 
 
-def test_the_catalogue_the_sentences_the_docs_and_these_tests_have_the_same_mistakes():
-    problem = read_problem(PROBLEM | {"hidden": [H, H], "b2": "0 0 -inf", "target": 0})
-    known = {entry.id for entry in catalogue.catalogue(problem.in_floats())}
-    known |= {slip.id for slip in catalogue.slips(Plan(problem), "logits")} | {
-        *catalogue.IN_WRITING
-    }
+def test_the_source_the_docs_and_these_tests_have_the_same_mistakes():
+    source = "".join(path.read_text("utf-8") for path in ROOT.glob("softmax_cli/[om]*/*.py"))
+    made = re.findall(
+        r'(?:Mistake\(|in_writing\([\w.]+,|TRANSPOSED =|  \()\s*"([a-z_]+)"[,\n]', source
+    )
+    known = set(made) - {"guess", "tie", "bias"}
     table = (ROOT / "docs" / "marking.md").read_text("utf-8").split("| id |")[1].split("\n\n")[0]
     documented = re.findall(r"`(\w+)`", "".join(re.findall(r"(?m)^\|(.*?)\|", table)))
-    assert known == SENTENCES.keys() == MISTAKES.keys() == set(documented)
+    assert known == MISTAKES.keys() == set(documented)
 
 
 def test_two_mistakes_that_fit_only_together(check):
@@ -170,8 +166,9 @@ def test_a_mistake_that_reaches_two_stages_is_made_once(check):
 @pytest.mark.parametrize(
     ("answers", "advice"),
     [
-        (["loss=7.77"], "logits="),
-        (["z=2.2 1.64 0.7", "loss=7.77"], "exp="),
+        (["loss=7.77"], "probabilities="),
+        (["p=0.11 0.77 0.13"], "logits="),
+        (["z=2.2 1.64 0.7", "p=0.11 0.77 0.13"], "exp="),
         (["p=0.557 0.318 0.124", "loss=7.77"], "this very step"),
         (["p=0.557 0.318 0.124", "dh=7 8 9.9"], "grad_logits="),
         (["loss=0.585", "dz=7 8 9.9"], "this very step"),

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from support import SAMPLE
 
-from softmax_cli.document.blocks import Section, Words
+from softmax_cli.document import Section, Words
 from softmax_cli.render import terminal
 
 COMMAND = [sys.executable, "-m", "softmax_cli"]

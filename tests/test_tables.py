@@ -24,12 +24,15 @@ OPERATIONS = {
     "log": mpmath.log10,
     "max": lambda *values: max(values),
     "tanh": mpmath.tanh,
+    "step": lambda z: mpmath.mpf(z > 0),
+    "sqrt": mpmath.sqrt,
 }
 
 
 def calculate(text):
     """A calculator for the printed arithmetic."""
     text = re.sub(rf"e\^(-?{NUMBER})", r"exp(\1)", text).replace("e^(", "exp(").replace("×", "*")
+    text = re.sub(r"√(\d+)", r"sqrt(\1)", text)
     text = re.sub(r" \[[^=≈]+?\]+", "", text).replace("log2", "lg").replace("log10", "log")
 
     def value(node):
@@ -48,7 +51,7 @@ def calculate(text):
 def chains(output):
     """Each line of arithmetic, as its parts with the relations between them."""
     lines = re.findall(
-        r"(?m)^(?:\d+|max|sum|goal|margin|(?:new )?loss|\w+\[[\d,]+\]) {3,}(.* [=≈] .*)$", output
+        r"(?m)^(?:new )?(?:\d+|max|sum|goal|margin|loss|\S+\[[\d,]+\]) {3,}(.* [=≈] .*)$", output
     )
     assert lines
     return [[part.strip() for part in re.split(" ([=≈]) ", line)] for line in lines]
@@ -84,13 +87,13 @@ def test_the_sample_shows_every_figure_in_order(cli):
 
 
 def assert_true(output):
-    """Every = holds, and the figures shown give each result to within 2 in its last digit."""
+    """Every = holds, and the figures shown give each result to its last digit."""
     for chain in chains(output):
         for left, relation, right in zip(chain[::2], chain[1::2], chain[2::2], strict=False):
             assert relation == "≈" or abs(calculate(left) - calculate(right)) < 1e-100, chain
         if chain[-1] not in ("0", "1"):
             unit = mpmath.mpf(10) ** Decimal(chain[-1]).as_tuple().exponent
-            assert abs(calculate(chain[-3]) - calculate(chain[-1])) <= 2.001 * unit, chain
+            assert abs(calculate(chain[-3]) - calculate(chain[-1])) <= 0.501 * unit, chain
 
 
 def assert_redoable(output):

@@ -12,13 +12,12 @@ import numpy as np
 
 from softmax_cli.batch.sample import Sample, Wanted
 from softmax_cli.batch.settings import settings_check
-from softmax_cli.core.careful import Careful
-from softmax_cli.core.plan import Plan
-from softmax_cli.core.problem import START_NOUNS
-from softmax_cli.core.solution import may_be_infinite, too_large
+from softmax_cli.core.solution import too_large
 from softmax_cli.core.working import Working
 from softmax_cli.errors import InputError, about
 from softmax_cli.maths.arithmetic import Array, floats
+from softmax_cli.networks import graph_of
+from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading.classes import Classes
 from softmax_cli.reading.fields import Fields
 from softmax_cli.reading.names import KnownNames
@@ -50,16 +49,18 @@ class Results:
     def __init__(self, fields: Fields, target: Any = None) -> None:
         self._problem = problem = read_layers(fields)
         self._target = target
-        known, width = KnownNames(problem.names), problem.classes.size or None
-        if problem.layers:
-            width = len(problem.without_bias(problem.layers[0].weights))
-        self.wanted = Wanted(
-            problem.start, width, START_NOUNS[problem.start], known, settings_check(fields, problem)
-        )
+        start = next(key for key in STARTS if key in problem.arrays)
+        self._classes = problem.arrays.get("W2", problem.arrays[start]).shape[1]
+        self._first_layer = next((key for key in ("W1", "W2") if key in problem.arrays), None)
+        width = self._classes or None
+        if self._first_layer:
+            width = len(problem.arrays[self._first_layer]) - bool(problem.bias_in_weights)
+        known, check = KnownNames(problem.names), settings_check(fields, problem)
+        self.wanted = Wanted(start, width, STARTS[start], known, check)
         self._named_target = lru_cache(maxsize=2048)(self._read_target)
         self.rows = self.failures = 0
-        if target is not None and problem.classes.size:
-            self._read_target(None, problem.classes.size)
+        if target is not None and self._classes:
+            self._read_target(None, self._classes)
 
     @cached_property
     def _labels(self) -> list[msgspec.Raw]:
@@ -68,7 +69,7 @@ class Results:
         return [msgspec.Raw(json.dumps(label).encode()) for label in labels]
 
     def lines(self, samples: list[Sample]) -> Iterator[bytes]:
-        step = max(1, _CHUNK_NUMBERS // max(self._problem.classes.size, 16))
+        step = max(1, _CHUNK_NUMBERS // max(self._classes, 16))
         for start in range(0, len(samples), step):
             yield self._chunk(samples[start : start + step])
 
@@ -99,35 +100,36 @@ class Results:
 
     def _wrong_length(self, size: int) -> str:
         name, width, *_ = self.wanted
-        needs = (
-            f"{'W1' if name == 'x' else 'W2'} takes" if self._problem.layers else "the labels name"
-        )
+        needs = f"{self._first_layer} takes" if self._first_layer else "the labels name"
         return f"{name}: it has {counted(size, 'number')}, but {needs} {width:,}."
 
     def _worked(self, samples: list[Sample]) -> list[_Line]:
         """A sample that turns out to be bad is given its error."""
         inputs = np.frombuffer(b"".join([s.numbers for s in samples])).reshape(len(samples), -1)
-        problem = replace(self._problem, inputs=inputs)
+        arrays, classes = (
+            {**self._problem.arrays, self.wanted.name: inputs},
+            self._classes or inputs.shape[1],
+        )
         if self._target is not None or any(sample.target for sample in samples):
-            problem = replace(problem, target=self._targets(samples, problem.classes.size))
-        w = Careful(Plan(problem))
-        predictions = w["prediction"][:, 0].tolist()
+            arrays["target"] = self._targets(samples, classes)
+        w = Working(graph_of(replace(self._problem, arrays=arrays, names={})))
+        predictions = w["prediction"].tolist()
         lines = [
             _Line(probabilities=probabilities, prediction=prediction)
             for probabilities, prediction in zip(
                 w["probabilities"].tolist(), predictions, strict=True
             )
         ]
-        if len(self._labels) == problem.classes.size:
+        if len(self._labels) == classes:
             for line, prediction in zip(lines, predictions, strict=True):
                 line.label = self._labels[prediction]
-        if "filtered" in w.plan:
+        if "filtered" in w.graph:
             for line, filtered in zip(lines, w["filtered"].tolist(), strict=True):
                 line.filtered = filtered
-        loss = next((stage.name for stage in w.plan if stage.is_a("cross_entropy")), None)
-        if loss and problem.target is not None:
-            losses = strict(floats(w[loss])[:, 0])
-            for row in np.flatnonzero(problem.target.any(axis=-1)).tolist():
+        loss = next((name for name in ("losses", "loss") if name in w.graph), None)
+        if loss:
+            losses = strict(floats(w[loss]))
+            for row in np.flatnonzero(arrays["target"].any(axis=-1)).tolist():
                 lines[row].loss = losses[row]
         for stage, rows in _faults(w, loss):
             for row in np.flatnonzero(rows).tolist():
@@ -169,12 +171,16 @@ class Results:
         return str(too_large(stage))
 
 
-def _faults(w: Working, loss: str | None) -> Iterator[tuple[str, Array]]:
+def _faults(w: Working, loss: str | None) -> Iterator[tuple[str, Array | np.bool_]]:
     """The rows in which a stage is NaN, or is infinite with no mask to account for it."""
-    yield "logits", np.asarray(w.problem.masked.all(axis=-1))
-    for stage in w.plan:
-        if stage.is_a("logits") or stage.kind == "input" or stage.name in ("z1", loss):
-            is_excused = may_be_infinite(w.problem, stage) & ~np.isnan(w[stage.name])
-            is_excused &= (w[stage.name] < 0) | (stage.name == loss)
-            faulty = ~(np.isfinite(w[stage.name]) | is_excused)
-            yield "loss" if stage.name == loss else stage.name, np.asarray(faulty.any(axis=-1))
+    arrays = w.problem.arrays
+    is_masked = np.isneginf(arrays.get("b2", arrays.get("logits", np.zeros(1))))
+    yield "logits", ~np.isfinite(w["probabilities"]).all(axis=-1)
+    for name in ("x", "hidden", "z1", "logits"):
+        if name in w.graph:
+            yield (
+                name,
+                ~(np.isfinite(w[name]) | (is_masked if name == "logits" else False)).all(axis=-1),
+            )
+    if loss:
+        yield "loss", ~np.isfinite(w[loss]) & ~(is_masked & (arrays["target"] != 0)).any(axis=-1)

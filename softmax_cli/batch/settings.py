@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-import numpy as np
-
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
 from softmax_cli.reading.fields import Fields, key_named, replaced
@@ -41,10 +39,6 @@ def settings_check(
 
 
 def _essence(problem: Problem) -> list[object]:
-    arrays = [
-        problem.temperature,
-        problem.top_p,
-        *(each for layer in problem.layers for each in layer),
-    ]
+    arrays = {key: values.tolist() for key, values in problem.arrays.items()}
     settings = [problem.activation, problem.bias_in_weights, problem.top_k, problem.log_base]
-    return [*(np.asarray(each).tolist() for each in arrays), *settings, problem.classes.names]
+    return [arrays, *settings, problem.names.get("class")]

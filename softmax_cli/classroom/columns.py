@@ -12,7 +12,6 @@ from softmax_cli.core.problem import Answer, Part
 from softmax_cli.errors import InputError
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.key import Key
-from softmax_cli.marking.shift import KINDS
 from softmax_cli.maths.arithmetic import Array, calculating, floats
 from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.reading.arrays import read_plain
@@ -95,7 +94,7 @@ def answer_columns(key: Key, sheet: Sheet, headings: Headings) -> Columns:
         )
     if not marked:
         raise InputError(
-            f"no column is named for a stage. Use {listed(key.plan.listed, 'or', limit=40)}, "
+            f"no column is named for a stage. Use {listed(key.graph.listed, 'or', limit=40)}, "
             'or map a header of your own: --column "probabilities=Question 1".'
         )
     return Columns(marked, sorted(guesses))
@@ -104,7 +103,7 @@ def answer_columns(key: Key, sheet: Sheet, headings: Headings) -> Columns:
 def _options(key: Key, sheet: Sheet, marked: dict[Part, list[int]], guesses: dict[int, str]) -> str:
     names = dict(guesses)
     for part, columns in marked.items():
-        stage = key.plan[part.stage]
+        stage = key.graph[part.stage]
         entries = (entry_of(stage, stage.in_view(place)).name for place in np.ndindex(stage.shape))
         names |= zip(columns, entries if len(columns) > 1 else [part.name], strict=True)
     return " ".join(f'--column "{names[n]}={_beginning(sheet.header, n)}"' for n in sorted(names))
@@ -140,7 +139,7 @@ def _may_hold(key: Key, sheet: Sheet, column: int) -> str | None:
         return None
     if stage := _spoken_of(heading):
         return _with_its_entry(key, stage, heading) if not has_lists else stage
-    if (key.problem.classes.names or _QUESTION.search(heading)) and _names_classes(key, cells):
+    if (key.graph.result.axes[1].names or _QUESTION.search(heading)) and _names_classes(key, cells):
         return "prediction"
     if has_lists or (numbers and _QUESTION.search(heading)):
         return right[0][0] if right else "STAGE"
@@ -168,18 +167,20 @@ def _is_telling(typed: Array, is_record: bool) -> bool:
 
 def _right_for(key: Key, typed: Array) -> Iterator[str]:
     """The parts for which these are the true values, but for a last digit."""
-    for name in key.plan.listed:
-        stage = key.plan[name]
-        if stage.is_given or stage.is_a("prediction") or stage.size > _MOST_ENTRIES:
+    for name in key.graph.listed:
+        stage = key.graph[name]
+        if stage.is_given or stage.picks_among or stage.size > _MOST_ENTRIES:
             continue
         if typed.size == stage.size:
             claim = Claim(Part(name, name), stage, Answer(stage.taken_in(typed)), None)
             for solution in (
-                (key.solution, key.unshifted) if stage.kind in KINDS[1:] else (key.solution,)
+                (key.solution, key.unshifted)
+                if stage.shift and name in key.unshifted.graph
+                else (key.solution,)
             ):
                 if (claim.distance(floats(solution[name]).ravel()) <= claim.unit).all():
                     yield name
-        elif typed.size == 1 and stage.is_a("probabilities"):
+        elif typed.size == 1 and stage is key.graph.result:
             for place in np.ndindex(stage.shape):
                 part = entry_of(stage, stage.in_view(place))
                 if Claim(part, stage, Answer(typed), None).is_rounding_of(key.truth(name)[place]):
@@ -196,8 +197,8 @@ def _spoken_of(heading: str) -> str | None:
 
 def _with_its_entry(key: Key, name: str, heading: str) -> str:
     """prob_0 is one entry."""
-    classes, last = key.problem.classes, re.split(r"\W+", heading.strip(")] "))[-1].lower()
-    if name not in key.plan or key.plan[name].shape != (1, classes.size):
+    classes, last = key.graph.result.axes[1], re.split(r"\W+", heading.strip(")] "))[-1].lower()
+    if name not in key.graph or key.graph[name].shape != (1, classes.size):
         return name
     is_entry = last.isdecimal() or last in (label.lower() for label in classes.names or ())
     return f"{name}_{last}" if is_entry else name
@@ -205,11 +206,11 @@ def _with_its_entry(key: Key, name: str, heading: str) -> str:
 
 def _names_classes(key: Key, cells: list[str]) -> bool:
     """Whether most of the cells do. With labels, a bare index does not count."""
-    reader, count = AnswerReader(key.solution.plan), 0
+    reader, count = AnswerReader(key.solution.graph), 0
     for cell in cells:
         try:
             reader.read(Part("prediction", "prediction"), cell)
-            count += not (key.problem.classes.names and re.fullmatch(r"[\d.,]+", cell))
+            count += not (key.graph.result.axes[1].names and re.fullmatch(r"[\d.,]+", cell))
         except InputError:
             continue
     return 2 * count > len(cells)

@@ -46,7 +46,7 @@ class Student(NamedTuple):
     def mistakes(self) -> list[str]:
         """The id of each that they made, going by the likeliest cause of each wrong answer."""
         causes = (mark.findings[0] for mark in self.marking.marks.values() if mark.findings)
-        return list(dict.fromkeys(mistake.id for cause in causes for mistake in cause.mistakes))
+        return list(dict.fromkeys(cause.id for finding in causes for cause in finding.causes))
 
 
 class Grades(NamedTuple):
@@ -94,14 +94,14 @@ class Grades(NamedTuple):
 
 def grade_sheet(key: Key, sheet: Sheet, columns: Columns, by_student: str | None) -> Grades:
     """`by_student` is the header that says whose attempt each row is."""
-    reader, width = AnswerReader(key.solution.plan), len(sheet.header)
+    reader, width = AnswerReader(key.solution.graph), len(sheet.header)
     whose = None if by_student is None else column_of(by_student, sheet.header)
 
     # In a real class, many answers are the same to the letter.
     @cache
     def read(part: Part, cells: tuple[str, ...]) -> Answer | InputError | None:
         try:
-            return read_cells(reader, part, key.plan[part.stage], cells)
+            return read_cells(reader, part, key.graph[part.stage], cells)
         except InputError as error:
             return error
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from typing import Annotated, get_args
+from typing import Annotated
 
 import typer
 
@@ -11,8 +11,8 @@ from softmax_cli.batch.results import Results
 from softmax_cli.batch.sample import Arrival, Wanted
 from softmax_cli.cli import output
 from softmax_cli.cli.options import FLAG_OF, Flags, ProblemFile, takes_problem
-from softmax_cli.core.problem import Start
 from softmax_cli.errors import InputError, about
+from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading import files
 from softmax_cli.render.progress import progress_bar
 from softmax_cli.text import counted
@@ -25,7 +25,7 @@ _HOW_TO_START = """there are no rows. Pipe them in as JSON Lines, or name a file
 # The flags that it cannot honour, and why.
 _REFUSED = {
     "takes its samples from --rows or standard input, and runs all": (
-        *get_args(Start),
+        *STARTS,
         "sample",
         "by_column",
     ),
@@ -69,7 +69,7 @@ def batch(
         raise InputError("standard input holds the problem, so name the rows with --rows PATH.")
     fields = flags.over(file)
     # A target beside a file's own activations is that sample's, not every row's.
-    has_sample = any(start in fields for start in get_args(Start))
+    has_sample = any(start in fields for start in STARTS)
     results = Results(fields, (flags.values if has_sample else fields).get("target"))
     if rows is None and (sys.stdin is None or sys.stdin.isatty()):
         raise InputError(_HOW_TO_START)

@@ -54,7 +54,7 @@ def check(
         raise InputError("standard input holds the answers, so give the problem in a file.")
     problem, fields = flags.problem(file, "check", ' --answer "0.66 0.24 0.10"')
     key = Key(problem)
-    reader = AnswerReader(key.solution.plan)
+    reader = AnswerReader(key.solution.graph)
     saved = answers_in_file(answers) if answers else []
     if not answer and not answers:
         saved = optional(fields, "answers", answers_in) or []

@@ -6,7 +6,8 @@ import typer
 
 from softmax_cli.cli import output
 from softmax_cli.cli.options import Flags, ProblemFile, takes_problem
-from softmax_cli.core.solution import Method, Solution
+from softmax_cli.core.solution import Method
+from softmax_cli.networks import solve
 from softmax_cli.reading.doubts import probably_meant
 
 
@@ -46,7 +47,9 @@ def explain(
     """
     out = output.chosen_output(output.PAGES, format, as_json, path, standalone)
     problem, _ = flags.problem(file, "explain")
-    solution = Solution(problem, Method(round_steps, not no_shift, gradients, jacobian))
+    solution = solve(
+        problem, Method(round_steps, not no_shift, gradients, ("jacobian",) if jacobian else ())
+    )
     if out.format == "json":
         from softmax_cli.render.data import solution_data
 

@@ -59,7 +59,7 @@ def grade(
     problem_path = file[0] if file else None
     out = output.chosen_output(_FORMATS, format, as_json, path)
     key = Key(flags.problem(problem_path, "grade")[0])
-    headings = Headings(key.solution.plan, _mapped(column or []))
+    headings = Headings(key.solution.graph, _mapped(column or []))
     with about(files.name_of(sheet_path)):
         sheet = read_sheet(sheet_path, headings)
         grades = grade_sheet(key, sheet, answer_columns(key, sheet, headings), student)

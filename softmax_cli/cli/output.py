@@ -16,7 +16,7 @@ from softmax_cli.reading import files
 from softmax_cli.text import listed, printable, quoted
 
 if TYPE_CHECKING:
-    from softmax_cli.document.blocks import Document
+    from softmax_cli.document import Document
 
 PAGES = ("table", "json", "markdown", "latex")
 _BY_SUFFIX = {".txt": "table", ".json": "json", ".md": "markdown", ".tex": "latex"}

@@ -9,9 +9,10 @@ import typer
 from softmax_cli.classroom import asking, problems
 from softmax_cli.cli import output
 from softmax_cli.cli.options import Flags, ProblemFile, takes_problem
-from softmax_cli.core.known_stages import STAGES
+from softmax_cli.core.stage import Phase
 from softmax_cli.errors import InputError
 from softmax_cli.marking.key import Key
+from softmax_cli.networks.classifier import every_stage
 from softmax_cli.reading import files
 from softmax_cli.reading.fields import Fields, replaced
 from softmax_cli.reading.parts import stage_named
@@ -26,7 +27,7 @@ def practice(
     file: ProblemFile = None,
     *,
     through: Annotated[
-        asking.Through | None,
+        Phase | None,
         typer.Option(metavar="STAGE", help="probabilities, loss, gradients or update."),
     ] = None,
     seed: Annotated[
@@ -80,30 +81,27 @@ def practice(
     if out.format == "quiz":
         from softmax_cli.cli.quiz import Quiz
 
-        Quiz(key, asking.quiz_parts(key.plan, through)).play(command)
+        Quiz(key, asking.quiz_parts(key.graph, through)).play(command)
     elif out.format == "json":
-        asked = [part.name for part in asking.question_parts(key.plan, through)]
+        asked = [part.name for part in asking.question_parts(key.graph, through)]
         # What is asked is how a problem file says that it goes on to the gradients.
         out.write_data(({"ask": asked} if through == "gradients" else {}) | _as_data(fields))
     else:
         from softmax_cli.lesson.question import question
 
-        out.write_document(question(key.solution, asking.question_parts(key.plan, through)))
+        out.write_document(question(key.solution, asking.question_parts(key.graph, through)))
     return 0
 
 
-def _made_up(
-    seed: int, units: int, classes: int, through: asking.Through | None, flags: Flags
-) -> Fields:
+def _made_up(seed: int, units: int, classes: int, through: Phase | None, flags: Flags) -> Fields:
     asked = (
-        stage_named(name.partition("=")[0])
+        stage_named(name.partition("=")[0], "classifier")
         for each in flags.values.get("ask", ())
         for name in [each, *each.split(",")]
     )
-    goals = [asking.THROUGH[STAGES[name].phase] for name in asked if name]
-    goal = asking.furthest(
-        [*goals, through or ("update" if "learning_rate" in flags.values else "probabilities")]
-    )
+    goals = [every_stage()[name] for name in asked if name]
+    goals.append(through or ("update" if "learning_rate" in flags.values else "probabilities"))
+    goal = max(goals, key=asking.PHASES.index)
     fields = {"title": f"Practice problem, seed {seed}"} | problems.practice_problem(
         seed, units, classes
     )

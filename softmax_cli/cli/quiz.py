@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from softmax_cli.core.problem import Answer, Part
-from softmax_cli.document.blocks import Document
+from softmax_cli.document import Document
 from softmax_cli.errors import InputError
 from softmax_cli.lesson import quiz
 from softmax_cli.lesson.feedback import Feedback
@@ -17,12 +17,10 @@ from softmax_cli.maths.rounding import round_array
 from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.render.terminal import show
 
-_EXP = Part("exp", "exp")
-
 
 class Quiz:
     def __init__(self, key: Key, parts: Sequence[Part]) -> None:
-        self._key, self._parts, self._reader = key, parts, AnswerReader(key.solution.plan)
+        self._key, self._parts, self._reader = key, parts, AnswerReader(key.solution.graph)
         # What the student has in front of them, and so may go on from.
         self._page: dict[Part, Answer] = {}
         self._solution = key.solution
@@ -35,7 +33,12 @@ class Quiz:
             for number, part in enumerate(self._parts, 1):
                 if part not in self._outcomes:
                     print()
-                    _show(quiz.question(self._solution, part, number, len(self._parts)))
+                    may_skip = bool(self._after_the_shift(part))
+                    _show(
+                        quiz.question(
+                            self._solution, part, number, len(self._parts), may_skip=may_skip
+                        )
+                    )
                     self._outcomes[part] = self._ask(part)
         except EOFError:
             pass
@@ -47,13 +50,13 @@ class Quiz:
             print(f"  {solution_command}\n" * bool(solution_command), end="")
 
     def _ask(self, part: Part) -> quiz.Outcome:
-        is_optional = (
-            self._key.plan[part.stage].is_a("shift")
-            and _EXP in self._parts
-            and not self._key.problem.ask
-        )
+        next_part = self._after_the_shift(part)
         hints, tried = 0, None
-        names = self._key.problem.classes.names if part.stage == "prediction" else None
+        names = (
+            self._key.graph.result.axes[1].names
+            if self._key.graph[part.stage].picks_among
+            else None
+        )
         while typed := _typed_line():
             if typed.lower() in ("q", "quit") and typed not in (names or ()):
                 raise EOFError
@@ -68,8 +71,8 @@ class Quiz:
                 if tried.passes:
                     return "right after a hint" if hints else "right first time"
                 # Someone who does without the shift may go straight on to the exponentials.
-                if is_optional and self._marked(_EXP, answer).marking.marks[_EXP].passes:
-                    self._outcomes[_EXP] = "right first time"
+                if next_part and self._marked(next_part, answer).marking.marks[next_part].passes:
+                    self._outcomes[next_part] = "right first time"
                     return "skipped"
                 _show(quiz.not_yet(feedback, part))
             hints += 1
@@ -79,6 +82,12 @@ class Quiz:
         self._show_working(part)
         return "shown"
 
+    def _after_the_shift(self, part: Part) -> Part | None:
+        """If this part is the max shift, and only the quiz asks for it, the part that follows."""
+        stage = self._key.graph[part.stage]
+        is_optional = stage.shift and stage.shift.powers is stage and not self._key.problem.ask
+        return self._parts[self._parts.index(part) + 1] if is_optional else None
+
     def _marked(self, part: Part, answer: Answer) -> Feedback:
         """An answer that passes is praised and kept."""
         marking = mark(self._key, {**self._page, part: answer})
@@ -86,14 +95,14 @@ class Quiz:
         if marking.marks[part].passes:
             _show(quiz.right(feedback, part))
             self._page[part] = answer
-            if self._key.plan[part.stage].is_a("exp"):
+            if self._key.graph[part.stage].shift and part.stage in marking.solution.graph:
                 self._solution = marking.solution
         return feedback
 
     def _show_working(self, part: Part) -> None:
         solution = self._solution
         _show(quiz.working(solution, part))
-        if part.place is None and not self._key.plan[part.stage].is_a("prediction"):
+        if part.place is None and not self._key.graph[part.stage].picks_among:
             with calculating():
                 self._page[part] = Answer(
                     round_array(decimals(solution[part.stage]), solution.digits)

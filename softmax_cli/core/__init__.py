@@ -1,1 +1,1 @@
-"""The maths. No input, no output and no wording."""
+"""Stages, their graph, and working them. It knows no operation: those are in ops/."""

@@ -1,21 +1,18 @@
 """A problem worked the way that the user asked for."""
 
-import sys
-from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.blocks.softmax import leaders
-from softmax_cli.core.careful import Careful
-from softmax_cli.core.plan import Plan
-from softmax_cli.core.problem import Problem
+from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Stage
-from softmax_cli.core.working import Step, Working
+from softmax_cli.core.working import Working
 from softmax_cli.errors import InputError
-from softmax_cli.maths.arithmetic import Array, calculating, floats
+from softmax_cli.maths.arithmetic import Array, calculating, is_exact, leaders
+from softmax_cli.maths.formula import Formula
 from softmax_cli.maths.rounding import round_array
+from softmax_cli.maths.variable import Place
 
 USUAL_DIGITS = 3
 
@@ -24,84 +21,96 @@ class Method(NamedTuple):
     round_steps: bool = False
     shift: bool = True
     gradients: bool = False
-    jacobian: bool = False
+    # The stages that a flag asks for, such as the Jacobian.
+    also: tuple[str, ...] = ()
 
 
-class Solution(Careful):
+class Solution(Working):
     """The right working of one problem. `stages` are those wanted, and each fits in a double."""
 
-    def __init__(self, problem: Problem, method: Method) -> None:
-        super().__init__(Plan(problem, shift=method.shift))
+    def __init__(self, graph: Graph, method: Method) -> None:
+        super().__init__(graph)
         self.method = method
-        self.digits = USUAL_DIGITS if problem.digits is None else problem.digits
+        self.digits = USUAL_DIGITS if self.problem.digits is None else self.problem.digits
         self.stages = self._wanted()
-        self.refuse_overflow(self.stages)
+        for stage in self.stages:
+            if stage.is_listed and not self._is_worked_by_entry(stage):
+                self.checked(stage.name)
 
-    def work(self, stage: Stage) -> Array:
-        return Working.work(self, stage) if self.method.round_steps else super().work(stage)
+    def formula_of(self, stage: Stage) -> Formula:
+        return (
+            stage.formula
+            if stage.formula and self.method.round_steps
+            else super().formula_of(stage)
+        )
 
     def keep(self, stage: Stage, values: Array) -> Array:
-        is_rounded = self.method.round_steps and stage.rounded
+        is_rounded = self.method.round_steps and stage.is_rounded
         return round_array(values, self.digits) if is_rounded else values
+
+    def checked(self, name: str) -> Array:
+        stage, values = self.graph[name], self[name]
+        if not stage.is_given:
+            self._refuse_overflow(stage, values)
+        return values
 
     def written(self, stage: Stage) -> Array:
         """On paper a logarithm is written down rounded, though the loss goes on from it in full."""
-        values = self[stage.name]
-        with calculating():
-            return self.keep(stage._replace(rounded=True), values) if stage.is_a("log") else values
+        return self._as_written(stage, self.checked(stage.name))
 
-    def winners(self, sample: int = 0) -> list[int]:
-        """The likeliest class, or all that tie for it."""
+    def entry(self, stage: Stage, place: Place) -> Any:
+        """A stage that is too large to build for a look at it is worked at this place alone."""
+        if not self._is_worked_by_entry(stage) or stage.name in self._worked:
+            values = np.asarray(self[stage.name][place])
+        else:
+            at = dict(zip(stage.letters, place, strict=True))
+            with calculating():
+                values = self.keep(stage, self.evaluator.work(self.formula_of(stage), "", at))
+            self._refuse_overflow(stage, values)
+        return (self._as_written(stage, values) if stage.is_listed else values).item()
+
+    def winners(self, row: int) -> list[int]:
+        """The likeliest class or key, or all that tie for it."""
         with calculating():
-            scores = Step(self, self.plan["prediction"]).operand(0)[sample]
-            return np.flatnonzero(leaders(scores)).tolist()
+            return np.flatnonzero(leaders(self[self.graph.scores.name][row])).tolist()
+
+    def _as_written(self, stage: Stage, values: Array) -> Array:
+        is_figure = not (
+            stage.is_given or stage.is_rounded or stage.picked_from or stage.picks_among
+        )
+        with calculating():
+            return (
+                round_array(values, self.digits)
+                if self.method.round_steps and is_figure
+                else values
+            )
+
+    def _is_worked_by_entry(self, stage: Stage) -> bool:
+        is_large = stage.size > limits.EXACT_PRODUCTS and not stage.is_given
+        return is_large and len(stage.axes) > 1 and not stage.axes[0].is_rows
 
     def _wanted(self) -> list[Stage]:
-        problem, method, plan = self.problem, self.method, self.plan
-        if method.gradients and problem.target is None:
-            raise InputError("gradients need the true class. Add it, as in --target 0.")
-        if method.jacobian and "jacobian" not in plan:
-            raise InputError(
-                "the Jacobian is for one sample. Pick it with --sample K."
-                if problem.samples.size > 1
-                else f"the Jacobian is for up to {limits.JACOBIAN_CLASSES:,} classes."
-            )
-        asked = [plan[part.stage] for part in problem.ask if part.stage in plan]
-        goes_back = method.gradients or problem.learning_rate is not None
-        goes_back = goes_back or any(stage.phase == "gradients" for stage in asked)
+        asked = {*self.method.also, *(part.stage for part in self.problem.ask)}
+        phases = {"probabilities", "loss", "update"}
+        phases.update(stage.phase for stage in self.graph if stage.name in asked)
+        if self.method.gradients or any(stage.phase == "update" for stage in self.graph):
+            phases.add("gradients")
         return [
             stage
-            for stage in plan
-            if (goes_back or stage.phase != "gradients")
-            and (method.jacobian or stage in asked or not stage.is_a("jacobian"))
+            for stage in self.graph
+            if stage.phase in phases and (stage.standing != "on request" or stage.name in asked)
         ]
 
-    def refuse_overflow(self, stages: Iterable[Stage]) -> None:
-        for stage in stages:
-            if stage.is_given:
-                continue
-            if stage.is_a("weight_gradient") and not self.problem.is_small:
-                # Too large to build just for a look: a bound on its largest entry is enough.
-                inputs, gradient = (np.abs(values) for values in Step(self, stage).operands)
-                with calculating():
-                    values = inputs.max(axis=1) @ gradient.max(axis=1)
-            else:
-                values = floats(self[stage.name])
-            if stage.kind in ("exp", "sum") and not self.method.shift:
-                _refuse_unshifted(values.max(axis=-1))
-            if (~np.isfinite(values) & ~may_be_infinite(self.problem, stage)).any():
-                raise too_large(stage.name)
-
-
-def may_be_infinite(problem: Problem, stage: Stage) -> Array:
-    """Where a mask accounts for an infinity: in its own class, or in the loss if it is wanted."""
-    masked = problem.masked
-    if stage.kind in ("cross_entropy", "reduce") and problem.target is not None:
-        is_hopeless = (masked & (problem.target != 0)).any(axis=-1, keepdims=True)
-        return np.asarray(is_hopeless if stage.has_samples else is_hopeless.any())
-    if stage.axes == (problem.samples, problem.classes):
-        return masked
-    return np.asarray(masked.all(axis=0) if stage.axes[-1].noun == "class" else False)
+    def _refuse_overflow(self, stage: Stage, values: Array) -> None:
+        """Only a mask accounts for an infinity."""
+        doubles = np.asarray(values, np.float64)
+        if stage.refuse:
+            stage.refuse(doubles)
+        if np.isfinite(doubles).all():
+            return
+        is_true_infinity = np.isinf(doubles) & (not is_exact(values) or values == doubles)
+        if not (np.isfinite(doubles) | (is_true_infinity & self.problem.has_mask)).all():
+            raise too_large(stage.name)
 
 
 def too_large(name: str) -> InputError:
@@ -109,12 +118,3 @@ def too_large(name: str) -> InputError:
         f"{name}: a result is too large for a double (beyond ±1.8e308). "
         "Check the exponents of the numbers that go into it."
     )
-
-
-def _refuse_unshifted(peaks: Array) -> None:
-    if peaks.min() < sys.float_info.min or peaks.max() > sys.float_info.max:
-        fault = "overflow a double" if np.isinf(peaks).any() else "all underflow to 0 in a double"
-        raise InputError(
-            f"without the max shift, the exponentials {fault}. "
-            "This is what the shift is for: leave out --no-shift."
-        )

@@ -1,127 +1,169 @@
-"""A stage: one named array of the working, with all that other code needs to know about it."""
+"""A stage: one named array of the working, with its formula, its words and its mistakes."""
 
-from collections.abc import Callable
-from math import prod
-from typing import Literal, NamedTuple, TypeAlias, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
-from softmax_cli import limits
-from softmax_cli.maths.arithmetic import Array
+from softmax_cli.maths.arithmetic import Array, floats, is_exact
+from softmax_cli.maths.formula import Entry, Formula, Named, axes_in, entries_in, nodes
+from softmax_cli.maths.variable import Axis, Symbol, Variable
 
-T = TypeVar("T")
-Phase: TypeAlias = Literal["forward", "loss", "gradients", "update", "after"]
+if TYPE_CHECKING:
+    from softmax_cli.core.view import View
+    from softmax_cli.document import Block
 
-
-class Axis(NamedTuple):
-    # "sample", "input", "unit" or "class".
-    noun: str
-    size: int
-    names: tuple[str, ...] | None = None
-
-    def name_of(self, index: int) -> str:
-        """A token such as " the" is put in quotes, so that its space shows."""
-        name = self.names[index] if self.names else str(index)
-        return name if name and name == name.strip() else f'"{name}"'
-
-    @property
-    def can_be_numbered(self) -> bool:
-        """Whether it has no names, and is short enough to be given 1, 2, 3 as labels."""
-        return not self.names and self.size <= limits.FEW_CLASSES
-
-    def in_words(self, index: int) -> str:
-        """Within a sentence: "dog", or "class 2"."""
-        name = self.name_of(index)
-        return f"{self.noun} {name}" if name.isdigit() else name
+# How far an exercise goes.
+Phase: TypeAlias = Literal["probabilities", "loss", "gradients", "update"]
+# Where a stage appears if nobody asks for it. Each has what those before it have.
+Standing: TypeAlias = Literal["hidden", "on request", "json", "tables", "quiz", "question"]
+# Tables or sentences that are no lines of arithmetic, for the row that is being worked.
+Blocks: TypeAlias = Callable[["View", int], Iterable["Block"]]
 
 
-# Holds the place of an axis that was summed away, so that every stage broadcasts with the others.
-ONE = Axis("", 1)
+class Topic(NamedTuple):
+    """The words of a section. Stages that follow each other with one topic share the section."""
+
+    title: str
+    why: str = ""
+    # For a section that works several formulas alike, or several that have nothing in common.
+    heading: Symbol | None = None
+    before: Blocks | None = None
+    after: Blocks | None = None
 
 
-class Stage(NamedTuple):
-    # The JSON key, the answer's name and the column's.
+class Mistake(NamedTuple):
+    """The stage by another formula. In that, the stage's own entry is the value it should have."""
+
+    id: str
+    formula: Formula
+    # Ends the sentence "This is what you get when …".
+    done: "str | Callable[[View], str]" = ""
+    instead: str = ""
+    # For someone at a command line, whose course may have another convention.
+    option: str = ""
+    # For a slip in one entry, the index of each letter.
+    at: Mapping[str, int] | None = None
+    # Among the forms of this mistake.
+    commonness: float = 1
+
+
+def guess(formula: Formula) -> Mistake:
+    """No mistake, but a rival to them all: an answer that took no work."""
+    return Mistake("guess", formula)
+
+
+class Shift(NamedTuple):
+    """Of a stage whose values depend on what was taken off the scores before exp."""
+
+    scores: "Stage"
+    # The stage that takes it off.
+    powers: "Stage"
+    # Recovers those from the stage's own values, where that can be done.
+    to_powers: Callable[[Array], Array] | None = None
+
+
+@dataclass(eq=False, repr=False)
+class Stage(Variable):
+    """An input is a stage too, so that a mistake can misread it and the wording can quote it."""
+
     name: str
-    # Chooses its wording, its mistakes and where people round.
-    kind: str
-    axes: tuple[Axis, ...]
-    # The stages whose values `work` is called with.
-    needs: tuple[str, ...]
-    work: Callable[..., Array]
-    # Whether it is in the JSON, and so can be answered.
-    listed: bool = True
-    # Whether it is rounded on paper. A figure that is only copied or picked is not.
-    rounded: bool = True
-    # Whether people lay its last two axes out the other way round.
-    turned: bool = False
-    # "logits" or "probabilities", which stages of several kinds can be.
-    role: str = ""
-    phase: Phase = "forward"
-    # For a logarithm: "nats", "bits" or "base-10 units".
+    letters: str
+    # As a textbook has it, or the values of an input.
+    formula: Formula | None
+    _: KW_ONLY
+    symbol: Symbol
+    # As in "the logits".
+    noun: str = ""
+    # What the quiz adds to that, so that the question is plain.
+    prompt: str = ""
+    # A stage with no topic has no lines of its own.
+    topic: Topic | None = None
+    standing: Standing = "question"
+    phase: Phase = "probabilities"
+    given: Array | None = None
+    axes: tuple[Axis, ...] = ()
+    is_transposed: bool = False
+
+    # Working it. `careful` is rearranged, where the textbook's form would lose digits.
+    careful: Formula | None = None
+    # Has a named part that some people round, such as e.
+    by_hand: Formula | None = None
+    is_rounded: bool = True
+    # Its values are entries of this stage, so they need no rounding and are shown as those are.
+    picked_from: "Stage | None" = None
+    # From its own gradient, adds those of its sources, and gives each source with its gradient.
+    back: Callable[["Stage"], Iterable[tuple["Stage", "Stage"]]] | None = None
+    # Raises an error if its values cannot be worked on from.
+    refuse: Callable[[Array], None] | None = None
+
+    # Showing it. Of these equal forms, a line takes the first that a calculator can redo.
+    forms: Sequence[Formula] = ()
+    # A step between that form and the result.
+    via: Formula | None = None
+    heading: Formula | None = None
+    also_called: Symbol | None = None
+    as_matrices: Symbol | None = None
+    is_symmetric: bool = False
+
+    # Marking it.
+    mistakes: Iterable[Mistake] = ()
+    # Its slips in single terms: in every output, or in the one given.
+    slips: Callable[[int | None], Iterable[Mistake]] | None = None
+    # Another right way to work it, which depends on the answer given.
+    also_right: Callable[[Array], Mistake] | None = None
+    shift: Shift | None = None
+    # Its values are indexes along the last axis of this stage: those of its largest entries.
+    picks_among: "Stage | None" = None
     unit: str = ""
+    adds_up_to_one: bool = False
+    # The decimals that a short answer is padded to.
+    padded_to: int = 2
 
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return tuple(axis.size for axis in self.axes)
+    def __post_init__(self) -> None:
+        self.is_rounded &= self.formula is not None and not (self.picked_from or self.picks_among)
+        if self.formula:
+            axes = axes_in(self.formula)
+            self.axes = tuple(axes[each] for each in self.letters)
+            self.forms = self.forms or [self.formula]
 
-    @property
-    def size(self) -> int:
-        return prod(self.shape)
+    def __getitem__(self, letters: str) -> Entry:
+        return Entry(self, letters)
 
     @property
     def is_given(self) -> bool:
-        return not self.needs
+        return self.formula is None
 
     @property
-    def has_samples(self) -> bool:
-        """Whether it has a row for each of several samples."""
-        return self.axes[0].noun == "sample" and self.axes[0].size > 1
+    def is_listed(self) -> bool:
+        """Whether it can be in the JSON, and so can be answered."""
+        return self.standing != "hidden"
 
-    @property
-    def gradient_of(self) -> str:
-        """For a gradient, the name of what it is taken with respect to."""
-        return self.name.removeprefix("grad_")
+    @cached_property
+    def needs(self) -> list[str]:
+        entries = entries_in(self.formula) if self.formula else []
+        return list(dict.fromkeys(entry.variable.name for entry in entries))
 
-    def is_a(self, kind: str) -> bool:
-        return kind in (self.kind, self.role)
+    @cached_property
+    def in_floats(self) -> Array:
+        """An input's values. Stored weights stay as they are, since a copy may be large."""
+        assert self.given is not None
+        return floats(self.given) if is_exact(self.given) else self.given
 
-    def in_view(self, items: tuple[T, ...]) -> tuple[T, ...]:
-        """One item for each axis, as people see them: in their order, with no spare axis."""
-        return tuple(items[n] for n in self._seen)
+    @cached_property
+    def part_by_hand(self) -> str:
+        parts = nodes(self.by_hand) if self.by_hand else ()
+        return next((part.symbol.plain for part in parts if isinstance(part, Named)), "")
 
-    def laid_out(self, values: Array) -> Array:
-        """The values as people see them: a number, a vector or a matrix."""
-        return self._turned(values).reshape(self.in_view(self.shape))
-
-    def taken_in(self, values: Array) -> Array:
-        """The reverse of `laid_out`."""
-        *front, rows, columns = self.shape
-        return self._turned(values.reshape((*front, columns, rows) if self.turned else self.shape))
-
-    @property
-    def _seen(self) -> list[int]:
-        order = list(range(len(self.axes)))
-        if self.turned:
-            order[-2:] = order[-1], order[-2]
-        return [n for n in order if self.axes[n].size > 1 or self.axes[n].noun not in _SPARE]
-
-    def _turned(self, values: Array) -> Array:
-        return values.swapaxes(-1, -2) if self.turned else values
+    @cached_property
+    def known_mistakes(self) -> list[Mistake]:
+        """`mistakes` may be a generator, so that only marking pays for them."""
+        return list(self.mistakes)
 
 
-_SPARE = (ONE.noun, "sample")
-
-
-def given(name: str, kind: str, axes: tuple[Axis, ...], values: Array) -> Stage:
-    """An input is a stage too, so that a mistake can misread it and the wording can quote it."""
-    return Stage(name, kind, axes, (), lambda: values, listed=False, rounded=False)
-
-
-def copy(name: str, source: str, axes: tuple[Axis, ...]) -> Stage:
-    """A stage that does nothing here, such as adding a bias that is not there."""
-    return Stage(name, "copy", axes, (source,), lambda values: values, rounded=False)
-
-
-class Block(NamedTuple):
-    """A piece of the network: its forward stages, with their derivatives beside them."""
-
-    forward: list[Stage]
-    backward: list[Stage]
+def given(name: str, values: Array, *axes: Axis, symbol: Symbol, noun: str = "") -> Stage:
+    values = values.reshape([axis.size for axis in axes])
+    letters = "nj" if axes and axes[0].is_rows else "ij"[2 - len(axes) :]
+    return Stage(
+        name, letters, None, symbol=symbol, noun=noun, standing="hidden", given=values, axes=axes
+    )

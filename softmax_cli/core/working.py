@@ -1,72 +1,53 @@
-"""One pass through a plan, with each stage worked when it is first asked for."""
+"""One pass through a graph, with each stage worked when it is first asked for."""
 
-from typing import NamedTuple
+import numpy as np
 
-from softmax_cli.core.plan import Plan
+from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Stage
 from softmax_cli.maths.arithmetic import Array, calculating
+from softmax_cli.maths.evaluation import Evaluator
+from softmax_cli.maths.formula import Formula
 
 
 class Working:
     """`working["logits"]` is that stage's value.
 
-    A subclass changes `work` to work a stage another way, carefully or mistakenly, and `keep` to
-    say what is written down and carried on. Any axis in front of a stage's own holds many passes
-    at once, such as the ways in which a student might have rounded.
+    A subclass changes `work` to work a stage another way, and `keep` to say what is written down
+    and carried on.
     """
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
-        self.problem = plan.problem
+    def __init__(self, graph: Graph) -> None:
+        self.graph, self.problem = graph, graph.problem
         self._worked: dict[str, Array] = {}
         self._kept: dict[str, Array] = {}
+
+    @property
+    def evaluator(self) -> Evaluator:
+        return Evaluator(lambda variable: self[variable.name], self.problem.is_exact)
 
     def __getitem__(self, name: str) -> Array:
         if name not in self._kept:
             values = self.unrounded(name)
             with calculating():
-                self._kept[name] = self.keep(self.plan[name], values)
+                self._kept[name] = self.keep(self.graph[name], values)
         return self._kept[name]
 
     def unrounded(self, name: str) -> Array:
         """The stage as it follows from the figures kept so far, before its own rounding."""
         if name not in self._worked:
             with calculating():
-                self._worked[name] = self.work(self.plan[name])
+                self._worked[name] = self.work(self.graph[name])
         return self._worked[name]
 
     def work(self, stage: Stage) -> Array:
-        return stage.work(*Step(self, stage).operands)
+        if stage.given is not None:
+            return stage.given
+        values = self.evaluator.work(self.formula_of(stage), stage.letters)
+        return np.broadcast_to(values, values.shape[: values.ndim - len(stage.axes)] + stage.shape)
+
+    def formula_of(self, stage: Stage) -> Formula:
+        assert stage.formula
+        return stage.careful or stage.formula
 
     def keep(self, stage: Stage, values: Array) -> Array:
         return values
-
-
-class Step(NamedTuple):
-    """A stage at hand in a working, for code that goes by kind and knows no stage's name."""
-
-    working: Working
-    stage: Stage
-    # Which of the working's many passes, if not all.
-    rows: Array | None = None
-
-    @property
-    def value(self) -> Array:
-        values = self.working[self.stage.name]
-        is_shared = self.rows is None or len(values) == 1
-        return values if is_shared else values[self.rows]
-
-    @property
-    def operands(self) -> list[Array]:
-        return [self.operand(n) for n in range(len(self.stage.needs))]
-
-    def operand(self, position: int) -> Array:
-        return self._replace(stage=self.working.plan[self.stage.needs[position]]).value
-
-    def follows(self, kind: str) -> bool:
-        return self.working.plan.before(self.stage.name, kind) is not None
-
-    def before(self, kind: str) -> "Step":
-        stage = self.working.plan.before(self.stage.name, kind)
-        assert stage is not None
-        return self._replace(stage=stage)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from softmax_cli.classroom.grading import Grades, Student
-from softmax_cli.document.blocks import Bar, Block, Cell, Document, Section, Table, Words, aside
+from softmax_cli.document import Bar, Block, Cell, Document, Section, Table, Words, aside
 from softmax_cli.maths.figures import Figure, whole
 from softmax_cli.text import counted, listed, points, quoted
 

@@ -1,15 +1,15 @@
 """What a marking means, in sentences."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
-from softmax_cli.lesson.mistakes import sentences
+from softmax_cli.core.view import View
 from softmax_cli.lesson.question import asked_for
-from softmax_cli.lesson.view import View
-from softmax_cli.marking.catalogue import Mistake
+from softmax_cli.marking.causes import Cause
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import Finding
 from softmax_cli.marking.marks import Marking
@@ -17,6 +17,7 @@ from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT
 from softmax_cli.marking.ways import Way
 from softmax_cli.maths.arithmetic import calculating
 from softmax_cli.maths.figures import Notation, as_typed
+from softmax_cli.ops.dense_backward import TRANSPOSED
 from softmax_cli.text import counted, counting_from_one, listed
 
 # Someone at the command line, who can add an option, or a student who is handed the words.
@@ -28,17 +29,13 @@ _EXCUSES = {
     "program": "Off only through noise in the last digits, as from float32 or a rounded printout.",
     "tie": "The cut falls inside a tie, as Transformers makes it, which is just as right.",
 }
-_PLURALS = {"products": "products", "dot": "dot products", "exp": "exponentials"}
-_NEVER_NEGATIVE = ("exp", "sum", "normalize", "filter", "cross_entropy", "reduce")
-# The stages that do most to place a slip, in the order in which to ask for them.
-_TELLING = ("logits", "activation", "dot", "exp", "sum", "probabilities", "error")
 
 
 class Feedback:
     def __init__(self, marking: Marking, reader: Reader = "user", *, hint: bool = False) -> None:
         """With `hint`, no right value is given away."""
         self.marking, self.reader, self.hint = marking, reader, hint
-        self._plan, self._problem = marking.key.plan, marking.key.problem
+        self._graph, self._problem = marking.key.graph, marking.key.problem
 
     @cached_property
     def _view(self) -> View:
@@ -46,25 +43,39 @@ class Feedback:
 
     def message(self, part: Part, finding: Finding) -> str:
         """What was done, and what to do instead."""
-        stage, said = self._plan[part.stage], [sentences(self._view, m) for m in finding.mistakes]
-        if part.place or stage.size == 1:
-            opening = "This {} the " + ("value" if part.place else stage.name.replace("_", " "))
-        else:
-            opening = "These {} the " + _plural(stage)
-        is_plural = opening.startswith("These")
-        opening = opening.format("may be" if not finding.is_sure else "are" if is_plural else "is")
-        done = listed(list(dict.fromkeys(each.done for each in said)), "and also")
-        advice = [each.instead for each in said]
-        advice += [each.option for each in said if each.option and self.reader == "user"]
-        return f"{opening} you get when {done}. {' '.join(dict.fromkeys(advice))}"
+        stage, mistakes = self._graph[part.stage], [cause.first for cause in finding.causes]
+        opening = "This {} what"
+        if part.place is None and re.fullmatch(r"the (\w+ )?\w+[^s]s", stage.noun):
+            opening = f"These {{}} {stage.noun}"
+        elif stage.size == 1 and re.fullmatch(r"the \w+", stage.noun):
+            opening = f"This {{}} {stage.noun}"
+        verb = "are" if opening.startswith("These") else "is"
+        advice = [mistake.instead for mistake in mistakes]
+        advice += [
+            mistake.option for mistake in mistakes if mistake.option and self.reader == "user"
+        ]
+        opening = opening.format(verb if finding.is_sure else "may be")
+        said = f"{opening} you get when {self._done(*finding.causes)}."
+        return " ".join([said, *dict.fromkeys(advice)])
 
-    def made_in(self, part: Part, mistake: Mistake) -> Stage:
+    def _done(self, *causes: Cause) -> str:
+        """Where a mistake is made again after the step, saying it once is enough."""
+        made = [
+            mistake
+            for cause in causes
+            for name, mistake in cause.made.items()
+            if mistake is cause.first or self._graph[name].phase != "update"
+        ]
+        said = (each.done if isinstance(each.done, str) else each.done(self._view) for each in made)
+        return listed(list(dict.fromkeys(said)), "and also")
+
+    def made_in(self, part: Part, cause: Cause) -> Stage:
         """The first stage that can be answered and that the mistake spoils."""
-        site = mistake.sites[0]
+        site = next(iter(cause.made))
         return next(
             stage
-            for stage in self._plan.leading_to(part.stage)
-            if stage.listed and (stage.name == site or site in self._plan.sources(stage.name))
+            for stage in self._graph.leading_to(part.stage)
+            if stage.is_listed and (stage.name == site or site in self._graph.sources(stage.name))
         )
 
     def findings(self, part: Part) -> list[str]:
@@ -84,38 +95,43 @@ class Feedback:
         if earlier is None:
             return ["No known mistake clearly fits. The slip is in this very step."]
         if self.reader == "student":
-            words = asked_for(self._view, Part(earlier, earlier))
+            words = asked_for(self._graph, Part(earlier, earlier))
             return [f"No known mistake clearly fits. Check {words} first."]
         return [f'No known mistake clearly fits. Send an earlier stage too: --answer "{earlier}=…"']
 
     def stage_to_send(self, wrong: Part) -> str | None:
         """A source of the wrong stage that no answer has cleared, so that the slip may be in it."""
-        plan, marks = self._plan, self.marking.marks
-        answered = {part.stage for part, mark in marks.items() if mark.claim and not part.place}
-        cleared = set(answered)
-        for part, mark in marks.items():
-            if mark.claim and mark.verdict != "wrong" and plan[part.stage].rounded:
+        graph, cleared = self._graph, set[str]()
+        for part, mark in self.marking.marks.items():
+            stage = graph[part.stage]
+            if (
+                mark.claim
+                and stage.is_rounded
+                and (mark.verdict != "wrong" or stage.name in graph.sources(wrong.stage))
+            ):
                 # One entry vouches only for what it takes in whole, as it does through a sum.
-                reach = plan.leading_to(part.stage)
-                wholes = [s for s in reach if not part.place or (s.size == 1 and s.rounded)]
-                cleared.update(*({each.name, *plan.sources(each.name)} for each in wholes))
-        hidden_behind = [
-            plan.sources(name)
-            for name in answered & plan.sources(wrong.stage)
-            if plan[name].rounded
-        ]
+                wholes = [
+                    each
+                    for each in graph.leading_to(stage.name)
+                    if not part.place or (each.size == 1 and each.is_rounded)
+                ]
+                cleared.update(*({each.name, *graph.sources(each.name)} for each in wholes))
         unseen = [
             stage
-            for stage in reversed(plan.leading_to(wrong.stage)[:-1])
-            if stage.name not in cleared.union(*hidden_behind) and stage.listed and stage.rounded
-            if stage.kind != "products"
+            for stage in reversed(graph.leading_to(wrong.stage)[:-1])
+            if stage.name not in cleared
+            and stage.standing in ("quiz", "question")
+            and not stage.is_given
         ]
-        telling = (stage for kind in _TELLING for stage in unseen if stage.is_a(kind))
-        return next((stage.name for stage in (*telling, *unseen)), None)
+        # A result says more than a step on the way, and a whole row more than its sum.
+        telling = sorted(
+            unseen, key=lambda stage: (stage.standing != "question", len(stage.axes) < 2)
+        )
+        return telling[0].name if telling else None
 
     def remarks(self, part: Part) -> Iterator[str]:
         """How an answer that passes differs from the working shown, or what is amiss with one."""
-        mark, stage = self.marking.marks[part], self._plan[part.stage]
+        mark, stage = self.marking.marks[part], self._graph[part.stage]
         if mark.claim is None:
             return
         if isinstance(mark.excuse, Way):
@@ -125,9 +141,9 @@ class Feedback:
         elif mark.excuse:
             yield _EXCUSES[mark.excuse]
         if mark.look_alike:
-            done = sentences(self._view, mark.look_alike).done
+            done = self._done(mark.look_alike)
             yield f"It is also exactly what you get when {done}, so check that."
-        shifted = [p for p in self.marking.marks if self._plan[p.stage].kind in ("exp", "sum")]
+        shifted = [p for p in self.marking.marks if self._graph[p.stage].shift]
         if mark.passes and [part] == shifted[:1] and self.marking.shift != MAX_SHIFT:
             how = (
                 "without the max shift"
@@ -135,17 +151,15 @@ class Feedback:
                 else "with another shift than the max"
             )
             yield f"Worked {how}, which is just as right."
-        if stage.kind in ("normalize", "filter") and not part.place and not stage.has_samples:
+        if stage.adds_up_to_one and not part.place and not stage.has_rows:
             yield from _on_the_total(mark.claim, mark.passes)
         if mark.verdict != "wrong":
             return
-        if stage.kind in _NEVER_NEGATIVE and (mark.claim.values < 0).any():
-            yield "This stage is never negative."
-        named = [mistake.id for finding in mark.findings for mistake in finding.mistakes]
-        if mark.claim.answer.turned and "gradient_transposed" not in named:
+        named = [cause.id for finding in mark.findings for cause in finding.causes]
+        if mark.claim.answer.is_transposed and TRANSPOSED not in named:
             yield "It has the shape of the weights transposed. Lay it out as they are."
-        classes = self._problem.classes
-        is_one_more = stage.is_a("prediction") and (mark.claim.values - 1 == mark.expected).all()
+        classes = self._graph.result.axes[1]
+        is_one_more = stage.picks_among and (mark.claim.values - 1 == mark.expected).all()
         if is_one_more and classes.can_be_numbered and not self.hint:
             yield counting_from_one(classes.size) if self.reader == "user" else "Count from 0."
 
@@ -170,12 +184,6 @@ class Feedback:
         return " ".join(dict.fromkeys(said))
 
 
-def _plural(stage: Stage) -> str:
-    if stage.phase == "gradients":
-        return "gradients"
-    return "new " * (stage.phase == "after") + (stage.role or _PLURALS.get(stage.kind, "values"))
-
-
 def _on_the_total(claim: Claim, passes: bool) -> Iterator[str]:
     with calculating():
         total = claim.answer.values.sum()
@@ -186,4 +194,4 @@ def _on_the_total(claim: Claim, passes: bool) -> Iterator[str]:
         yield f"These add up to {figure.text}: rounded figures need not make exactly 1."
     elif not passes and abs(float(total) - 1) > claim.unit.sum() and figure.value != 1:
         text = f"about {figure.text}" if figure.rounded else as_typed(total).text
-        yield f"These add up to {text}, but probabilities add up to 1."
+        yield f"These add up to {text}, but they must add up to 1."

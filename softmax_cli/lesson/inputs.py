@@ -1,17 +1,15 @@
-"""The inputs, as they were read, and what they suggest was meant."""
+"""The inputs, as they were read."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from softmax_cli import limits
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Stage
-from softmax_cli.document.blocks import Block, Matrix, Section, Words, aside
-from softmax_cli.lesson.layers import ACTIVATIONS
-from softmax_cli.lesson.section import which_samples
-from softmax_cli.lesson.symbols import letter
-from softmax_cli.lesson.view import View
-from softmax_cli.maths.arithmetic import Array
-from softmax_cli.text import counted, listed
+from softmax_cli.core.view import View
+from softmax_cli.document import Block, Matrix, Section, Words, aside
+from softmax_cli.ops.activation import FUNCTIONS
+from softmax_cli.ops.loss import is_hard
+from softmax_cli.text import counted, listed, plural
 
 
 def heading(problem: Problem) -> list[Section]:
@@ -19,11 +17,16 @@ def heading(problem: Problem) -> list[Section]:
     return [Section(problem.title, blocks)] if problem.title or blocks else []
 
 
-def inputs(view: View) -> Section:
+def inputs(view: View, used: Collection[Stage] | None = None) -> Section:
     """On screen, a setting is left to the section that uses it. A page states them all."""
-    arrays = [stage for stage in view.plan if stage.kind in ("input", "weights", "biases")]
+    arrays = [
+        stage
+        for stage in view.graph
+        if stage.is_given and stage.axes and stage.noun and stage.phase == "probabilities"
+        if used is None or stage in used
+    ]
     matrices = [_matrix(view, stage) for stage in arrays]
-    blocks: list[Block] = [*matrices, *map(Words, _how_it_was_read(view))]
+    blocks: list[Block] = [*matrices, *map(Words, _how_it_was_read(view, arrays))]
     if not view.on_screen:
         blocks += _settings(view)
     if any(figure.rounded for matrix in matrices for row in matrix.rows for figure in row):
@@ -32,78 +35,84 @@ def inputs(view: View) -> Section:
 
 
 def _matrix(view: View, stage: Stage) -> Matrix:
-    what = stage.kind
-    if stage.is_a("input"):
-        what = {"x": "inputs", "h": "hidden activations"}.get(view.symbol(stage).plain, stage.name)
-    rows, columns = (list(range(size)) for size in stage.shape)
-    caption = f"{what}, {'×'.join(map(str, stage.shape[:: -1 if stage.turned else 1]))}"
-    if stage.has_samples and len(rows) > limits.FEW_CLASSES >= len(columns):
-        caption, rows = f"{caption} ({which_samples(view)})", view.samples.shown
-    elif max(stage.shape) > limits.FEW_CLASSES:
-        caption, rows = f"{caption} (not shown)", []
-    if stage.has_samples:
-        caption += f", a {'column' if stage.turned else 'row'} for each sample"
-    elif stage.is_a("weights"):
-        noun = stage.axes[-1].noun
-        runs = f"a {'row' if stage.turned else 'column'} for each {noun}"
-        layout = view.problem.layout.replace("x", "×")
-        caption += f", read as {layout} ({runs})" if noun == "class" else f", {runs}"
-    return view.matrix(stage, caption, rows, columns)
+    shape, indexes = (1, *stage.shape)[-2:], [list(range(size)) for size in stage.shape]
+    caption = f"{stage.noun}, {'×'.join(map(str, shape[::-1] if stage.is_transposed else shape))}"
+    is_too_large = max(shape) > limits.FEW_CLASSES
+    if stage.has_rows and shape[0] > limits.FEW_CLASSES >= shape[1]:
+        caption, is_too_large = f"{caption} ({view.which_rows()})", False
+        indexes[0] = view.along(view.rows).shown
+    caption += (" (not shown)" if is_too_large else "") + _how_it_runs(view, stage)
+    return (
+        Matrix(stage.symbol, caption, []) if is_too_large else view.matrix(stage, caption, indexes)
+    )
 
 
-def _how_it_was_read(view: View) -> Iterator[str]:
-    problem = view.problem
+def _how_it_runs(view: View, stage: Stage) -> str:
+    if len(stage.in_view(stage.axes)) < 2:
+        return ""
+    down, across = ("column", "row") if stage.is_transposed else ("row", "column")
+    if stage.has_rows or stage.axes[0] == view.columns:
+        return f", a {down} for each {stage.axes[0].noun}"
+    runs = f"a {across} for each {stage.axes[1].noun}"
+    layout = view.problem.layout.replace("x", "×")
+    return f", read as {layout} ({runs})" if stage.axes[1] == view.columns else f", {runs}"
+
+
+def _how_it_was_read(view: View, arrays: list[Stage]) -> Iterator[str]:
+    problem, columns = view.problem, view.columns
     yield from problem.left_out
+    biases = [stage.name.replace("W", "b") for stage in arrays if stage.name in ("W1", "W2")]
     if end := problem.bias_in_weights:
         line, where = (
             "column" if problem.layout == "CxH" else "row",
-            {"first": "before", "last": "after"},
+            "before" if end == "first" else "after",
         )
-        yield f"The {end} {line} of weights is the bias, so a 1 goes {where[end]} a layer's inputs."
-    elif absent := [b for b in ("b1", "b2")[2 - len(problem.layers) :] if b not in view.plan]:
-        names = listed([letter(view.plan, name).plain for name in absent], "or")
-        whose = "every bias is" if len(absent) == len(problem.layers) else "that layer's biases are"
-        yield f"No {names} was given, so {whose} 0."
-    classes = problem.classes
-    if classes.names and classes.size <= limits.FEW_CLASSES:
-        yield f"Classes, in order: {', '.join(map(classes.name_of, range(classes.size)))}"
+        yield f"The {end} {line} of weights is the bias, so a 1 goes {where} a layer's inputs."
+    elif absent := [view.graph.letter(name).plain for name in biases if name not in view.graph]:
+        whose = "every bias is" if len(absent) == len(biases) else "that layer's biases are"
+        yield f"No {listed(absent, 'or')} was given, so {whose} 0."
+    if columns.names and columns.size <= limits.FEW_CLASSES:
+        names = ", ".join(map(columns.name_of, range(columns.size)))
+        yield f"{plural(columns.noun).capitalize()}, in order: {names}"
 
 
 def _settings(view: View) -> Iterator[Block]:
-    problem = view.problem
-
-    def number(value: Array | None) -> str | None:
-        return None if value is None else view.notation.input(value[0, 0]).text
-
+    problem, graph = view.problem, view.graph
     stated = {
-        "Activation": ACTIVATIONS[problem.activation] if len(problem.layers) > 1 else None,
-        "Temperature": number(problem.temperature),
-        "Top-k": problem.top_k,
-        "Top-p": number(problem.top_p),
-        "Learning rate": number(problem.learning_rate),
+        stage.noun.capitalize(): view.figure(stage).text
+        for stage in graph
+        if stage.is_given and stage.noun and not stage.axes
     }
-    target = problem.target
-    is_soft = target is not None and not problem.has_hard_target
-    if target is not None and not is_soft:
-        names = [problem.classes.in_words(j) for j in target.argmax(axis=-1).tolist()]
+    if "W1" in problem.arrays:
+        function = FUNCTIONS.get(problem.activation)
+        stated = {"Activation": function.name if function else "none", **stated}
+    if problem.top_k:
+        stated["Top-k"] = str(problem.top_k)
+    if "top_p" in problem.arrays:
+        stated["Top-p"] = view.notation.input(problem.arrays["top_p"].item()).text
+    if "target" in graph and is_hard(graph["target"]):
+        names = [
+            view.columns.in_words(j) for j in problem.arrays["target"].argmax(axis=-1).tolist()
+        ]
         stated["Target" if len(names) == 1 else "Targets, in order"] = listed(names)
-    if said := [f"{name}: {value}." for name, value in stated.items() if value is not None]:
-        yield Words(" ".join(said))
-    if is_soft:
-        yield _matrix(view, view.plan["target"])
+    if stated:
+        yield Words(" ".join(f"{name}: {value}." for name, value in stated.items()))
+    if "target" in graph and not is_hard(graph["target"]):
+        yield _matrix(view, graph["target"])
 
 
 def what_is_shown(view: View) -> list[Block]:
-    problem, said = view.problem, []
-    if problem.samples.size > 1:
-        first = problem.samples.in_words(0)
-        said.append(f"The lines work {first} in full. The others go the same way.")
-    if len(view.classes.rest):
-        shown = [f"the likeliest of {counted(problem.classes.size, 'class')}"]
-        shown += [] if problem.target is None else ["the target"]
-        said.append(f"The tables show {listed(shown)}.")
-    if view.on_screen and len(view.classes.rest):
+    said, rows, columns = [], view.rows, view.columns
+    if rows.size > 1:
+        worked = rows.in_words(view.graph.worked_row)
+        said.append(f"The lines work {worked} in full. The others go the same way.")
+    if view.along(columns).others:
+        also = " and the target" if "target" in view.graph else ""
+        said.append(
+            f"The tables show the likeliest of {counted(columns.size, columns.noun)}{also}."
+        )
+    if view.on_screen and view.along(columns).others:
         said.append("--top sets how many; --json has all.")
-    elif view.on_screen and len(view.samples.rest):
-        said.append("--json has them all; --sample K works another.")
+    elif view.on_screen and view.along(rows).others:
+        said.append("--json has them all, and --ask works any one entry.")
     return [aside(" ".join(said))] if said else []

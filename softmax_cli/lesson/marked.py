@@ -8,17 +8,17 @@ import numpy as np
 from softmax_cli import limits
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
-from softmax_cli.document.blocks import Block, Cell, Document, Section, Table, Words, aside
-from softmax_cli.document.focus import DEFAULT_TOP
-from softmax_cli.lesson.explanation import worked_stages
+from softmax_cli.core.view import DEFAULT_TOP, View
+from softmax_cli.document import Block, Cell, Document, Section, Table, Words, aside
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.lesson.inputs import heading
-from softmax_cli.lesson.symbols import indexed, letter
-from softmax_cli.lesson.view import View
+from softmax_cli.lesson.sections import entry_symbol, sections
+from softmax_cli.lesson.selection import own_working
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.marks import Mark
 from softmax_cli.maths.arithmetic import Inexact
 from softmax_cli.maths.figures import Figure, Notation, as_typed
+from softmax_cli.maths.variable import Place
 from softmax_cli.text import counted, listed, points
 
 _VERDICTS = {
@@ -35,60 +35,77 @@ _FEW_ENTRIES = limits.FEW_CLASSES + 5
 def marked(feedback: Feedback, top: int | None = None) -> Document:
     marking, is_page = feedback.marking, feedback.reader == "student"
     view = View(marking.solution, top, on_screen=not is_page)
-    sections = heading(view.problem) if is_page else []
-    sections += [
+    document = heading(view.problem) if is_page else []
+    document += [
         Section(f"{part.name}: {_VERDICTS[mark.verdict]}", list(_answer(feedback, view, mark)))
         for part, mark in marking.marks.items()
         if mark.claim
     ]
+    document.append(Section("", list(_outcome(feedback))))
     first = marking.first_wrong
-    score = f" Score: {points(marking.score)} of {points(marking.max_score)}."
-    score *= is_page or bool(view.problem.ask)
-    if first is None:
-        return [*sections, Section("", [Words(f"✓ Passed.{score}", "good")])]
-    missing = [part.name for part in marking.points if marking.marks[part].verdict == "missing"]
-    to_do = [Words(f"Still to answer: {listed(missing)}.")] if missing else []
-    if marking.marks[first].verdict == "missing":
-        right = [part.name for part, mark in marking.marks.items() if mark.passes]
-        so_far = f" Right so far: {listed(right)}." if right else ""
-        return [*sections, Section("", [Words(f"✗ Not passed yet.{so_far}{score}", "bad"), *to_do])]
-    verdict = f"✗ Not passed. The first wrong stage is {first.name}.{score}"
-    blocks: list[Block] = [Words(verdict, "bad"), *to_do]
-    for part, mark in marking.marks.items():
-        if part == first or mark.findings or (is_page and mark.verdict == "wrong"):
-            likeliest, *others = feedback.findings(part)
-            blocks.append(
-                Words(likeliest if part == first else f"Also, in {part.name}: {likeliest}")
+    if first and marking.marks[first].claim and not feedback.hint:
+        for stage in dict.fromkeys(_to_redo(feedback, view, first)):
+            worked = sections(
+                view,
+                own_working(view, stage, _first_wrong_place(marking.marks[first], stage)),
+                is_alone=True,
             )
-            blocks += [Words(f"Or: {other}") for other in others]
-    sections.append(Section("", blocks))
-    if not feedback.hint:
-        steps = [
-            view.plan[stage.name] for stage in _to_redo(feedback, first) if stage.name in view.plan
-        ]
-        sections += [
-            s._replace(title=f"{s.title}, done properly") for s in worked_stages(view, steps)
-        ]
-    return sections
+            document += [each._replace(title=f"{each.title}, done properly") for each in worked]
+    return document
 
 
-def _to_redo(feedback: Feedback, part: Part) -> list[Stage]:
+def _outcome(feedback: Feedback) -> Iterator[Block]:
+    marking, is_page = feedback.marking, feedback.reader == "student"
+    first, marks, score = marking.first_wrong, marking.marks, ""
+    if is_page or marking.key.problem.ask:
+        score = f" Score: {points(marking.score)} of {points(marking.max_score)}."
+    if first is None:
+        yield Words(f"✓ Passed.{score}", "good")
+    elif marks[first].claim:
+        yield Words(f"✗ Not passed. The first wrong stage is {first.name}.{score}", "bad")
+    else:
+        right = [part.name for part, mark in marks.items() if mark.passes]
+        yield Words(
+            f"✗ Not passed yet.{f' Right so far: {listed(right)}.' if right else ''}{score}", "bad"
+        )
+    if missing := [part.name for part in marking.points if marks[part].verdict == "missing"]:
+        yield Words(f"Still to answer: {listed(missing)}.")
+    for part, mark in marks.items():
+        if mark.error:
+            yield Words(f"Could not be read: {mark.error}")
+        elif mark.verdict == "wrong" and (part == first or mark.findings or is_page):
+            likeliest, *others = feedback.findings(part)
+            yield Words(likeliest if part == first else f"Also, in {part.name}: {likeliest}")
+            yield from (Words(f"Or: {other}") for other in others)
+
+
+def _to_redo(feedback: Feedback, view: View, part: Part) -> list[Stage]:
     """The steps that went wrong, where that is known. A page shows the wrong stage in any case."""
+    names = [part.stage] if feedback.reader == "student" or not feedback.stage_to_send(part) else []
     if findings := feedback.marking.marks[part].findings:
-        return [feedback.made_in(part, mistake) for mistake in findings[0].mistakes]
-    is_placed = feedback.reader == "student" or not feedback.stage_to_send(part)
-    return [feedback.marking.key.plan[part.stage]] if is_placed else []
+        names = [feedback.made_in(part, cause).name for cause in findings[0].causes]
+    return [view.graph[name] for name in names if name in view.graph]
+
+
+def _first_wrong_place(mark: Mark, stage: Stage) -> Place | None:
+    """With several samples, the one to redo is the first that is wrong."""
+    claim = mark.case.claim
+    return place_of(claim, int(mark.wrong.argmax())) if claim.stage.name == stage.name else None
+
+
+def place_of(claim: Claim, entry: int) -> Place:
+    return claim.part.place or tuple(map(int, np.unravel_index(entry, claim.stage.shape)))
 
 
 def _answer(feedback: Feedback, view: View, mark: Mark) -> Iterator[Block]:
     claim = mark.claim
     assert claim is not None
     # The likeliest classes, in order, would give the prediction away.
-    entries = _entries(claim, mark, None if feedback.hint else view.classes.shown)
+    entries = _entries(view, claim, mark, by_rank=not feedback.hint)
     sign = Words("✗", "bad") if mark.verdict == "wrong" else aside("differs")
     given, expected = _figures(view, mark, claim, entries)
     columns: dict[str, Sequence[Cell]] = {
-        _heading(claim.stage): [entry_name(view, claim, entry) for entry in entries],
+        _heading(claim.stage): [entry_name(claim, entry) for entry in entries],
         "given": given,
         "expected": [] if feedback.hint else expected,
         "would pass": _ranges(mark, entries)
@@ -115,34 +132,30 @@ def _ranges(mark: Mark, entries: list[int]) -> list[Cell]:
         low, high = (notation.at_places(ends[entry], places) for ends in mark.range)
         return low if low == high else f"{low} to {high}"
 
-    is_shown = not claim.stage.is_a("prediction") and not mark.range.holds(claim).all()
+    is_shown = not claim.stage.picks_among and not mark.range.holds(claim).all()
     return [text(entry) if is_shown and mark.wrong[entry] else "" for entry in entries]
 
 
 def _heading(stage: Stage) -> str:
-    nouns = [axis.noun for axis in stage.in_view(stage.axes)]
-    if len(nouns) > 1:
-        return ", ".join(nouns) if stage.has_samples or stage.is_a("jacobian") else "weight"
-    return nouns[0] if nouns else "stage"
+    axes = stage.in_view(stage.axes)
+    return axes[0].noun if len(axes) == 1 else "entry" if axes else "stage"
 
 
-def entry_name(view: View, claim: Claim, entry: int) -> str:
-    stage = claim.stage
-    place = claim.part.place or np.unravel_index(entry, stage.shape)
-    axes, indexes = stage.in_view(stage.axes), stage.in_view(tuple(map(int, place)))
-    if _heading(stage) == "weight":
-        weights = "W1" if stage.axes[-1].noun == "unit" else "W2"
-        return indexed(letter(view.plan, weights), *indexes).plain
-    return ", ".join(axis.name_of(n) for axis, n in zip(axes, indexes, strict=True)) or stage.name
+def entry_name(claim: Claim, entry: int) -> str:
+    stage, place = claim.stage, place_of(claim, entry)
+    axes, indexes = stage.in_view(stage.axes), stage.in_view(place)
+    if len(axes) > 1:
+        return entry_symbol(stage, place).plain
+    return axes[0].name_of(indexes[0]) if axes else stage.name
 
 
-def _entries(claim: Claim, mark: Mark, classes: list[int] | None) -> list[int]:
+def _entries(view: View, claim: Claim, mark: Mark, *, by_rank: bool) -> list[int]:
     """Every entry of a small stage. Of a large one, the likeliest classes and some wrong ones."""
     stage, count = claim.stage, mark.wrong.size
     if claim.part.place:
         return [0]
-    if _heading(stage) == "class" and classes:
-        shown = list(classes)
+    if by_rank and stage.in_view(stage.axes) == (view.columns,):
+        shown = list(view.along(view.columns).shown)
     else:
         in_view = stage.laid_out(np.arange(count).reshape(stage.shape)).ravel().tolist()
         shown = in_view[
@@ -158,12 +171,12 @@ def _figures(
 ) -> tuple[list[Cell], list[Cell]]:
     """What was given, and what was expected."""
     typed, stage = claim.answer.values.ravel()[entries].tolist(), claim.stage
-    if stage.is_a("prediction"):
-        name, samples = view.problem.classes.name_of, np.arange(stage.size)[claim.at][entries]
+    if stage.picks_among:
+        name, samples = view.columns.name_of, np.arange(stage.size)[claim.at][entries]
         winners = (view.solution.winners(sample)[:DEFAULT_TOP] for sample in samples)
         return [*map(name, typed)], [" or ".join(map(name, each)) for each in winners]
     notation = _notation(typed, view.problem.digits)
-    exact = claim.among(view.solution[stage.name]) if stage.name in view.plan else mark.expected
+    exact = claim.among(view.solution[stage.name]) if stage.name in view.graph else mark.expected
 
     def expected(entry: int) -> Figure:
         # With a shift of the person's own, there is only a float.

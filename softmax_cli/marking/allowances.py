@@ -5,9 +5,11 @@ import numpy as np
 from softmax_cli.core.stage import Stage
 from softmax_cli.marking import ways
 from softmax_cli.marking.case import Case
+from softmax_cli.marking.claim import FLOAT_ERROR
 from softmax_cli.marking.trial import Trial
 from softmax_cli.marking.ways import Way, Ways
 from softmax_cli.maths.arithmetic import Array
+from softmax_cli.ops.dense import EACH_PRODUCT
 
 # The decimals or significant digits that a figure may be kept to, where the question does not say.
 COARSE_DIGITS = (4, 3, 2)
@@ -24,7 +26,7 @@ _MOST_PASSES, _FEWEST_PASSES = 48, 8
 def coarse_way(case: Case, digits: tuple[int, ...] = COARSE_DIGITS) -> Way | None:
     """The plainest that gives the whole answer. Whole numbers alone are too easy a guess."""
     key, claim = case.key, case.claim
-    in_ways = ways.coarse(key.steps, ("e", "1/sum"), digits, claim.decimals)
+    in_ways = ways.coarse(key.steps, digits, claim.decimals)
     if claim.is_whole or len(in_ways) > key.room(claim.stage.name):
         return None
     rows = case.rows(in_ways) + (0.0 if case.wrong else case.float_error())
@@ -40,7 +42,7 @@ def is_a_programs(case: Case) -> bool:
     if not is_stored and claim.decimals <= _DIGITS_BY_HAND:
         return False
     lost, smallest = (max(_FLOATS[kind][n] for kind in kinds) for n in (0, 1))
-    size = claim.error / 1e-14
+    size = claim.error / FLOAT_ERROR
     noise = 2 * (_Noisy(case, lost, {}).sway() + lost * size + smallest)
     if kinds == {"float32"}:
         noise = np.minimum(noise, _WORST_FLOAT32 * np.maximum(size, 1))
@@ -55,7 +57,7 @@ class _Noisy(Trial):
 
     def __init__(self, case: Case, lost: float, printed: dict[str, float]) -> None:
         count = min(max(case.key.room(case.claim.stage.name) // 100, _FEWEST_PASSES), _MOST_PASSES)
-        super().__init__(case.key.plan, Ways([Way()] * count), [()], case.page())
+        super().__init__(case.key.graph, Ways([Way()] * count), [()], case.page())
         self._claim, self._lost, self._printed = case.claim, lost, printed
 
     def sway(self) -> Array:
@@ -63,14 +65,14 @@ class _Noisy(Trial):
         return np.asarray(np.nan_to_num(np.abs(rows - rows[0]), posinf=0).max(axis=0))
 
     def keep(self, stage: Stage, values: Array) -> Array:
-        is_shared = stage.is_a("weights") and not self.problem.is_small
-        if is_shared or stage.kind in ("target", "max"):
+        is_shared = stage.is_given and len(stage.axes) > 1 and not stage.axes[0].is_rows
+        if stage.picked_from or stage.picks_among or (is_shared and not self.problem.is_exact):
             return values
         size = np.abs(np.nan_to_num(values, posinf=0, neginf=0))
-        if stage.kind in ("dot", "input_gradient"):
+        if stage.part_by_hand == EACH_PRODUCT.plain or stage.via:
             # Each term of a sum adds noise of its own, however small the total comes out.
-            terms = self.plan[stage.needs[0]].shape[-1]
-            size = size.max() * (np.sqrt(terms) if self._lost < 1e-6 else 1)
+            terms = max(self.graph[stage.needs[0]].shape)
+            size = size.max() * (np.sqrt(terms) if self._lost < _FLOATS["float16"][0] else 1)
         # numpy keeps this generator's sequence the same in every release, so no verdict changes.
         draws = np.random.RandomState([*stage.name.encode()])
         signs = draws.choice([-1.0, 1.0], (len(self.ways), *stage.shape))

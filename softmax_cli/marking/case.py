@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from softmax_cli.marking import ways
+from softmax_cli.marking.causes import Causes
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.key import Key
-from softmax_cli.marking.trial import MAX_SHIFT, Mistakes, Page, Shift
+from softmax_cli.marking.trial import MAX_SHIFT, Amount, Page
 from softmax_cli.maths.arithmetic import Array
 
 
@@ -19,9 +20,9 @@ class Case(NamedTuple):
     passing: tuple[Claim, ...] = ()
     wrong: tuple[Claim, ...] = ()
     # The shift of each claim whose values depend on one.
-    shifts: Mapping[Claim, Shift] = {}
+    shifts: Mapping[Claim, Amount] = {}
     # The mistakes that the person is taken to go on making.
-    known: Mistakes = ()
+    known: Causes = ()
 
     def page(self, claims: Iterable[Claim] = ()) -> Page:
         """These figures and the wrong ones, less any with another shift than the latest."""

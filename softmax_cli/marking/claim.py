@@ -12,7 +12,7 @@ from softmax_cli.maths.arithmetic import EXACT, Array, Typed, floats
 # How far rounding that is not shown may move an answer: this much, or this share of one above 1.
 # In 57 published examples no right figure was further than 0.007 from the truth.
 BOUND = 0.02
-# Nobody is taken to work to fewer decimals than this, and a short number is padded to as many.
+# Nobody is taken to work to fewer decimals than this.
 FEWEST_DECIMALS = 2
 # A large number is padded only to this many significant digits.
 _PADDED_DIGITS = 3
@@ -33,10 +33,8 @@ class Claim:
         place = None if part.place is None else int(np.ravel_multi_index(part.place, stage.shape))
         self.at = slice(None) if place is None else slice(place, place + 1)
         typed = [Decimal(n) if type(n) is int else n for n in answer.values.ravel().tolist()]
-        # Exponentials are often large, and their decimals matter less.
-        fewest = FEWEST_DECIMALS - (stage.kind in ("exp", "sum"))
         self.places = np.array(
-            [_places(n, fewest) if asked is None else asked for n in typed], float
+            [_places(n, stage.padded_to) if asked is None else asked for n in typed], float
         )
         self.unit = 10.0**-self.places
         self.typed_unit = 10.0 ** -np.array([_places(n, None) for n in typed], float)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import combinations
 from math import factorial, prod
 from typing import Any, NamedTuple
@@ -12,11 +11,12 @@ import numpy as np
 from softmax_cli.marking import odds, ways
 from softmax_cli.marking.allowances import COARSE_DIGITS, coarse_way
 from softmax_cli.marking.case import Case
-from softmax_cli.marking.catalogue import Mistake, Term, guesses, in_writing, mistakes, slips
+from softmax_cli.marking.causes import Cause, Causes, in_writing, known_causes, slips
 from softmax_cli.marking.claim import Claim, bound_of
 from softmax_cli.marking.key import Key
-from softmax_cli.marking.trial import Mistakes
 from softmax_cli.maths.arithmetic import Array
+from softmax_cli.maths.variable import Axis
+from softmax_cli.text import counted, plural
 
 _MOST_LISTED = 4
 # Past this many pairs, some would fit by chance, and trying them would be slow.
@@ -32,25 +32,25 @@ _MUDDLED = 4
 class Finding(NamedTuple):
     """A mistake, or two that fit only together."""
 
-    mistakes: Mistakes
+    causes: Causes
     is_sure: bool
 
 
 def diagnose(case: Case, shown: Sequence[Claim], later: Sequence[Claim]) -> list[Finding]:
     """Likeliest first. `shown` are the answers that it is worked from, and `later` from it."""
     key, claim = case.key, case.claim
-    suspects = _suspects(key, claim.stage.name, _output_that_stands_out(case))
-    if len(suspects) * len(_ways(case)) > key.room(claim.stage.name):
+    suspects = key.once(_suspects, claim.stage.name, _output_that_stands_out(case))
+    if not 0 < len(suspects) * len(_ways(case)) <= key.room(claim.stage.name):
         return []
     singles = _Hearing(case, shown, tuple((mistake,) for mistake in suspects))
     if (is_padded := _too_short(claim, singles.right)) is not None:
-        return [Finding((in_writing("over_rounded", claim.stage, is_padded),), not is_padded)]
+        return [Finding((_over_rounded(case, is_padded),), not is_padded)]
     possible = [one for (one,) in singles.possible if one.id != "guess"]
     forms: dict[str, float] = defaultdict(float)
     for (mistake,) in singles.telling:
-        forms[mistake.id] += mistake.commonness
+        forms[mistake.id] += mistake.first.commonness
 
-    def weighed(ratios: dict[Mistakes, float]) -> dict[Mistakes, float]:
+    def weighed(ratios: dict[Causes, float]) -> dict[Causes, float]:
         """The forms of a mistake share its prior. Whatever a guess explains, it takes from all."""
         guessed = sum(ratio for each, ratio in singles.ratios.items() if each[0].id == "guess")
         return {
@@ -59,17 +59,27 @@ def diagnose(case: Case, shown: Sequence[Claim], later: Sequence[Claim]) -> list
             if each[0].id != "guess"
         }
 
-    def prior(mistake: Mistake) -> float:
-        return odds.MISTAKE * mistake.commonness / max(forms[mistake.id], mistake.commonness)
+    def prior(mistake: Cause) -> float:
+        return (
+            odds.MISTAKE
+            * mistake.first.commonness
+            / max(forms[mistake.id], mistake.first.commonness)
+        )
 
     found = weighed(singles.ratios)
-    reordered = _reordered(claim, singles.right) / singles.rival()
-    found[(in_writing("classes_reordered", claim.stage),)] = odds.MISTAKE * reordered
+    reordered = _reordered(claim, key.graph.result.axes[1], singles.right) / singles.rival()
+    done = f"the {plural(key.graph.result.axes[1].noun)} are in another order"
+    muddle = in_writing(claim.stage, "classes_reordered", done, "Keep the order of the problem.")
+    found[(muddle,)] = odds.MISTAKE * reordered
     if (findings := _ranked(found)) and findings[0].is_sure:
         return findings
     # The slower searches are made only while no cause is sure.
     if coarse_way(case, (*COARSE_DIGITS, 1)):
-        found[(in_writing("rounded_too_early", claim.stage),)] = odds.MAY_BE
+        done, instead = (
+            "an earlier figure is rounded too far",
+            "Keep more digits until the last step.",
+        )
+        found[(in_writing(claim.stage, "rounded_too_early", done, instead),)] = odds.MAY_BE
     pairs = _Hearing(case, shown, _pairs(case, possible, {one for (one,) in singles.telling}))
     ratios = singles.ratios | {pair: odds.BOTH * ratio for pair, ratio in pairs.ratios.items()}
     # Their later figures are evidence too, so that sending more never loses a diagnosis.
@@ -80,18 +90,18 @@ def diagnose(case: Case, shown: Sequence[Claim], later: Sequence[Claim]) -> list
     return _ranked(found | weighed(ratios))
 
 
-def look_alike(case: Case, shown: Sequence[Claim]) -> Mistake | None:
+def look_alike(case: Case, shown: Sequence[Claim]) -> Cause | None:
     """A mistake that gives exactly these figures, though rounding may have given them too."""
     claim = case.claim
-    suspects = _suspects(case.key, claim.stage.name, -1)
-    if len(suspects) * len(_ways(case)) > case.key.room(claim.stage.name):
+    suspects = case.key.once(_suspects, claim.stage.name, -1)
+    if not 0 < len(suspects) * len(_ways(case)) <= case.key.room(claim.stage.name):
         return None
     hearing = _Hearing(case._replace(passing=()), shown, tuple((each,) for each in suspects))
     exact = (one for (one,) in hearing.exact if one.id != "guess")
     return next(exact, None)
 
 
-def agrees(case: Case, cause: Mistakes) -> bool:
+def agrees(case: Case, cause: Causes) -> bool:
     """Whether a cause either leaves this answer alone, or gives it."""
     others = tuple(mistake for mistake in case.known if mistake not in cause)
     sets = (others, others + cause)
@@ -103,13 +113,13 @@ def agrees(case: Case, cause: Mistakes) -> bool:
 class _Hearing:
     """Sets of mistakes, all of one size, tried against an answer and the figures before it."""
 
-    def __init__(self, case: Case, shown: Sequence[Claim], suspects: tuple[Mistakes, ...]) -> None:
+    def __init__(self, case: Case, shown: Sequence[Claim], suspects: tuple[Causes, ...]) -> None:
         self._case, claim = case, case.claim
         # For each set that fits: its likelihood over a slip's.
-        self.ratios: dict[Mistakes, float] = {}
+        self.ratios: dict[Causes, float] = {}
         if not suspects:
             return
-        sets, own, lesser = _with_the_lesser(suspects, case.known)
+        sets, own, lesser = case.key.once(_with_the_lesser, suspects, case.known)
         page = case.page(case.passing)
         *before, rows = case.key.all_rows([*shown, claim], _ways(case), page, sets)
         self.right = rows[0]
@@ -124,15 +134,15 @@ class _Hearing:
         self.telling = [suspects[n] for n in np.flatnonzero((changes & ~spoils).any(-1)).tolist()]
         self.exact = [suspects[n] for n in np.flatnonzero((fits[:, :2] == 1).any(-1)).tolist()]
         for n in np.flatnonzero(fits.any(axis=-1)).tolist():
-            is_one_term = len(suspects[n]) == 1 and isinstance(suspects[n][0].detail, Term)
+            is_one_term = len(suspects[n]) == 1 and suspects[n][0].first.at is not None
             self.ratios[suspects[n]] = float(fits[n].mean()) / self.rival(is_one_term=is_one_term)
 
     def rival(self, *, is_one_term: bool = False) -> float:
         """The likelihood with no known mistake. A slip in one term moves the figures together."""
-        claim, plan = self._case.claim, self._case.key.plan
+        claim, graph = self._case.claim, self._case.key.graph
         # After the softmax, one sample with two classes has only one figure of its own.
-        is_late = claim.stage.is_a("probabilities") or claim.stage.phase != "forward"
-        is_lone = claim.values.size == 1 or (is_late and plan["probabilities"].size == 2)
+        is_late = graph.result in graph.leading_to(claim.stage.name)
+        is_lone = claim.values.size == 1 or (is_late and graph.result.size == 2)
         slip = odds.of_a_slip(claim, self.right, 1 if is_one_term or is_lone else 2)
         return slip + (odds.of_an_unknown_mistake(claim) if is_lone and not is_one_term else 0)
 
@@ -141,10 +151,9 @@ def _ways(case: Case) -> ways.Ways:
     return ways.usual(case.key.steps, case.claim.decimals)
 
 
-@lru_cache(64)
 def _with_the_lesser(
-    suspects: tuple[Mistakes, ...], known: Mistakes
-) -> tuple[tuple[Mistakes, ...], Array, Array]:
+    key: Key, suspects: tuple[Causes, ...], known: Causes
+) -> tuple[tuple[Causes, ...], Array, Array]:
     """The sets to try, with the rows of each suspect, and of it less each of its mistakes."""
     lesser = [list(combinations(each, len(each) - 1)) for each in suspects]
     sets = list(dict.fromkeys([(), *(less for each in lesser for less in each), *suspects]))
@@ -154,22 +163,21 @@ def _with_the_lesser(
     return tuple(known + each for each in sets), own, less
 
 
-@lru_cache(64)
-def _suspects(key: Key, name: str, slips_in: int | None) -> list[Mistake]:
+def _suspects(key: Key, name: str, slips_in: int | None) -> list[Cause]:
     """`slips_in` is the one output to look for slips in: None for all, and -1 for none."""
-    known = [*mistakes(key.plan, name), *guesses(key.plan, name)]
-    return known if slips_in == -1 else [*known, *slips(key.plan, name, slips_in)]
+    known = list(known_causes(key.graph, name))
+    return known if slips_in == -1 else [*known, *slips(key.graph, name, slips_in)]
 
 
 def _output_that_stands_out(case: Case) -> int | None:
     key, claim = case.key, case.claim
-    weights = sum(layer.weights.size for layer in key.problem.layers) * key.problem.samples.size
+    (rows, columns), stages = key.graph.result.axes, key.graph.leading_to(claim.stage.name)
+    weights = rows.size * sum(
+        stage.size for stage in stages if stage.is_given and rows not in stage.axes
+    )
     if weights <= _MOST_SLIPS:
         return None
-    if (
-        claim.stage.shape != (1, key.problem.classes.size)
-        or weights > _MOST_SLIPS * claim.stage.size
-    ):
+    if claim.values.size != columns.size or weights > _MOST_SLIPS * columns.size:
         return -1
     given, truth = claim.values, case.truth()
     errors = np.log(given / truth) if (truth > 0).all() and (given >= 0).all() else given - truth
@@ -177,7 +185,7 @@ def _output_that_stands_out(case: Case) -> int | None:
     return int(np.abs(np.nan_to_num(errors, posinf=0, neginf=0)).argmax())
 
 
-def _pairs(case: Case, possible: list[Mistake], telling: set[Mistake]) -> tuple[Mistakes, ...]:
+def _pairs(case: Case, possible: list[Cause], telling: set[Cause]) -> tuple[Causes, ...]:
     """Those that come anywhere near the answer with no rounding, which is quick to find."""
     key, claim = case.key, case.claim
     if len(possible) ** 2 > 2 * min(_MOST_PAIRS, key.room(claim.stage.name) // 20):
@@ -185,7 +193,8 @@ def _pairs(case: Case, possible: list[Mistake], telling: set[Mistake]) -> tuple[
     pairs = [
         (one, other)
         for one, other in combinations(possible, 2)
-        if (one in telling or other in telling) and (one.id != other.id or one.sites != other.sites)
+        if (one in telling or other in telling)
+        and (one.id != other.id or one.made.keys() != other.made.keys())
     ]
     sets = tuple(case.known + pair for pair in pairs)
     rows = key.rows(claim, ways.EITHER_SHIFT, case.page(), sets) if sets else np.zeros((0, 1, 1))
@@ -209,10 +218,19 @@ def _too_short(claim: Claim, right: Array) -> bool | None:
     return None
 
 
-def _reordered(claim: Claim, right: Array) -> float:
+def _over_rounded(case: Case, is_padded: bool) -> Cause:
+    enough = "Keep 2 decimals at the least; 3 are safer."
+    if is_padded:
+        enough = "Trailing zeros count: write only the digits that you worked out."
+    if (digits := case.key.problem.digits) is not None:
+        enough = f"The question asks for {counted(digits, 'decimal')}."
+    return in_writing(case.claim.stage, "over_rounded", "too few digits are kept", enough)
+
+
+def _reordered(claim: Claim, columns: Axis, right: Array) -> float:
     """The likelihood that someone who muddles the classes gives these figures."""
     stage = claim.stage
-    if stage.axes[-1].noun != "class" or claim.part.place or stage.shape[-1] == 1:
+    if stage.axes[-1:] != (columns,) or claim.part.place or columns.size == 1:
         return 0.0
     # The first row shows the order, which the others must share.
     rows, given = right.reshape(len(right), -1, stage.shape[-1]), claim.values[: stage.shape[-1]]
@@ -222,11 +240,11 @@ def _reordered(claim: Claim, right: Array) -> float:
     return float(fits.mean()) / (factorial(min(stage.shape[-1], _MUDDLED)) - 1)
 
 
-def _ranked(found: dict[Mistakes, float]) -> list[Finding]:
+def _ranked(found: dict[Causes, float]) -> list[Finding]:
     """The forms of a mistake add up, and the likeliest of them speaks for all."""
-    groups: dict[frozenset[tuple[str, Any]], list[Mistakes]] = defaultdict(list)
+    groups: dict[frozenset[tuple[str, Any]], list[Causes]] = defaultdict(list)
     for each in sorted(found, key=found.__getitem__, reverse=True):
-        groups[frozenset((mistake.id, mistake.detail) for mistake in each)].append(each)
+        groups[frozenset((cause.id, cause.first.done) for cause in each)].append(each)
     totals = {group[0]: sum(map(found.__getitem__, group)) for group in groups.values()}
     order = sorted(totals, key=lambda each: -float(f"{totals[each]:.2g}"))
     if not order or totals[order[0]] < odds.MAY_BE:

@@ -1,95 +1,109 @@
 """The answer key: one problem's true stages, and its trials."""
 
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
-from softmax_cli.core.plan import Plan
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Method, Solution
 from softmax_cli.errors import InputError
+from softmax_cli.marking.causes import Causes
 from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.trial import Mistakes, Page, Trial
-from softmax_cli.marking.ways import Ways
+from softmax_cli.marking.trial import Page, Trial
+from softmax_cli.marking.ways import Steps, Ways
 from softmax_cli.maths.arithmetic import Array, floats
+from softmax_cli.networks import solve
 
+T = TypeVar("T")
 # How many numbers one trial may hold. A larger one is worked in pieces.
 _AT_ONCE = 1_000_000
 # How many all those pieces may come to, which is a few seconds' work.
 _IN_ALL = 100 * _AT_ONCE
-# A class's papers are much alike, so this many trials are kept, if they are of this size or less.
-_TRIALS_KEPT, _LARGEST_KEPT = 1024, 30_000
-NO_MISTAKE: tuple[Mistakes, ...] = ((),)
+# A class's papers are much alike, so this many results are kept, if they are of this size or less.
+_MOST_KEPT, _LARGEST_KEPT = 1024, 30_000
 
 
 class Key:
     def __init__(self, problem: Problem) -> None:
-        self.solution = Solution(problem, Method())
-        self.problem, self.plan = problem, Plan(problem.in_floats())
-        # What people may round. A large layer's inputs are a program's, and stay as they are.
-        self.steps = tuple(stage.name for stage in self.plan if stage.rounded)
-        given = (stage.name for stage in self.plan if stage.is_given and stage.size > 1)
-        self.inputs = tuple(given) if problem.is_small else ()
-        self._truths: dict[str, Array] = {}
+        self.solution = solve(problem)
+        self.problem, self.graph = problem, self.solution.graph
+        stages = list(self.graph)
+        self.steps = Steps(
+            tuple(stage.name for stage in stages if stage.is_rounded),
+            # A large layer's inputs are a program's, and stay as they are.
+            tuple(
+                stage.name for stage in stages if stage.is_given and stage.axes and problem.is_exact
+            ),
+            tuple(dict.fromkeys(stage.part_by_hand for stage in stages if stage.by_hand)),
+        )
+        self._kept: dict[Hashable, Any] = {}
 
     @cached_property
     def unshifted(self) -> Solution:
         """The working without the max shift, unless the exponentials would not fit in a double."""
         try:
-            return Solution(self.problem, Method(shift=False))
+            return solve(replace(self.problem, ask={}), Method(shift=False))
         except InputError:
             return self.solution
 
+    def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
+        """`work(key, *arguments)`, kept for the next paper."""
+        call = (work, *arguments)
+        if call not in self._kept:
+            if len(self._kept) >= _MOST_KEPT:
+                del self._kept[next(iter(self._kept))]
+            self._kept[call] = work(self, *arguments)
+        result: T = self._kept[call]
+        return result
+
     def truth(self, name: str) -> Array:
-        if name not in self._truths:
-            if self.plan[name].phase == "gradients":
-                self.solution.refuse_overflow([self.solution.plan[name]])
-            self._truths[name] = floats(self.solution[name])
-        return self._truths[name]
+        return self.once(_truth, name)
 
     def room(self, name: str) -> int:
         """How many passes to this stage there is time for."""
-        return _IN_ALL // _numbers_in_a_pass(self, name)
+        return _IN_ALL // self.once(_numbers_in_a_pass, name)
 
-    def rows(
-        self, claim: Claim, ways: Ways, page: Page, suspects: tuple[Mistakes, ...] = NO_MISTAKE
-    ) -> Array:
+    def rows(self, claim: Claim, ways: Ways, page: Page, suspects: tuple[Causes, ...]) -> Array:
         """The entries claimed, before their own rounding, as (mistakes, ways, entries)."""
         return self.all_rows([claim], ways, page, suspects)[0]
 
     def all_rows(
-        self, claims: Sequence[Claim], ways: Ways, page: Page, suspects: tuple[Mistakes, ...]
+        self, claims: Sequence[Claim], ways: Ways, page: Page, suspects: tuple[Causes, ...]
     ) -> list[Array]:
         """The same for several claims, of which the last is worked from the others."""
-        names = tuple(claim.stage.name for claim in claims)
+        arguments = tuple(claim.stage.name for claim in claims), ways, page, suspects
         size = len(ways) * len(suspects) * sum(claim.stage.size for claim in claims)
-        work = _kept if size <= _LARGEST_KEPT else _worked
-        stages = work(self, names, ways, page, suspects)
+        stages = (
+            self.once(_worked, *arguments) if size <= _LARGEST_KEPT else _worked(self, *arguments)
+        )
         return [claim.among(values) for claim, values in zip(claims, stages, strict=True)]
 
 
-@lru_cache(_TRIALS_KEPT)
+def _truth(key: Key, name: str) -> Array:
+    return floats(key.solution.checked(name))
+
+
 def _numbers_in_a_pass(key: Key, name: str) -> int:
-    stages = key.plan.leading_to(name)
-    return sum(s.size for s in stages if key.problem.is_small or not s.is_a("weights"))
+    """Every pass shares a large layer's weights."""
+    stages = key.graph.leading_to(name)
+    return sum(s.size for s in stages if key.problem.is_exact or not s.is_given or s.name == name)
 
 
 def _worked(
-    key: Key, names: tuple[str, ...], ways: Ways, page: Page, suspects: tuple[Mistakes, ...]
+    key: Key, names: tuple[str, ...], ways: Ways, page: Page, suspects: tuple[Causes, ...]
 ) -> list[Array]:
-    passes = max(_AT_ONCE // _numbers_in_a_pass(key, names[-1]), 1)
-    results = [np.empty((len(suspects), len(ways), *key.plan[name].shape)) for name in names]
+    passes = max(_AT_ONCE // key.once(_numbers_in_a_pass, names[-1]), 1)
+    results = [np.empty((len(suspects), len(ways), *key.graph[name].shape)) for name in names]
     for across in _pieces(len(ways), passes):
         some = ways if passes >= len(ways) else Ways(ways.each[across])
         for down in _pieces(len(suspects), passes // len(some)):
-            trial = Trial(key.plan, some, suspects[down], page)
+            trial = Trial(key.graph, some, suspects[down], page)
             for name, result in zip(names, results, strict=True):
                 result[down, across] = trial.unrounded(name)
     return results
-
-
-_kept = lru_cache(_TRIALS_KEPT)(_worked)
 
 
 def _pieces(count: int, size: int) -> list[slice]:

@@ -6,23 +6,23 @@ from itertools import islice
 
 import numpy as np
 
-from softmax_cli.core.blocks.softmax import leaders
 from softmax_cli.core.problem import Answer, Part
+from softmax_cli.core.stage import Shift
 from softmax_cli.errors import InputError
-from softmax_cli.marking import shift, ways
+from softmax_cli.marking import ways
 from softmax_cli.marking.allowances import coarse_way, is_a_programs
 from softmax_cli.marking.case import Case
-from softmax_cli.marking.catalogue import cut_inside_a_tie, in_writing
+from softmax_cli.marking.causes import Cause, Causes, in_writing
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import Finding, agrees, diagnose
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.marks import Excuse, Mark, Marking
 from softmax_cli.marking.ranges import Range, range_of
-from softmax_cli.marking.trial import MAX_SHIFT, Mistakes, Shift
-from softmax_cli.maths.arithmetic import calculating, decimals
+from softmax_cli.marking.shift import other_shifts, unlikeliness, usual_shifts
+from softmax_cli.marking.trial import MAX_SHIFT, Amount
+from softmax_cli.maths.arithmetic import Array, calculating, decimals, leaders
 from softmax_cli.maths.rounding import round_array
-
-_BASE_OF = {"nats": "e", "bits": "2"}
+from softmax_cli.ops.dense_backward import TRANSPOSED
 
 
 def mark(
@@ -33,7 +33,7 @@ def mark(
     answers = {**_entries_asked(answers, points), **answers}
     with calculating():
         paper = _Paper(key, answers)
-        for part in key.plan.in_order({*answers, *points, *asked}):
+        for part in key.graph.in_order({*answers, *points, *asked}):
             paper.mark(part)
         paper.cross_examine()
     return Marking(key, paper.marks, points, next(reversed(paper.shifts.values()), MAX_SHIFT))
@@ -56,12 +56,12 @@ class _Paper:
     def __init__(self, key: Key, answers: Mapping[Part, Answer | InputError]) -> None:
         self._key, self._answers = key, answers
         self._claims = {
-            part: Claim(part, key.plan[part.stage], answer, key.problem.digits)
-            for part in key.plan.in_order(answers)
+            part: Claim(part, key.graph[part.stage], answer, key.problem.digits)
+            for part in key.graph.in_order(answers)
             if isinstance(answer := answers[part], Answer)
         }
         self.marks: dict[Part, Mark] = {}
-        self.shifts: dict[Claim, Shift] = {}
+        self.shifts: dict[Claim, Amount] = {}
         self._cases: list[Case] = []
 
     def mark(self, part: Part) -> None:
@@ -78,10 +78,12 @@ class _Paper:
             shifts=dict(self.shifts),
             known=self._found(claim),
         )
-        if claim.stage.is_a("prediction"):
-            self.marks[part] = _prediction(case, self._before_the_pick())
+        if claim.stage.picks_among:
+            self.marks[part] = _prediction(
+                case, [mark for mark in self.marks.values() if mark.claim]
+            )
             return
-        cases = _under_each_shift(case) if claim.stage.kind in shift.KINDS else [case]
+        cases = _under_each_shift(case, claim.stage.shift) if claim.stage.shift else [case]
         case, shown = cases[0], tuple(each.case.claim for each in before)
         mark = _numbers(case)
         for each in cases if mark.verdict == "wrong" and not mark.is_without_work else ():
@@ -97,7 +99,7 @@ class _Paper:
         """A cause is stated as fact only if it agrees with every answer handed in."""
         for mark in self.marks.values():
             if mark.findings and mark.findings[0].is_sure:
-                cause = mark.findings[0].mistakes
+                cause = mark.findings[0].causes
                 others = (
                     c
                     for c in self._cases
@@ -113,40 +115,37 @@ class _Paper:
         truth = key.truth(part.stage)
         truth = truth if part.place is None else np.array([[truth[part.place]]])
         right = Answer(round_array(decimals(truth), key.solution.digits))
-        claim = Claim(part, key.plan[part.stage], right, key.solution.digits)
+        claim = Claim(part, key.graph[part.stage], right, key.solution.digits)
         mark = Mark("unreadable" if fault else "missing", Case(key, claim))
         mark.error = fault.without_option if isinstance(fault, InputError) else ""
         return mark
 
     def _before(self, claim: Claim) -> list[Mark]:
-        sources = self._key.plan.sources(claim.stage.name)
+        sources = self._key.graph.sources(claim.stage.name)
         return [mark for part, mark in self.marks.items() if mark.claim and part.stage in sources]
-
-    def _before_the_pick(self) -> list[Mark]:
-        return [m for m in self.marks.values() if m.claim and not m.claim.stage.is_a("prediction")]
 
     def _after(self, claim: Claim) -> list[Claim]:
         """Those whose values need no shift, since theirs is not known yet."""
         return [
             other
             for other in self._claims.values()
-            if claim.stage.name in self._key.plan.sources(other.stage.name)
-            if other.stage.kind not in ("prediction", *shift.KINDS)
+            if claim.stage.name in self._key.graph.sources(other.stage.name)
+            if not (other.stage.picks_among or other.stage.shift)
         ]
 
-    def _found(self, for_claim: Claim | None) -> Mistakes:
+    def _found(self, for_claim: Claim | None) -> Causes:
         """The likeliest cause of each wrong stage, or those that reach this claim from another."""
         causes = {
-            part.stage: mark.findings[0].mistakes
+            part.stage: mark.findings[0].causes
             for part, mark in reversed(self.marks.items())
             if mark.findings and not (for_claim and part.stage == for_claim.stage.name)
         }
         found = dict.fromkeys(mistake for cause in reversed(causes.values()) for mistake in cause)
         return tuple(each for each in found if not for_claim or self._reaches((each,), for_claim))
 
-    def _reaches(self, mistakes: Mistakes, claim: Claim) -> bool:
-        reach = {claim.stage.name, *self._key.plan.sources(claim.stage.name)}
-        return any(reach.intersection(each.sites) for each in mistakes if each.rank >= 0)
+    def _reaches(self, mistakes: Causes, claim: Claim) -> bool:
+        reach = {claim.stage.name, *self._key.graph.sources(claim.stage.name)}
+        return any(reach.intersection(each.made) for each in mistakes if not each.is_in_writing)
 
 
 def _is_rounded(mark: Mark) -> bool:
@@ -174,9 +173,12 @@ def _excuse(case: Case) -> Excuse | None:
     if range_of(case).holds(claim).all():
         is_cut = (claim.is_rounding_of(truth) | claim.is_cut_from(truth)).all()
         return "cut_off" if is_cut else "range"
-    tie = cut_inside_a_tie(case.key.plan, claim.stage, claim.values)
-    if tie and range_of(case._replace(known=(tie,))).holds(claim).all():
-        return "tie"
+    if claim.stage.also_right and claim.part.place is None:
+        other_way = Cause(
+            {claim.stage.name: claim.stage.also_right(claim.values.reshape(claim.stage.shape))}
+        )
+        if range_of(case._replace(known=(other_way,))).holds(claim).all():
+            return "tie"
     if not claim.is_within_bound(truth).all():
         return None
     if is_a_programs(case):
@@ -202,28 +204,25 @@ def _has_work_in_it(case: Case) -> bool:
     claim = case.claim
     if not claim.values.any():
         return False
-    for stage in case.key.plan:
-        if stage.is_given and stage.size <= 10_000:
-            given = case.key.truth(stage.name)
-            copies = [given.reshape(1, -1), given.T.reshape(1, -1), given, given.T]
-            copies = (
-                [claim.among(given)[None]]
-                if stage.shape == claim.stage.shape
-                else copies * (not claim.part.place)
-            )
-            if any(
-                len(rows[0]) == claim.values.size and (rows == claim.values).all(-1).any()
-                for rows in copies
-            ):
-                return False
-    return True
+    inputs = (stage.in_floats for stage in case.key.graph if stage.is_given and stage.axes)
+    return not any(_is_copied_from(claim, values) for values in inputs)
 
 
-def _under_each_shift(case: Case) -> list[Case]:
+def _is_copied_from(claim: Claim, given: Array) -> bool:
+    if claim.part.place is not None:
+        return given.shape == claim.stage.shape and bool(given[claim.part.place] == claim.values[0])
+    rows, size = np.atleast_2d(given), claim.values.size
+    copies = (
+        each.reshape(-1, size) for each in (rows, rows.T) if size in (each.size, each.shape[1])
+    )
+    return size > 1 and any((each == claim.values).all(axis=-1).any() for each in copies)
+
+
+def _under_each_shift(case: Case, shift: Shift) -> list[Case]:
     """The one under which the answer is right or, if it is wrong, the likeliest first."""
     claim = case.claim
 
-    def under(amount: Shift) -> Case:
+    def under(amount: Amount) -> Case:
         return case._replace(shifts={**case.shifts, claim: amount})
 
     def is_exact(each: Case) -> bool:
@@ -231,22 +230,24 @@ def _under_each_shift(case: Case) -> list[Case]:
 
     def fitting() -> Iterator[Case]:
         yield from filter(is_exact, usual)
-        others = [(under(amount), is_chosen) for amount, is_chosen in shift.other_shifts(case)]
+        others = [(under(amount), is_chosen) for amount, is_chosen in other_shifts(case, shift)]
         chosen = [*usual, *(each for each, is_chosen in others if is_chosen)]
         yield from (each for each in chosen if _numbers(each).verdict != "wrong")
         yield from (each for each, _ in others if is_exact(each))
 
-    usual = [*map(under, shift.usual_shifts(case))]
-    return [*islice(fitting(), 1)] or sorted(usual, key=shift.unlikeliness)
+    usual = [*map(under, usual_shifts(case, shift))]
+    return [*islice(fitting(), 1)] or sorted(usual, key=lambda each: unlikeliness(each, shift))
 
 
 def _as_written(mark: Mark) -> Mark:
     """A wrong unit or a transposed matrix is wrong, whatever its numbers."""
     answer, stage = mark.case.claim.answer, mark.case.claim.stage
     if answer.unit not in ("", stage.unit):
-        fault = in_writing("wrong_log_base", stage, _BASE_OF[answer.unit])
-    elif answer.turned:
-        fault = in_writing("gradient_transposed", stage)
+        done = f"the logarithm is to another base, which gives {answer.unit}"
+        fault = in_writing(stage, "wrong_log_base", done, f"This problem is in {stage.unit}.")
+    elif answer.is_transposed:
+        (mistake,) = (each for each in stage.known_mistakes if each.id == TRANSPOSED)
+        fault = Cause({stage.name: mistake}, is_in_writing=True)
     else:
         return mark
     mark.findings = mark.findings if mark.verdict == "wrong" else (Finding((fault,), True),)
@@ -258,16 +259,18 @@ def _prediction(case: Case, before: list[Mark]) -> Mark:
     """A class that is not the likeliest may still be so by the person's own figures."""
     key, claim = case.key, case.claim
     samples, named = np.arange(claim.stage.size)[claim.at], claim.values.astype(int)
-    winners = leaders(key.solution[claim.stage.needs[0]])
+    assert claim.stage.picks_among
+    winners = leaders(key.solution[claim.stage.picks_among.name])
     wrong = ~winners[samples, named]
     mark = Mark("wrong" if wrong.any() else "correct", case)
-    claims = tuple(each.case.claim for each in before)
-    if wrong.any() and claims:
-        latest = (
-            "log_probabilities" if any(c.stage.is_a("log") for c in claims) else "probabilities"
-        )
+    before = [each for each in before if not each.case.claim.stage.picks_among]
+    if wrong.any() and before:
+        # Their own latest figures for every class put the classes in order.
+        claims, result = [each.case.claim for each in before], key.graph.result
+        later = [each.stage for each in claims if result.name in key.graph.sources(each.stage.name)]
+        stage = next((each for each in later if each.axes == result.axes), result)
         scores = Claim(
-            Part(latest, latest), key.plan[latest], Answer(decimals(key.truth(latest))), None
+            Part(stage.name, stage.name), stage, Answer(decimals(key.truth(stage.name))), None
         )
         own = case._replace(claim=scores, wrong=()).rows(ways.PLAIN, claims).reshape(winners.shape)
         if leaders(own)[samples, named][wrong].all() and own.any():

@@ -9,12 +9,12 @@ import numpy as np
 from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
 from softmax_cli.marking.case import Case
-from softmax_cli.marking.catalogue import Mistake
+from softmax_cli.marking.causes import Cause
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import Finding, look_alike
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.ranges import Range, range_of
-from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT, Shift
+from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT, Amount
 from softmax_cli.marking.ways import Way
 from softmax_cli.maths.arithmetic import Array, calculating
 
@@ -63,14 +63,12 @@ class Mark:
         if self.passes or not self.claim:
             return np.zeros(self.case.claim.values.size, bool)
         outside = ~self.range.holds(self.claim)
-        return outside if outside.any() and not self.claim.answer.turned else outside | True
+        return outside if outside.any() and not self.claim.answer.is_transposed else outside | True
 
     @cached_property
-    def look_alike(self) -> Mistake | None:
+    def look_alike(self) -> Cause | None:
         with calculating():
-            is_in_doubt = self.verdict == "rounding" and not self.case.claim.stage.is_a(
-                "prediction"
-            )
+            is_in_doubt = self.verdict == "rounding" and not self.case.claim.stage.picks_among
             return look_alike(self.case, self.shown) if is_in_doubt else None
 
 
@@ -79,7 +77,7 @@ class Marking(NamedTuple):
     marks: dict[Part, Mark]
     # What each answer is worth. Any other is work that was not asked for.
     points: dict[Part, Decimal]
-    shift: Shift = MAX_SHIFT
+    shift: Amount = MAX_SHIFT
 
     @property
     def solution(self) -> Solution:

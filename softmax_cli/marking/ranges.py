@@ -1,16 +1,15 @@
 """The range of figures that pass. docs/marking.md states the rule."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from softmax_cli.core.plan import Plan
 from softmax_cli.marking import ways
 from softmax_cli.marking.case import Case
 from softmax_cli.marking.claim import FLOAT_ERROR, Claim, bound_of
+from softmax_cli.marking.key import Key
 from softmax_cli.maths.arithmetic import Array
 
 # In last digits. It covers a rounded 1/sum, e as 2.718, log-sum-exp and 1 less the others.
@@ -48,10 +47,11 @@ def range_of(case: Case) -> Range:
 
 def centres_of(case: Case) -> Array:
     """What comes, with no rounding, of each choice of the person's passing figures."""
-    plan, name = case.key.plan, case.claim.stage.name
     fixed = frozenset(claim.stage.name for claim in case.wrong)
     shown = frozenset(claim.stage.name for claim in case.passing)
-    choices = tuple(fixed | choice for choice in _choices(plan, name, shown))
+    choices = tuple(
+        fixed | choice for choice in case.key.once(_choices, case.claim.stage.name, shown)
+    )
     return case.rows(ways.from_the_page(choices, is_nudged=bool(fixed)), case.passing)
 
 
@@ -75,19 +75,18 @@ def _on_paper(case: Case) -> Iterator[Array]:
         return
     earlier = (each.decimals for each in (*case.passing, *case.wrong))
     for decimals in {claim.decimals, *(min(each, claim.decimals) for each in earlier)}:
-        in_ways = ways.on_paper(key.inputs, key.steps, decimals)
+        in_ways = ways.on_paper(key.steps, decimals)
         if len(in_ways) <= key.room(claim.stage.name):
             yield case.rows(in_ways)
             yield from (case.rows(in_ways, [shown]) for shown in case.passing)
 
 
-@lru_cache
-def _choices(plan: Plan, name: str, shown: frozenset[str]) -> list[frozenset[str]]:
+def _choices(key: Key, name: str, shown: frozenset[str]) -> list[frozenset[str]]:
     """The sets of shown stages that one could go on from, none of them hidden behind the others."""
 
     def reached(copied: frozenset[str]) -> set[str]:
         needed = {name}
-        for stage in reversed(plan.leading_to(name)):
+        for stage in reversed(key.graph.leading_to(name)):
             if stage.name in needed and stage.name not in copied:
                 needed.update(stage.needs)
         return needed
@@ -99,7 +98,9 @@ def _choices(plan: Plan, name: str, shown: frozenset[str]) -> list[frozenset[str
             if other in needed:
                 yield from grown(choice | {other}, earlier[position + 1 :])
 
-    latest_first = [stage.name for stage in reversed(plan.leading_to(name)) if stage.name in shown]
+    latest_first = [
+        stage.name for stage in reversed(key.graph.leading_to(name)) if stage.name in shown
+    ]
     return list(islice(grown(frozenset(), latest_first), _MOST_CHOICES))
 
 

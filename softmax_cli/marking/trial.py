@@ -6,20 +6,21 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from softmax_cli.core.blocks import dense
-from softmax_cli.core.plan import Plan
-from softmax_cli.core.stage import Stage
-from softmax_cli.core.working import Step, Working
-from softmax_cli.marking.catalogue import Mistake
+from softmax_cli.core.graph import Graph
+from softmax_cli.core.stage import Mistake, Stage
+from softmax_cli.core.working import Working
+from softmax_cli.marking.causes import Cause, Causes
 from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.ways import TERMS, Ways
+from softmax_cli.marking.ways import Ways
 from softmax_cli.maths.arithmetic import Array
+from softmax_cli.maths.evaluation import Evaluator
+from softmax_cli.maths.formula import Formula, entries_in
+from softmax_cli.maths.variable import Variable
 
-Mistakes: TypeAlias = tuple[Mistake, ...]
 # What is taken off the scores before exp: "max", or an amount for each sample or one for all.
-Shift: TypeAlias = str | tuple[float, ...]
-MAX_SHIFT: Shift = "max"
-NO_SHIFT: Shift = (0.0,)
+Amount: TypeAlias = str | tuple[float, ...]
+MAX_SHIFT: Amount = "max"
+NO_SHIFT: Amount = (0.0,)
 
 
 class Page(NamedTuple):
@@ -27,73 +28,81 @@ class Page(NamedTuple):
 
     claims: tuple[Claim, ...] = ()
     # Where it shows. Otherwise each way has its own.
-    shift: Shift | None = None
+    shift: Amount | None = None
     # Those of the claims that are wrong, and so may have had more digits in the calculator.
     wrong: tuple[Claim, ...] = ()
 
 
 class Trial(Working):
-    """Every value has two axes in front, for the mistakes and the ways. Either may be 1 long."""
+    """In floats. In front are an axis of mistakes and one of ways, and either may be 1 long."""
 
-    def __init__(self, plan: Plan, ways: Ways, suspects: Sequence[Mistakes], page: Page) -> None:
-        super().__init__(plan)
+    def __init__(self, graph: Graph, ways: Ways, suspects: Sequence[Causes], page: Page) -> None:
+        super().__init__(graph)
         self.ways, self.page, self._count = ways, page, len(suspects)
-        made_by: dict[Mistake, list[int]] = defaultdict(list)
-        for row, mistakes in enumerate(suspects):
-            for mistake in mistakes:
-                made_by[mistake].append(row)
-        self._made_at: dict[str, list[tuple[Mistake, Array]]] = defaultdict(list)
-        for mistake in sorted(made_by, key=lambda mistake: mistake.rank):
-            for site in mistake.sites:
-                self._made_at[site].append((mistake, np.array(made_by[mistake])))
+        rows_of: dict[Cause, list[int]] = defaultdict(list)
+        for row, causes in enumerate(suspects):
+            for cause in causes:
+                rows_of[cause].append(row)
+        self._made_at: dict[str, list[tuple[Mistake, list[int]]]] = defaultdict(list)
+        for cause, rows in rows_of.items():
+            for name, mistake in cause.made.items():
+                self._made_at[name].append((mistake, rows))
+
+    @property
+    def evaluator(self) -> Evaluator:
+        def as_written(name: str, values: Array, letters: int) -> Array:
+            return self.ways.written(name, _with_passes(values, letters))
+
+        return Evaluator(lambda variable: self[variable.name], is_exact=False, keep=as_written)
+
+    def formula_of(self, stage: Stage) -> Formula:
+        assert stage.formula
+        is_by_hand = (
+            stage.by_hand and self.problem.is_exact and self.ways.rounding(stage.part_by_hand).size
+        )
+        return stage.by_hand if is_by_hand and stage.by_hand else stage.formula
 
     def work(self, stage: Stage) -> Array:
-        values = self._by_hand(Step(self, stage))
-        if stage.is_given:
-            values = values[None, None]
-        if made := self._made_at.get(stage.name):
-            shape = (self._count, len(self.ways), *stage.shape)
-            values = np.array(np.broadcast_to(values, shape), float)
-            for mistake, rows in made:
-                values[rows] = mistake.spoil(Step(self, stage, rows), values[rows])
-        return values
-
-    def _by_hand(self, step: Step) -> Array:
-        stage, ways = step.stage, self.ways
-        if stage.is_a("shift"):
-            scores, peak = step.operands
-            shift = None if stage.phase == "after" else self.page.shift
-            if isinstance(shift, tuple):
-                return np.asarray(scores - np.array(shift)[:, None])
-            return np.asarray(scores - peak * (ways.takes_off_max | bool(shift))[:, None, None])
-        if stage.is_a("exp") and ways.rounding("e").size:
-            return np.asarray(ways.written("e", np.full((1, 1, 1, 1), np.e)) ** step.operand(0))
-        if stage.is_a("normalize") and ways.rounding("1/sum").size:
-            return np.asarray(step.operand(0) * ways.written("1/sum", 1 / step.operand(1)))
-        is_sum = (
-            stage.kind in ("dot", "weight_gradient", "input_gradient") and len(stage.needs) == 2
+        values = _with_passes(
+            stage.in_floats if stage.is_given else super().work(stage), len(stage.axes)
         )
-        if not (is_sum and self.problem.is_small and ways.rounding(TERMS).size):
-            if (
-                stage.is_a("dot")
-                and not self.problem.is_small
-                and step.operand(1).shape[:2] == (1, 1)
-            ):
-                return stage.work(step.operand(0), step.operand(1)[0, 0], *step.operands[2:])
-            return stage.work(*step.operands)
-        first, second = step.operands
-        if stage.is_a("weight_gradient"):
-            first = first.swapaxes(-1, -2)
-        elif stage.is_a("input_gradient"):
-            second = self.problem.without_bias(second).swapaxes(-1, -2)
-        return np.asarray(ways.written(TERMS, dense.products(first, second)).sum(-2))
+        if stage.shift and stage.shift.powers is stage:
+            values = self._with_their_shift(stage, self[stage.shift.scores.name], values)
+        if made := self._made_at.get(stage.name):
+            values = np.array(
+                np.broadcast_to(values, (self._count, len(self.ways), *stage.shape)), float
+            )
+            for mistake, rows in sorted(made, key=lambda each: _turn(stage, each[0])):
+                self._make(mistake, stage, values, rows)
+        return values
 
     def keep(self, stage: Stage, values: Array) -> Array:
         values = self.ways.written(stage.name, values)
         for claim in self.page.claims:
-            if claim.stage.name == stage.name:
+            if claim.stage is stage:
                 values = self._copied(claim, values)
         return values
+
+    def _with_their_shift(self, stage: Stage, scores: Array, less_the_max: Array) -> Array:
+        amount = self.page.shift if stage.is_listed else None
+        if isinstance(amount, tuple):
+            return np.asarray(scores - np.array(amount)[:, None])
+        if amount or self.ways.takes_off_max.all():
+            return less_the_max
+        return np.where(self.ways.takes_off_max[:, None, None], less_the_max, scores)
+
+    def _make(self, mistake: Mistake, stage: Stage, values: Array, rows: list[int]) -> None:
+        def in_these_rows(variable: Variable) -> Array:
+            all_rows = values if variable is stage else self[variable.name]
+            return all_rows[index] if len(all_rows) > 1 else all_rows
+
+        index = slice(rows[0], rows[0] + 1) if len(rows) == 1 else np.array(rows)
+        evaluator, at = Evaluator(in_these_rows, is_exact=False), mistake.at
+        if at is None:
+            values[index] = evaluator.work(mistake.formula, stage.letters)
+        else:
+            place = (index, slice(None), *(at[each] for each in stage.letters))
+            values[place] = evaluator.work(mistake.formula, "", at)
 
     def _copied(self, claim: Claim, values: Array) -> Array:
         ways, figures = self.ways, claim.values
@@ -105,3 +114,14 @@ class Trial(Working):
         values = np.repeat(values, len(ways) // values.shape[1], axis=1).astype(float, "C")
         np.copyto(claim.among(values), figures, where=ways.copying(claim.stage.name)[:, None])
         return values
+
+
+def _with_passes(values: Array, letters: int) -> Array:
+    return values.reshape((1,) * (2 + letters - values.ndim) + values.shape)
+
+
+def _turn(stage: Stage, mistake: Mistake) -> int:
+    """Of two mistakes in one stage: first any that starts afresh, then a slip, then any other."""
+    if mistake.at is not None:
+        return 1
+    return 2 if any(entry.variable is stage for entry in entries_in(mistake.formula)) else 0

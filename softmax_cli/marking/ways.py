@@ -9,9 +9,16 @@ import numpy as np
 
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.rounding import round_floats
+from softmax_cli.ops.dense import EACH_PRODUCT
 
-# In a way's `digits`, this stands for each product in a sum of them.
-TERMS = "each product"
+
+class Steps(NamedTuple):
+    """The names of all that people may round in a problem."""
+
+    stages: tuple[str, ...]
+    inputs: tuple[str, ...]
+    # Figures within a stage that only some people work with, such as e or each product.
+    parts: tuple[str, ...]
 
 
 class Way(NamedTuple):
@@ -75,45 +82,38 @@ def _with_either_shift(ways: Sequence[Way]) -> Ways:
 
 
 @lru_cache
-def on_paper(inputs: tuple[str, ...], steps: tuple[str, ...], decimals: int) -> Ways:
+def on_paper(steps: Steps, decimals: int) -> Ways:
     """Rounding or cutting, at every step or at any one."""
-
-    def rounding(*names: str) -> dict[str, int]:
-        return dict.fromkeys(names, decimals)
-
+    stages, inputs, _ = steps
     ways = [Way()]
     for cuts in (False, True):
-        ways += [Way(rounding(*steps), cuts, keeps_tiny=True)]
-        choices = [steps, (*steps, TERMS), inputs, inputs + steps, *((step,) for step in steps)]
-        ways += [Way(rounding(*names), cuts) for names in choices]
+        ways += [Way(dict.fromkeys(stages, decimals), cuts, keeps_tiny=True)]
+        choices = [stages, (*stages, EACH_PRODUCT.plain), inputs, inputs + stages, *zip(stages)]
+        ways += [Way(dict.fromkeys(names, decimals), cuts) for names in choices]
     return _with_either_shift(ways)
 
 
 @lru_cache
-def coarse(
-    steps: tuple[str, ...], extras: tuple[str, ...], digits: tuple[int, ...], decimals: int
-) -> Ways:
-    """One figure or every step, kept to so many digits. The plainest come first.
-
-    `extras` are figures that only some people work with, such as e. `decimals` are the answer's.
-    """
-    ways = []
+def coarse(steps: Steps, digits: tuple[int, ...], decimals: int) -> Ways:
+    """One figure or every step, kept to so many digits. The plainest come first."""
+    (stages, _, parts), ways = steps, []
     for is_significant, count in product((False, True), digits):
-        ways += [Way({name: count}, False, is_significant) for name in steps + extras]
+        ways += [Way({name: count}, False, is_significant) for name in stages + parts]
         ways += [
-            Way(dict.fromkeys(steps, count), False, is_significant, tiny) for tiny in (False, True)
+            Way(dict.fromkeys(stages, count), False, is_significant, tiny) for tiny in (False, True)
         ]
-    for name, count in product(steps + extras, digits):
-        ways += [Way({name: count} | {step: decimals for step in steps if step != name})]
+    # The other steps may have been rounded too, to the answer's own decimals.
+    for name, count in product(stages + parts, digits):
+        ways += [Way({name: count} | {other: decimals for other in stages if other != name})]
     return _with_either_shift(ways)
 
 
 @lru_cache
-def usual(steps: tuple[str, ...], decimals: int) -> Ways:
+def usual(steps: Steps, decimals: int) -> Ways:
     """The few that a mistake is tried in. The first two are from the page, with no rounding."""
-    stepwise = Way(dict.fromkeys(steps, decimals), keeps_tiny=True)
-    with_terms = Way(dict.fromkeys((*steps, TERMS), decimals))
-    return _with_either_shift([Way(), Way(copies=()), stepwise, with_terms])
+    stepwise = Way(dict.fromkeys(steps.stages, decimals), keeps_tiny=True)
+    with_products = Way(dict.fromkeys((*steps.stages, EACH_PRODUCT.plain), decimals))
+    return _with_either_shift([Way(), Way(copies=()), stepwise, with_products])
 
 
 @lru_cache

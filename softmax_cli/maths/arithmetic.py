@@ -169,12 +169,18 @@ def decimals(values: Array) -> Array:
     return np.array([Decimal(repr(n)) for n in plain.ravel().tolist()]).reshape(values.shape)
 
 
-def total(values: Array) -> Array:
+def row_sum(values: Array) -> Array:
     return np.asarray(values.sum(axis=-1, keepdims=True))
 
 
-def largest(values: Array) -> Array:
+def row_max(values: Array) -> Array:
     return np.asarray(values.max(axis=-1, keepdims=True))
+
+
+def leaders(scores: Array) -> Array:
+    """The largest of each row, or all that tie for it."""
+    # A difference, unlike a comparison, is blind to the noise that keeps ln 2 + ln 3 from ln 6.
+    return np.asarray(scores - row_max(scores) == 0)
 
 
 def times_matrix(vector: Array, matrix: Array) -> Array:

@@ -45,11 +45,11 @@ class Evaluator(NamedTuple):
                 )
             case Sum(((sign, first), *others)):
                 values = self.work(first, letters, at)
-                values = -values if sign == "-" else values
+                values = np.asarray(-values) if sign == "-" else values
                 for sign, term in others:
-                    term_values = self.work(term, letters, at)
-                    values = values - term_values if sign == "-" else values + term_values
-                return np.asarray(values)
+                    join = np.subtract if sign == "-" else np.add
+                    values = np.asarray(join(values, self.work(term, letters, at)))
+                return values
             case Number(figure):
                 return self._constant(figure.value)
             case Along():

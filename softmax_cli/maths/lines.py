@@ -22,13 +22,16 @@ class Line(NamedTuple):
     name: Symbol
     parts: Sequence[Formula]
     relations: Sequence[str]
+    # Whether it shows more digits of some figure than that figure's own line does.
+    is_sharpened: bool = False
 
 
 def line(name: Symbol, working: Sequence[Formula], result: Figure, digits: int) -> Line:
     """`working` is spelt out in figures, and `digits` are the decimals that results have."""
     parts = [_sharpened(part, result, digits, _MOST_EXTRA_DIGITS) or part for part in working]
-    parts.append(Number(result))
-    return Line(name, parts, ["=" if _are_equal(a, b) else "≈" for a, b in pairwise(parts)])
+    chain = [*parts, Number(result)]
+    relations = ["=" if _are_equal(a, b) else "≈" for a, b in pairwise(chain)]
+    return Line(name, chain, relations, parts != list(working))
 
 
 def plainest(forms: Sequence[Formula], result: Figure, digits: int) -> int:

@@ -57,14 +57,24 @@ class Axis(NamedTuple):
         """Whether it has no names, and is short enough to be given 1, 2, 3 as labels."""
         return not self.names and self.size <= limits.FEW_CLASSES
 
+    @property
+    def fits_in_maths(self) -> bool:
+        """Other names stay out of the maths, where no escaping suits every renderer."""
+        return all(re.fullmatch("[A-Za-z0-9]{1,10}", name) for name in self.names or ())
+
     def name_of(self, index: int) -> str:
         """A token such as " the" is put in quotes, so that its space shows."""
         name = self.names[index] if self.names else str(index)
         return name if name and name == name.strip() else f'"{name}"'
 
+    def unique_name_of(self, index: int) -> str:
+        """A token that repeats goes by its index."""
+        is_repeated = self.names and self.names.count(self.names[index]) > 1
+        return str(index) if is_repeated else self.name_of(index)
+
     def in_words(self, index: int) -> str:
         """Within a sentence: "dog", or "class 2"."""
-        name = self.name_of(index)
+        name = self.unique_name_of(index)
         return f"{self.noun} {name}" if name.isdigit() else name
 
 

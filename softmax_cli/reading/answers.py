@@ -9,10 +9,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.plan import Plan
+from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import InputError, about, given_twice
+from softmax_cli.ops.dense_backward import TRANSPOSED
 from softmax_cli.reading import files
 from softmax_cli.reading.arrays import Wanted, as_typed, read_array
 from softmax_cli.reading.classes import Classes
@@ -51,10 +52,11 @@ def answers_in_file(path: str) -> Pairs:
 
 
 class AnswerReader:
-    def __init__(self, plan: Plan) -> None:
-        self._plan, self._problem = plan, plan.problem
-        self.unnamed = "filtered" if "filtered" in plan else "probabilities"
-        self._classes = Classes(plan.problem.classes.size, KnownNames(plan.problem.names))
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._problem = graph, graph.problem
+        self.unnamed = "filtered" if "filtered" in graph else graph.result.name
+        self._columns = graph.result.axes[1]
+        self._classes = Classes(self._columns.size, KnownNames(graph.problem.names))
 
     def split(self, text: str) -> Pairs:
         """Typed text as names and values: "p=0.7 0.3", "P(cat)=0.7, P(dog)=0.3" or "0.7 0.3"."""
@@ -63,11 +65,11 @@ class AnswerReader:
         if first and (first[1] not in names[:1] or named_values(first[3])):
             # A word before an = is meant as a stage, even if it is not one.
             is_word = first[2] == "=" and first[1][-1] not in ")]"
-            if stage_named(first[1]) or is_word:
+            if self._is_stage(first[1]) or is_word:
                 return [(first[1], files.text_or_path(first[3]))]
-        if names and all(map(stage_named, names)) and not self._are_labels(names):
+        if names and all(map(self._is_stage, names)) and not self._are_labels(names):
             return pairs
-        if first and stage_named(first[1]) and not self._are_labels(names):
+        if first and self._is_stage(first[1]) and not self._are_labels(names):
             return [(first[1], first[3])]
         return [(self.unnamed, files.text_or_path(text))]
 
@@ -77,8 +79,11 @@ class AnswerReader:
             return answers_in(answers)
         return [(self.unnamed, answers)]
 
+    def _is_stage(self, name: str) -> bool:
+        return bool(stage_named(name, self._problem.network))
+
     def _are_labels(self, names: list[str]) -> bool:
-        return sorted(names) == sorted(self._problem.classes.names or [""])
+        return sorted(names) == sorted(self._columns.names or [""])
 
     def read_all(self, *layers: Pairs) -> dict[Part, Answer]:
         """A later layer of answers replaces what an earlier one has for the same part."""
@@ -96,7 +101,7 @@ class AnswerReader:
             if folded(name) == "label":
                 label = value
             elif folded(name) not in _NOT_ANSWERS:
-                part = read_part(name, self._plan)
+                part = read_part(name, self._graph)
                 if part in values:
                     raise given_twice(part.name, name)
                 values[part] = value
@@ -110,15 +115,15 @@ class AnswerReader:
 
         That index is then needed, since a vocabulary may have the same label twice.
         """
-        labels = self._problem.classes.names
+        labels = self._columns.names
         if index is None or not labels:
             return index is not None
         is_named = str(index).isdecimal() and labels[int(index) : int(index) + 1] == (label,)
         return is_named and labels.count(label) > 1
 
     def _joined(self, answers: dict[Part, Answer]) -> dict[Part, Answer]:
-        wholes, entries = self._plan.wholes(answers), defaultdict(list)
-        for part in self._plan.in_order(answers):
+        wholes, entries = self._graph.wholes(answers), defaultdict(list)
+        for part in self._graph.in_order(answers):
             entries[wholes[part]].append(answers[part])
         return {part: self.joined(part, each) for part, each in entries.items()}
 
@@ -127,7 +132,7 @@ class AnswerReader:
         if len(entries) == 1:
             return entries[0]
         values = np.array([entry.values.item() for entry in entries])
-        return Answer(values.reshape(self._plan[part.stage].shape))
+        return Answer(values.reshape(self._graph[part.stage].shape))
 
     def read(self, part: Part, value: Any) -> Answer:
         with about(part.name):
@@ -138,15 +143,15 @@ class AnswerReader:
                 prose.refuse_denial(piece)
             answer = self._read_text(part, value, classes, pieces)
             unit = "".join(map(prose.unit_in, pieces[-1:])) if classes else prose.unit_in(value)
-            if unit and not self._plan[part.stage].unit:
+            if unit and not self._graph[part.stage].unit:
                 raise InputError(f"it is not measured in {unit}. Leave the unit out.")
             return answer._replace(unit=unit)
 
     def _classes_in(self, text: str, part: Part) -> tuple[list[int], list[str]]:
         """Only in an answer that has a number for each class, or is one."""
-        stage, labels = self._plan[part.stage], self._problem.classes.names or ()
+        stage, labels = self._graph[part.stage], self._columns.names or ()
         nouns = [axis.noun for axis in stage.in_view(stage.axes)]
-        is_by_class = nouns == ["class"] or (stage.is_a("prediction") and not nouns)
+        is_by_class = nouns == ["class"] or (stage.picks_among and not nouns)
         if not is_by_class or len(labels) > limits.SHOWN_CLASSES or not _LETTER.search(text):
             return [], [text]
         try:
@@ -175,26 +180,26 @@ class AnswerReader:
 
     def _by_class(self, part: Part, classes: list[int], pieces: list[str]) -> Answer:
         """Each name stands before its number, or each after it, or all stand together."""
-        stage, numbers = self._plan[part.stage], [piece for piece in pieces if piece]
-        if stage.is_a("prediction") and len(classes) == 1 and not numbers:
+        stage, numbers = self._graph[part.stage], [piece for piece in pieces if piece]
+        if stage.picks_among and len(classes) == 1 and not numbers:
             return Answer(np.array([classes]))
-        if stage.is_a("prediction") or sorted(classes) != list(
+        if stage.picks_among or sorted(classes) != list(
             part.place[-1:] if part.place else range(stage.size)
         ):
             raise _NamesDoNotFit
         if len(numbers) == 1 and (pieces[0] or pieces[-1]):
             values = self.read(part, numbers[0]).values.ravel()
         elif len(numbers) == len(classes) and not (pieces[0] and pieces[-1]):
-            entry = part._replace(place=(0, 0))
+            entry = part._replace(place=(0,) * len(stage.axes))
             values = np.array([self.read(entry, number).values.item() for number in numbers])
         else:
             raise _NamesDoNotFit
-        return Answer(values[np.argsort(classes)][None])
+        return Answer(values[np.argsort(classes)].reshape(stage.shape if part.place is None else 1))
 
     def _read(self, part: Part, value: Any) -> Answer:
-        stage = self._plan[part.stage]
+        stage = self._graph[part.stage]
         is_one = part.place is not None or stage.size == 1
-        if stage.is_a("prediction"):
+        if stage.picks_among:
             if is_one:
                 return Answer(np.array([[self._classes.index(value)]]))
             rows = self._classes.for_each_sample(
@@ -222,7 +227,7 @@ class AnswerReader:
             if 1 in rows.array.shape and rows.array.size == stage.size:
                 rows = Reading(rows.array.reshape(shape))
             is_crossed = rows.array.shape != shape or known.are_crossed(rows, *nouns)
-            turned = is_crossed and stage.is_a("weight_gradient") and shape[0] != shape[1]
+            turned = is_crossed and shape[0] != shape[1] and _may_be_transposed(stage)
             if is_crossed and not (turned and rows.array.T.shape == shape):
                 raise InputError(
                     f"it is {shape_of(rows.array)}. Give a row for each {nouns[0]} and a column "
@@ -230,6 +235,10 @@ class AnswerReader:
                 )
             values = known.line_up(rows.turned(turned), *nouns)
         return Answer(stage.taken_in(as_typed(values)), turned, reading.stored_as)
+
+
+def _may_be_transposed(stage: Stage) -> bool:
+    return any(mistake.id == TRANSPOSED for mistake in stage.known_mistakes)
 
 
 def _one_number(reading: Reading) -> Answer:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from softmax_cli.core.problem import START_NOUNS, End, Layer, Layout
+from softmax_cli.core.problem import End, Layout
 from softmax_cli.errors import InputError, about
 from softmax_cli.maths.arithmetic import Array
+from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading.names import KnownNames, are_real, own_numbers
 from softmax_cli.reading.nested import shape_of
 from softmax_cli.reading.readings import Names, Reading
@@ -41,7 +42,7 @@ class Network(NamedTuple):
 
     def samples(self, start: str, *, is_one_picked: bool) -> Array:
         """A row for each."""
-        reading, noun = self.readings[start], START_NOUNS[start]
+        reading, noun = self.readings[start], STARTS[start]
         with about(self._name(start)):
             rows = reading.turned(self.by_column and reading.array.ndim > 1)
             if rows.array.shape[1] == 1 and self._inputs_taken() != 1:
@@ -56,13 +57,17 @@ class Network(NamedTuple):
                 raise InputError(f"{_CROSSED} {self._turn_samples()}")
             return self._lined_up(rows, "sample", noun)
 
-    def layers(self, start: str, width: int | None) -> tuple[Layer, ...]:
+    def layers(self, start: str, width: int | None) -> dict[str, Array]:
         """`width` is the number of inputs, where that is known."""
-        layers, source = [], self._name(start)
+        arrays, source = {}, self._name(start)
         for keys in self._keys:
-            layers.append(self._layer(keys, source, width))
-            source, width = keys.weights, layers[-1].weights.shape[1]
-        return tuple(layers)
+            with about(self._name(keys.weights)):
+                arrays[keys.weights] = self._weights(keys, source, width)
+            if keys.bias in self.readings:
+                with about(self._name(keys.bias)):
+                    arrays[keys.bias] = self._bias(keys, arrays[keys.weights], width)
+            source, width = keys.weights, arrays[keys.weights].shape[1]
+        return arrays
 
     def refuse_doubtful_layout(self, start: str, target: object) -> None:
         """The names must agree with the layout. With none stated, nothing may point away."""
@@ -141,23 +146,16 @@ class Network(NamedTuple):
             reading = reading._replace(columns=())
         return self.known.line_up(reading, row_noun, column_noun)
 
-    def _layer(self, keys: Keys, source: str, width: int | None) -> Layer:
-        with about(self._name(keys.weights)):
-            weights = self._weights(keys, source, width)
-        if keys.bias not in self.readings:
-            return Layer(weights, None)
-        with about(self._name(keys.bias)):
-            bias, count = self.readings[keys.bias], weights.shape[1]
-            if bias.array.ndim == 0:
-                bias = bias._replace(array=np.repeat(bias.array, count))
-            if width is None and count != bias.array.size == len(weights):
-                name = self._name(keys.weights)
-                raise InputError(
-                    f"its length fits {name} only the other way round. {self._turn(keys)}"
-                )
-            row = self._lined_up(bias.one_for_each(count, keys.outs), "", keys.outs)
-            refuse_unusable(row, masks=keys.outs == "class")
-        return Layer(weights, row)
+    def _bias(self, keys: Keys, weights: Array, width: int | None) -> Array:
+        bias, count = self.readings[keys.bias], weights.shape[1]
+        if bias.array.ndim == 0:
+            bias = bias._replace(array=np.repeat(bias.array, count))
+        if width is None and count != bias.array.size == len(weights):
+            name = self._name(keys.weights)
+            raise InputError(f"its length fits {name} only the other way round. {self._turn(keys)}")
+        row = self._lined_up(bias.one_for_each(count, keys.outs), "", keys.outs)
+        refuse_unusable(row, masks=keys.outs == "class")
+        return row
 
     def _weights(self, keys: Keys, source: str, width: int | None) -> Array:
         given = self.readings[keys.weights]
@@ -189,7 +187,7 @@ class Network(NamedTuple):
         if lines == needed + 1 and not self._folded and keys.bias not in self.readings:
             fixes.append(f"If one {line} is the bias, add --bias-in-weights first (or last).")
         if not fixes and keys is self._keys[0]:
-            start = next(self.readings[key].array for key in START_NOUNS if key in self.readings)
+            start = next(self.readings[key].array for key in STARTS if key in self.readings)
             if start.ndim > 1 and lines - self._folded in start.shape:
                 fixes.append(self._turn_samples())
         has = f"{source} {'gives' if source == 'W1' else 'has'} {width:,}"

@@ -1,14 +1,15 @@
 """Fields to a Problem whose parts go together."""
 
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
-from softmax_cli.core.plan import Plan
-from softmax_cli.core.problem import Problem, Start
+from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError, about, given_twice
 from softmax_cli.maths.arithmetic import Array
+from softmax_cli.networks import graph_of
+from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading.arrays import Wanted, read_array
 from softmax_cli.reading.classes import Classes
 from softmax_cli.reading.fields import ARRAYS, OWN_LETTERS, Fields, optional
@@ -16,11 +17,10 @@ from softmax_cli.reading.labels import read_labels
 from softmax_cli.reading.names import KnownNames
 from softmax_cli.reading.network import Network
 from softmax_cli.reading.readings import Reading, settle
-from softmax_cli.reading.settings import read_settings
+from softmax_cli.reading.settings import read_numbers, read_settings
 from softmax_cli.reading.usable import refuse_improper, refuse_unusable
 from softmax_cli.text import counted, listed
 
-_STARTS: tuple[Start, ...] = get_args(Start)
 # For a key, the key that it needs, and what to do about it.
 _NEEDS = {
     "W1": ("activation", "Add --activation relu, sigmoid, tanh or none: it is never guessed."),
@@ -37,13 +37,15 @@ def read_problem(fields: Fields, sample: int | None = None) -> Problem:
     if "learning_rate" in fields and not fields.keys() & {"target", "targets"}:
         raise InputError("learning_rate needs the true class. Add it, as in --target 0.")
     problem = _fitted(fields, called, start, sample)
-    problem = problem.in_decimals() if problem.is_small else problem.in_floats()
+    inputs = problem.arrays[start]
+    weights = sum(problem.arrays[key].size for key in ("W1", "W2") if key in problem.arrays)
+    problem = problem.to_be_worked(len(inputs) * (weights or inputs.shape[1]))
     if "ask" not in fields:
         return problem
     from softmax_cli.reading.parts import read_ask
 
     with about("ask"):
-        return replace(problem, ask=read_ask(fields["ask"], Plan(problem)))
+        return replace(problem, ask=read_ask(fields["ask"], graph_of(problem)))
 
 
 def read_layers(fields: Fields) -> Problem:
@@ -51,15 +53,16 @@ def read_layers(fields: Fields) -> Problem:
     fields, called = _under_proper_names(fields)
     if "W2" not in fields and fields.keys() & {"b2", "hidden", "W1"}:
         raise InputError("W2 is missing. Add --w2, or give no layer for rows of logits.")
-    start: Start = "x" if "W1" in fields else "hidden" if "W2" in fields else "logits"
-    left_out = (*_STARTS, "target", "targets", "learning_rate")
+    start = "x" if "W1" in fields else "hidden" if "W2" in fields else "logits"
+    left_out = (*STARTS, "target", "targets", "learning_rate")
     fields = {key: value for key, value in fields.items() if key not in left_out}
     return _fitted(fields, called, start, None).in_floats()
 
 
-def _fitted(fields: Fields, called: dict[str, str], start: Start, sample: int | None) -> Problem:
+def _fitted(fields: Fields, called: dict[str, str], start: str, sample: int | None) -> Problem:
     _refuse_loose_ends(fields, called)
     labels, settings = optional(fields, "labels", read_labels), read_settings(fields)
+    numbers = read_numbers(fields)
 
     def fit(by_name: dict[str, Reading]) -> Problem:
         readings = dict(zip(keys, by_name.values(), strict=True))
@@ -76,20 +79,20 @@ def _fitted(fields: Fields, called: dict[str, str], start: Start, sample: int | 
                 if start == "probabilities":
                     refuse_improper(picked, readings[start].stored_as)
         network.refuse_doubtful_layout(start, fields.get("target"))
-        problem = Problem(start, rows, network.layers(start, width), **settings)
-        if labels and len(labels) != problem.classes.size:
+        arrays = {start: _picked(rows, sample), **network.layers(start, width), **numbers}
+        classes = arrays.get("W2", rows).shape[1]
+        if labels and len(labels) != classes:
             raise InputError(
                 f"labels: there {'is' if len(labels) == 1 else 'are'} "
-                f"{counted(len(labels), 'name')} for {counted(problem.classes.size, 'class')}. "
+                f"{counted(len(labels), 'name')} for {counted(classes, 'class')}. "
                 "Give one for each, or a .txt file with one a line."
             )
-        target = _target(fields, problem, known, is_one_picked=sample is not None)
+        target = _target(fields, Classes(classes, known), len(rows), network.by_column, sample)
         if sample is not None:
             known.by_noun.pop("sample", None)
-        return replace(
-            problem,
-            inputs=_picked(rows, sample),
-            target=None if target is None else _picked(target, sample),
+        return Problem(
+            arrays if target is None else {**arrays, "target": _picked(target, sample)},
+            **settings,
             names=known.by_noun,
             called=called,
             left_out=tuple(
@@ -117,12 +120,10 @@ def _picked(rows: Array, sample: int | None) -> Array:
 
 
 def _target(
-    fields: Fields, problem: Problem, known: KnownNames, *, is_one_picked: bool
+    fields: Fields, classes: Classes, samples: int, by_column: bool, picked: int | None
 ) -> Array | None:
-    classes, samples = Classes(problem.classes.size, known), problem.samples.size
-
     def for_every_sample(value: Any) -> Array:
-        if samples > 1 and not is_one_picked:
+        if samples > 1 and picked is None:
             try:
                 is_list = not isinstance(classes.index_or_vector(value), int)
             except InputError:
@@ -135,7 +136,7 @@ def _target(
         return np.repeat(classes.shares(value), samples, axis=0)
 
     def for_each_sample(value: Any) -> Array:
-        return classes.for_each_sample(value, samples, by_column=problem.by_column)
+        return classes.for_each_sample(value, samples, by_column=by_column)
 
     if "target" in fields:
         return optional(fields, "target", for_every_sample)
@@ -154,7 +155,7 @@ def _under_proper_names(fields: Fields) -> tuple[Fields, dict[str, str]]:
     return fields, called
 
 
-def _the_one_start(fields: Fields, called: dict[str, str]) -> Start:
+def _the_one_start(fields: Fields, called: dict[str, str]) -> str:
     given = [called.get(key, key) for key in ARRAYS if key in fields]
     for late in ("probabilities", "logits"):
         if late in fields and (others := [name for name in given if name != late]):
@@ -165,7 +166,7 @@ def _the_one_start(fields: Fields, called: dict[str, str]) -> Start:
             raise InputError(f"{late} cannot be given with {listed(others)}. {fix}")
     if "W1" in fields and "hidden" in fields:
         raise InputError("hidden is worked out from W1, so it cannot be given too. Give x instead.")
-    start = next((key for key in _STARTS if key in fields), "x" if "W1" in fields else "hidden")
+    start = next((key for key in STARTS if key in fields), "x" if "W1" in fields else "hidden")
     missing = [key for key in (start, "W2") if key not in fields]
     if start in ("x", "hidden") and missing:
         flags = listed([f"--{key.lower()}" for key in missing])

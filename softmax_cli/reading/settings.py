@@ -1,6 +1,6 @@
 """A problem's single values, such as its layout, temperature and title."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any, get_args
 
@@ -15,7 +15,16 @@ from softmax_cli.text import listed, quoted
 
 def read_settings(fields: Fields) -> dict[str, Any]:
     """Those that are given, under the names that a Problem has for them."""
-    settings = {key: optional(fields, key, read) for key, read in _READERS.items()}
+    return _read(fields, _READERS)
+
+
+def read_numbers(fields: Fields) -> dict[str, Array]:
+    """The settings that are worked with, and so are among a Problem's arrays."""
+    return _read(fields, _NUMBERS)
+
+
+def _read(fields: Fields, readers: Mapping[str, Callable[[Any], Any]]) -> dict[str, Any]:
+    settings = {key: optional(fields, key, read) for key, read in readers.items()}
     return {key: value for key, value in settings.items() if value is not None}
 
 
@@ -84,17 +93,19 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "activation": _one_of(Activation),
     "bias_in_weights": _one_of(End),
     "by_column": _switch,
-    "temperature": _temperature,
     "top_k": lambda value: whole_number(value, 1),
-    "top_p": lambda value: one_number(
-        value, lambda n: 0 < n <= 1, "above 0 and at most 1, such as 0.9"
-    ),
     "log_base": _one_of(LogBase),
     "reduction": _one_of(Reduction),
-    "learning_rate": lambda value: _above_zero(value, "0.1"),
     "digits": lambda value: whole_number(value, 0, limits.DIGITS),
     "tolerance": _tolerance,
     "carry_forward": lambda value: one_decimal(value, lambda n: 0 <= n <= 1, "a share from 0 to 1"),
     "title": _free_text,
     "description": _free_text,
+}
+_NUMBERS: dict[str, Callable[[Any], Array | None]] = {
+    "temperature": _temperature,
+    "top_p": lambda value: one_number(
+        value, lambda n: 0 < n <= 1, "above 0 and at most 1, such as 0.9"
+    ),
+    "learning_rate": lambda value: _above_zero(value, "0.1"),
 }

@@ -13,20 +13,22 @@ from softmax_cli.maths.arithmetic import Array, floats
 
 def as_data(stage: Stage, values: Array) -> Any:
     """A stage or an entry as users meet it: a number, or an array laid out as it came in."""
-    values = values.astype(int) if stage.is_a("prediction") else floats(values)
+    values = values.astype(int) if stage.picks_among else floats(values)
     if values.size == stage.size:
         values = stage.laid_out(values.reshape(stage.shape))
     return values if values.size == stage.size and values.ndim else values.item()
 
 
 def solution_data(solution: Solution) -> dict[str, Any]:
-    problem, stages = solution.problem, [stage for stage in solution.stages if stage.listed]
+    problem, stages = solution.problem, [stage for stage in solution.stages if stage.is_listed]
     data = {stage.name: as_data(stage, solution.written(stage)) for stage in stages}
-    if problem.layers:
+    if any(key.startswith("W") for key in problem.arrays):
         data["layout"] = problem.layout
-    if labels := problem.classes.names:
+    if labels := solution.graph.result.axes[1].names:
+        data["labels"] = list(labels)
+    if labels and "prediction" in data:
         predicted = [labels[index] for index in np.ravel(data["prediction"]).tolist()]
-        data |= {"labels": list(labels), "label": predicted if predicted[1:] else predicted[0]}
+        data["label"] = predicted if predicted[1:] else predicted[0]
     return data
 
 

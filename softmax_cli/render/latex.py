@@ -4,18 +4,20 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from softmax_cli.document.blocks import (
+from softmax_cli.document import (
     Bar,
     Block,
     Cell,
     Document,
     Lines,
     Matrix,
-    Symbol,
+    Share,
     Table,
     Words,
 )
 from softmax_cli.maths.figures import Figure
+from softmax_cli.maths.printing import tex_number
+from softmax_cli.maths.variable import Symbol
 from softmax_cli.render import tex_maths
 from softmax_cli.render.layout import in_runs, is_flush_right
 from softmax_cli.text import printable
@@ -42,6 +44,7 @@ _ESCAPES = {
     "≈": r"$\approx$",
     "Σ": r"$\Sigma$",
     "δ": r"$\delta$",
+    "√": r"$\surd$",
     "✓": r"$\surd$",
     "✗": r"$\times$",
 }
@@ -137,13 +140,20 @@ def _row(cells: Sequence[Cell]) -> str:
 def _width(cell: Cell) -> int:
     if isinstance(cell, Bar):
         return 6 * _BAR_CENTIMETRES
+    if isinstance(cell, Share):
+        return len(cell.figure.text) + (3 if cell.look == "shade" else 7)
     return len(cell if isinstance(cell, str) else cell.text) + 1
 
 
 def _cell(cell: Cell) -> str:
     match cell:
         case Figure():
-            return f"${tex_maths.number(cell)}$"
+            return f"${tex_number(cell)}$"
+        case Share(figure, look):
+            # With no package for colour, a shade is a square of that share of the area.
+            side = f"{1.6 * float(figure.value) ** 0.5:.2f}ex"
+            size = (side, side) if look == "shade" else (f"{float(figure.value):.2f}cm", "1.2ex")
+            return rf"${tex_number(figure)}$ \rule{{{size[0]}}}{{{size[1]}}}"
         case Bar(share):
             return rf"\rule{{{abs(share) * _BAR_CENTIMETRES:.2f}cm}}{{1.2ex}}"
         case Words(text):

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from softmax_cli.document.blocks import Bar, Cell
+from softmax_cli.document import Bar, Cell, Share
 from softmax_cli.maths.figures import Figure
 
 T = TypeVar("T")
+_SHORT_BAR = 10
 
 
 def in_runs(
@@ -51,3 +52,11 @@ def bar(share: float, width: int) -> str:
         return ("▐" * half + "█" * full).rjust(width)
     full, eighths = divmod(round(min(share, 1) * width * 8), 8)
     return "█" * full + " ▏▎▍▌▋▊▉"[eighths].strip()
+
+
+def drawing_of(share: Share) -> str:
+    """A shade is darker by quarters, and is blank only for nothing at all."""
+    value = float(share.figure.value)
+    if share.look == "bar":
+        return bar(value, _SHORT_BAR)
+    return 2 * (" ░▒▓█"[min(int(value * 4), 3) + 1] if value else " ")

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Iterator
 
-from softmax_cli.document.blocks import (
+from softmax_cli.document import (
     Bar,
     Block,
     Cell,
     Document,
     Lines,
     Matrix,
-    Symbol,
+    Share,
     Table,
     Words,
 )
 from softmax_cli.maths.figures import Figure
+from softmax_cli.maths.variable import Symbol
 from softmax_cli.render import tex_maths
-from softmax_cli.render.layout import bar, is_flush_right
+from softmax_cli.render.layout import bar, drawing_of, is_flush_right
 from softmax_cli.text import printable
 
 _BAR_WIDTH = 20
@@ -74,6 +75,8 @@ def _cell(cell: Cell) -> str:
     match cell:
         case Figure():
             return cell.text
+        case Share(figure):
+            return f"{figure.text} {drawing_of(cell)}".strip()
         case Bar(share):
             return bar(share, _BAR_WIDTH).strip()
         case Words(text):

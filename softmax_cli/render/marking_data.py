@@ -30,12 +30,12 @@ def _number(score: Decimal) -> int | float:
 
 def _mistakes(feedback: Feedback, part: Part) -> Iterator[dict[str, Any]]:
     for finding in feedback.marking.marks[part].findings:
-        by_id = {mistake.id: mistake for mistake in reversed(finding.mistakes)}
-        for id, mistake in reversed(by_id.items()):
+        by_id = {cause.id: cause for cause in reversed(finding.causes)}
+        for id, cause in reversed(by_id.items()):
             partners = [other for other in by_id if other != id]
             yield {
                 "id": id,
-                "stage": feedback.made_in(part, mistake).name,
+                "stage": feedback.made_in(part, cause).name,
                 "message": feedback.message(part, finding),
                 "sure": finding.is_sure,
                 **({"with": partners[0]} if partners else {}),
@@ -43,12 +43,12 @@ def _mistakes(feedback: Feedback, part: Part) -> Iterator[dict[str, Any]]:
 
 
 def _answer(feedback: Feedback, part: Part) -> dict[str, Any]:
-    mark, stage = feedback.marking.marks[part], feedback.marking.key.plan[part.stage]
+    mark, stage = feedback.marking.marks[part], feedback.marking.key.graph[part.stage]
     data: dict[str, Any] = {"verdict": mark.verdict, "given": None}
     wrong = mark.wrong
     if mark.claim:
         given = as_data(stage, mark.claim.values)
-        data["given"] = given.T if mark.claim.answer.turned else given
+        data["given"] = given.T if mark.claim.answer.is_transposed else given
         wrong = wrong if part.place else stage.laid_out(wrong.reshape(stage.shape))
     if not feedback.hint:
         figures = {"expected": mark.expected, **mark.range._asdict()}

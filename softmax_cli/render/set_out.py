@@ -1,12 +1,13 @@
 """Lines of arithmetic set out in fixed-width text, aligned where there is room."""
 
-from collections import defaultdict
+import re
 from collections.abc import Sequence
+from itertools import groupby
 from typing import TypeAlias
 
-from softmax_cli.document.blocks import Line
+from softmax_cli.maths.lines import Line
+from softmax_cli.maths.printing import Printer
 from softmax_cli.render.layout import in_runs
-from softmax_cli.render.plain import pieces
 
 # The parts of a line, each as the pieces that it may break between.
 Chain: TypeAlias = list[list[str]]
@@ -28,7 +29,7 @@ def set_out(lines: Sequence[Line], room: int) -> list[list[str]]:
 
 
 def _chain(line: Line) -> Chain:
-    chain = [pieces(part) for part in line.parts]
+    chain = [Printer().pieces(part) for part in line.parts]
     for part, relation in zip(chain[1:], line.relations, strict=True):
         part[0] = f"{relation} {part[0]}"
     return chain
@@ -39,20 +40,29 @@ def _joined(chain: Chain) -> str:
 
 
 def _aligned(chains: list[Chain]) -> list[Chain]:
-    """Pad the lines that share a shape, so that their operators stand in columns."""
-    shapes = [tuple(map(len, chain)) for chain in chains]
-    widths: dict[object, int] = defaultdict(int)
-    for chain, shape in zip(chains, shapes, strict=True):
-        for p, part in enumerate(chain[:-1]):
-            for n, piece in enumerate(part):
-                widths[shape, p, n] = max(widths[shape, p, n], len(piece))
-    return [
-        [
-            [piece.ljust(widths[shape, p, n]) for n, piece in enumerate(part)]
-            for p, part in enumerate(chain)
-        ]
-        for chain, shape in zip(chains, shapes, strict=True)
-    ]
+    """Pad each run of lines that share a shape, so that their operators stand in columns."""
+    aligned: list[Chain] = []
+    for _, alike in groupby(([*map(_terms, chain)] for chain in chains), _shape):
+        run = list(alike)
+        for parts in list(zip(*run, strict=True))[:-1]:
+            for n, column in enumerate(list(zip(*parts, strict=True))):
+                for part in parts:
+                    part[n] = part[n].ljust(max(map(len, column)))
+        aligned += run
+    return aligned
+
+
+def _terms(pieces: list[str]) -> list[str]:
+    """What is in brackets stays together."""
+    terms: list[str] = []
+    for piece in pieces:
+        is_open = terms and terms[-1].count("(") > terms[-1].count(")")
+        terms.append(f"{terms.pop()} {piece}" if is_open else piece)
+    return terms
+
+
+def _shape(chain: Chain) -> list[list[list[str]]]:
+    return [[re.findall("[×/^]|max", term) for term in part] for part in chain]
 
 
 def _broken(chain: Chain, room: int) -> list[str]:

@@ -14,26 +14,34 @@ from rich.cells import cell_len, chop_cells
 from rich.console import Console
 from rich.text import Text
 
-from softmax_cli.document.blocks import (
+from softmax_cli.document import (
     Bar,
     Block,
     Cell,
     Document,
     Lines,
     Matrix,
-    Symbol,
+    Share,
     Table,
     Words,
 )
 from softmax_cli.maths.figures import Figure
-from softmax_cli.render.layout import bar, columns_named, in_runs, on_the_point
-from softmax_cli.render.plain import pieces
+from softmax_cli.maths.printing import Printer
+from softmax_cli.maths.variable import Symbol
+from softmax_cli.render.layout import bar, columns_named, drawing_of, in_runs, on_the_point
 from softmax_cli.render.set_out import set_out
 from softmax_cli.text import printable
 
 # The terminal's own colours, which suit a light or a dark background.
-_STYLES = {"plain": "", "aside": "dim", "strong": "bold", "good": "green", "bad": "bold red"}
 _ACCENT = "cyan"
+_STYLES = {
+    "heading": f"bold {_ACCENT}",
+    "plain": "",
+    "aside": "dim",
+    "strong": "bold",
+    "good": "green",
+    "bad": "bold red",
+}
 _GAP = 3
 _BAR_WIDTH = 30
 _NARROWEST, _USUAL_WIDTH = 20, 80
@@ -67,7 +75,7 @@ def _draw(document: Document, console: Console) -> None:
         if position:
             console.print()
         if section.title:
-            console.print(_prose(section.title, width, f"bold {_ACCENT}"), soft_wrap=True)
+            console.print(_prose(section.title, width, _STYLES["heading"]), soft_wrap=True)
         for before, block in zip([None, *section.blocks], section.blocks, strict=False):
             if before is not None and _stand_apart(before, block):
                 console.print()
@@ -79,7 +87,9 @@ def _stand_apart(before: Block, block: Block) -> bool:
     if isinstance(block, Lines) and not block.formula:
         return isinstance(before, Table)
     if isinstance(block, Words):
-        return isinstance(before, Matrix | Table | Symbol)
+        return block.tone == "heading" or isinstance(before, Matrix | Table | Symbol)
+    if isinstance(block, Symbol) and isinstance(before, Lines):
+        return False
     if isinstance(before, Words):
         return before.tone != "aside"
     return not (isinstance(before, Matrix) and not before.rows)
@@ -152,7 +162,7 @@ def _lines(block: Lines, width: int) -> Text:
     cells = []
     for name, row, line in zip(names, rows, block.lines, strict=True):
         working = Text("\n".join(row))
-        working.stylize("bold", len(working) - len(pieces(line.parts[-1])[-1]))
+        working.stylize("bold", len(working) - len(Printer().pieces(line.parts[-1])[-1]))
         cells.append([_prose(name, name_width), working])
     headings = block.formula and [Text(block.heading), _prose(block.formula.plain, room)]
     return _grid(headings, cells)
@@ -187,7 +197,7 @@ def _table(table: Table, width: int) -> list[Text]:
     ]
     least = [
         min(size, max(10, width // 6))
-        if not any(isinstance(cell, Figure) for cell in cells)
+        if not any(isinstance(cell, Figure | Share) for cell in cells)
         else size
         for size, cells in zip(natural, columns, strict=True)
     ]
@@ -211,13 +221,16 @@ def _natural_width(heading: str, cells: Sequence[Cell]) -> int:
 
 
 def _column(cells: Sequence[Cell], width: int) -> list[Text]:
-    figures = [cell.text for cell in cells if isinstance(cell, Figure)]
+    shown = (cell.figure if isinstance(cell, Share) else cell for cell in cells)
+    figures = [cell.text for cell in shown if isinstance(cell, Figure)]
     numbers = iter(on_the_point(figures) if figures else ())
 
     def drawn(cell: Cell) -> Text:
         match cell:
             case Figure():
                 return Text(next(numbers))
+            case Share():
+                return Text.assemble(next(numbers), " ", (drawing_of(cell), _ACCENT))
             case Bar(share):
                 return Text(bar(share, min(width, _BAR_WIDTH)), _ACCENT)
             case Words(text, tone):

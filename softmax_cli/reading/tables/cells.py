@@ -50,7 +50,7 @@ def read_cells(
     """One cell, or one for each entry. None where the answer is missing, in whole or in part."""
     texts = [text for cell in cells for text in entries_in(cell)]
     for text in texts:
-        if _DATE.fullmatch(text) and not stage.is_a("prediction"):
+        if _DATE.fullmatch(text) and not stage.picks_among:
             raise InputError(
                 f"{part.name}: {quoted(text)} is a date, which a spreadsheet makes of a fraction "
                 "such as 1/2. Format the column as text, and enter it again."

@@ -5,16 +5,12 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from softmax_cli.core.plan import Plan
+from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import InputError, about, did_you_mean
-from softmax_cli.reading.parts import FOLDED, entry_of, read_part, stage_named
+from softmax_cli.reading.parts import entry_of, read_part, spellings, stage_named
 from softmax_cli.text import folded, listed, quoted
-
-_WITH_SUFFIX = re.compile(
-    rf"({'|'.join(sorted(map(re.escape, FOLDED), key=len, reverse=True))})(.+)"
-)
 
 
 class _Numbered(NamedTuple):
@@ -27,14 +23,17 @@ class _Numbered(NamedTuple):
 
 
 class Headings(NamedTuple):
-    plan: Plan
+    graph: Graph
     # For a form's own headers: the header, or its beginning, of each answer.
     mapped: Mapping[str, str]
+
+    def stage_named(self, heading: str) -> str | None:
+        return stage_named(heading, self.graph.problem.network)
 
     def count_in(self, cells: list[str]) -> int:
         """How many of a row's cells would name answers, were it the header."""
         if not self.mapped:
-            return sum(bool(stage_named(cell) or self._with_suffix(cell)) for cell in cells)
+            return sum(bool(self.stage_named(cell) or self._with_suffix(cell)) for cell in cells)
         beginnings = tuple(map(folded, self.mapped.values()))
         return sum(folded(cell).startswith(beginnings) for cell in cells)
 
@@ -43,11 +42,11 @@ class Headings(NamedTuple):
         named = [(name, column_of(heading, header)) for name, heading in self.mapped.items()]
         with about("--column"):
             found = self._parts(named, is_strict=True)
-        if self.mapped and not self.plan.problem.ask:
+        if self.mapped and not self.graph.problem.ask:
             return self._joined(found)
         taken = {part.stage for part in found}
         others = [(cell, n) for n, cell in enumerate(header) if n not in found.values()]
-        others = [(cell, n) for cell, n in others if stage_named(cell) not in taken]
+        others = [(cell, n) for cell, n in others if self.stage_named(cell) not in taken]
         return self._joined(self._parts(others, is_strict=False) | found)
 
     def _parts(self, named: list[tuple[str, int]], *, is_strict: bool) -> dict[Part, int]:
@@ -60,7 +59,7 @@ class Headings(NamedTuple):
             elif meaning:
                 found.append((meaning, column))
         for name, columns in numbered.items():
-            found += self._counted(self.plan[name], columns)
+            found += self._counted(self.graph[name], columns)
         parts: dict[Part, int] = {}
         for part, column in found:
             if any(
@@ -75,9 +74,9 @@ class Headings(NamedTuple):
 
     def _part(self, name: str, *, is_strict: bool) -> Part | None:
         """A stage's own name is never passed over. "h" or "Loss (nats)" may be anything."""
-        stage = stage_named(name)
+        stage = self.stage_named(name)
         try:
-            return read_part(name.strip(), self.plan) if stage or is_strict else None
+            return read_part(name.strip(), self.graph) if stage or is_strict else None
         except InputError:
             if is_strict or folded(name) == folded(stage or ""):
                 raise
@@ -85,18 +84,19 @@ class Headings(NamedTuple):
 
     def _with_suffix(self, name: str) -> Part | _Numbered | None:
         """probabilities_0 or probabilities_cat."""
-        found = None if folded(name) in FOLDED else _WITH_SUFFIX.fullmatch(folded(name))
-        if not found or FOLDED[found[1]] not in self.plan.listed:
+        known, text = spellings(self.graph.problem.network), folded(name)
+        start = max((each for each in known if text.startswith(each)), key=len, default=text)
+        if start == text or known[start] not in self.graph.listed:
             return None
-        stage = self.plan[FOLDED[found[1]]]
+        stage, rest = self.graph[known[start]], text.removeprefix(start)
         if len(axes := stage.in_view(stage.axes)) != 1:
             return None
-        suffix = found[2].strip("[]()")
+        suffix = rest.strip("[]()")
         names = [*map(folded, axes[0].names or ())]
-        if suffix in names and (len(found[1]) > 1 or "_" in name or suffix.isdecimal()):
+        if suffix in names and (len(start) > 1 or "_" in name or suffix.isdecimal()):
             return entry_of(stage, (names.index(suffix),))
         is_number = re.fullmatch("[0-9]{1,9}", suffix)
-        return _Numbered(stage, int(suffix), suffix != found[2]) if is_number else None
+        return _Numbered(stage, int(suffix), suffix != rest) if is_number else None
 
     def _counted(
         self, stage: Stage, columns: list[tuple[_Numbered, int]]
@@ -105,7 +105,7 @@ class Headings(NamedTuple):
         first = int(numbers == list(range(1, count + 1)))
         if numbers[-1] - first < count:
             entries = [(entry_of(stage, (each.number - first,)), n) for each, n in columns]
-            are_asked = all(part in self.plan.problem.ask for part, _ in entries)
+            are_asked = all(part in self.graph.problem.ask for part, _ in entries)
             if len(numbers) == count or are_asked or all(each.is_entry for each, _ in columns):
                 return entries
         name = stage.name
@@ -116,8 +116,8 @@ class Headings(NamedTuple):
 
     def _joined(self, found: dict[Part, int]) -> dict[Part, list[int]]:
         columns: dict[Part, list[int]] = defaultdict(list)
-        whole = self.plan.wholes(found)
-        for part in self.plan.in_order(found):
+        whole = self.graph.wholes(found)
+        for part in self.graph.in_order(found):
             columns[whole[part]].append(found[part])
         return dict(columns)
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
-from softmax_cli.reading.parts import stage_named
 from softmax_cli.reading.tables import table
 from softmax_cli.reading.tables.headings import Headings
 from softmax_cli.reading.tables.table import Row
@@ -52,7 +51,7 @@ def read_sheet(path: str, headings: Headings) -> Sheet:
         sheet = _from_text(files.decoded(data), headings)._replace(has_mark=data.startswith(_MARKS))
     if not sheet.rows:
         raise InputError("it has a header, but no students.")
-    return _ungraded(sheet)
+    return _ungraded(sheet, headings)
 
 
 def _from_workbook(data: bytes, headings: Headings) -> Sheet:
@@ -136,7 +135,7 @@ def _swallows_rows(sheet: Sheet, row: Row, lines: list[str], is_spaced: bool) ->
     )
 
 
-def _ungraded(sheet: Sheet) -> Sheet:
+def _ungraded(sheet: Sheet, headings: Headings) -> Sheet:
     """Less the columns of an earlier grading, which has "first_wrong" however it was edited."""
     header = [cell.strip() for cell in sheet.header]
     if RESULTS[1] not in header:
@@ -146,7 +145,8 @@ def _ungraded(sheet: Sheet) -> Sheet:
     verdicts = [
         n
         for n, name in later
-        if name.endswith(VERDICT) and stage_named(name.removesuffix(VERDICT).partition("[")[0])
+        if name.endswith(VERDICT)
+        and headings.stage_named(name.removesuffix(VERDICT).partition("[")[0])
     ]
     results = {name: n for n, name in reversed(later) if name in RESULTS}
     # A teacher may have a score too. Ours is the last before the verdicts.

@@ -1,33 +1,11 @@
 """A document: what is to be said, with nothing about how it is set."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
-from softmax_cli.document.maths import Expression, is_exactly
-from softmax_cli.document.sharpening import sharpened
 from softmax_cli.maths.figures import Figure
-
-
-class Symbol(NamedTuple):
-    """A name or a formula, as plain text and as TeX. It never holds a user's words unescaped."""
-
-    plain: str
-    tex: str
-
-
-class Line(NamedTuple):
-    """A chain such as 0.8 × 0.1 + 0.2 × 0.6 = 0.08 + 0.12 = 0.2, and the name of its result."""
-
-    name: Symbol
-    parts: Sequence[Expression]
-    relations: Sequence[str]
-
-
-def line(name: Symbol, *parts: Expression) -> Line:
-    """Join the parts with `=` where that is true, and with `≈` elsewhere."""
-    parts = (*(sharpened(part, parts[-1]) for part in parts[:-1]), parts[-1])
-    return Line(name, parts, ["=" if is_exactly(a, b) else "≈" for a, b in pairwise(parts)])
+from softmax_cli.maths.lines import Line
+from softmax_cli.maths.variable import Symbol
 
 
 class Lines(NamedTuple):
@@ -50,7 +28,14 @@ class Bar(NamedTuple):
     share: float
 
 
-Tone: TypeAlias = Literal["plain", "aside", "strong", "good", "bad"]
+class Share(NamedTuple):
+    """A figure from 0 to 1, with a short bar or a shade beside it."""
+
+    figure: Figure
+    look: Literal["bar", "shade"]
+
+
+Tone: TypeAlias = Literal["plain", "aside", "strong", "heading", "good", "bad"]
 
 
 class Words(NamedTuple):
@@ -62,7 +47,7 @@ class Words(NamedTuple):
         return self.tone not in ("plain", "aside")
 
 
-Cell: TypeAlias = str | Words | Figure | Bar
+Cell: TypeAlias = str | Words | Figure | Bar | Share
 
 
 class Table(NamedTuple):
@@ -70,6 +55,10 @@ class Table(NamedTuple):
 
     headings: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+
+    def transposed(self) -> "Table":
+        first, *others = zip(self.headings, *self.rows, strict=True)
+        return Table([str(cell) for cell in first], others)
 
 
 Block: TypeAlias = Words | Symbol | Lines | Matrix | Table

@@ -1,0 +1,93 @@
+"""A problem's stages in order, each a formula over earlier ones."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+
+from softmax_cli.core.problem import Part, Problem
+from softmax_cli.core.stage import Blocks, Phase, Stage
+from softmax_cli.maths.variable import Symbol, letter
+
+
+class Graph:
+    # The softmax's output, and what puts its entries in order. The network sets both.
+    result: Stage
+    scores: Stage
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        # The phase of the stages that are added next.
+        self.phase: Phase = "probabilities"
+        # The sample or query that is worked in full.
+        self.worked_row = 0
+        # Whether each step is given as a matrix, and not only the results.
+        self.shows_every_matrix = False
+        # The blocks of a last section, and the stages that it or another result gives whole.
+        self.closing: Blocks | None = None
+        self.in_the_result: tuple[str, ...] = ()
+        # For a question sheet: a sentence for each of some stages that an answer may rest on.
+        self.conventions: dict[str, str] = {}
+        self._stages: dict[str, Stage] = {}
+        self._sources: dict[str, frozenset[str]] = {}
+
+    def add(self, stage: Stage) -> Stage:
+        if stage.name in self._stages:
+            raise ValueError(f"the graph already has a stage called {stage.name}")
+        stage.phase = self.phase
+        if len(stage.axes) == 2 and stage.axes[0].is_rows:
+            stage.is_transposed = self.problem.by_column
+        self._stages[stage.name] = stage
+        further = (self._sources[name] for name in stage.needs)
+        self._sources[stage.name] = frozenset(stage.needs).union(*further)
+        return stage
+
+    def go_back_from(self, loss: Stage) -> None:
+        """The chain rule: each stage that has a gradient hands one on to its sources."""
+        gradients = {loss: loss}
+        for stage in reversed(list(self)):
+            for source, gradient in (
+                stage.back(gradients[stage]) if stage.back and stage in gradients else ()
+            ):
+                if source in gradients:
+                    raise ValueError(f"{source.name} is used twice, and needs its shares added up")
+                gradients[source] = gradient
+
+    def letter(self, name: str, usual: str = "") -> Symbol:
+        """An input's symbol: the person's own letter, where they used another."""
+        return letter(self.problem.called.get(name) or usual or name)
+
+    def __getitem__(self, name: str) -> Stage:
+        return self._stages[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._stages
+
+    def __iter__(self) -> Iterator[Stage]:
+        return iter(self._stages.values())
+
+    @property
+    def listed(self) -> list[str]:
+        return [stage.name for stage in self if stage.is_listed]
+
+    def sources(self, name: str) -> frozenset[str]:
+        """All that a stage is worked from, however far back."""
+        return self._sources[name]
+
+    def leading_to(self, name: str) -> list[Stage]:
+        """The stage's sources in order, and then the stage itself."""
+        sources = self._sources[name]
+        return [stage for stage in self if stage.name in sources or stage.name == name]
+
+    def in_order(self, parts: Iterable[Part]) -> list[Part]:
+        """As they are worked."""
+        names = list(self._stages)
+        return sorted(parts, key=lambda part: (names.index(part.stage), part.place or ()))
+
+    def wholes(self, parts: Collection[Part]) -> dict[Part, Part]:
+        """Entries that make up a whole stage are that stage, unless they were asked for singly."""
+        loose = [part for part in parts if part.place and part not in self.problem.ask]
+        counts = Counter(part.stage for part in loose)
+        return {part: part for part in parts} | {
+            part: part.whole
+            for part in loose
+            if counts[part.stage] == self[part.stage].size and part.whole not in parts
+        }

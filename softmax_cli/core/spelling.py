@@ -1,0 +1,139 @@
+"""One entry's formula spelt out: figures for its letters, and each Σ term by term."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from softmax_cli import limits
+from softmax_cli.core.stage import Stage
+from softmax_cli.core.view import Split, View, descending
+from softmax_cli.maths.arithmetic import Array, calculating, floats
+from softmax_cli.maths.formula import (
+    Along,
+    Call,
+    Delta,
+    Entry,
+    Formula,
+    Named,
+    Number,
+    Sign,
+    Sum,
+    Tagged,
+    Window,
+    axes_in,
+    maximum,
+    number,
+    weigh,
+    with_parts,
+)
+from softmax_cli.maths.lines import Line, line, plainest
+from softmax_cli.maths.variable import Place, Symbol
+
+# Of a sum that is too long to show, this many terms are, and then the total of the others.
+_LARGEST_TERMS = 3
+
+
+class Spelling:
+    def __init__(self, view: View, formula: Formula, at: Mapping[str, int]) -> None:
+        self._view = view
+        # Each entry that it shows, which is all that a reader needs to have worked before.
+        self.uses: list[tuple[Stage, Place]] = []
+        self.figures = self._spelt(formula, at)
+
+    def _spelt(self, formula: Formula, at: Mapping[str, int]) -> Formula:
+        match formula:
+            case Entry(variable, letters):
+                stage, place = self._view.graph[variable.name], tuple(at[each] for each in letters)
+                self.uses.append((stage, place))
+                return Number(self._view.figure(stage, *place))
+            case Along():
+                return self._along(formula, at)
+            case Window(letter, body, offset, _, fill):
+                index = at[letter] + offset
+                is_inside = 0 <= index < axes_in(body)[letter].size
+                return self._spelt(body, {**at, letter: index}) if is_inside else number(fill)
+            case Delta(letters):
+                return number(int(at[letters[0]] == at[letters[1]]))
+            case Named(body=body):
+                return self._spelt(body, at)
+            case Call(function, (weight, body)) if (
+                function is weigh and self._values(weight, "", at) == 1
+            ):
+                return self._spelt(body, at)
+        match spelt := with_parts(formula, lambda part: self._spelt(part, at)):
+            case Sum((("-", Number(figure)),)) if "(" not in figure.text:
+                return Number(figure.negated())
+        return spelt
+
+    def _along(self, along: Along, at: Mapping[str, int]) -> Formula:
+        letter, body = along.letter, along.body
+        at = {name: index for name, index in at.items() if name != letter}
+        split, is_by_size = self._terms_shown(along, at)
+        terms = [self._spelt(body, {**at, letter: index}) for index in split.shown]
+        if not along.is_total:
+            return maximum(*terms)
+        if is_by_size:
+            noun = axes_in(body)[letter].noun
+            terms = [
+                Tagged(term, f"{noun} {n}") for term, n in zip(terms, split.shown, strict=True)
+            ]
+        if split.others:
+            notation, rest = (
+                self._view.notation,
+                split.total_of_others(self._values(body, letter, at)),
+            )
+            # On paper a line must add up as it is shown, so the rest keeps all its digits.
+            figure = notation.unrounded(rest) if notation.on_paper else notation.result(rest)
+            terms.append(Tagged(Number(figure), split.others))
+        first, *others = terms or [number(0)]
+        return Sum((("+", first), *map(_with_its_sign, others))) if others else first
+
+    def _terms_shown(self, along: Along, at: Mapping[str, int]) -> tuple[Split, bool]:
+        """And whether they were chosen by their size."""
+        view, letter, body = self._view, along.letter, along.body
+        axis = axes_in(body)[letter]
+        if isinstance(body, Call) and body.function is weigh:
+            counting = np.flatnonzero(self._values(body.operands[0], letter, at)).tolist()
+            if len(counting) <= limits.FEW_CLASSES:
+                return Split(counting, len(counting)), False
+        if not along.is_total and view.along(axis).others:
+            return Split(
+                descending(self._values(body, letter, at))[: len(view.along(axis).shown)], axis.size
+            ), False
+        is_short = not view.along(axis).others and axis.size <= limits.FEW_CLASSES
+        if is_short or (isinstance(body, Entry) and axis in view.graph.result.axes):
+            return view.along(axis), False
+        sizes = np.abs(floats(self._values(body, letter, at)))
+        return Split(descending(sizes)[:_LARGEST_TERMS], axis.size), True
+
+    def _values(self, formula: Formula, letters: str, at: Mapping[str, int]) -> Array:
+        with calculating():
+            return self._view.solution.evaluator.work(formula, letters, at)
+
+
+def _with_its_sign(term: Formula) -> tuple[Sign, Formula]:
+    """0.32 - 0.18, for 0.32 + (-0.18)."""
+    match term:
+        case Number(figure) if figure.text.startswith("-"):
+            return "-", Number(figure.negated())
+        case Tagged(body, tag):
+            sign, size = _with_its_sign(body)
+            return sign, Tagged(size, tag)
+    return "+", term
+
+
+def spelling_of(view: View, stage: Stage, place: Place) -> Spelling:
+    at = dict(zip(stage.letters, place, strict=True))
+    spellings = [Spelling(view, form, at) for form in stage.forms]
+    forms = [each.figures for each in spellings]
+    return spellings[plainest(forms, view.figure(stage, *place), view.notation.digits)]
+
+
+def line_for(view: View, stage: Stage, place: Place, name: Symbol) -> Line:
+    working = [spelling_of(view, stage, place).figures]
+    if stage.via:
+        between = Spelling(view, stage.via, dict(zip(stage.letters, place, strict=True))).figures
+        is_all_shown = isinstance(between, Sum) and not isinstance(between.terms[-1][1], Tagged)
+        working += [between] if is_all_shown else []
+    working = [part for part in working if not isinstance(part, Number)]
+    return line(name, working, view.figure(stage, *place), view.notation.digits)

@@ -1,0 +1,128 @@
+"""A solution as it is shown: which entries of each axis, and with what figures."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from softmax_cli import limits
+from softmax_cli.core.solution import Solution
+from softmax_cli.core.stage import Stage
+from softmax_cli.document import Matrix
+from softmax_cli.errors import InputError
+from softmax_cli.maths.arithmetic import Array, calculating, floats
+from softmax_cli.maths.figures import Figure, Notation, is_long
+from softmax_cli.maths.variable import Axis
+from softmax_cli.text import counted
+
+DEFAULT_TOP = 10
+# How many of a long run of units, weights or samples are shown.
+HANDFUL = 5
+# Enough of an input to tell whether it was typed or stored.
+_ENTRIES_LOOKED_AT = 100
+
+
+class Split(NamedTuple):
+    """The indexes along an axis that are shown, and how many there are in all."""
+
+    shown: list[int]
+    size: int
+
+    @property
+    def others(self) -> str:
+        """As in "989 others", or nothing if all are shown."""
+        return counted(self.size - len(self.shown), "other") if len(self.shown) < self.size else ""
+
+    def total_of_others(self, values: Array) -> Any:
+        with calculating():
+            return np.delete(values, self.shown).sum()
+
+
+class View:
+    """A page to hand in is not `on_screen`, and so names no option."""
+
+    def __init__(self, solution: Solution, top: int | None = None, *, on_screen: bool = True):
+        self.solution, self.graph, self.problem = solution, solution.graph, solution.problem
+        self.on_screen = on_screen
+        self.notation = Notation(solution.digits, solution.method.round_steps)
+        # The samples and the classes, or the queries and the keys.
+        self.rows, self.columns = self.graph.result.axes
+        self._splits = {self.columns: self._likeliest(top)}
+        self._is_stored: dict[str, bool] = {}
+
+    @property
+    def is_large(self) -> bool:
+        """Whether there are so many classes that one table must stand for several stages."""
+        return self.columns.size > limits.FEW_CLASSES and bool(self.along(self.columns).others)
+
+    def along(self, axis: Axis) -> Split:
+        """All of a short axis. Of a long one: the first samples, or the largest units."""
+        if axis not in self._splits:
+            shown = list(range(axis.size))
+            if axis.is_rows and axis.size > limits.FEW_SAMPLES:
+                shown = sorted({*shown[:HANDFUL], self.graph.worked_row})
+            elif not axis.is_rows and axis.size > limits.FEW_UNITS:
+                first = next(
+                    (stage for stage in self.graph if stage.axes == (self.rows, axis)), None
+                )
+                sizes = (
+                    np.abs(floats(self.solution[first.name][self.graph.worked_row]))
+                    if first
+                    else None
+                )
+                shown = (shown if sizes is None else descending(sizes))[:HANDFUL]
+            self._splits[axis] = Split(shown, axis.size)
+        return self._splits[axis]
+
+    def ranking(self, row: int) -> list[int]:
+        """The classes or keys, from the likeliest."""
+        return descending(self.solution[self.graph.scores.name][row])
+
+    def figure(self, stage: Stage, *place: int) -> Figure:
+        """An input is shown as it was typed, wherever it is only repeated."""
+        value = self.solution.entry(stage, place)
+        while stage.picked_from:
+            stage = stage.picked_from
+        if stage.given is None:
+            return self.notation.result(value)
+        if stage.name not in self._is_stored:
+            self._is_stored[stage.name] = any(map(is_long, stage.given.flat[:_ENTRIES_LOOKED_AT]))
+        return self.notation.input(value, among_long=self._is_stored[stage.name])
+
+    def matrix(self, stage: Stage, caption: str, indexes: Sequence[Sequence[int]] = ()) -> Matrix:
+        """Laid out as it came in, with these indexes along each axis, or else those shown."""
+        *front, columns = [*(indexes or [self.along(axis).shown for axis in stage.axes])] or [[]]
+        if not stage.axes:
+            return Matrix(stage.symbol, caption, [[self.figure(stage)]])
+        rows = [[self.figure(stage, *row, column) for column in columns] for row in product(*front)]
+        is_transposed = stage.is_transposed and len(stage.axes) == 2
+        return Matrix(
+            stage.symbol, caption, list(zip(*rows, strict=True)) if is_transposed else rows
+        )
+
+    def which_rows(self) -> str:
+        shown, rows = self.along(self.rows), counted(self.rows.size, self.rows.noun)
+        return f"{len(shown.shown)} of {rows}" if shown.others else f"all {rows}"
+
+    def _likeliest(self, top: int | None) -> Split:
+        """All classes in their order, or the likeliest and then the target."""
+        count, row = self.columns.size, self.graph.worked_row
+        top = top or (DEFAULT_TOP if count > limits.FEW_CLASSES else count)
+        if min(top, count) > limits.SHOWN_CLASSES:
+            raise InputError(
+                f"the tables show at most {counted(limits.SHOWN_CLASSES, self.columns.noun)}. "
+                "Lower --top, or use --json, which has them all."
+            )
+        if top >= count:
+            return Split(list(range(count)), count)
+        shown = self.ranking(row)[:top]
+        if (target := self.problem.arrays.get("target")) is not None:
+            wanted = descending(target[row])[: max(top, DEFAULT_TOP)]
+            shown += [index for index in wanted if target[row, index] and index not in shown]
+        return Split(shown, count)
+
+
+def descending(values: Array) -> list[int]:
+    with calculating():
+        return list(np.argsort(-values, kind="stable").tolist())

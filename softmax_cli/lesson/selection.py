@@ -1,0 +1,116 @@
+"""Which lines are shown: those of whole stages, and those that one entry needs."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import product
+from typing import NamedTuple
+
+from softmax_cli.core.spelling import spelling_of
+from softmax_cli.core.stage import Stage
+from softmax_cli.core.view import DEFAULT_TOP, HANDFUL, View
+from softmax_cli.maths.formula import Computed, entries_in, nodes
+from softmax_cli.maths.variable import Place
+
+# A matrix of up to this many entries has a line for each.
+_FEW_ENTRIES = 12
+
+
+class Shown(NamedTuple):
+    places: list[Place]
+    # Whether the stage is wanted whole, though only some places may get a line.
+    is_whole: bool = True
+
+
+def has_lines(stage: Stage) -> bool:
+    """An input has none, and nor has what is no formula."""
+    return bool(stage.forms) and not any(
+        isinstance(node, Computed) for node in nodes(stage.forms[0])
+    )
+
+
+def shown_from(view: View, stage: Stage) -> list[Stage]:
+    """The stages whose figures its lines show, which may not be all that it is worked from."""
+    entries = entries_in(stage.forms[0]) if stage.forms else []
+    return [view.graph[entry.variable.name] for entry in entries]
+
+
+def with_their_sources(
+    view: View, wholes: Iterable[Stage], entries: Iterable[tuple[Stage, Place]] = ()
+) -> dict[Stage, Shown]:
+    wanted = set(wholes)
+    for stage in reversed(list(view.graph)):
+        if stage in wanted:
+            wanted.update(shown_from(view, stage))
+    traced, shown = _traced(view, entries), {}
+    for stage in view.graph:
+        if stage in wanted or stage in traced:
+            usual = usual_places(view, stage) if stage in wanted and stage.topic else []
+            others = sorted(traced.get(stage, set()).difference(usual), key=stage.in_view)
+            shown[stage] = Shown(usual + others, stage in wanted)
+    return shown
+
+
+def usual_places(view: View, stage: Stage, row: int | None = None) -> list[Place]:
+    """Each entry shown of one sample or query, or of a matrix its first few or its largest."""
+    row = view.graph.worked_row if row is None else row
+    if _is_one_result_each(view, stage):
+        return [(each,) for each in view.along(view.rows).shown]
+    indexes = [[row] if axis.is_rows else view.along(axis).shown for axis in stage.axes]
+    if sum(not axis.is_rows for axis in stage.axes) < 2:
+        return list(product(*indexes))
+    places = sorted(product(*(each[:DEFAULT_TOP] for each in indexes)), key=stage.in_view)
+    places = [place for place in places if not stage.is_symmetric or place[0] <= place[1]]
+    if len(places) <= _FEW_ENTRIES and not any(view.along(axis).others for axis in stage.axes[-2:]):
+        return places
+    return sorted(places, key=lambda place: -abs(float(view.solution.entry(stage, place))))[
+        :HANDFUL
+    ]
+
+
+def _is_one_result_each(view: View, stage: Stage) -> bool:
+    """As a loss is for each sample, unlike the sum that only its own row is divided by."""
+    users = (other for other in view.graph if stage.name in other.needs)
+    is_a_step = any(len(other.axes) > 1 for other in users)
+    return stage.axes == (view.rows,) and has_lines(stage) and not is_a_step
+
+
+def _traced(view: View, entries: Iterable[tuple[Stage, Place]]) -> dict[Stage, set[Place]]:
+    """Back from each entry through every figure that its line shows."""
+    traced, to_trace = defaultdict[Stage, set[Place]](set), list(entries)
+    while to_trace:
+        stage, place = to_trace.pop()
+        if place in traced[stage]:
+            continue
+        traced[stage].add(place)
+        if has_lines(stage):
+            to_trace += spelling_of(view, stage, place).uses
+        else:
+            sources = shown_from(view, stage)
+            to_trace += [
+                (each, at) for each in sources for at in usual_places(view, each, place[0])
+            ]
+    return dict(traced)
+
+
+def own_working(view: View, stage: Stage, place: Place | None = None) -> dict[Stage, Shown]:
+    """A stage with its own steps, and none that may be asked for in their own right."""
+    row = place[0] if place and stage.axes[0].is_rows else None
+    wanted = {stage}
+    for each in reversed(view.graph.leading_to(stage.name)):
+        if each in wanted:
+            steps = (
+                source
+                for source in shown_from(view, each)
+                if source.standing not in ("quiz", "question")
+            )
+            wanted.update(
+                source for source in steps if source.topic == stage.topic or not each.topic
+            )
+    shown = {
+        each: Shown(usual_places(view, each, row), is_whole=False)
+        for each in view.graph
+        if each in wanted
+    }
+    if place and place not in shown[stage].places:
+        shown[stage].places.append(place)
+    return shown

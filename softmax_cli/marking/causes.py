@@ -1,0 +1,78 @@
+"""The known mistakes as they can be made in one problem: at one stage, or at several alike."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+from softmax_cli.core.graph import Graph
+from softmax_cli.core.stage import Mistake, Stage
+from softmax_cli.maths.formula import Call, Computed, Formula, Number, Sum, entries_in, nodes
+
+
+@dataclass(eq=False)
+class Cause:
+    # For each stage at which it is made, how.
+    made: Mapping[str, Mistake]
+    # A mistake in how an answer was written down spoils no later stage.
+    is_in_writing: bool = False
+
+    @cached_property
+    def first(self) -> Mistake:
+        return next(iter(self.made.values()))
+
+    @property
+    def id(self) -> str:
+        return self.first.id
+
+
+Causes: TypeAlias = tuple[Cause, ...]
+
+
+def in_writing(stage: Stage, id: str, done: str, instead: str) -> Cause:
+    return Cause({stage.name: Mistake(id, stage[stage.letters], done, instead)}, is_in_writing=True)
+
+
+def known_causes(graph: Graph, name: str) -> Iterator[Cause]:
+    """All that could spoil a stage. A misconception is repeated wherever the same step comes."""
+    alike: dict[object, dict[str, Mistake]] = defaultdict(dict)
+    for stage in _steps_to(graph, name):
+        for mistake in stage.known_mistakes:
+            yield Cause({stage.name: mistake})
+            alike[mistake.id, _outline(mistake.formula)][stage.name] = mistake
+    yield from (Cause(made) for made in alike.values() if len(made) > 1)
+
+
+def slips(graph: Graph, name: str, in_output: int | None) -> Iterator[Cause]:
+    for stage in _steps_to(graph, name):
+        yield from (
+            Cause({stage.name: slip}) for slip in (stage.slips(in_output) if stage.slips else ())
+        )
+
+
+def _steps_to(graph: Graph, name: str) -> list[Stage]:
+    """A mistake in the products is one in their sum, unless the products are what is marked."""
+    stages = graph.leading_to(name)
+    on_the_way = {
+        entry.variable for stage in stages if stage.via for entry in entries_in(stage.via)
+    }
+    return [stage for stage in stages if stage not in on_the_way]
+
+
+def _outline(formula: Formula) -> tuple[object, ...]:
+    """A formula, less which stages it is of."""
+
+    def essence(node: Formula) -> object:
+        match node:
+            case Call(function):
+                return getattr(function.work, "__code__", function.work)
+            case Computed(work):
+                return work.__code__
+            case Sum(terms):
+                return tuple(sign for sign, _ in terms)
+            case Number(figure):
+                return figure.text
+        return type(node)
+
+    return tuple(map(essence, nodes(formula)))

@@ -1,0 +1,40 @@
+"""The networks that exercises are made of, each built from the operations."""
+
+from softmax_cli.core.graph import Graph
+from softmax_cli.core.problem import Problem
+from softmax_cli.core.solution import Method, Solution
+from softmax_cli.errors import InputError
+from softmax_cli.networks import classifier
+
+NETWORKS = {"classifier": classifier}
+
+
+def graph_of(problem: Problem, *, shifts: bool = True) -> Graph:
+    graph: Graph = NETWORKS[problem.network].build(problem, shifts=shifts)
+    return graph
+
+
+def solve(problem: Problem, method: Method | None = None) -> Solution:
+    method = method or Method()
+    graph = graph_of(problem, shifts=method.shift)
+    wanted = [*method.also, *(part.stage for part in problem.ask)]
+    if method.gradients and "target" not in graph:
+        raise InputError("gradients need the true class. Add it, as in --target 0.")
+    for name in wanted:
+        refuse_if_lacking(graph, name)
+    return Solution(graph, method)
+
+
+def refuse_if_lacking(graph: Graph, name: str) -> None:
+    """Say what the problem would need in order to have the stage."""
+    if name in graph and graph[name].is_listed:
+        return
+    need, fix = "the max shift", "Leave out --no-shift"
+    if name not in graph_of(graph.problem).listed:
+        need, fix = NETWORKS[graph.problem.network].lacking(graph.problem, name)
+    raise InputError(f"{name}: this stage needs {need}.", f"{fix}.")
+
+
+def stage_names(network: str) -> list[str]:
+    """Every stage that a problem of this network can have."""
+    return list(NETWORKS[network].every_stage())

@@ -1,0 +1,224 @@
+"""Up to two dense layers, softmax and cross-entropy, the way back, and one step of descent."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, partial
+from itertools import chain
+
+import numpy as np
+
+from softmax_cli import limits
+from softmax_cli.core.graph import Graph
+from softmax_cli.core.problem import Problem
+from softmax_cli.core.stage import Phase, Stage, given
+from softmax_cli.maths.formula import exp, largest, maximum
+from softmax_cli.maths.variable import Axis, letter
+from softmax_cli.ops import descent, logits
+from softmax_cli.ops.activation import activation
+from softmax_cli.ops.dense import Layer, layer_in_one, layer_in_steps
+from softmax_cli.ops.dense_backward import back_through_layer
+from softmax_cli.ops.jacobian import jacobian
+from softmax_cli.ops.logarithm import UNITS, log_probabilities, nats_in_a_unit
+from softmax_cli.ops.loss import Outputs, cross_entropy, target
+from softmax_cli.ops.prediction import prediction
+from softmax_cli.ops.sampling import sampling
+from softmax_cli.ops.softmax import Distribution, softmax
+
+# Where a problem may start, and what it then has one number for.
+STARTS = {"x": "input", "hidden": "unit", "logits": "class", "probabilities": "class"}
+
+
+def build(problem: Problem, *, shifts: bool) -> Graph:
+    net = Graph(problem)
+    x, layers = _inputs(net)
+    outputs = _forward(net, x, layers, shifts=shifts)
+    net.result, net.scores = outputs.shares.p, outputs.z or outputs.shares.p
+    prediction(net)
+    if problem.top_k or "top_p" in problem.arrays:
+        sampling(net, net.result)
+    nats_in_a_unit(net)
+
+    net.phase = "loss"
+    y = target(net) if "target" in problem.arrays else None
+    loss = y and cross_entropy(net, outputs, y)
+    if net.result.shape[0] == 1 and net.result.shape[1] <= limits.JACOBIAN_CLASSES:
+        jacobian(net, outputs.shares)
+    if y and loss:
+        net.phase = "gradients"
+        net.go_back_from(loss)
+    if y and loss and "rate" in net:
+        net.phase = "update"
+        stepped = [Layer(descent.update(net, W), b and descent.update(net, b)) for W, b in layers]
+        again = descent.AfterTheStep(net, loss)
+        cross_entropy(again, _forward(again, x, stepped, shifts=shifts, in_steps=False), y)
+    net.conventions |= _conventions(net)
+    return net
+
+
+def _inputs(net: Graph) -> tuple[Stage, list[Layer]]:
+    problem, arrays = net.problem, net.problem.arrays
+    start = next(key for key in STARTS if key in arrays)
+    samples = problem.axis("sample", len(arrays[start]), is_rows=True)
+    ins = problem.axis(STARTS[start], arrays[start].shape[1])
+    symbol = net.letter(start, {"logits": "z"}.get(start, start[0]))
+    noun = {"x": "inputs", "h": "hidden activations"}.get(symbol.plain, start)
+    x, layers = net.add(given(start, arrays[start], samples, ins, symbol=symbol, noun=noun)), []
+    if start in ("logits", "probabilities"):
+        x.standing, x.adds_up_to_one = "json", start == "probabilities"
+    for weights, bias, noun in (("W1", "b1", "unit"), ("W2", "b2", "class")):
+        if weights in arrays:
+            outs = problem.axis(noun, arrays[weights].shape[1])
+            rows = Axis(ins.noun, ins.size + 1) if problem.bias_in_weights else ins
+            W = net.add(
+                given(
+                    weights, arrays[weights], rows, outs, symbol=net.letter(weights), noun="weights"
+                )
+            )
+            W.is_transposed = problem.layout == "CxH"
+            b = (
+                given(bias, arrays[bias], outs, symbol=net.letter(bias), noun="biases")
+                if bias in arrays
+                else None
+            )
+            layers.append(Layer(W, b and net.add(b)))
+            ins = outs
+    if "temperature" in arrays:
+        T = net.add(
+            given("temperature", arrays["temperature"], symbol=letter("T"), noun="temperature")
+        )
+        T.mistakes = logits.temperature_mistakes(T)
+    if "learning_rate" in arrays:
+        descent.learning_rate(net)
+    return x, layers
+
+
+def _forward(
+    net: Graph, x: Stage, layers: list[Layer], *, shifts: bool, in_steps: bool = True
+) -> Outputs:
+    if x.name == "probabilities":
+        return Outputs(None, Distribution(x), log_probabilities(net, Distribution(x)))
+    for number, layer in enumerate(layers[:-1], 1):
+        z = layer_in_one(net, f"z{number}", x, layer, letter(f"z{number}"), "Hidden layer")
+        z.noun = f"{z.symbol.plain}, before the activation"
+        z.back = partial(back_through_layer, net, z, x, layer, reaches_x=number > 1)
+        name, symbol = ("hidden", "h") if number == len(layers) - 1 else (f"h{number}",) * 2
+        x = activation(net, name, z, net.problem.activation, letter(symbol))
+    z = x
+    if layers:
+        last = layers[-1]
+        z = (
+            layer_in_steps(net, x, last)
+            if in_steps
+            else layer_in_one(net, "logits", x, last, letter("z"), "")
+        )
+        z.noun = "the logits" if in_steps else "the logits after the step"
+        z.back = partial(back_through_layer, net, z, x, last, reaches_x=True)
+    before_the_bias = net[z.needs[0]] if layers and layers[-1].b else None
+    z.mistakes = chain(z.mistakes, logits.logit_mistakes(net, z, before_the_bias))
+    shares = _softmax(net, z, shifts=shifts)
+    return Outputs(z, shares, log_probabilities(net, shares))
+
+
+def _softmax(net: Graph, z: Stage, *, shifts: bool) -> Distribution:
+    scores = logits.over_temperature(net, z, net["temperature"]) if "temperature" in net else z
+    shares = softmax(net, scores, logits.WORDS, shifts=shifts)
+    if shifts and shares.powers and scores is not z:
+        # Subtract first: the division may be inexact, and large logits would drown their gap.
+        shares.powers.careful = (z["nj"] - largest("j", z["nj"])) / net["temperature"][""]
+    # The logits may be written down rightly, and go through a ReLU only on their way into exp.
+    u = net[shares.p.needs[0]]
+    u.mistakes = chain(
+        u.mistakes, [logits.relu_on_logits(u["nj"] * exp(maximum(0, -scores["nj"])))]
+    )
+    return shares
+
+
+def _conventions(net: Graph) -> dict[str, str]:
+    problem = net.problem
+    scores = "z / T), where T is the temperature." if "scaled" in net else "z)."
+    base = "natural" if problem.log_base == "e" else f"to base {problem.log_base}"
+    said = {
+        "exp": f"The probabilities are p = softmax({scores}",
+        "nats": f"Logarithms are {base}, which gives {UNITS[problem.log_base]}.",
+        "losses" if "losses" in net else "loss": "The loss is the cross-entropy.",
+        "grad_W1": "Lay out a gradient as its weights are laid out.",
+        "grad_W2": "Lay out a gradient as its weights are laid out.",
+    }
+    if net.result.has_rows:
+        said["count"] = f"The loss is the {problem.reduction} of the samples' losses."
+    return said
+
+
+# What a problem lacks for a stage is read off problems that have everything else.
+
+
+def _everything(samples: int) -> Problem:
+    arrays = dict.fromkeys(
+        ["W1", "b1", "W2", "b2", "temperature", "learning_rate"], np.ones((1, 1))
+    )
+    return Problem(
+        arrays | dict.fromkeys(["x", "target"], np.ones((samples, 1))),
+        is_exact=True,
+        activation="relu",
+        top_k=1,
+    )
+
+
+@cache
+def every_stage() -> dict[str, Phase]:
+    graphs = (build(_everything(samples), shifts=True) for samples in (1, 2))
+    return {stage.name: stage.phase for graph in graphs for stage in graph if stage.is_listed}
+
+
+def lacking(problem: Problem, name: str) -> tuple[str, str]:
+    """What the problem would need in order to have the stage, and how to get that."""
+    whole = next(each for each in map(_everything, (1, 2)) if name in build(each, shifts=True))
+    for need, fix, lesser in _lacks(problem, whole):
+        if name not in build(lesser, shifts=True).listed:
+            return need, fix
+    return (
+        "a smaller problem",
+        f"A table of class against class is for up to {limits.JACOBIAN_CLASSES:,} classes",
+    )
+
+
+def _lacks(problem: Problem, whole: Problem) -> Iterator[tuple[str, str, Problem]]:
+    """Each thing that the problem does not have, with a problem that lacks only that."""
+
+    def without(*keys: str, start: str = "x") -> Problem:
+        arrays = {
+            start if key == "x" else key: each
+            for key, each in whole.arrays.items()
+            if key not in keys
+        }
+        return replace(whole, arrays=arrays)
+
+    has, layers = problem.arrays, ("W1", "W2", "learning_rate")
+    if "W1" not in has:
+        yield "a hidden layer", "Give x, W1 and an activation", without("W1", start="hidden")
+    if "W2" not in has:
+        yield (
+            "a layer",
+            "Give hidden and W2 in place of the logits",
+            without(*layers, start="logits"),
+        )
+    if "probabilities" in has:
+        yield (
+            "logits",
+            "This problem starts after them",
+            without(*layers, "temperature", start="probabilities"),
+        )
+    for key, need, flag in (
+        ("temperature", "a temperature", "--temperature 2"),
+        ("target", "a target", "--target 0"),
+        ("learning_rate", "a learning rate", "--lr 0.1"),
+    ):
+        if key not in has:
+            yield need, f"Add one, as in {flag}", without(key)
+    yield "top-k or top-p", "Add one, as in --top-k 2", replace(whole, top_k=None)
+    no_bias = "A bias that is left out, or is among the weights, has no such stage"
+    yield "a bias of its own", no_bias, without("b1", "b2")
+    if build(problem, shifts=True).result.has_rows:
+        yield "one sample", "Pick it with --sample K", _everything(2)
+    else:
+        yield "several samples", "For one, use the name in the singular", _everything(1)

@@ -1,0 +1,110 @@
+"""A hidden layer's activation, and its slope on the way back."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from softmax_cli.core.graph import Graph
+from softmax_cli.core.problem import Activation
+from softmax_cli.core.stage import Mistake, Stage, Topic
+from softmax_cli.maths.formula import Formula, exp, maximum, step, tanh
+from softmax_cli.maths.variable import Symbol, letter
+from softmax_cli.ops.gradient import and_flipped, gradient
+
+
+def sigmoid(z: Formula) -> Formula:
+    return 1 / (1 + exp(-z))
+
+
+class Function(NamedTuple):
+    name: str
+    does: str
+    value: Callable[[Formula], Formula]
+    # From the input z and the output h.
+    slope: Callable[[Formula, Formula], Formula]
+    # Far from 0, h is 1 to every digit kept, while the slope still has digits of its own.
+    slope_in_z: Callable[[Formula], Formula] | None = None
+
+
+FUNCTIONS = {
+    "relu": Function(
+        "ReLU", "turns what is negative into 0", lambda z: maximum(0, z), lambda z, h: step(z)
+    ),
+    "sigmoid": Function(
+        "sigmoid",
+        "squeezes each value between 0 and 1",
+        sigmoid,
+        lambda z, h: h * (1 - h),
+        lambda z: sigmoid(z) * sigmoid(-z),
+    ),
+    "tanh": Function(
+        "tanh",
+        "squeezes each value between -1 and 1",
+        lambda z: tanh(z),
+        lambda z, h: 1 - h * h,
+        lambda z: 4 * sigmoid(2 * z) * sigmoid(-2 * z),
+    ),
+}
+
+
+def activation(net: Graph, name: str, z: Stage, which: Activation, symbol: Symbol) -> Stage:
+    function = FUNCTIONS.get(which)
+    h = Stage(
+        name,
+        "nj",
+        function.value(z["nj"]) if function else z["nj"],
+        symbol=symbol,
+        noun=f"the hidden activations {symbol.plain}",
+        topic=function and Topic(f"Activation: {function.name}", f"It {function.does}."),
+        picked_from=None if function else z,
+        back=lambda g: [(z, _back(net, z, h, g, function))],
+    )
+    if function:
+        instead = f"Put each value of {z.symbol.plain} through it before the next layer."
+        h.mistakes = [
+            Mistake("activation_omitted", z["nj"], f"the {function.name} is left out", instead)
+        ]
+    else:
+        z.standing = "tables" if z.is_listed else "hidden"
+    return net.add(h)
+
+
+def _back(net: Graph, z: Stage, h: Stage, g: Stage, function: Function | None) -> Stage:
+    why = "The slope says how much of each gradient gets back through the activation."
+    topic, short = Topic(f"Gradient of {z.symbol.plain}", why), z.symbol.plain.replace("z", "g")
+    if function is None:
+        stage = gradient(net, z, "nj", g["nj"], topic, short)
+        stage.is_rounded, stage.picked_from = False, g
+        return stage
+    slope = _slope(net, z, h, function)
+    stage = gradient(net, z, "nj", g["nj"] * slope["nj"], topic, short)
+    omitted = Mistake(
+        "derivative_omitted",
+        g["nj"],
+        f"the slope of the {function.name} is left out on the way back",
+        "Multiply each unit's gradient by that slope.",
+    )
+    stage.mistakes = and_flipped(stage, [omitted])
+    return stage
+
+
+def _slope(net: Graph, z: Stage, h: Stage, function: Function) -> Stage:
+    usual, in_z = (
+        function.slope(z["nj"], h["nj"]),
+        function.slope_in_z and function.slope_in_z(z["nj"]),
+    )
+    why = "How fast each activation moves with what went into it."
+    if not in_z:
+        why = f"It is 1 where {z.symbol.plain} is above 0, and 0 elsewhere."
+        net.conventions[f"slope_at_{z.name}"] = "The ReLU's slope at 0 is 0."
+    slope = Stage(
+        f"slope_at_{z.name}",
+        "nj",
+        usual,
+        symbol=letter("slope"),
+        noun=f"the slope of the {function.name}",
+        topic=Topic(f"Slope of the {function.name}", why),
+        standing="hidden",
+        careful=in_z,
+        forms=[usual, in_z] if in_z else [usual],
+    )
+    return net.add(slope)

@@ -1,0 +1,181 @@
+"""A dense layer: input · W + b."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+from softmax_cli.core.graph import Graph
+from softmax_cli.core.spelling import Spelling
+from softmax_cli.core.stage import Mistake, Stage, Topic
+from softmax_cli.core.view import View
+from softmax_cli.maths.formula import Formula, Named, Window, total
+from softmax_cli.maths.printing import Printer, as_symbol
+from softmax_cli.maths.variable import Symbol, letter
+
+# People round each product before they add, in any stage that is a sum of them.
+EACH_PRODUCT = Symbol("each product", "")
+
+
+class Layer(NamedTuple):
+    # A row for each input, and one more where the bias is folded in. A column for each output.
+    W: Stage
+    b: Stage | None = None
+
+
+def sum_of_products(
+    name: str, letters: str, inner: str, product: Formula, symbol: Symbol, topic: Topic | None
+) -> Stage:
+    """It is not yet in a graph."""
+    by_hand = total(inner, Named(EACH_PRODUCT, product))
+    return Stage(name, letters, total(inner, product), symbol=symbol, topic=topic, by_hand=by_hand)
+
+
+def layer_in_one(
+    net: Graph, name: str, x: Stage, layer: Layer, symbol: Symbol, title: str
+) -> Stage:
+    """Each line has the products and the bias together."""
+    (W, b), x = layer, with_its_one(net, name, x, layer)
+    topic = Topic(title, _weighing(x, W) + (", and adds its bias." if b else "."))
+    d = sum_of_products(
+        f"{name}_before_bias" if b else name, "nj", "i", x["ni"] * W["ij"], symbol, topic
+    )
+    _with_mistakes(net, net.add(d), x, W)
+    if b is None:
+        return d
+    d.standing, d.topic, d.is_rounded = "hidden", None, False
+    z = _bias_add(net, name, d, b, symbol, topic)
+    z.forms = [d.forms[0] + b["j"]]
+    return z
+
+
+def layer_in_steps(net: Graph, x: Stage, layer: Layer) -> Stage:
+    """The output layer as the diagram has it: products, dot products, and then the bias."""
+    (W, b), x = layer, with_its_one(net, "logits", x, layer)
+    are_logits = " The results are the logits."
+    topic = Topic("Dot products", _weighing(x, W) + ("." if b else "." + are_logits))
+    d = sum_of_products(
+        "dot_products", "nj", "i", x["ni"] * W["ij"], letter("d" if b else "z"), topic
+    )
+    d.noun, d.standing = "the dot products", "quiz" if b else "tables"
+    d.prompt = f"{x.symbol.plain} times each {_line(W)} of {W.symbol.plain}"
+    if net.problem.is_exact:
+        products = Stage(
+            "products",
+            "nij",
+            x["ni"] * W["ij"],
+            symbol=letter("product"),
+            noun="the products of each weight and its input",
+            topic=Topic("Products", f"Each weight multiplies its {feeds(x)}."),
+            standing="json",
+            is_transposed=W.is_transposed,
+        )
+        _with_mistakes(net, net.add(products), x, W)
+        d.formula = d.via = total("i", products["nij"])
+        d.by_hand = None
+    _with_mistakes(net, net.add(d), x, W)
+    if b is None:
+        return net.add(Stage("logits", "nj", d["nj"], symbol=d.symbol, picked_from=d))
+    topic = Topic("Bias add", "The bias is each class's head start." + are_logits)
+    z = _bias_add(net, "logits", d, b, letter("z"), topic)
+    z.prompt = f"add {b.symbol.plain}"
+    return z
+
+
+def with_its_one(net: Graph, name: str, x: Stage, layer: Layer) -> Stage:
+    """The inputs, with the 1 that a bias among the weights multiplies."""
+    if not (end := net.problem.bias_in_weights):
+        return x
+
+    def padded(fill: int) -> Formula:
+        return Window("i", x["ni"], -1 if end == "first" else 0, layer.W.axes[0], fill)
+
+    stage = Stage(
+        f"{name}_inputs", "ni", padded(1), symbol=x.symbol, standing="hidden", picked_from=x
+    )
+    stage.mistakes = _bias_mistakes("the bias", layer.W, padded(0), padded(-1))
+    return net.add(stage)
+
+
+def feeds(x: Stage) -> str:
+    """What a layer's inputs are called."""
+    return "activation" if x.symbol.plain.endswith("h") else "input"
+
+
+def _weighing(x: Stage, W: Stage) -> str:
+    return f"Each {W.axes[1].noun} weighs the {feeds(x)}s by its own {_line(W)} of {W.symbol.plain}"
+
+
+def _line(W: Stage) -> str:
+    return "row" if W.is_transposed else "column"
+
+
+def _bias_add(net: Graph, name: str, d: Stage, b: Stage, symbol: Symbol, topic: Topic) -> Stage:
+    z = net.add(Stage(name, "nj", d["nj"] + b["j"], symbol=symbol, topic=topic))
+    z.mistakes = _bias_mistakes(b.symbol.plain, b, d["nj"], d["nj"] - b["j"])
+    # The bias stands apart from the products, and is more easily missed than any one of them.
+    z.slips = partial(slips, z, b["j"], "nj", commonness=2)
+    return z
+
+
+def _bias_mistakes(
+    bias: str, owner: Stage, left_out: Formula, subtracted: Formula
+) -> list[Mistake]:
+    instead = f"Add each {owner.axes[-1].noun}'s bias to its dot product."
+    return [
+        Mistake("bias_omitted", left_out, f"{bias} is left out", instead),
+        Mistake("bias_subtracted", subtracted, f"{bias} is subtracted", instead),
+    ]
+
+
+def _with_mistakes(net: Graph, stage: Stage, x: Stage, W: Stage) -> None:
+    stage.slips = partial(slips, stage, x["ni"] * W["ij"], "nij", inner=W.shape[0])
+    if W.shape[0] == W.shape[1]:
+        products = x["ni"] * W["ji"]
+        stage.mistakes = [
+            transposed(net, W, products if "i" in stage.letters else total("i", products))
+        ]
+
+
+def transposed(net: Graph, W: Stage, formula: Formula) -> Mistake:
+    name, other = W.symbol.plain, "HxC" if net.problem.layout == "CxH" else "CxH"
+    return Mistake(
+        "transposed_weights",
+        formula,
+        f"{name} is read the other way round",
+        f"Each {W.axes[1].noun} has a {_line(W)} of {name}.",
+        f"If your course differs, add --layout {other}.",
+    )
+
+
+def slips(
+    stage: Stage,
+    term: Formula,
+    letters: str,
+    output: int | None,
+    inner: int = 1,
+    commonness: float = 1,
+) -> Iterator[Mistake]:
+    """One term with the wrong sign, or left out. Of `letters`, i runs along the `inner` axis."""
+    own = stage[stage.letters]
+    outputs = range(stage.shape[-1]) if output is None else [output % stage.shape[-1]]
+    for id, formula, fault, instead in (
+        ("sign_slip", own - 2 * term, "has the wrong sign", "Check that sign."),
+        ("term_dropped", own - term, "is left out", "Add it in."),
+    ):
+        for n, j, i in product(range(stage.shape[0]), outputs, range(inner)):
+            at = {"n": n, "i": i, "j": j}
+            done = partial(_slip_in_words, stage, term, at, "i" in letters, fault)
+            yield Mistake(id, formula, done, instead, at=at, commonness=commonness)
+
+
+def _slip_in_words(
+    stage: Stage, term: Formula, at: dict[str, int], is_product: bool, fault: str, view: View
+) -> str:
+    rows, outputs = stage.axes[0], stage.axes[-1]
+    whose = outputs.in_words(at["j"]) + (f" in {rows.in_words(at['n'])}" if rows.size > 1 else "")
+    figures = Printer().text(Spelling(view, term, at).figures)
+    name = as_symbol(term, is_indexed=True, at=at).plain
+    if is_product:
+        return f"the product {figures} ({name}, for {whose}) {fault}"
+    return f"the bias of {whose}, {name} = {figures}, {fault}"

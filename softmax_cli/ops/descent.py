@@ -1,0 +1,98 @@
+"""One step of gradient descent, and the same samples through the new weights."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from softmax_cli.core.graph import Graph
+from softmax_cli.core.stage import Mistake, Stage, Topic, given
+from softmax_cli.core.view import View
+from softmax_cli.document import Block, Words
+from softmax_cli.maths.formula import Function
+from softmax_cli.maths.variable import Symbol, letter
+
+_STEP = Topic(
+    "The step",
+    "Each weight and bias moves against its gradient, by the learning rate.",
+    Symbol(
+        "new = old - rate × gradient",
+        r"\text{new} = \text{old} - \text{rate} \times \text{gradient}",
+    ),
+)
+_AFTER = " after the step"
+# After the step, only these can be asked for.
+_RESULTS = ("logits", "probabilities", "loss")
+
+
+def learning_rate(net: Graph) -> None:
+    rate = net.add(
+        given(
+            "rate", net.problem.arrays["learning_rate"], symbol=letter("rate"), noun="learning rate"
+        )
+    )
+    net.conventions["rate"] = "Take one step of gradient descent."
+    rate.mistakes = [
+        Mistake(
+            "update_sign",
+            -rate[""],
+            "the step goes uphill",
+            "Subtract the learning rate times the gradient.",
+        ),
+        Mistake(
+            "rate_omitted",
+            Function(np.sign)(rate[""]),
+            "the learning rate is left out",
+            "Multiply the gradient by it before you subtract.",
+        ),
+    ]
+
+
+def update(net: Graph, old: Stage) -> Stage:
+    at, change = old.letters, net["rate"][""] * net[f"grad_{old.name}"][old.letters]
+    new = Stage(
+        f"new_{old.name}",
+        at,
+        old[at] - change,
+        symbol=_new(old.symbol),
+        noun=f"the new {old.symbol.plain}",
+        topic=_STEP,
+        is_transposed=old.is_transposed,
+    )
+    return net.add(new)
+
+
+class AfterTheStep(Graph):
+    """The same graph, in which each stage that is added is named as new and has one section."""
+
+    def __init__(self, net: Graph, loss: Stage) -> None:
+        vars(self).update(vars(net))
+        why = "The same work again, with the new weights."
+        self._topic = Topic("After the step", why, after=partial(_how_the_loss_moved, loss))
+        self.conventions = {}
+
+    def add(self, stage: Stage) -> Stage:
+        stage.standing = "question" if stage.name in _RESULTS else "hidden"
+        stage.name, stage.noun = f"new_{stage.name}", stage.noun.removesuffix(_AFTER) + _AFTER
+        if not stage.symbol.plain.startswith("new") and not (
+            stage.picked_from and stage.picked_from.is_given
+        ):
+            stage.symbol = _new(stage.symbol)
+        stage.topic = stage.topic and self._topic
+        return super().add(stage)
+
+
+def _new(symbol: Symbol) -> Symbol:
+    return Symbol(f"new {symbol.plain}", rf"\text{{new }} {symbol.tex}")
+
+
+def _how_the_loss_moved(loss: Stage, view: View, row: int) -> Iterator[Block]:
+    place = (0,) * len(loss.axes)
+    was, now = (view.figure(stage, *place) for stage in (loss, view.graph[f"new_{loss.name}"]))
+    if was.value == now.value:
+        said = f"stays at {'about ' if now.rounded else ''}{now.text}."
+    elif now.value < was.value:
+        said = f"falls from {was.text} to {now.text}."
+    else:
+        said = f"rises from {was.text} to {now.text}. The step may be too long."
+    yield Words(f"The loss {said}", "strong")

@@ -1,0 +1,58 @@
+"""How each probability of one sample moves with each logit."""
+
+from collections.abc import Iterator
+
+from softmax_cli.core.graph import Graph
+from softmax_cli.core.stage import Mistake, Stage, Topic
+from softmax_cli.core.view import View
+from softmax_cli.document import Block, aside
+from softmax_cli.maths.formula import Delta, Formula, total
+from softmax_cli.maths.variable import Symbol, letter
+from softmax_cli.ops.logits import temperature_ignored
+from softmax_cli.ops.softmax import Distribution
+
+
+def jacobian(net: Graph, shares: Distribution) -> Stage:
+    p, others, same = shares.p, shares.others, Delta("ij", shares.p.axes[1])
+
+    def slopes(factor: Formula) -> Formula:
+        # The sum is over the one sample.
+        product = total("n", p["ni"] * factor)
+        return product / net["temperature"][""] if "temperature" in net else product
+
+    why = "How each probability moves with each logit. δ is 1 where i = j, and 0 elsewhere."
+    stage = Stage(
+        "jacobian",
+        "ij",
+        slopes(same - p["nj"]),
+        symbol=letter("J"),
+        also_called=Symbol("∂p[i]/∂z[j]", r"\frac{\partial p_i}{\partial z_j}"),
+        noun="the Jacobian of the softmax",
+        topic=Topic("Jacobian", why, after=_why_p_less_y),
+        standing="on request",
+        is_symmetric=True,
+    )
+    if others:
+        stage.careful = slopes(same * others["nj"] - (1 - same) * p["nj"])
+        stage.forms = [*stage.forms, stage.careful]
+
+    def mistakes() -> Iterator[Mistake]:
+        if "temperature" in net:
+            yield temperature_ignored(stage["ij"] * net["temperature"][""])
+
+    stage.mistakes = mistakes()
+    return net.add(stage)
+
+
+def _why_p_less_y(view: View, row: int) -> Iterator[Block]:
+    if "target" not in view.graph:
+        return
+    loss = "the loss" if view.problem.log_base == "e" else "the loss in nats"
+    over = " / T" if "temperature" in view.graph else ""
+    gap = ("(p[j] - y[j])", "(p_j - y_j)") if over else ("p[j] - y[j]", "p_j - y_j")
+    yield aside(f"For {loss}, the slope -y/p cancels J's factor p, and the shares y add up to 1:")
+    yield Symbol(
+        f"∂L/∂z[j] = -Σ y[i] / p[i] × J[i,j] = -Σ y[i] × (δ[i,j] - p[j]){over} = {gap[0]}{over}",
+        r"\frac{\partial L}{\partial z_j} = -\sum_i \frac{y_i}{p_i} J[i,j]"
+        rf" = -\sum_i y_i (\delta_{{ij}} - p_j){over} = {gap[1]}{over}",
+    )

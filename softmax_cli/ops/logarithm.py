@@ -1,0 +1,98 @@
+"""The log-probabilities, which stay in the calculator for the loss, and the base of a logarithm."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from softmax_cli.core.graph import Graph
+from softmax_cli.core.problem import LogBase
+from softmax_cli.core.stage import Mistake, Stage, Topic, given
+from softmax_cli.maths import arithmetic
+from softmax_cli.maths.arithmetic import Array, floats
+from softmax_cli.maths.formula import LOGS, Formula, Function, exp, largest, ln, maximum, number
+from softmax_cli.maths.variable import Symbol
+from softmax_cli.ops.softmax import Distribution, others_of, softmax_of, twice
+
+UNITS = {"e": "nats", "2": "bits", "10": "base-10 units"}
+# A probability below this is past any calculator, but it still has a logarithm.
+_TINY = 1e-300
+# The floors that a probability is held above: Keras's, then scikit-learn's and people's own.
+KERAS_FLOOR = 1e-7
+_OTHER_FLOORS = (1e-8, 1e-9, 1e-10, 1e-12, 1e-15, float(np.finfo(float).eps))
+
+
+def log_probabilities(net: Graph, shares: Distribution) -> Stage:
+    p, powers, whole, _ = shares
+    logs = Stage(
+        "log_probabilities",
+        "nj",
+        ln(p["nj"]),
+        symbol=Symbol("ln p", r"\ln p"),
+        noun="the natural logarithms of the probabilities",
+        topic=Topic("Log-probabilities", "They add where probabilities would multiply."),
+        standing="json",
+        forms=logarithms(shares, "e"),
+        is_rounded=False,
+        unit=UNITS["e"],
+    )
+    if powers and whole:
+        logs.formula = Function(_of_any_size)(p["nj"], powers["nj"] - ln(whole["n"]))
+        # The winner's term is 1. Leaving it out of the sum keeps a loss as small as 4e-18.
+        s = powers["nj"] - largest("j", powers["nj"])
+        logs.careful = s - Function(arithmetic.ln_one_plus)(-largest("j", -others_of(exp(s))))
+    logs.mistakes = _mistakes(net, logs, p)
+    return net.add(logs)
+
+
+def logarithms(shares: Distribution, base: LogBase) -> list[Formula]:
+    """log p, and equal forms for where p as shown is 1.000, or is too small to work with."""
+    (p, powers, whole, others), log = shares, LOGS[base]
+    if not (powers and whole and others):
+        return [log(p["nj"])]
+    in_nats = powers["nj"] - ln(whole["n"])
+    return [
+        log(p["nj"]),
+        log(1 - others["nj"]),
+        in_nats if base == "e" else in_nats / ln(int(base)),
+    ]
+
+
+def nats_in_a_unit(net: Graph) -> Stage:
+    """What a logarithm in nats is divided by, for the problem's base."""
+    problem, base = net.problem, net.problem.log_base
+    size = problem.constant(1) if base == "e" else arithmetic.ln(problem.constant(int(base)))
+    nats = given("nats", size, symbol=Symbol(f"ln({base})", rf"\ln {base}"))
+    nats.mistakes = (_other_base(other, base, _nats_in(other)) for other in UNITS if other != base)
+    return net.add(nats)
+
+
+def _of_any_size(p: Array, from_the_power: Array) -> Array:
+    return np.where(floats(p) < _TINY, from_the_power, arithmetic.ln(p))
+
+
+def _nats_in(base: str) -> Formula:
+    return number(1) if base == "e" else ln(int(base))
+
+
+def _other_base(other: str, base: str, formula: Formula) -> Mistake:
+    return Mistake(
+        "wrong_log_base",
+        formula,
+        f"the logarithm is to base {other}, which gives {UNITS[other]}",
+        f"This problem uses base {base}.",
+        f"If your course differs, add --log-base {other}.",
+    )
+
+
+def _mistakes(net: Graph, logs: Stage, p: Stage) -> Iterator[Mistake]:
+    yield twice(ln(softmax_of(p["nj"])))
+    for other in ("2", "10") if net.problem.log_base == "e" else ():
+        yield _other_base(other, "e", logs["nj"] / _nats_in(other))
+    for floor in (KERAS_FLOOR, *_OTHER_FLOORS):
+        yield Mistake(
+            "probability_clipped",
+            maximum(logs["nj"], ln(floor)),
+            f"the probability is held above {floor:.0e}, as some frameworks do",
+            "Work its logarithm from the logits: z - ln Σ e^z.",
+            commonness=len(_OTHER_FLOORS) if floor == KERAS_FLOOR else 1,
+        )

@@ -1,0 +1,62 @@
+"""The logits as the softmax meets them: perhaps divided by a temperature, and perhaps misread."""
+
+from collections.abc import Iterator
+
+from softmax_cli.core.graph import Graph
+from softmax_cli.core.stage import Mistake, Stage, Topic, guess
+from softmax_cli.maths.formula import Formula, maximum, number
+from softmax_cli.maths.variable import letter
+from softmax_cli.ops.softmax import Words, mask_as_zero, negated, where_masked
+
+WORDS = Words("logit", "probability", "probabilities", "p")
+
+
+def over_temperature(net: Graph, z: Stage, T: Stage) -> Stage:
+    assert T.given is not None
+    effect = "above 1 evens out" if T.given > 1 else "below 1 sharpens"
+    stage = Stage(
+        "scaled",
+        "nj",
+        z["nj"] / T[""],
+        symbol=letter("t"),
+        noun="the logits over the temperature",
+        topic=Topic("Temperature", f"A temperature {effect} the probabilities."),
+        standing="quiz",
+    )
+    return net.add(stage)
+
+
+def temperature_mistakes(T: Stage) -> Iterator[Mistake]:
+    yield temperature_ignored(number(1))
+    yield Mistake(
+        "temperature_multiplied",
+        1 / T[""],
+        "the logits are multiplied by the temperature",
+        "Divide by it.",
+    )
+
+
+def temperature_ignored(formula: Formula) -> Mistake:
+    return Mistake("temperature_ignored", formula, "the temperature is left out", "Divide by it.")
+
+
+def logit_mistakes(net: Graph, z: Stage, before_the_bias: Stage | None) -> Iterator[Mistake]:
+    right = z["nj"]
+    yield relu_on_logits(maximum(0, right))
+    if net.problem.has_mask:
+        # On paper, a masked class stays out of the ReLU.
+        yield relu_on_logits(where_masked(right, right, maximum(0, right)))
+        yield mask_as_zero(where_masked(right, number(0), right), "class")
+        if before_the_bias:
+            yield mask_as_zero(where_masked(right, before_the_bias["nj"], right), "class")
+    yield negated(-right, WORDS)
+    yield guess(number(0))
+
+
+def relu_on_logits(formula: Formula) -> Mistake:
+    return Mistake(
+        "relu_on_logits",
+        formula,
+        "a ReLU turns the negative logits into 0",
+        "ReLU is for hidden layers. Leave the logits as they are.",
+    )

@@ -1,0 +1,266 @@
+"""Cross-entropy, its mean or sum over the samples, and the first step back from it."""
+
+from collections.abc import Iterator
+from functools import reduce
+from operator import mul
+from typing import NamedTuple
+
+import numpy as np
+
+from softmax_cli import limits
+from softmax_cli.core.graph import Graph
+from softmax_cli.core.stage import Mistake, Stage, Topic, given, guess
+from softmax_cli.maths.formula import (
+    LOGS,
+    Formula,
+    Named,
+    ln,
+    maximum,
+    number,
+    row_by_row,
+    total,
+    weigh,
+)
+from softmax_cli.maths.variable import Symbol, letter
+from softmax_cli.ops.gradient import and_flipped, gradient
+from softmax_cli.ops.logarithm import KERAS_FLOOR, UNITS, logarithms
+from softmax_cli.ops.logits import temperature_ignored
+from softmax_cli.ops.softmax import Distribution, others_of, softmax_of, twice
+from softmax_cli.text import counting_from_one
+
+
+class Outputs(NamedTuple):
+    """What a loss or a measure is taken of."""
+
+    # None where the problem starts from probabilities.
+    z: Stage | None
+    shares: Distribution
+    logs: Stage
+
+
+def target(net: Graph) -> Stage:
+    """For each sample, the share of the target that each class has. `count` comes with it."""
+    problem, (samples, _) = net.problem, net.result.axes
+    y = net.add(
+        given(
+            "target", problem.arrays["target"], *net.result.axes, symbol=letter("y"), noun="target"
+        )
+    )
+    y.mistakes = _other_targets(y)
+    is_mean = problem.reduction == "mean"
+    count = net.add(
+        given("count", problem.constant(samples.size if is_mean else 1), symbol=letter("N"))
+    )
+    if samples.size > 1:
+        count.mistakes = [_other_reduction(net, number(1 if is_mean else samples.size))]
+    return y
+
+
+def is_hard(y: Stage) -> bool:
+    """Whether each sample's target is one class."""
+    return y.given is not None and bool((y.given.max(axis=-1) == 1).all())
+
+
+def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
+    base, p = net.problem.log_base, outputs.shares.p
+    why, heading = "Each class's log-probability counts by its share y of the target.", None
+    if is_hard(y) and y.given is not None:
+        wanted = y.axes[1].in_words(int(y.given[0].argmax()))
+        why = f"The target is {wanted}: the less likely, the larger the loss."
+        why = "The less likely a sample's target, the larger its loss." if y.has_rows else why
+        heading = -LOGS[base](Named(Symbol("p[target]", r"p_{\mathrm{target}}"), p["nj"]))
+    each = Stage(
+        "losses" if y.has_rows else "loss",
+        "n",
+        -total("j", weigh(y["nj"], outputs.logs["nj"])) / net["nats"][""],
+        symbol=letter("L"),
+        noun="the loss",
+        topic=Topic(f"Cross-entropy loss, in {UNITS[base]}", why),
+        forms=[-total("j", weigh(y["nj"], log)) for log in logarithms(outputs.shares, base)],
+        heading=heading,
+        unit=UNITS[base],
+    )
+    each.mistakes = _loss_mistakes(net, each, outputs, y)
+    loss = combined(net, net.add(each), "loss")
+    loss.back = lambda _: [(outputs.z or p, _error(net, outputs, y))]
+    return loss
+
+
+def combined(net: Graph, each: Stage, name: str) -> Stage:
+    """The mean or the sum of several samples' losses. That of one sample is itself."""
+    if not each.has_rows:
+        return each
+    added, is_mean = total("n", each["n"]), net.problem.reduction == "mean"
+    why = "Each of the N samples counts equally." if is_mean else "The samples' losses add up."
+    what = each.noun.removeprefix("the ")
+    stage = Stage(
+        name,
+        "",
+        added / net["count"][""],
+        symbol=each.symbol,
+        noun=each.noun,
+        topic=Topic(f"{'Mean' if is_mean else 'Summed'} {what}", why),
+        standing=each.standing,
+        forms=[] if is_mean else [added],
+        unit=each.unit,
+    )
+    return net.add(stage)
+
+
+def _error(net: Graph, outputs: Outputs, y: Stage) -> Stage:
+    """p - y, kept in one piece, with the chain rule's factors for the settings."""
+    problem, (p, _, _, others) = net.problem, outputs.shares
+    settings = [net[name] for name in ("temperature", "nats", "count") if name in net]
+    log_base = {} if problem.log_base == "e" else {"nats": ln(int(problem.log_base))}
+    shown = [log_base.get(each.name, each[""]) for each in settings if each.given != 1]
+
+    def divided(error: Formula, divisors: list[Formula] | None = None) -> Formula:
+        divisors = [each[""] for each in settings] if divisors is None else divisors
+        return error / reduce(mul, divisors) if divisors else error
+
+    why = "Each probability, less its share y of the target."
+    why += " The mean divides it by N." if y.has_rows and problem.reduction == "mean" else ""
+    topic, z = Topic("Gradient of the logits", why), outputs.z or _logits_behind(p)
+    g = gradient(net, z, "nj", divided(p["nj"] - y["nj"]), topic, "g")
+    g.noun, g.forms = "the gradient of the logits", [divided(p["nj"] - y["nj"], shown)]
+    if others:
+        # For the winner p - y may be 0.999… - 1, which the other classes' shares give in full.
+        g.careful = divided(p["nj"] * others_of(y["nj"]) - y["nj"] * others["nj"])
+        g.forms = [*g.forms, divided(1 - others["nj"] - y["nj"], shown)]
+
+    def mistakes() -> Iterator[Mistake]:
+        yield twice(divided(softmax_of(p["nj"]) - y["nj"]))
+        if outputs.z:
+            yield _without_softmax(divided(outputs.z["nj"] - y["nj"]))
+        yield from _error_mistakes(net, g, p, y)
+
+    g.mistakes = and_flipped(g, mistakes())
+    return g
+
+
+def _logits_behind(p: Stage) -> Stage:
+    """Given probabilities have logits too, though the problem does not hold them."""
+    return Stage("logits", "nj", None, symbol=letter("z"), axes=p.axes)
+
+
+def _error_mistakes(net: Graph, g: Stage, p: Stage, y: Stage) -> Iterator[Mistake]:
+    right = g["nj"]
+    if "temperature" in net:
+        yield temperature_ignored(right * net["temperature"][""])
+    yield Mistake(
+        "target_only",
+        row_by_row(lambda errors, shares: errors * (shares != 0), right, y["nj"]),
+        "only the true class gets a gradient",
+        "Every other class has one too: p - 0.",
+    )
+    yield Mistake(
+        "extra_derivative",
+        right * p["nj"] * (1 - p["nj"]),
+        "p - y is multiplied by p(1 - p)",
+        "p - y already has the softmax's derivative in it.",
+    )
+    yield guess(number(0))
+
+
+def averaging_mistakes(net: Graph, stage: Stage) -> Iterator[Mistake]:
+    """For a gradient that adds up the samples' shares."""
+    samples, right = net.result.shape[0], stage[stage.letters]
+    if samples > 1:
+        yield _other_reduction(
+            net, right * samples if net.problem.reduction == "mean" else right / samples
+        )
+
+
+def _other_reduction(net: Graph, formula: Formula) -> Mistake:
+    reduction = net.problem.reduction
+    return Mistake(
+        "wrong_reduction",
+        formula,
+        f"the samples are {'added up and not averaged' if reduction == 'mean' else 'averaged'}",
+        f"This problem takes their {reduction}, in the loss and its gradients alike.",
+        f"If your course differs, add --reduction {'sum' if reduction == 'mean' else 'mean'}.",
+    )
+
+
+def _other_targets(y: Stage) -> Iterator[Mistake]:
+    assert y.given is not None
+    classes, wanted = y.axes[1], int(y.given[0].argmax())
+    instead = "Use the true class, whichever was predicted."
+
+    def moved(places: int) -> Formula:
+        return row_by_row(lambda shares: np.roll(shares, places, axis=-1), y["nj"])
+
+    def only(index: int) -> Formula:
+        return row_by_row(lambda shares: shares * 0 + (np.arange(classes.size) == index), y["nj"])
+
+    for places in (-1, 1) if y.has_rows else ():
+        yield Mistake(
+            "wrong_target", moved(places), "a neighbouring class is taken as the target", instead
+        )
+    neighbours = {max(wanted - 1, 0), (wanted + 1) % classes.size}
+    for index in range(classes.size) if classes.size <= limits.FEW_CLASSES else neighbours:
+        mistake = Mistake(
+            "wrong_target",
+            only(index),
+            f"{classes.in_words(index)} is taken as the target",
+            instead,
+        )
+        if classes.can_be_numbered and index == wanted - 1:
+            hint = f"The target is class {wanted}, counting from 0."
+            mistake = mistake._replace(instead=hint, option=counting_from_one(classes.size))
+        yield mistake
+
+
+def _without_softmax(formula: Formula) -> Mistake:
+    done = "a logit is used as if it were a probability"
+    return Mistake(
+        "logits_as_probabilities", formula, done, "Put the logits through softmax first."
+    )
+
+
+def _loss_mistakes(net: Graph, loss: Stage, outputs: Outputs, target: Stage) -> Iterator[Mistake]:
+    p, y, classes = outputs.shares.p["nj"], target["nj"], target.shape[1]
+
+    def from_terms(terms: Formula) -> Formula:
+        return -total("j", terms) / net["nats"][""]
+
+    swapped = [p * ln(softmax_of(y)), p * ln(maximum(y, KERAS_FLOOR))]
+    if outputs.z:
+        yield _without_softmax(from_terms(weigh(y, ln(outputs.z["nj"]))))
+        swapped.append(outputs.z["nj"] * ln(softmax_of(y)))
+    for terms in (y * p, y * (p - 1)):
+        instead = "The loss is -log p, of the target's probability p."
+        yield Mistake("log_omitted", from_terms(terms), "the logarithm is left out", instead)
+    binary = weigh(y, ln(p)) + weigh(1 - y, ln(1 - p))
+    for terms in (binary, binary / classes):
+        yield Mistake(
+            "binary_cross_entropy",
+            from_terms(terms),
+            "the formula for two outcomes is used, with its (1 - y) log(1 - p) terms",
+            "After a softmax, only the -y log p terms count.",
+        )
+    yield Mistake(
+        "all_classes_summed",
+        from_terms(ln(p)),
+        "-log p is added up over every class",
+        "Only the target's probability counts.",
+    )
+    for terms in swapped:
+        yield Mistake(
+            "arguments_swapped",
+            from_terms(terms),
+            "the target and the prediction change places",
+            "Take the logarithm of the probabilities, and weigh it by the target.",
+        )
+    yield Mistake(
+        "loss_over_classes",
+        loss["n"] / classes,
+        "the loss is divided by the number of classes",
+        "A mean is over samples, never classes.",
+    )
+    yield Mistake(
+        "loss_sign",
+        -loss["n"],
+        "the minus sign of the loss is left out",
+        "The loss is -log p, which is never negative.",
+    )

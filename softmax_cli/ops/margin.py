@@ -1,0 +1,74 @@
+"""Why this class and not that one: a wide layer's winning margin, broken into its causes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from softmax_cli import limits
+from softmax_cli.core.view import Split, View, descending
+from softmax_cli.document import Bar, Block, Cell, Lines, Table, Words, aside
+from softmax_cli.maths.arithmetic import calculating, floats
+from softmax_cli.maths.figures import Figure
+from softmax_cli.maths.formula import Number
+from softmax_cli.maths.lines import line
+from softmax_cli.maths.variable import letter
+from softmax_cli.ops.dense import feeds
+
+# How many activations are named on each side.
+_EACH_WAY = 4
+
+
+def margin(view: View, row: int) -> Iterator[Block]:
+    """A wide layer's largest terms are much the same for every class, and say little."""
+    graph, result = view.graph, view.notation.result
+    if "W2" not in graph or graph["W2"].shape[0] <= limits.FEW_UNITS:
+        return
+    if (rivals := _rivals(view, row)) is None:
+        return
+    (winner, rival), z = rivals, graph["logits"]
+    x = graph["logits_inputs" if view.problem.bias_in_weights else "hidden"]
+    h, weights, logits = (view.solution[name] for name in (x.name, "W2", z.name))
+    causes: list[tuple[str, Cell, Cell, Figure]] = []
+    with calculating():
+        gaps = weights[:, winner].astype(h.dtype) - weights[:, rival]
+        shares, whole = h[row] * gaps, result(logits[row, winner] - logits[row, rival])
+        if "b2" in graph:
+            causes.append(
+                ("bias", "", "", result(view.solution["b2"][winner] - view.solution["b2"][rival]))
+            )
+    order, sizes = descending(shares), floats(shares)
+    units = [i for i in order[:_EACH_WAY] if sizes[i] > 0] + [
+        i for i in order[-_EACH_WAY:] if sizes[i] < 0
+    ]
+    causes += [
+        (x.symbol.indexed(i).plain, view.figure(x, row, i), result(gaps[i]), result(shares[i]))
+        for i in units
+    ]
+    named = Split(units, len(shares))
+    causes.append((named.others, "", "", result(named.total_of_others(shares))))
+    longest = max(abs(float(cause[-1].value)) for cause in causes) or 1.0
+
+    won, lost = (view.columns.in_words(j) for j in rivals)
+    whose = f", for {view.rows.in_words(row)}" if z.has_rows else ""
+    yield Words(f"Why {won}, and not {lost}{whose}", "heading")
+    yield aside(
+        f"Each {feeds(x)} adds to the margin its value times the gap between its weights for the "
+        "two classes."
+    )
+    rows = [[*cause, *_bars(float(cause[-1].value) / longest)] for cause in causes]
+    yield Table(["cause", x.symbol.plain, "weight gap", "adds", "against", "for"], rows)
+    difference = Number(view.figure(z, row, winner)) - Number(view.figure(z, row, rival))
+    yield Lines("", None, [line(letter("margin"), [difference], whole, view.notation.digits)])
+
+
+def _rivals(view: View, row: int) -> tuple[int, int] | None:
+    """The predicted class, and the target if it lost or else the runner-up."""
+    is_masked = np.isinf(floats(view.solution["logits"][row])).tolist()
+    winner, *others = (j for j in view.ranking(row) if not is_masked[j])
+    if "target" in view.graph and (wanted := int(view.solution["target"][row].argmax())) in others:
+        return winner, wanted
+    return (winner, others[0]) if others else None
+
+
+def _bars(share: float) -> list[Bar]:
+    return [Bar(min(share, 0)), Bar(max(share, 0))]
