@@ -20,6 +20,7 @@ X, W1, B1 = (
 )
 Z1 = X @ W1 + B1
 H1 = np.tanh(Z1)
+G1 = softmax(H1 @ W + B) - [1, 0, 0]
 TARGET = ["--target", 0]
 STEP = [*TARGET, "--lr", 0.1]
 TWO_SAMPLES = ["--hidden", "0.8 0.2 0; 0 0 0"]
@@ -65,12 +66,15 @@ MISTAKES = {
     "rate_omitted": ("new_b2", B - G, *STEP),
     "wrong_reduction": ("loss", -np.log(P[0] * softmax(B)[0]), *TARGET, *TWO_SAMPLES),
     "activation_omitted": ("p", softmax(Z1 @ W + B), *HIDDEN_LAYER),
-    "derivative_omitted": (
-        "grad_z1",
-        W @ (softmax(H1 @ W + B) - [1, 0, 0]),
-        *TARGET,
-        *HIDDEN_LAYER,
-    ),
+    "derivative_omitted": ("grad_z1", W @ G1, *TARGET, *HIDDEN_LAYER),
+    "cut_too_early": ("filtered", [1, 0, 0], "--top-p", 0.8),
+    "cut_too_late": ("filtered", P, "--top-k", 2),
+    "temperature_twice": ("p", softmax(Z / 4), "--temperature", 2),
+    "averaged_twice": ("grad_b2", (G + softmax(B) - [1, 0, 0]) / 4, *TARGET, *TWO_SAMPLES),
+    "slope_at_wrong_value": ("grad_z1", W @ G1 * (1 - Z1**2), *TARGET, *HIDDEN_LAYER),
+    "updated_too_early": ("grad_hidden", (W - 0.1 * np.outer(H, G)) @ G, *STEP),
+    "update_omitted": ("new_W2", W, *STEP),
+    "diagonal_only": ("jacobian", np.diag(P * (1 - P))),
     "rounded_too_early": ("loss", -np.log(0.01), *TARGET, "--b2", "-3 1.5 0.9"),
     "classes_reordered": ("p", P[[1, 0, 2]]),
     "over_rounded": ("p", P.round(1)),
@@ -97,6 +101,9 @@ ELSEWHERE = [
     ("probability_clipped", "loss", -np.log(1e-15), *TARGET, "--b2", "-40 0 0"),
     ("temperature_ignored", "dz", softmax(Z / 2) - [1, 0, 0], *TARGET, "--temperature", 2),
     ("wrong_reduction", "dz", softmax(Z2, axis=1) - [1, 0, 0], *TARGET, *TWO_SAMPLES),
+    ("slope_at_wrong_value", "dz1", W @ G1 * (1 - np.tanh(H1) ** 2), *TARGET, *HIDDEN_LAYER),
+    ("averaged_twice", "new_b2", B - (G + softmax(B) - [1, 0, 0]) / 40, *STEP, *TWO_SAMPLES),
+    ("update_omitted", "new_probabilities", softmax(H @ (W - 0.1 * np.outer(H, G)) + B), *STEP),
     ("gradient_sign", "grad_W2", -np.outer(H, G), *TARGET),
 ]
 

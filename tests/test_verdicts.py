@@ -321,10 +321,10 @@ def test_entries_of_one_stage_do_not_follow_from_each_other():
     assert verdicts(vars(softmax_cli.check(answers, **PROBLEM))) == ["wrong"] * 2
 
 
-def test_copying_the_old_weights_is_no_step_and_no_known_mistake():
+def test_copying_the_old_weights_is_no_step():
     result = softmax_cli.check({"new_W2": PROBLEM["W2"]}, **PROBLEM, target=1, learning_rate=0.1)
     assert verdicts(vars(result)) == ["wrong"]
-    assert not any(each["sure"] for each in result.mistakes if each["id"] != "over_rounded")
+    assert result.mistakes[0]["id"] == "update_omitted"
 
 
 def test_a_jacobian_without_its_temperature():

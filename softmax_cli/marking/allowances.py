@@ -26,7 +26,7 @@ _MOST_PASSES, _FEWEST_PASSES = 48, 8
 def coarse_way(case: Case, digits: tuple[int, ...] = COARSE_DIGITS) -> Way | None:
     """The plainest that gives the whole answer. Whole numbers alone are too easy a guess."""
     key, claim = case.key, case.claim
-    in_ways = ways.coarse(key.steps, digits, claim.decimals)
+    in_ways = ways.coarse(key.steps_to(claim.stage.name), digits, claim.decimals)
     if claim.is_whole or len(in_ways) > key.room(claim.stage.name):
         return None
     rows = case.rows(in_ways) + (0.0 if case.wrong else case.float_error())

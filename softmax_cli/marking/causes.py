@@ -39,6 +39,9 @@ def known_causes(graph: Graph, name: str) -> Iterator[Cause]:
     alike: dict[object, dict[str, Mistake]] = defaultdict(dict)
     for stage in _steps_to(graph, name):
         for mistake in stage.known_mistakes:
+            # Guessing a gradient of 0 is leaving the step out, which has a name of its own.
+            if mistake.id == "guess" and stage.phase == "gradients" != graph[name].phase:
+                continue
             yield Cause({stage.name: mistake})
             alike[mistake.id, _outline(mistake.formula)][stage.name] = mistake
     yield from (Cause(made) for made in alike.values() if len(made) > 1)

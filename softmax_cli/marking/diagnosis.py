@@ -43,7 +43,7 @@ def diagnose(case: Case, shown: Sequence[Claim], later: Sequence[Claim]) -> list
     if not 0 < len(suspects) * len(_ways(case)) <= key.room(claim.stage.name):
         return []
     singles = _Hearing(case, shown, tuple((mistake,) for mistake in suspects))
-    if (is_padded := _too_short(claim, singles.right)) is not None:
+    if not singles.is_copied and (is_padded := _too_short(claim, singles.right)) is not None:
         return [Finding((_over_rounded(case, is_padded),), not is_padded)]
     possible = [one for (one,) in singles.possible if one.id != "guess"]
     forms: dict[str, float] = defaultdict(float)
@@ -133,6 +133,8 @@ class _Hearing:
         self.possible = [suspects[n] for n in np.flatnonzero(~spoils.all(axis=-1)).tolist()]
         self.telling = [suspects[n] for n in np.flatnonzero((changes & ~spoils).any(-1)).tolist()]
         self.exact = [suspects[n] for n in np.flatnonzero((fits[:, :2] == 1).any(-1)).tolist()]
+        # Old weights that are handed in as new look like the new ones, rounded short.
+        self.is_copied = (changes & (rows[own] == claim.values).all(axis=-1)).any()
         for n in np.flatnonzero(fits.any(axis=-1)).tolist():
             is_one_term = len(suspects[n]) == 1 and suspects[n][0].first.at is not None
             self.ratios[suspects[n]] = float(fits[n].mean()) / self.rival(is_one_term=is_one_term)
@@ -148,7 +150,7 @@ class _Hearing:
 
 
 def _ways(case: Case) -> ways.Ways:
-    return ways.usual(case.key.steps, case.claim.decimals)
+    return ways.usual(case.key.steps_to(case.claim.stage.name), case.claim.decimals)
 
 
 def _with_the_lesser(

@@ -30,15 +30,6 @@ class Key:
     def __init__(self, problem: Problem) -> None:
         self.solution = solve(problem)
         self.problem, self.graph = problem, self.solution.graph
-        stages = list(self.graph)
-        self.steps = Steps(
-            tuple(stage.name for stage in stages if stage.is_rounded),
-            # A large layer's inputs are a program's, and stay as they are.
-            tuple(
-                stage.name for stage in stages if stage.is_given and stage.axes and problem.is_exact
-            ),
-            tuple(dict.fromkeys(stage.part_by_hand for stage in stages if stage.by_hand)),
-        )
         self._kept: dict[Hashable, Any] = {}
 
     @cached_property
@@ -62,6 +53,9 @@ class Key:
     def truth(self, name: str) -> Array:
         return self.once(_truth, name)
 
+    def steps_to(self, name: str) -> Steps:
+        return self.once(_steps_to, name)
+
     def room(self, name: str) -> int:
         """How many passes to this stage there is time for."""
         return _IN_ALL // self.once(_numbers_in_a_pass, name)
@@ -84,6 +78,17 @@ class Key:
 
 def _truth(key: Key, name: str) -> Array:
     return floats(key.solution.checked(name))
+
+
+def _steps_to(key: Key, name: str) -> Steps:
+    stages = key.graph.leading_to(name)
+    # A large layer's inputs are a program's, and stay as they are.
+    inputs = [stage for stage in stages if stage.is_given and stage.axes and key.problem.is_exact]
+    return Steps(
+        tuple(stage.name for stage in stages if stage.is_rounded),
+        tuple(stage.name for stage in inputs),
+        tuple(dict.fromkeys(stage.part_by_hand for stage in stages if stage.by_hand)),
+    )
 
 
 def _numbers_in_a_pass(key: Key, name: str) -> int:

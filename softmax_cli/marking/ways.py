@@ -13,7 +13,7 @@ from softmax_cli.ops.dense import EACH_PRODUCT
 
 
 class Steps(NamedTuple):
-    """The names of all that people may round in a problem."""
+    """The names of all that people may round on the way to a stage."""
 
     stages: tuple[str, ...]
     inputs: tuple[str, ...]

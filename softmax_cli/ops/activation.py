@@ -7,6 +7,7 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Activation
 from softmax_cli.core.stage import Mistake, Stage, Topic
 from softmax_cli.maths.formula import Formula, exp, maximum, step, tanh
+from softmax_cli.maths.printing import as_symbol
 from softmax_cli.maths.variable import Symbol, letter
 from softmax_cli.ops.gradient import and_flipped, gradient
 
@@ -107,4 +108,13 @@ def _slope(net: Graph, z: Stage, h: Stage, function: Function) -> Stage:
         careful=in_z,
         forms=[usual, in_z] if in_z else [usual],
     )
+    if in_z:
+        done = f"{z.symbol.plain} and {h.symbol.plain} are mixed up in the slope"
+        instead = (
+            f"The slope is {as_symbol(usual).plain}, where {h.symbol.plain} is the activation."
+        )
+        slope.mistakes = [
+            Mistake("slope_at_wrong_value", function.slope(z["nj"], in_place_of_h), done, instead)
+            for in_place_of_h in (z["nj"], function.value(h["nj"]))
+        ]
     return net.add(slope)

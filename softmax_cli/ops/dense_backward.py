@@ -90,6 +90,13 @@ def _of_the_inputs(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
     def mistakes() -> Iterator[Mistake]:
         if W.shape[0] == W.shape[1] == x.shape[1]:
             yield transposed(net, W, total("j", through(W["ji"])))
+        if "rate" in net and net.problem.is_exact:
+            yield Mistake(
+                "updated_too_early",
+                total("j", through(W["ij"] - net["rate"][""] * net[f"grad_{W.name}"]["ij"])),
+                f"the way back goes through the new {W.symbol.plain}",
+                "Work out every gradient first, and only then take the step.",
+            )
 
     stage.mistakes = and_flipped(stage, mistakes())
     return stage

@@ -11,6 +11,7 @@ from softmax_cli.core.view import View
 from softmax_cli.document import Block, Words
 from softmax_cli.maths.formula import Function
 from softmax_cli.maths.variable import Symbol, letter
+from softmax_cli.ops.loss import averaged_twice
 
 _STEP = Topic(
     "The step",
@@ -20,32 +21,28 @@ _STEP = Topic(
         r"\text{new} = \text{old} - \text{rate} \times \text{gradient}",
     ),
 )
+_SUBTRACT = "Subtract the learning rate times the gradient."
 _AFTER = " after the step"
 # After the step, only these can be asked for.
 _RESULTS = ("logits", "probabilities", "loss")
 
 
 def learning_rate(net: Graph) -> None:
-    rate = net.add(
-        given(
-            "rate", net.problem.arrays["learning_rate"], symbol=letter("rate"), noun="learning rate"
-        )
-    )
+    size = net.problem.arrays["learning_rate"]
+    rate = net.add(given("rate", size, symbol=letter("rate"), noun="learning rate"))
+    rate.mistakes = _rate_mistakes(net, rate)
     net.conventions["rate"] = "Take one step of gradient descent."
-    rate.mistakes = [
-        Mistake(
-            "update_sign",
-            -rate[""],
-            "the step goes uphill",
-            "Subtract the learning rate times the gradient.",
-        ),
-        Mistake(
-            "rate_omitted",
-            Function(np.sign)(rate[""]),
-            "the learning rate is left out",
-            "Multiply the gradient by it before you subtract.",
-        ),
-    ]
+
+
+def _rate_mistakes(net: Graph, rate: Stage) -> Iterator[Mistake]:
+    yield Mistake("update_sign", -rate[""], "the step goes uphill", _SUBTRACT)
+    yield Mistake(
+        "rate_omitted",
+        Function(np.sign)(rate[""]),
+        "the learning rate is left out",
+        "Multiply the gradient by it before you subtract.",
+    )
+    yield from averaged_twice(net, rate)
 
 
 def update(net: Graph, old: Stage) -> Stage:
@@ -58,6 +55,9 @@ def update(net: Graph, old: Stage) -> Stage:
         noun=f"the new {old.symbol.plain}",
         topic=_STEP,
         is_transposed=old.is_transposed,
+        mistakes=[
+            Mistake("update_omitted", old[at], f"{old.symbol.plain} is left as it was", _SUBTRACT)
+        ],
     )
     return net.add(new)
 

@@ -37,6 +37,8 @@ def jacobian(net: Graph, shares: Distribution) -> Stage:
         stage.forms = [*stage.forms, stage.careful]
 
     def mistakes() -> Iterator[Mistake]:
+        done, instead = "only the diagonal is worked", "Every other entry is -p[i] × p[j]."
+        yield Mistake("diagonal_only", stage["ij"] * same, done, instead)
         if "temperature" in net:
             yield temperature_ignored(stage["ij"] * net["temperature"][""])
 

@@ -34,6 +34,8 @@ def temperature_mistakes(T: Stage) -> Iterator[Mistake]:
         "the logits are multiplied by the temperature",
         "Divide by it.",
     )
+    done = "the logits are divided by the temperature twice"
+    yield Mistake("temperature_twice", T[""] * T[""], done, "Divide once.")
 
 
 def temperature_ignored(formula: Formula) -> Mistake:

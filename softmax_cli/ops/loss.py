@@ -159,6 +159,7 @@ def _error_mistakes(net: Graph, g: Stage, p: Stage, y: Stage) -> Iterator[Mistak
         "p - y is multiplied by p(1 - p)",
         "p - y already has the softmax's derivative in it.",
     )
+    yield from averaged_twice(net, g)
     yield guess(number(0))
 
 
@@ -166,8 +167,18 @@ def averaging_mistakes(net: Graph, stage: Stage) -> Iterator[Mistake]:
     """For a gradient that adds up the samples' shares."""
     samples, right = net.result.shape[0], stage[stage.letters]
     if samples > 1:
-        yield _other_reduction(
-            net, right * samples if net.problem.reduction == "mean" else right / samples
+        is_mean = net.problem.reduction == "mean"
+        yield _other_reduction(net, right * samples if is_mean else right / samples)
+    yield from averaged_twice(net, stage)
+
+
+def averaged_twice(net: Graph, stage: Stage) -> Iterator[Mistake]:
+    if net.result.has_rows and net.problem.reduction == "mean":
+        yield Mistake(
+            "averaged_twice",
+            stage[stage.letters] / net.result.shape[0],
+            "the gradient is divided by the number of samples twice",
+            "The gradient of the logits already has the mean's 1/N in it.",
         )
 
 

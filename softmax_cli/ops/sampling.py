@@ -35,6 +35,11 @@ def sampling(net: Graph, p: Stage) -> Stage:
         return row_by_row(lambda shares: _kept(problem, shares, ties, change), p["nj"])
 
     kept = Stage("kept", "nj", cut(), symbol=letter("kept"), standing="hidden", picked_from=p)
+    instead = "Top-k keeps k classes, and top-p keeps the one that reaches p too."
+    kept.mistakes = [
+        Mistake("cut_too_early", cut(change=-1), "one class too few is kept", instead),
+        Mistake("cut_too_late", cut(change=1), "one class too many is kept", instead),
+    ]
     net.add(kept)
     whole = net.add(
         Stage(
@@ -87,9 +92,8 @@ def _kept(problem: Problem, p: Array, ties: Array | None = None, change: int = 0
         counts = (_descending(left).cumsum(axis=-1) - goal >= 0).argmax(axis=-1, keepdims=True) + 1
     if ties is not None:
         return np.asarray(p * (_down_to(p * (1 + _FLOAT_SLACK * ties), counts) > 0))
-    return _down_to(p, counts + change)
-
-
+    # A mistake that gives negative shares has no cut, and so cannot explain one.
+    return np.where((p < 0).any(axis=-1, keepdims=True), np.nan, _down_to(p, counts + change))
 def _descending(p: Array) -> Array:
     return np.sort(p, axis=-1)[..., ::-1]
 
