@@ -14,7 +14,7 @@ from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, calculating, floats
 from softmax_cli.maths.figures import Figure, Notation, is_long
 from softmax_cli.maths.variable import Axis
-from softmax_cli.text import counted
+from softmax_cli.text import counted, plural
 
 DEFAULT_TOP = 10
 # How many of a long run of units, weights or samples are shown.
@@ -96,14 +96,16 @@ class View:
         if not stage.axes:
             return Matrix(stage.symbol, caption, [[self.figure(stage)]])
         rows = [[self.figure(stage, *row, column) for column in columns] for row in product(*front)]
-        is_transposed = stage.is_transposed and len(stage.axes) == 2
+        is_transposed = stage.is_transposed and len(stage.in_view(stage.axes)) == 2
         return Matrix(
             stage.symbol, caption, list(zip(*rows, strict=True)) if is_transposed else rows
         )
 
     def which_rows(self) -> str:
         shown, rows = self.along(self.rows), counted(self.rows.size, self.rows.noun)
-        return f"{len(shown.shown)} of {rows}" if shown.others else f"all {rows}"
+        if shown.others:
+            return f"{len(shown.shown)} of {rows}"
+        return f"both {plural(self.rows.noun)}" if self.rows.size == 2 else f"all {rows}"
 
     def _likeliest(self, top: int | None) -> Split:
         """All classes in their order, or the likeliest and then the target."""

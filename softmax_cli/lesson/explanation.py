@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from softmax_cli import limits
 from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Stage
 from softmax_cli.core.view import View
-from softmax_cli.document import Block, Document, Lines, Matrix, Section, Words, aside
+from softmax_cli.document import Block, Document, Lines, Section, Table, aside
 from softmax_cli.lesson.inputs import heading, inputs, what_is_shown
-from softmax_cli.lesson.sections import entry_symbol, sections
+from softmax_cli.lesson.sections import sections
 from softmax_cli.lesson.selection import with_their_sources
-from softmax_cli.text import in_points, listed
+from softmax_cli.text import listed, points
+
+_BELOW = "below"
 
 
 def explanation(
@@ -40,11 +44,7 @@ def explanation(
     opening = inputs(view, shown)
     if any(each.is_whole for each in shown.values()):
         opening = opening._replace(blocks=[*opening.blocks, *what_is_shown(view)])
-    answers = (
-        [Section("Answers", [block for part in ask for block in _answer(view, part)])]
-        if ask
-        else []
-    )
+    answers = [Section("Answers", list(_answers(view)))] if ask else []
     return [*heading(solution.problem), opening, *numbered, *answers]
 
 
@@ -72,16 +72,25 @@ def _with_the_note_on_digits(view: View, worked: list[Section]) -> list[Section]
     return worked
 
 
-def _answer(view: View, part: Part) -> Iterator[Block]:
+def _answers(view: View) -> Iterator[Block]:
+    """A list of them all, and then those that are matrices."""
+    ask, graph = view.problem.ask, view.graph
+    rows = [(part.name, _value(view, part), points(worth)) for part, worth in ask.items()]
+    yield Table(["answer", "value", "points"], rows)
+    for part, (_, value, _) in zip(ask, rows, strict=True):
+        if value == _BELOW:
+            stage = graph[part.stage]
+            yield view.matrix(stage, part.name, [range(size) for size in stage.shape])
+
+
+def _value(view: View, part: Part) -> str:
     stage = view.graph[part.stage]
-    caption = f"{part.name}, {in_points(view.problem.ask[part])}"
+    if part.place is None and max(stage.shape, default=1) > limits.FEW_CLASSES:
+        return "too large to show"
+    places = list(np.ndindex(stage.shape)) if part.place is None else [part.place]
     if stage.picks_among:
-        rows = part.place or view.along(view.rows).shown
-        ties = (listed([*map(view.columns.in_words, view.solution.winners(n))], "or") for n in rows)
-        yield Words(f"{caption}: {', '.join(ties)}")
-    elif part.place is not None:
-        yield Matrix(entry_symbol(stage, part.place), caption, [[view.figure(stage, *part.place)]])
-    elif max(stage.shape, default=1) > limits.FEW_CLASSES:
-        yield Matrix(stage.symbol, f"{caption} (too large to show)", [])
-    else:
-        yield view.matrix(stage, caption, [range(size) for size in stage.shape])
+        winners = (view.solution.winners(row) for (row,) in places)
+        return ", ".join(listed([*map(view.columns.in_words, each)], "or") for each in winners)
+    if part.place is None and len(stage.in_view(stage.axes)) > 1:
+        return _BELOW if len(stage.in_view(stage.axes)) == 2 else "a matrix for each sample"
+    return ", ".join(view.figure(stage, *place).text for place in places)

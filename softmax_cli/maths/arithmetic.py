@@ -80,6 +80,8 @@ def _is_exactly(value: Decimal | int, whole: int) -> bool:
 def quotient(top: Decimal, bottom: Decimal) -> Decimal:
     if _is_exactly(top, 0):
         return Decimal(0)
+    if top == bottom and top.is_normal(EXACT):
+        return Decimal(1)
     if not isinstance(top, Inexact) and not isinstance(bottom, Inexact):
         context = EXACT.copy()
         context.clear_flags()

@@ -13,13 +13,13 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Phase, Stage, given
 from softmax_cli.maths.formula import exp, largest, maximum
 from softmax_cli.maths.variable import Axis, letter
-from softmax_cli.ops import descent, logits
+from softmax_cli.ops import descent, logits, measures
 from softmax_cli.ops.activation import activation
 from softmax_cli.ops.dense import Layer, layer_in_one, layer_in_steps
 from softmax_cli.ops.dense_backward import back_through_layer
 from softmax_cli.ops.jacobian import jacobian
 from softmax_cli.ops.logarithm import UNITS, log_probabilities, nats_in_a_unit
-from softmax_cli.ops.loss import Outputs, cross_entropy, target
+from softmax_cli.ops.loss import Outputs, cross_entropy, is_hard, target
 from softmax_cli.ops.prediction import prediction
 from softmax_cli.ops.sampling import sampling
 from softmax_cli.ops.softmax import Distribution, softmax
@@ -37,11 +37,18 @@ def build(problem: Problem, *, shifts: bool) -> Graph:
     if problem.top_k or "top_p" in problem.arrays:
         sampling(net, net.result)
     nats_in_a_unit(net)
+    measures.entropy(net, outputs)
 
     net.phase = "loss"
     y = target(net) if "target" in problem.arrays else None
     loss = y and cross_entropy(net, outputs, y)
+    if y and loss:
+        measures.kl_divergence(net, outputs, y)
+        measures.perplexity(net, loss)
+    if y and outputs.z and is_hard(y):
+        measures.hinge_loss(net, outputs.z, y)
     if net.result.shape[0] == 1 and net.result.shape[1] <= limits.JACOBIAN_CLASSES:
+        measures.ratios(net, outputs)
         jacobian(net, outputs.shares)
     if y and loss:
         net.phase = "gradients"
@@ -215,6 +222,8 @@ def _lacks(problem: Problem, whole: Problem) -> Iterator[tuple[str, str, Problem
     ):
         if key not in has:
             yield need, f"Add one, as in {flag}", without(key)
+    soft = {**whole.arrays, "target": whole.arrays["target"] / 2}
+    yield "a target of one class", "Give a label or an index", replace(whole, arrays=soft)
     yield "top-k or top-p", "Add one, as in --top-k 2", replace(whole, top_k=None)
     no_bias = "A bias that is left out, or is among the weights, has no such stage"
     yield "a bias of its own", no_bias, without("b1", "b2")

@@ -235,10 +235,10 @@ def _loss_mistakes(net: Graph, loss: Stage, outputs: Outputs, target: Stage) -> 
     def from_terms(terms: Formula) -> Formula:
         return -total("j", terms) / net["nats"][""]
 
-    swapped = [p * ln(softmax_of(y)), p * ln(maximum(y, KERAS_FLOOR))]
+    turned = [p * ln(softmax_of(y)), p * ln(maximum(y, KERAS_FLOOR))]
     if outputs.z:
         yield _without_softmax(from_terms(weigh(y, ln(outputs.z["nj"]))))
-        swapped.append(outputs.z["nj"] * ln(softmax_of(y)))
+        turned.append(outputs.z["nj"] * ln(softmax_of(y)))
     for terms in (y * p, y * (p - 1)):
         instead = "The loss is -log p, of the target's probability p."
         yield Mistake("log_omitted", from_terms(terms), "the logarithm is left out", instead)
@@ -256,22 +256,25 @@ def _loss_mistakes(net: Graph, loss: Stage, outputs: Outputs, target: Stage) -> 
         "-log p is added up over every class",
         "Only the target's probability counts.",
     )
-    for terms in swapped:
-        yield Mistake(
-            "arguments_swapped",
-            from_terms(terms),
-            "the target and the prediction change places",
-            "Take the logarithm of the probabilities, and weigh it by the target.",
-        )
+    yield from (swapped(from_terms(terms)) for terms in turned)
     yield Mistake(
         "loss_over_classes",
         loss["n"] / classes,
         "the loss is divided by the number of classes",
         "A mean is over samples, never classes.",
     )
-    yield Mistake(
-        "loss_sign",
-        -loss["n"],
-        "the minus sign of the loss is left out",
-        "The loss is -log p, which is never negative.",
+    yield minus_left_out(loss)
+
+
+def minus_left_out(stage: Stage) -> Mistake:
+    done = f"the minus sign of {stage.noun} is left out"
+    return Mistake("loss_sign", -stage["n"], done, "It is made of -log p, which is never negative.")
+
+
+def swapped(formula: Formula) -> Mistake:
+    return Mistake(
+        "arguments_swapped",
+        formula,
+        "the target and the prediction change places",
+        "Take the logarithm of the probabilities, and weigh it by the target.",
     )

@@ -94,6 +94,8 @@ def _kept(problem: Problem, p: Array, ties: Array | None = None, change: int = 0
         return np.asarray(p * (_down_to(p * (1 + _FLOAT_SLACK * ties), counts) > 0))
     # A mistake that gives negative shares has no cut, and so cannot explain one.
     return np.where((p < 0).any(axis=-1, keepdims=True), np.nan, _down_to(p, counts + change))
+
+
 def _descending(p: Array) -> Array:
     return np.sort(p, axis=-1)[..., ::-1]
 
