@@ -27,6 +27,11 @@ def large_layer(folder, rng):
     np.save(folder / "bias.npy", rng.standard_normal(50_257, np.float32))
 
 
+def attention(folder, rng):
+    for name in "qkv":
+        np.save(folder / f"{name}.npy", rng.standard_normal((1024, 64), np.float32))
+
+
 def sheets(folder, rng):
     """Half the students are right, a third make a known mistake, and the rest slip or guess."""
     problem, stages = json.loads(SAMPLE.read_text()), ["logits", "exp", "probabilities"]

@@ -99,8 +99,16 @@ def large_layer(folder):
     print(f"largest difference in a probability: {gap:.0e} (target 1e-9)")
 
 
+def attention(folder):
+    write_inputs("attention", folder)
+    q, k, v = (folder / f"{name}.npy" for name in "qkv")
+    ours = [CLI, "explain", "--q", q, "--k", k, "--v", v, "--mask", "causal"]
+    peer = [PYTHON, HERE / "peers" / "attention.py", q, k, v]
+    compare("explain of 1,024 tokens × 64 / SciPy script", ours, peer, 1, 10)
+
+
 if __name__ == "__main__":
-    for benchmark in (startup, batch, grade, reading, large_layer):
+    for benchmark in (startup, batch, grade, reading, large_layer, attention):
         if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as scratch:
                 benchmark(Path(scratch))

@@ -10,6 +10,8 @@ EXPONENT_DIGITS = 9
 DIGITS = 50
 # The Jacobian has the square of this many entries.
 JACOBIAN_CLASSES = 1000
+# No matrix of attention may have more entries than the scores of this many tokens.
+ATTENTION_TOKENS = 2048
 # Tables of more classes than this take long to draw, and nobody reads them.
 SHOWN_CLASSES = 1000
 

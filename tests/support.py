@@ -10,6 +10,7 @@ from scipy.special import expit, softmax
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "samples" / "sample.json"
 PROBLEM = json.loads(SAMPLE.read_text())
+ATTENTION = json.loads((ROOT / "samples" / "attention.json").read_text())
 
 mpmath.mp.dps = 120
 
@@ -66,6 +67,35 @@ def random_network(seed):
         problem[f"W{number}"] = (weights.T if layout == "CxH" else weights).tolist()
         if not folded and pick(True, True, False):
             problem[f"b{number}"] = numbers(outs).tolist()
+    return problem
+
+
+def random_attention(seed):
+    """From Q and K, from projections or from scores, with any scale and mask."""
+    rng = np.random.default_rng(seed)
+
+    def numbers(*shape):
+        return rng.normal(0, 1, shape).round(1 + seed % 2)
+
+    start, (keys, width, values) = seed % 3, rng.integers(2, 5, 3)
+    queries = keys if start == 1 else rng.choice([1, 2, keys])
+    problem = {"V": numbers(keys, values)}
+    if start == 0:
+        problem |= {"Q": numbers(queries, width), "K": numbers(keys, width)}
+    elif start == 1:
+        problem = {"WQ": numbers(3, width), "WK": numbers(3, width), "WV": numbers(3, values)}
+        if rng.random() < 0.5:
+            problem = {name: W.T for name, W in problem.items()} | {"layout": np.str_("CxH")}
+        problem["x"] = numbers(keys, 3)
+    else:
+        problem["scores"] = numbers(queries, keys)
+    problem = {name: each.tolist() for name, each in problem.items()}
+    if rng.random() < 0.4:
+        problem["divide_by"] = int(rng.choice([1, 2, 8]))
+    if queries == keys and rng.random() < 0.5:
+        problem["mask"] = "causal"
+    elif rng.random() < 0.4:
+        problem["mask"] = [0.5, *[0] * (keys - 2), "-inf"]
     return problem
 
 

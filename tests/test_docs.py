@@ -65,6 +65,7 @@ def test_each_pasted_form_in_the_manual_is_read():
     [
         ("input.md", "| key", KEYS),
         ("explain.md", "| stage", stage_names("classifier")),
+        ("attention.md", "| stage", stage_names("attention")),
         ("marking.md", "| verdict", get_args(Verdict)),
     ],
 )

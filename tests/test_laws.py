@@ -5,13 +5,14 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
-from support import random_network
+from support import random_attention, random_network
 
 import softmax_cli
 
 # These may pass under another shift, or are no figures.
 NOT_PROBED = {"shifted", "exp", "sum", "prediction", "layout", "products", "labels", "label"}
 SEEDS = [(random_network, seed) for seed in range(24)]
+SEEDS += [(random_attention, seed) for seed in range(12)]
 
 
 def typed(values, digits):
@@ -27,7 +28,7 @@ def drawn(draw, seed):
     """A problem, its true stages, some stages to probe, and a number of decimals."""
     rng, problem = np.random.default_rng(seed), draw(seed)
     worked = softmax_cli.explain(**problem).to_dict()
-    truth = {k: np.array(v, float) for k, v in worked.items() if k not in NOT_PROBED}
+    truth = {k: np.array(v).astype(float) for k, v in worked.items() if k not in NOT_PROBED}
     truth = {name: values for name, values in truth.items() if np.isfinite(values).all()}
     return rng, problem, truth, rng.permutation(list(truth))[:3].tolist(), int(rng.integers(2, 5))
 

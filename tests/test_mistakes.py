@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 from scipy.special import expit, log_softmax, softmax
-from support import PROBLEM, ROOT, SAMPLE, ids, verdicts
+from support import ATTENTION, PROBLEM, ROOT, SAMPLE, ids, verdicts
 
 import softmax_cli
 
@@ -114,6 +114,28 @@ def test_each_mistake_is_named(check, case):
     assert ids(check(f"{stage}={np.round(values, 4).tolist()}", flags=flags))[:1] == [name]
 
 
+Q, K, V = (np.array(ATTENTION[name]) for name in "QKV")
+S, OPEN = Q @ K.T / np.sqrt(2), np.tri(3)
+IN_ATTENTION = {
+    "scale_omitted": ("output", softmax(np.where(OPEN, Q @ K.T, -np.inf), axis=1) @ V),
+    "scale_not_rooted": ("scaled", Q @ K.T / 2),
+    "mask_omitted": ("attention", softmax(S, axis=1)),
+    "mask_after_softmax": ("output", softmax(S, axis=1) * OPEN @ V),
+    "mask_as_zero": ("attention", softmax(S * OPEN, axis=1)),
+    "wrong_axis": ("attention", softmax(np.where(OPEN, S, -np.inf), axis=0)),
+    "arguments_swapped": ("scores", K @ Q.T),
+    "sign_slip": ("scores", Q @ K.T + [[0, 1, 0], [0, 0, 0], [0, 0, 0]]),
+}
+
+
+@pytest.mark.parametrize("name", IN_ATTENTION)
+def test_each_mistake_in_attention_is_named(name):
+    stage, values = IN_ATTENTION[name]
+    result = softmax_cli.check({stage: str(values.round(4))}, **ATTENTION)
+    assert ids(result.to_dict())[:1] == [name]
+    assert not re.search("class|logit|predict", str(result))
+
+
 def test_the_source_the_docs_and_these_tests_have_the_same_mistakes():
     source = "".join(path.read_text("utf-8") for path in ROOT.glob("softmax_cli/[om]*/*.py"))
     made = re.findall(
@@ -122,7 +144,7 @@ def test_the_source_the_docs_and_these_tests_have_the_same_mistakes():
     known = set(made) - {"guess", "tie", "bias"}
     table = (ROOT / "docs" / "marking.md").read_text("utf-8").split("| id |")[1].split("\n\n")[0]
     documented = re.findall(r"`(\w+)`", "".join(re.findall(r"(?m)^\|(.*?)\|", table)))
-    assert known == MISTAKES.keys() == set(documented)
+    assert known == MISTAKES.keys() | IN_ATTENTION.keys() == set(documented)
 
 
 def test_two_mistakes_that_fit_only_together(check):

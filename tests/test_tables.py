@@ -9,7 +9,7 @@ from decimal import Decimal
 import mpmath
 import numpy as np
 import pytest
-from support import SAMPLE, oracle, random_network, random_problem
+from support import SAMPLE, oracle, random_attention, random_network, random_problem
 
 NUMBER = r"\d+\.?\d*(?:e-?\d+)?"
 OPERATIONS = {
@@ -110,6 +110,15 @@ def test_every_line_of_a_network_is_true(cli, seed):
     options += ["--sample", 0, "--jacobian"] if seed % 3 == 0 else []
     for more, check in (([], assert_true), (["--round-steps"], assert_redoable)):
         check(cli("explain", *options, *more, stdin=json.dumps(problem), columns=999).out)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_every_line_of_attention_is_true(cli, seed):
+    problem = json.dumps(random_attention(seed))
+    for more, check in (([], assert_true), (["--round-steps"], assert_redoable)):
+        output = cli("explain", *more, stdin=problem, columns=999).out
+        check(re.sub("(?m)^.*inf.*$", "", output))
+        assert not re.search("class|logit|predict|sample", output)
 
 
 @pytest.mark.parametrize("seed", range(12))

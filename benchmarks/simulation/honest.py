@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .working import MAX_SHIFT, NO_SHIFT, WRITTEN, Working, unrounded
+from .working import ATTENTION, MAX_SHIFT, NO_SHIFT, WRITTEN, Working, unrounded
 
 
 def near(value, places, carry=0.5):
@@ -54,7 +54,8 @@ def ways(rng, digits):
     cutting = replace(exact, text=lambda _, v: decimals(cut(v, digits), digits))
     either = rng.choice([exact, stepwise])
 
-    mixed = {line: rng.randint(2, 4) for line in WRITTEN} | {"probabilities": digits}
+    mixed = {line: rng.randint(2, 4) for line in WRITTEN | ATTENTION}
+    mixed |= {"probabilities": digits, "attention": digits}
     # These lines may only copy another, and a copy keeps its digits.
     mixed |= {"losses": mixed["loss"], "activated": mixed["hidden"], "scaled": mixed["logits"]}
     mixed |= {f"new_{line}": mixed[line] for line in ("logits", "probabilities", "loss")}

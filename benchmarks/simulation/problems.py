@@ -69,6 +69,15 @@ def two_layers(rng, classes):
     return problem if fits_on_paper(problem) else two_layers(rng, classes)
 
 
+def attention(rng, keys):
+    """One query or several, and sometimes a causal mask."""
+    width, places, queries = rng.randint(2, 4), rng.choice([0, 1, 1, 2]), rng.choice([1, keys])
+    shapes = {"Q": (queries, width), "K": (keys, width), "V": (keys, rng.randint(2, 3))}
+    problem = {name: numbers(rng, shape, -1, 2, places) for name, shape in shapes.items()}
+    problem |= {"mask": "causal"} if queries > 1 and rng.random() < 0.5 else {}
+    return problem if fits_on_paper(problem) else attention(rng, keys)
+
+
 def fits_on_paper(problem):
     exponents = Working(problem).scaled
     return np.abs(exponents[np.isfinite(exponents)]).max() <= LARGEST_EXPONENT
@@ -76,6 +85,9 @@ def fits_on_paper(problem):
 
 def questions(problem):
     """The sets of stages that may be asked for, each with a weight for how often it is."""
+    if "Q" in problem:
+        main = ("scores", *([] if "mask" in problem else ["scaled"]), "attention", "output")
+        return {(stage,): 1 for stage in main} | {("attention",): 4, ("output",): 4, main: 3}
     main, rare = ["exp", "sum", "probabilities", "loss", "grad_logits"], ["shifted"]
     if "temperature" in problem:
         main = ["scaled", *main]

@@ -14,6 +14,7 @@ GROUPS = {
     "one layer": (problems.one_layer, 1),
     "two layers": (problems.two_layers, 3),
     "a batch": (problems.batch, 3),
+    "attention": (problems.attention, 3),
 }
 STUDENTS_PER_PROBLEM = {"honest": 5, "known": 3, "pair": 2, "slip": 3, "guess": 1, "unknown": 1}
 CLASS_SHARES = {"honest": 6, "known": 4, "slip": 1.5, "guess": 0.5}
@@ -124,7 +125,7 @@ def would_answer(stages, habit, errors):
     if "sum" in stages and habit.shift not in (NO_SHIFT, MAX_SHIFT):
         return "exp" in stages or "shifted" in stages
     if "classes_reordered" in errors:
-        return "probabilities" in stages
+        return "probabilities" in stages or "attention" in stages
     if "rounded_too_early" in errors:
         return errors["rounded_too_early"].keys().isdisjoint(stages)
     return True

@@ -71,8 +71,18 @@ WRITTEN = {
     "new_probabilities": lambda w: w.updated.probabilities,
     "new_loss": lambda w: w.updated.loss,
 }
+# In attention, the logits are the scaled scores with their mask.
+ATTENTION = {
+    "scores": lambda w: np.atleast_2d(w.Q) @ w.K.T,
+    "root": lambda w: np.sqrt(w.K.shape[1]),
+    "logits": lambda w: w.scores / w.root + w.added,
+    "attention": lambda w: w.probabilities,
+    "output": lambda w: w.probabilities @ w.V,
+}
+UNWRITTEN["added"] = lambda w: (
+    np.triu(np.full_like(w.scores, -np.inf), 1) if "mask" in w.problem else 0
+)
 LINES = UNWRITTEN | WRITTEN
-
 MAX_SHIFT = {"shift": lambda w, _: w.scaled.max(axis=1, keepdims=True)}
 NO_SHIFT = {"shift": lambda w, _: 0}
 
@@ -94,13 +104,14 @@ class Working:
 
     def __getattr__(self, line):
         given = line in self.problem
-        value = np.array(self.problem[line], float) if given else LINES[line](self)
+        lines = LINES | ATTENTION if "Q" in self.problem else LINES
+        value = np.array(self.problem[line], float) if given else lines[line](self)
         if line in ("x", "hidden", "logits"):
             value = np.atleast_2d(value)
         for change in self.changes:
             if line in change:
                 value = change[line](self, value)
-        if line in WRITTEN and not given:
+        if line not in UNWRITTEN and not given:
             value = self.write(line, value)
         setattr(self, line, value)
         return value

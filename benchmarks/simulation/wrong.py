@@ -31,9 +31,29 @@ def any_entry(rng, values):
 
 def known(rng, problem):
     """The catalogue by id, in the order of the working. Some change nothing in a given problem."""
+    if "Q" in problem:
+        of_the_softmax = softmax_mistakes(rng, problem)
+        del of_the_softmax["relu_on_logits"]
+        return attention_mistakes(problem) | of_the_softmax
     return (
         layer_mistakes(rng, problem) | softmax_mistakes(rng, problem) | later_mistakes(rng, problem)
     )
+
+
+def attention_mistakes(problem):
+    def masked_late(w, _):
+        return softmax(w.scores / w.root) * np.exp(w.added)
+
+    mistakes = {
+        "scale_omitted": {"root": lambda *_: 1},
+        "scale_not_rooted": {"root": lambda _, root: root**2},
+        "mask_omitted": {"added": lambda *_: 0},
+    }
+    if "mask" in problem:
+        mistakes["mask_after_softmax"] = {"probabilities": masked_late}
+    if len(problem["Q"]) > 1:
+        mistakes["arguments_swapped"] = {"scores": lambda _, scores: scores.T}
+    return mistakes
 
 
 def layer_mistakes(rng, problem):

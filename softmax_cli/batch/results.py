@@ -19,9 +19,9 @@ from softmax_cli.maths.arithmetic import Array, floats
 from softmax_cli.networks import graph_of
 from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading.classes import Classes
+from softmax_cli.reading.classifier import read_layers
 from softmax_cli.reading.fields import Fields
 from softmax_cli.reading.names import KnownNames
-from softmax_cli.reading.problem import read_layers
 from softmax_cli.reading.text.json_text import parse_json
 from softmax_cli.reading.usable import refuse_unusable
 from softmax_cli.render.data import strict
@@ -165,7 +165,7 @@ class Results:
     def _fault(self, inputs: Array, stage: str) -> str:
         try:
             with about(self.wanted.name):
-                refuse_unusable(inputs, masks=self.wanted.name == "logits")
+                refuse_unusable(inputs, masks=self.wanted.masks)
         except InputError as error:
             return str(error)
         return str(too_large(stage))

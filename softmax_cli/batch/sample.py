@@ -42,6 +42,10 @@ class Wanted(NamedTuple):
     # Raises an error if a row's own settings, given as JSON, would change its result.
     refuse_settings: Callable[[tuple[tuple[str, str], ...]], None]
 
+    @property
+    def masks(self) -> str:
+        return self.noun if self.name == "logits" else ""
+
 
 class Arrival(NamedTuple):
     """The rows that are at hand, and the share of the input that is read, where that is known."""
@@ -62,5 +66,5 @@ def read_slowly(wanted: Wanted, value: Any) -> bytes:
         row = wanted.known.line_up(
             settle_one(read_array(value), Reading.as_one_row), "", wanted.noun
         )
-        refuse_unusable(row, masks=wanted.name == "logits")
+        refuse_unusable(row, masks=wanted.masks)
         return floats(row).tobytes()

@@ -5,15 +5,15 @@ from functools import lru_cache
 
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
+from softmax_cli.reading.classifier import read_layers
 from softmax_cli.reading.fields import Fields, key_named, replaced
-from softmax_cli.reading.problem import read_layers
 from softmax_cli.reading.text.json_text import parse_json
 from softmax_cli.text import quoted
 
 # As a CSV's headings these are settings too, where `b` or `weights` may name an input.
 IN_ANY_ROW = ("temperature", "top_k", "top_p", "log_base")
 _OF_THE_LAYERS = ("W1", "b1", "W2", "W", "b2", "b", "activation", "layout", "bias_in_weights")
-SETTINGS = (*IN_ANY_ROW, *_OF_THE_LAYERS, "labels", "targets")
+SETTINGS = (*IN_ANY_ROW, *_OF_THE_LAYERS, "labels", "targets", "mask")
 
 
 def settings_check(

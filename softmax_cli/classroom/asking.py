@@ -7,6 +7,7 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Phase, Standing
 from softmax_cli.errors import InputError
+from softmax_cli.networks import refuse_without_a_loss
 
 PHASES: tuple[Phase, ...] = get_args(Phase)
 
@@ -23,8 +24,8 @@ def question_parts(graph: Graph, through: Phase | None) -> list[Part]:
 def _parts(graph: Graph, through: Phase | None, standings: Collection[Standing]) -> list[Part]:
     """Left to itself, it goes as far as explain would."""
     has_step = "rate" in graph
-    if through not in (None, "probabilities") and "target" not in graph:
-        raise InputError(f"--through {through} needs the true class. Add it, as in --target 0.")
+    if through not in (None, "probabilities"):
+        refuse_without_a_loss(graph, f"--through {through}")
     if through == "update" and not has_step:
         raise InputError("--through update needs a learning rate. Add one, as in --lr 0.1.")
     reached = PHASES[: PHASES.index(through or ("update" if has_step else "loss")) + 1]

@@ -14,6 +14,7 @@ from softmax_cli.cli.options import FLAG_OF, Flags, ProblemFile, takes_problem
 from softmax_cli.errors import InputError, about
 from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading import files
+from softmax_cli.reading.fields import ATTENTION_ARRAYS
 from softmax_cli.render.progress import progress_bar
 from softmax_cli.text import counted
 
@@ -30,6 +31,7 @@ _REFUSED = {
         "by_column",
     ),
     'takes each row\'s own "target", and gives each its own loss': ("targets", "reduction"),
+    "runs no attention": (*ATTENTION_ARRAYS, "divide_by", "mask"),
     "runs only the forward stages, in full precision": (
         "learning_rate",
         "digits",

@@ -70,6 +70,6 @@ def check(
         from softmax_cli.lesson.marked import marked
 
         out.write_document(marked(feedback, top))
-    for doubt in probably_meant(problem):
+    for doubt in probably_meant(key.graph):
         output.note(f"Note: {doubt}")
     return 0 if marking.passed else NOT_PASSED

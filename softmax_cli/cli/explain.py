@@ -58,6 +58,6 @@ def explain(
         from softmax_cli.lesson.explanation import explanation
 
         out.write_document(explanation(solution, top, on_screen=not out.is_page))
-    for doubt in probably_meant(problem, is_working_shown=out.format != "json"):
+    for doubt in probably_meant(solution.graph, is_working_shown=out.format != "json"):
         output.note(f"Note: {doubt}")
     return 0

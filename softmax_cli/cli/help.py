@@ -9,9 +9,10 @@ PROBLEM = "The problem"
 WHOLE = "A hidden layer, several samples, a step"
 CONVENTIONS = "Your course's conventions"
 SAMPLING = "A language model's sampling"
+ATTENTION = "Attention"
 QUESTION = "The question"
 OUTPUT = "Output"
-_ORDER = ("Arguments", OWN, PROBLEM, OUTPUT, WHOLE, CONVENTIONS, SAMPLING, QUESTION)
+_ORDER = ("Arguments", OWN, PROBLEM, OUTPUT, WHOLE, CONVENTIONS, SAMPLING, ATTENTION, QUESTION)
 
 
 class GroupedHelp(TyperCommand):

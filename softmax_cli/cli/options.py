@@ -14,7 +14,7 @@ from softmax_cli.cli import help
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
-from softmax_cli.reading.fields import ARRAYS, Fields, read_fields, replaced
+from softmax_cli.reading.fields import ARRAYS, ATTENTION_ARRAYS, Fields, read_fields, replaced
 from softmax_cli.reading.problem import read_problem
 
 Command: TypeAlias = Callable[..., int]
@@ -59,6 +59,17 @@ _FLAGS = {
         "top_k": ("--top-k", "K", "Keep the K likeliest classes, and renormalize."),
         "top_p": ("--top-p", "P", "Then keep the fewest whose share reaches P."),
     },
+    help.ATTENTION: {
+        "Q": ("--q", "ROWS", "The queries, a row for each token."),
+        "K": ("--k", "ROWS", "The keys."),
+        "V": ("--v", "ROWS", "The values."),
+        "WQ": ("--wq", "ROWS", "With --x, in place of --q: Q = x · WQ."),
+        "WK": ("--wk", "ROWS", "The same for K."),
+        "WV": ("--wv", "ROWS", "The same for V."),
+        "scores": ("--scores", "ROWS", "Start from the scores, in place of Q and K."),
+        "divide_by": ("--divide-by", "D", "Left out: √d, or 1 from scores."),
+        "mask": ("--mask", "ROWS", "causal, or numbers to add, with -inf to block."),
+    },
     help.QUESTION: {
         "digits": ("--digits", "N", "The decimals to show, or to mark to."),
         "tolerance": ("--tolerance", "D", "Pass what is within D of the true value."),
@@ -82,7 +93,7 @@ class Flags(NamedTuple):
 
     @property
     def has_numbers(self) -> bool:
-        return any(key in self.values for key in ARRAYS)
+        return any(key in self.values for key in (*ARRAYS, *ATTENTION_ARRAYS))
 
     def over(self, path: str | None) -> Fields:
         """The file's fields, with any that a flag replaces."""

@@ -56,6 +56,9 @@ def usual_places(view: View, stage: Stage, row: int | None = None) -> list[Place
     if _is_one_result_each(view, stage):
         return [(each,) for each in view.along(view.rows).shown]
     indexes = [[row] if axis.is_rows else view.along(axis).shown for axis in stage.axes]
+    if stage.axes[:1] == (view.columns,) != stage.axes[-1:]:
+        # It has a row for each token, and the query's own is enough.
+        return list(product([row], *indexes[1:]))
     if sum(not axis.is_rows for axis in stage.axes) < 2:
         return list(product(*indexes))
     places = sorted(product(*(each[:DEFAULT_TOP] for each in indexes)), key=stage.in_view)

@@ -9,6 +9,7 @@ import numpy as np
 
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.rounding import round_floats
+from softmax_cli.ops.attention import ROOT
 from softmax_cli.ops.dense import EACH_PRODUCT
 
 
@@ -84,11 +85,12 @@ def _with_either_shift(ways: Sequence[Way]) -> Ways:
 @lru_cache
 def on_paper(steps: Steps, decimals: int) -> Ways:
     """Rounding or cutting, at every step or at any one."""
-    stages, inputs, _ = steps
+    stages, inputs, parts = steps
     ways = [Way()]
     for cuts in (False, True):
         ways += [Way(dict.fromkeys(stages, decimals), cuts, keeps_tiny=True)]
         choices = [stages, (*stages, EACH_PRODUCT.plain), inputs, inputs + stages, *zip(stages)]
+        choices += [(ROOT.plain,), (*stages, ROOT.plain)] if ROOT.plain in parts else []
         ways += [Way(dict.fromkeys(names, decimals), cuts) for names in choices]
     return _with_either_shift(ways)
 

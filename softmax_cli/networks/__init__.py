@@ -4,9 +4,9 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Method, Solution
 from softmax_cli.errors import InputError
-from softmax_cli.networks import classifier
+from softmax_cli.networks import attention, classifier
 
-NETWORKS = {"classifier": classifier}
+NETWORKS = {"classifier": classifier, "attention": attention}
 
 
 def graph_of(problem: Problem, *, shifts: bool = True) -> Graph:
@@ -18,11 +18,18 @@ def solve(problem: Problem, method: Method | None = None) -> Solution:
     method = method or Method()
     graph = graph_of(problem, shifts=method.shift)
     wanted = [*method.also, *(part.stage for part in problem.ask)]
-    if method.gradients and "target" not in graph:
-        raise InputError("gradients need the true class. Add it, as in --target 0.")
+    if method.gradients:
+        refuse_without_a_loss(graph, "--gradients")
     for name in wanted:
         refuse_if_lacking(graph, name)
     return Solution(graph, method)
+
+
+def refuse_without_a_loss(graph: Graph, option: str) -> None:
+    if "loss" not in stage_names(graph.problem.network):
+        raise InputError(f"{option} does not apply: {graph.problem.network} runs forward only.")
+    if "loss" not in graph:
+        raise InputError(f"{option} needs the true class. Add it, as in --target 0.")
 
 
 def refuse_if_lacking(graph: Graph, name: str) -> None:

@@ -56,7 +56,10 @@ class AnswerReader:
         self._graph, self._problem = graph, graph.problem
         self.unnamed = "filtered" if "filtered" in graph else graph.result.name
         self._columns = graph.result.axes[1]
-        self._classes = Classes(self._columns.size, KnownNames(graph.problem.names))
+        self._classes = Classes(
+            self._columns.size,
+            KnownNames({**graph.problem.names, "class": self._columns.names or ()}),
+        )
 
     def split(self, text: str) -> Pairs:
         """Typed text as names and values: "p=0.7 0.3", "P(cat)=0.7, P(dog)=0.3" or "0.7 0.3"."""
@@ -150,8 +153,8 @@ class AnswerReader:
     def _classes_in(self, text: str, part: Part) -> tuple[list[int], list[str]]:
         """Only in an answer that has a number for each class, or is one."""
         stage, labels = self._graph[part.stage], self._columns.names or ()
-        nouns = [axis.noun for axis in stage.in_view(stage.axes)]
-        is_by_class = nouns == ["class"] or (stage.picks_among and not nouns)
+        axes = stage.in_view(stage.axes)
+        is_by_class = axes == (self._columns,) or (stage.picks_among and not axes)
         if not is_by_class or len(labels) > limits.SHOWN_CLASSES or not _LETTER.search(text):
             return [], [text]
         try:

@@ -4,21 +4,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from softmax_cli.core.problem import Problem
+from softmax_cli.core.graph import Graph
 from softmax_cli.maths.arithmetic import floats
 
 # Probabilities that were rounded to 2 decimals miss 1 by about this much.
 _NEARLY_ONE = 0.015
 
 
-def probably_meant(problem: Problem, *, is_working_shown: bool = False) -> Iterator[str]:
+def probably_meant(graph: Graph, *, is_working_shown: bool = False) -> Iterator[str]:
+    problem = graph.problem
     if not is_working_shown:
         yield from problem.left_out
-    last = next(
-        (problem.arrays[key] for key in ("W2", "logits", "probabilities") if key in problem.arrays),
-        None,
-    )
-    if last is not None and last.shape[1] == 1:
+    is_single = graph.result.shape[1] == 1
+    if is_single and problem.network == "attention":
+        yield "A single key always gets a weight of 1. Put ; between the tokens' rows."
+    elif is_single:
         yield (
             "With a single logit, softmax always gives 1. For a sigmoid's two classes, "
             'add a second logit of 0, as in --logits "2 0".'

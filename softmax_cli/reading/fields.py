@@ -22,11 +22,14 @@ _OTHER_SPELLINGS = {
     "learning_rate": ("lr",),
 }
 ARRAYS = ("x", "W1", "b1", "hidden", "W2", "W", "b2", "b", "logits", "probabilities")
+ATTENTION_ARRAYS = ("Q", "K", "V", "WQ", "WK", "WV", "scores")
+OF_ANY_QUESTION = ("title", "description", "digits", "tolerance", "carry_forward", "ask", "answers")
 KEYS = (
     *ARRAYS,
     *("activation", "layout", "bias_in_weights", "by_column", "labels", "temperature"),
     *("top_k", "top_p", "target", "targets", "reduction", "log_base", "learning_rate"),
-    *("title", "description", "digits", "tolerance", "carry_forward", "ask", "answers"),
+    *(*ATTENTION_ARRAYS, "divide_by", "mask"),
+    *OF_ANY_QUESTION,
 )
 SPELLINGS = {spelling: key for key in KEYS for spelling in (key, *_OTHER_SPELLINGS.get(key, ()))}
 _FOLDED = {folded(spelling): key for spelling, key in SPELLINGS.items()}
@@ -58,7 +61,9 @@ def read_fields(path: str) -> Fields:
                 f"a problem file is JSON. Give an array with its flag, as in --logits {path}."
             )
         text = files.read_text(path)
-        document = parse_json(text, long_lists=lambda key: key_named(key) in ARRAYS)
+        document = parse_json(
+            text, long_lists=lambda key: key_named(key) in (*ARRAYS, *ATTENTION_ARRAYS)
+        )
         if not isinstance(document, dict):
             raise InputError('a problem is a JSON object with keys, as in {"logits": [2, 1, 0]}.')
         return named_fields(document)

@@ -34,8 +34,13 @@ class Listed(NamedTuple):
     is_mapping: bool = False
 
 
+def read_tokens(value: Any) -> Names:
+    """A sentence may have the same word twice."""
+    return _by_index(read_names(value))
+
+
 def read_labels(value: Any) -> Names:
-    labels = _by_index(read_names(value))
+    labels = read_tokens(value)
     if len(labels) > limits.FEW_CLASSES:
         # A real vocabulary has repeats, and tokens that are all spaces.
         return labels

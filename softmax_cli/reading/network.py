@@ -9,6 +9,7 @@ from softmax_cli.core.problem import End, Layout
 from softmax_cli.errors import InputError, about
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.networks.classifier import STARTS
+from softmax_cli.reading.fitting import refuse_if_one_list
 from softmax_cli.reading.names import KnownNames, are_real, own_numbers
 from softmax_cli.reading.nested import shape_of
 from softmax_cli.reading.readings import Names, Reading
@@ -48,11 +49,8 @@ class Network(NamedTuple):
             if rows.array.shape[1] == 1 and self._inputs_taken() != 1:
                 rows = rows.turned()
             would_fit = self._inputs_taken() in (None, len(rows.array))
-            if reading.may_be_vector and would_fit and not is_one_picked:
-                raise InputError(
-                    f"its {len(rows.array):,} rows of 2 may be one list {reading.may_be_vector}. "
-                    "If they are samples, put them in brackets, as in [[2, 5], [1, 5]]."
-                )
+            if would_fit and not is_one_picked:
+                refuse_if_one_list(reading, "samples")
             if self.known.are_for(rows.rows, noun) and not self.known.are_for(rows.columns, noun):
                 raise InputError(f"{_CROSSED} {self._turn_samples()}")
             return self._lined_up(rows, "sample", noun)
@@ -154,12 +152,12 @@ class Network(NamedTuple):
             name = self._name(keys.weights)
             raise InputError(f"its length fits {name} only the other way round. {self._turn(keys)}")
         row = self._lined_up(bias.one_for_each(count, keys.outs), "", keys.outs)
-        refuse_unusable(row, masks=keys.outs == "class")
+        refuse_unusable(row, masks="class" if keys.outs == "class" else "")
         return row
 
     def _weights(self, keys: Keys, source: str, width: int | None) -> Array:
         given = self.readings[keys.weights]
-        refuse_unusable(given.as_rows().array, masks=False)
+        refuse_unusable(given.as_rows().array)
         weights = given.turned(self.layout == "CxH")
         rows = len(weights.array)
         # A flat list has no rows to go by: it is one output's weights, or one input's.

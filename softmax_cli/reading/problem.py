@@ -1,191 +1,20 @@
 """Fields to a Problem whose parts go together."""
 
 from dataclasses import replace
-from typing import Any
-
-import numpy as np
 
 from softmax_cli.core.problem import Problem
-from softmax_cli.errors import InputError, about, given_twice
-from softmax_cli.maths.arithmetic import Array
+from softmax_cli.errors import about
 from softmax_cli.networks import graph_of
-from softmax_cli.networks.classifier import STARTS
-from softmax_cli.reading.arrays import Wanted, read_array
-from softmax_cli.reading.classes import Classes
-from softmax_cli.reading.fields import ARRAYS, OWN_LETTERS, Fields, optional
-from softmax_cli.reading.labels import read_labels
-from softmax_cli.reading.names import KnownNames
-from softmax_cli.reading.network import Network
-from softmax_cli.reading.readings import Reading, settle
-from softmax_cli.reading.settings import read_numbers, read_settings
-from softmax_cli.reading.usable import refuse_improper, refuse_unusable
-from softmax_cli.text import counted, listed
-
-# For a key, the key that it needs, and what to do about it.
-_NEEDS = {
-    "W1": ("activation", "Add --activation relu, sigmoid, tanh or none: it is never guessed."),
-    "b1": ("W1", "Add --w1."),
-    "activation": ("W1", "Add --w1, or leave it out: softmax follows the last layer anyway."),
-    "bias_in_weights": ("W2", "Leave it out, or give a layer."),
-    "learning_rate": ("W2", "A step changes weights, so start from --x and --w."),
-}
+from softmax_cli.reading.attention import is_attention, read_attention
+from softmax_cli.reading.classifier import read_classifier
+from softmax_cli.reading.fields import Fields
 
 
 def read_problem(fields: Fields, sample: int | None = None) -> Problem:
-    fields, called = _under_proper_names(fields)
-    start = _the_one_start(fields, called)
-    if "learning_rate" in fields and not fields.keys() & {"target", "targets"}:
-        raise InputError("learning_rate needs the true class. Add it, as in --target 0.")
-    problem = _fitted(fields, called, start, sample)
-    inputs = problem.arrays[start]
-    weights = sum(problem.arrays[key].size for key in ("W1", "W2") if key in problem.arrays)
-    problem = problem.to_be_worked(len(inputs) * (weights or inputs.shape[1]))
+    problem = (read_attention if is_attention(fields) else read_classifier)(fields, sample)
     if "ask" not in fields:
         return problem
     from softmax_cli.reading.parts import read_ask
 
     with about("ask"):
         return replace(problem, ask=read_ask(fields["ask"], graph_of(problem)))
-
-
-def read_layers(fields: Fields) -> Problem:
-    """A problem in floats with no samples and no target yet. It may have no layer."""
-    fields, called = _under_proper_names(fields)
-    if "W2" not in fields and fields.keys() & {"b2", "hidden", "W1"}:
-        raise InputError("W2 is missing. Add --w2, or give no layer for rows of logits.")
-    start = "x" if "W1" in fields else "hidden" if "W2" in fields else "logits"
-    left_out = (*STARTS, "target", "targets", "learning_rate")
-    fields = {key: value for key, value in fields.items() if key not in left_out}
-    return _fitted(fields, called, start, None).in_floats()
-
-
-def _fitted(fields: Fields, called: dict[str, str], start: str, sample: int | None) -> Problem:
-    _refuse_loose_ends(fields, called)
-    labels, settings = optional(fields, "labels", read_labels), read_settings(fields)
-    numbers = read_numbers(fields)
-
-    def fit(by_name: dict[str, Reading]) -> Problem:
-        readings = dict(zip(keys, by_name.values(), strict=True))
-        known = KnownNames({"class": labels} if labels else {})
-        conventions = (settings.get("layout"), settings.get("bias_in_weights"))
-        network = Network(readings, called, known, *conventions, settings.get("by_column", False))
-        rows, width = np.zeros((0, len(labels or ()))), None
-        if start in readings:
-            rows = network.samples(start, is_one_picked=sample is not None)
-            width = rows.shape[1]
-            with about(called.get(start, start)):
-                picked = _picked(rows, sample)
-                refuse_unusable(picked, masks=start == "logits")
-                if start == "probabilities":
-                    refuse_improper(picked, readings[start].stored_as)
-        network.refuse_doubtful_layout(start, fields.get("target"))
-        arrays = {start: _picked(rows, sample), **network.layers(start, width), **numbers}
-        classes = arrays.get("W2", rows).shape[1]
-        if labels and len(labels) != classes:
-            raise InputError(
-                f"labels: there {'is' if len(labels) == 1 else 'are'} "
-                f"{counted(len(labels), 'name')} for {counted(classes, 'class')}. "
-                "Give one for each, or a .txt file with one a line."
-            )
-        target = _target(fields, Classes(classes, known), len(rows), network.by_column, sample)
-        if sample is not None:
-            known.by_noun.pop("sample", None)
-        return Problem(
-            arrays if target is None else {**arrays, "target": _picked(target, sample)},
-            **settings,
-            names=known.by_noun,
-            called=called,
-            left_out=tuple(
-                doubt.note(name) for name, reading in by_name.items() for doubt in reading.doubts
-            ),
-            printed={key: reading.printed for key, reading in readings.items() if reading.printed},
-            stored_as=tuple(r.stored_as for r in readings.values() if r.stored_as),
-        )
-
-    keys, choices = [key for key in ARRAYS if key in fields], {}
-    for key in keys:
-        with about(name := called.get(key, key)):
-            choices[name] = read_array(fields[key], Wanted(matrix=key.startswith("W")))
-    return settle(choices, fit)
-
-
-def _picked(rows: Array, sample: int | None) -> Array:
-    if sample is None:
-        return rows
-    if not 0 <= sample < len(rows):
-        raise InputError(
-            f"there is no sample {sample} in its {counted(len(rows), 'row')}. Count from 0."
-        )
-    return rows[sample : sample + 1]
-
-
-def _target(
-    fields: Fields, classes: Classes, samples: int, by_column: bool, picked: int | None
-) -> Array | None:
-    def for_every_sample(value: Any) -> Array:
-        if samples > 1 and picked is None:
-            try:
-                is_list = not isinstance(classes.index_or_vector(value), int)
-            except InputError:
-                is_list = isinstance(value, list) or len(str(value).replace(",", " ").split()) > 1
-            if is_list:
-                raise InputError(
-                    "it is one class for every sample, and a list such as 0 1 0 can be read two "
-                    "ways. Give a class for each sample with --targets."
-                )
-        return np.repeat(classes.shares(value), samples, axis=0)
-
-    def for_each_sample(value: Any) -> Array:
-        return classes.for_each_sample(value, samples, by_column=by_column)
-
-    if "target" in fields:
-        return optional(fields, "target", for_every_sample)
-    return optional(fields, "targets", for_each_sample)
-
-
-def _under_proper_names(fields: Fields) -> tuple[Fields, dict[str, str]]:
-    fields, called = dict(fields), {}
-    for letter, key in OWN_LETTERS.items():
-        if letter in fields and not (letter == "x" and "W1" in fields):
-            if key in fields:
-                raise given_twice(key, letter)
-            fields[key], called[key] = fields.pop(letter), letter
-    if "W2" in called and "b2" not in fields:
-        called["b2"] = "b"
-    return fields, called
-
-
-def _the_one_start(fields: Fields, called: dict[str, str]) -> str:
-    given = [called.get(key, key) for key in ARRAYS if key in fields]
-    for late in ("probabilities", "logits"):
-        if late in fields and (others := [name for name in given if name != late]):
-            early = "logits" if "logits" in others else "layer"
-            fix = f"Start from the {early} or from the {late}, not both."
-            if late == "probabilities":
-                fix += " To have yours marked, give them to check as --answer."
-            raise InputError(f"{late} cannot be given with {listed(others)}. {fix}")
-    if "W1" in fields and "hidden" in fields:
-        raise InputError("hidden is worked out from W1, so it cannot be given too. Give x instead.")
-    start = next((key for key in STARTS if key in fields), "x" if "W1" in fields else "hidden")
-    missing = [key for key in (start, "W2") if key not in fields]
-    if start in ("x", "hidden") and missing:
-        flags = listed([f"--{key.lower()}" for key in missing])
-        raise InputError(
-            f"{listed(missing)} {'is' if len(missing) == 1 else 'are'} missing. Add {flags}, "
-            "or start from --logits instead."
-        )
-    return start
-
-
-def _refuse_loose_ends(fields: Fields, called: dict[str, str]) -> None:
-    for key, (needed, fix) in _NEEDS.items():
-        if key in fields and needed not in fields:
-            raise InputError(f"{key} needs {needed}. {fix}")
-    for key, other, fix in (
-        ("target", "targets", "Keep one."),
-        ("bias_in_weights", "b1", "The bias is in one or the other."),
-        ("bias_in_weights", "b2", "The bias is in one or the other."),
-        ("temperature", "probabilities", "It divides the logits, so start from those."),
-    ):
-        if key in fields and other in fields:
-            raise InputError(f"{key} cannot be given with {called.get(other, other)}. {fix}")

@@ -108,4 +108,5 @@ _NUMBERS: dict[str, Callable[[Any], Array | None]] = {
         value, lambda n: 0 < n <= 1, "above 0 and at most 1, such as 0.9"
     ),
     "learning_rate": lambda value: _above_zero(value, "0.1"),
+    "divide_by": lambda value: _above_zero(value, "8 or sqrt(2)"),
 }

@@ -14,16 +14,19 @@ _USUAL_SLACK = 1e-5
 _FEWEST_DECIMALS = 2
 
 
-def refuse_unusable(array: Array, *, masks: bool) -> None:
-    """Refuse NaN, infinities other than masks, and numbers that a double would turn into 0."""
+def refuse_unusable(array: Array, *, masks: str = "") -> None:
+    """Refuse NaN, infinities and numbers that a double would turn into 0.
+
+    `masks` names what a -inf masks here, if it may: a class or a key.
+    """
     array = array[0] if array.ndim == 2 and len(array) == 1 else array
     exact = is_exact(array)
     with np.errstate(all="ignore"):
         values = floats(array) if exact or array.dtype.itemsize > 8 else array
     if not exact and np.isfinite(values.min()) and np.isfinite(values.max()):
         return
-    masked = (values == -np.inf) & masks
-    mask_hint = "Only -inf in b2 or logits is allowed: it masks a class."
+    masked = (values == -np.inf) & bool(masks)
+    mask_hint = "Only -inf is allowed, as a mask: in b2, logits, scores or mask."
     for faulty, fault in (
         (np.isnan(values), "is NaN, which has no softmax. Find where it came from."),
         (np.isinf(values) & ~masked, f"is infinite. {mask_hint}"),
@@ -35,7 +38,7 @@ def refuse_unusable(array: Array, *, masks: bool) -> None:
         if faulty.any():
             raise InputError(f"{place_of(tuple(np.argwhere(faulty)[0]))} {fault}")
     if masked.all(axis=-1).any():
-        raise InputError("every class is masked with -inf. Leave at least one unmasked.")
+        raise InputError(f"every {masks} is masked with -inf. Leave at least one unmasked.")
 
 
 def refuse_improper(probabilities: Array, stored_as: str) -> None:

@@ -91,7 +91,7 @@ def _stand_apart(before: Block, block: Block) -> bool:
     if isinstance(block, Symbol) and isinstance(before, Lines):
         return False
     if isinstance(before, Words):
-        return before.tone != "aside"
+        return before.tone != "aside" or isinstance(block, Matrix)
     return not (isinstance(before, Matrix) and not before.rows)
 
 

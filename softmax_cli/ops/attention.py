@@ -1,0 +1,129 @@
+"""What attention puts around its softmax: scores, their scale, a mask, and the mix of values."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from softmax_cli import limits
+from softmax_cli.core.graph import Graph
+from softmax_cli.core.stage import Mistake, Stage, Topic
+from softmax_cli.core.view import HANDFUL, View
+from softmax_cli.document import Block, Cell, Matrix, Share, Table, aside
+from softmax_cli.maths.formula import Formula, Named, exp, number, sqrt
+from softmax_cli.maths.variable import Symbol, letter
+from softmax_cli.ops.dense import slips, sum_of_products
+from softmax_cli.ops.softmax import softmax_of
+from softmax_cli.text import listed
+
+# People round it before they divide by it.
+ROOT = Symbol("√d", r"\sqrt{d}")
+_MASK_FIRST = "Add the mask before the softmax, so that the weights still add up to 1."
+
+
+def scores(net: Graph, Q: Stage, K: Stage) -> Stage:
+    topic = Topic("Scores", "A query's score for a key is their dot product: how well they match.")
+    product = Q["ni"] * K["ji"]
+    stage = sum_of_products("scores", "nj", "i", product, letter("score"), topic)
+    stage.noun, stage.as_matrices = "the scores", Symbol("Q Kᵀ", r"Q K^\top")
+    stage.slips = partial(slips, stage, product, "nij", inner=Q.shape[1])
+    if stage.shape[0] == stage.shape[1]:
+        done, instead = "Q and K change places", "Work Q Kᵀ, which has a row for each query."
+        stage.mistakes = [Mistake("arguments_swapped", stage["jn"], done, instead)]
+    return net.add(stage)
+
+
+def scale(net: Graph, scores: Stage, divisor: Stage | None, width: int | None) -> Stage:
+    """By the `divisor` that was given, or else by the root of the keys' `width`."""
+    by: Formula
+    if divisor:
+        by, name = divisor[""], "the divisor"
+        square: Formula = number(width) if width else by * by
+        why = "Dividing keeps large scores from making one weight nearly 1."
+    else:
+        assert width
+        square = Named(letter("d"), number(width))
+        by, name = Named(ROOT, sqrt(square)), ROOT.plain
+        why = f"Wider keys give larger scores. Dividing by √d evens that out. Here d = {width}."
+    stage = Stage(
+        "scaled",
+        "nj",
+        scores["nj"] / by,
+        symbol=letter("scaled"),
+        noun="the scaled scores",
+        topic=Topic("Scale", why),
+        standing="quiz",
+        prompt=f"divide by {name}",
+        by_hand=None if divisor else scores["nj"] / by,
+    )
+    instead = f"Divide each score by {name}."
+    stage.mistakes = [
+        Mistake("scale_omitted", scores["nj"], "the scores are not scaled", instead),
+        Mistake("scale_not_rooted", scores["nj"] / square, "the scores are divided by d", instead),
+    ]
+    return net.add(stage)
+
+
+def mask(net: Graph, scores: Stage, M: Stage) -> Stage:
+    why = "A key with -inf is blocked: e^-inf is 0, so it gets no weight."
+    if net.problem.is_causal:
+        why = "A query may not look at a later key: -inf blocks it, since e^-inf is 0."
+    stage = Stage(
+        "masked",
+        "nj",
+        scores["nj"] + M[M.letters],
+        symbol=letter("masked"),
+        noun="the masked scores",
+        topic=Topic("Mask", why if net.problem.has_mask else "The mask is added to the scores."),
+        standing="quiz",
+        prompt="add the mask, with -inf to block",
+        mistakes=[Mistake("mask_omitted", scores["nj"], "the mask is left out", _MASK_FIRST)],
+    )
+    return net.add(stage)
+
+
+def masked_late(scores: Stage, M: Stage) -> Mistake:
+    formula = softmax_of(scores["nj"]) * exp(M[M.letters])
+    done = "the blocked weights are set to 0 after the softmax"
+    return Mistake("mask_after_softmax", formula, done, _MASK_FIRST)
+
+
+def output(net: Graph, weights: Stage, V: Stage) -> Stage:
+    topic = Topic("Output", "Each query takes a mix of the values, by its weights.")
+    product = weights["ni"] * V["ij"]
+    stage = sum_of_products("output", "nj", "i", product, letter("output"), topic)
+    stage.noun, stage.as_matrices = "the output", Symbol("A V", "A V")
+    stage.slips = partial(slips, stage, product, "nij", inner=V.shape[0])
+    return net.add(stage)
+
+
+def result(view: View, row: int) -> Iterator[Block]:
+    """The weights as a shaded grid of tokens, and the output."""
+    queries, keys, weights = view.rows, view.columns, view.graph.result
+    shown = [*range(queries.size)]
+    if queries.size > limits.FEW_CLASSES:
+        shown = view.along(queries).shown
+        yield aside(f"Shown: {view.which_rows()}.")
+
+    def shaded(n: int, columns: Iterable[int]) -> list[Cell]:
+        return [Share(view.figure(weights, n, j), "shade") for j in columns]
+
+    def strongest(n: int) -> list[Cell]:
+        winners = view.solution.winners(n)
+        return [listed([*map(keys.name_of, winners)], "or", limit=3), *shaded(n, winners[:1])]
+
+    if keys.size <= limits.FEW_CLASSES:
+        yield aside("The weight that each query gives each key. A fuller shade is more.")
+        headings = [*map(keys.name_of, range(keys.size))]
+        rows = [[queries.name_of(n), *shaded(n, range(keys.size))] for n in shown]
+    else:
+        headings = ["strongest key", "its weight"]
+        rows = [[queries.name_of(n), *strongest(n)] for n in shown]
+    yield Table(["query", *headings], rows)
+    if "output" in view.graph:
+        yield _output(view, view.graph["output"], shown)
+
+
+def _output(view: View, stage: Stage, rows: list[int]) -> Matrix:
+    width, caption = stage.shape[1], "a row for each query" if stage.has_rows else ""
+    if width > limits.FEW_UNITS:
+        width, caption = HANDFUL, f"the first {HANDFUL} of {width:,} columns"
+    return view.matrix(stage, caption, [rows, range(width)])

@@ -1,0 +1,55 @@
+"""A problem's arrays, each read in every way that it can be, until one set of readings fits."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+
+from softmax_cli.core.problem import Problem
+from softmax_cli.errors import InputError, about
+from softmax_cli.reading.arrays import Wanted, read_array
+from softmax_cli.reading.fields import Fields
+from softmax_cli.reading.readings import Names, Reading, settle
+from softmax_cli.text import counted
+
+
+def fitted(
+    fields: Fields,
+    keys: Collection[str],
+    called: Mapping[str, str],
+    fit: Callable[[dict[str, Reading]], Problem],
+) -> Problem:
+    """`fit` makes a problem of one reading for each key that is given, or raises an error."""
+    given, choices = [key for key in keys if key in fields], {}
+    for key in given:
+        with about(name := called.get(key, key)):
+            choices[name] = read_array(fields[key], Wanted(matrix=key[0] in "WKV"))
+
+    def with_how_it_was_read(by_name: dict[str, Reading]) -> Problem:
+        readings = dict(zip(given, by_name.values(), strict=True))
+        doubts = ((name, doubt) for name, each in by_name.items() for doubt in each.doubts)
+        return replace(
+            fit(readings),
+            called=called,
+            left_out=tuple(doubt.note(name) for name, doubt in doubts),
+            printed={key: each.printed for key, each in readings.items() if each.printed},
+            stored_as=tuple(each.stored_as for each in readings.values() if each.stored_as),
+        )
+
+    return settle(choices, with_how_it_was_read)
+
+
+def refuse_miscounted(labels: Names | None, count: int, noun: str) -> None:
+    if labels and len(labels) != count:
+        raise InputError(
+            f"labels: there {'is' if len(labels) == 1 else 'are'} "
+            f"{counted(len(labels), 'name')} for {counted(count, noun)}. "
+            "Give one for each, or a .txt file with one a line."
+        )
+
+
+def refuse_if_one_list(reading: Reading, noun: str) -> None:
+    """Rows such as 0,8 and 0,2 must never become two samples in silence."""
+    if reading.may_be_vector:
+        raise InputError(
+            f"its {len(reading.array):,} rows of 2 may be one list {reading.may_be_vector}. "
+            f"If they are {noun}, put them in brackets, as in [[2, 5], [1, 5]]."
+        )
