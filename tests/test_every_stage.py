@@ -1,14 +1,16 @@
 """Every stage of every network goes through explain, a wrong check, grade and the quiz."""
 
 import json
-
+import re
 import numpy as np
 import pytest
-from support import ROOT
+from support import ROOT, ids
 
-from softmax_cli.networks import NETWORKS, stage_names
+from softmax_cli.networks import NETWORKS, classifier, stage_names
+from softmax_cli.ops import measures
+from softmax_cli.reading.parts import spellings
 
-ONE_SAMPLE = json.loads((ROOT / "samples" / "two-layers.json").read_text())
+CODE_PAGE = (ROOT / "docs" / "code.md").read_text("utf-8")ONE_SAMPLE = json.loads((ROOT / "samples" / "two-layers.json").read_text())
 ONE_SAMPLE |= {"temperature": 2, "top_k": 2}
 SEVERAL = ONE_SAMPLE | {"x": [[1, 2], [0.5, -1]]}
 PROJECTED = {"x": [[1, 0], [0.5, 2], [1, 1]], "mask": [0, 0.5, -1]}
@@ -41,5 +43,33 @@ def through_all_four(cli, saved, problem, name):
     ("network", "name"), [(network, name) for network in NETWORKS for name in stage_names(network)]
 )
 def test_a_stage(cli, saved, network, name):
-    classifier = SEVERAL if name in ("losses", "hinges") else ONE_SAMPLE
-    through_all_four(cli, saved, {"classifier": classifier, "attention": PROJECTED}[network], name)
+    problem = SEVERAL if name in ("losses", "hinges") else ONE_SAMPLE
+    through_all_four(cli, saved, PROJECTED if network == "attention" else problem, name)
+
+
+@pytest.fixture
+def stage_from_the_manual(monkeypatch):
+    example = re.search(r"(?s)```python\n(def brier_score.*?)```", CODE_PAGE)[1]
+    names, beside = dict(vars(measures)), measures.kl_divergence
+    exec(example, names)
+    monkeypatch.setattr(
+        measures, "kl_divergence", lambda *same: (beside(*same), names["brier_score"](*same))
+    )
+    for cached in (classifier.every_stage, spellings):
+        cached.cache_clear()
+    yield "brier"
+    for cached in (classifier.every_stage, spellings):
+        cached.cache_clear()
+
+
+def test_the_manuals_example_of_adding_a_stage(cli, saved, stage_from_the_manual):
+    through_all_four(cli, saved, ONE_SAMPLE, stage_from_the_manual)
+    problem = ["--probabilities", "0.7 0.2 0.1", "--target", 0]
+    assert "+ (0.1 - 0) × (0.1 - 0) = 0.14" in cli("explain", *problem, "--ask", "brier").words
+    assert ids(cli("check", *problem, "--answer", "brier=0.0467", "--json").json)[0] == "loss_over_classes"
+
+
+def test_the_manual_quotes_the_source_as_it_is():
+    source = (ROOT / "softmax_cli" / "ops" / "dense.py").read_text("utf-8")
+    quoted = re.findall(r"```python\n(.*)\n```", CODE_PAGE)
+    assert [line in source for line in quoted] == [True, True]
