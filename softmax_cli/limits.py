@@ -12,6 +12,7 @@ DIGITS = 50
 JACOBIAN_CLASSES = 1000
 # No matrix of attention may have more entries than the scores of this many tokens.
 ATTENTION_TOKENS = 2048
+TEMPERATURES = 20
 # Tables of more classes than this take long to draw, and nobody reads them.
 SHOWN_CLASSES = 1000
 

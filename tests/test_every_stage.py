@@ -2,6 +2,7 @@
 
 import json
 import re
+
 import numpy as np
 import pytest
 from support import ROOT, ids
@@ -10,7 +11,8 @@ from softmax_cli.networks import NETWORKS, classifier, stage_names
 from softmax_cli.ops import measures
 from softmax_cli.reading.parts import spellings
 
-CODE_PAGE = (ROOT / "docs" / "code.md").read_text("utf-8")ONE_SAMPLE = json.loads((ROOT / "samples" / "two-layers.json").read_text())
+CODE_PAGE = (ROOT / "docs" / "code.md").read_text("utf-8")
+ONE_SAMPLE = json.loads((ROOT / "samples" / "two-layers.json").read_text())
 ONE_SAMPLE |= {"temperature": 2, "top_k": 2}
 SEVERAL = ONE_SAMPLE | {"x": [[1, 2], [0.5, -1]]}
 PROJECTED = {"x": [[1, 0], [0.5, 2], [1, 1]], "mask": [0, 0.5, -1]}
@@ -66,7 +68,10 @@ def test_the_manuals_example_of_adding_a_stage(cli, saved, stage_from_the_manual
     through_all_four(cli, saved, ONE_SAMPLE, stage_from_the_manual)
     problem = ["--probabilities", "0.7 0.2 0.1", "--target", 0]
     assert "+ (0.1 - 0) × (0.1 - 0) = 0.14" in cli("explain", *problem, "--ask", "brier").words
-    assert ids(cli("check", *problem, "--answer", "brier=0.0467", "--json").json)[0] == "loss_over_classes"
+    assert (
+        ids(cli("check", *problem, "--answer", "brier=0.0467", "--json").json)[0]
+        == "loss_over_classes"
+    )
 
 
 def test_the_manual_quotes_the_source_as_it_is():

@@ -14,6 +14,7 @@ from softmax_cli.reading import files
 from softmax_cli.reading.answers import AnswerReader, answers_in, answers_in_file
 from softmax_cli.reading.doubts import probably_meant
 from softmax_cli.reading.fields import optional
+from softmax_cli.reading.problem import read_problem
 
 NOT_PASSED = 1
 
@@ -52,8 +53,8 @@ def check(
     out = output.chosen_output(output.PAGES, format, as_json, path, standalone)
     if answers == files.STANDARD_INPUT and (file == answers or not (file or flags.has_numbers)):
         raise InputError("standard input holds the answers, so give the problem in a file.")
-    problem, fields = flags.problem(file, "check", ' --answer "0.66 0.24 0.10"')
-    key = Key(problem)
+    fields = flags.fields(file, "check", ' --answer "0.66 0.24 0.10"')
+    key = Key(read_problem(fields, flags.sample))
     reader = AnswerReader(key.solution.graph)
     saved = answers_in_file(answers) if answers else []
     if not answer and not answers:

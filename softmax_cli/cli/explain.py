@@ -1,14 +1,21 @@
 """Show the working, stage by stage."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
+import numpy as np
 import typer
 
 from softmax_cli.cli import output
 from softmax_cli.cli.options import Flags, ProblemFile, takes_problem
-from softmax_cli.core.solution import Method
+from softmax_cli.core.solution import Method, Solution
 from softmax_cli.networks import solve
 from softmax_cli.reading.doubts import probably_meant
+from softmax_cli.reading.fields import Fields, optional
+from softmax_cli.reading.problem import read_problem
+from softmax_cli.reading.settings import read_temperatures
+
+if TYPE_CHECKING:
+    from softmax_cli.document import Document
 
 
 @takes_problem()
@@ -46,18 +53,37 @@ def explain(
     spreadsheet gives them, or name a .csv, .tsv, .txt, .json or .npy file.
     """
     out = output.chosen_output(output.PAGES, format, as_json, path, standalone)
-    problem, _ = flags.problem(file, "explain")
-    solution = solve(
-        problem, Method(round_steps, not no_shift, gradients, ("jacobian",) if jacobian else ())
-    )
+    method = Method(round_steps, not no_shift, gradients, ("jacobian",) if jacobian else ())
+    solutions = _at_each_temperature(flags.fields(file, "explain"), flags.sample, method)
     if out.format == "json":
-        from softmax_cli.render.data import solution_data
-
-        out.write_data(solution_data(solution))
+        out.write_data(_data(solutions))
     else:
-        from softmax_cli.lesson.explanation import explanation
-
-        out.write_document(explanation(solution, top, on_screen=not out.is_page))
-    for doubt in probably_meant(solution.graph, is_working_shown=out.format != "json"):
+        out.write_document(_working(solutions, top, on_screen=not out.is_page))
+    for doubt in probably_meant(solutions[0].graph, is_working_shown=out.format != "json"):
         output.note(f"Note: {doubt}")
     return 0
+
+
+def _at_each_temperature(fields: Fields, sample: int | None, method: Method) -> list[Solution]:
+    temperatures = optional(fields, "temperature", read_temperatures) or []
+    others = temperatures[1:]
+    problem = read_problem(fields | {"temperature": temperatures[0]} if others else fields, sample)
+    return [solve(each, method) for each in (problem, *map(problem.at_temperature, others))]
+
+
+def _data(solutions: list[Solution]) -> dict[str, Any] | list[dict[str, Any]]:
+    from softmax_cli.render.data import solution_data
+
+    if len(solutions) == 1:
+        return solution_data(solutions[0])
+    temperatures = (each.problem.arrays.get("temperature", np.ones(1)).item() for each in solutions)
+    return [
+        {"temperature": float(temperature), **solution_data(solution)}
+        for temperature, solution in zip(temperatures, solutions, strict=True)
+    ]
+
+
+def _working(solutions: list[Solution], top: int | None, *, on_screen: bool) -> "Document":
+    from softmax_cli.lesson.explanation import explanation
+
+    return explanation(solutions[0], top, on_screen=on_screen, beside=solutions[1:])

@@ -13,6 +13,7 @@ from softmax_cli.errors import InputError, about
 from softmax_cli.lesson.class_report import class_report, columns_taken, warnings
 from softmax_cli.marking.key import Key
 from softmax_cli.reading import files
+from softmax_cli.reading.problem import read_problem
 from softmax_cli.reading.tables.headings import Headings
 from softmax_cli.reading.tables.sheet import read_sheet
 from softmax_cli.render.gradebook import csv_text, grades_data
@@ -58,7 +59,7 @@ def grade(
         raise InputError("give a problem and a sheet, as in: softmax-cli grade a.json answers.csv")
     problem_path = file[0] if file else None
     out = output.chosen_output(_FORMATS, format, as_json, path)
-    key = Key(flags.problem(problem_path, "grade")[0])
+    key = Key(read_problem(flags.fields(problem_path, "grade"), flags.sample))
     headings = Headings(key.solution.graph, _mapped(column or []))
     with about(files.name_of(sheet_path)):
         sheet = read_sheet(sheet_path, headings)

@@ -11,11 +11,9 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 import typer
 
 from softmax_cli.cli import help
-from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
 from softmax_cli.reading.fields import ARRAYS, ATTENTION_ARRAYS, Fields, read_fields, replaced
-from softmax_cli.reading.problem import read_problem
 
 Command: TypeAlias = Callable[..., int]
 ProblemFile = Annotated[
@@ -55,7 +53,7 @@ _FLAGS = {
         "log_base": ("--log-base", "e|2|10", "The unit of the loss. Left out: e."),
     },
     help.SAMPLING: {
-        "temperature": ("--temperature", "T", "Divide the logits by T."),
+        "temperature": ("--temperature", "T", "Divide the logits by T. explain takes several."),
         "top_k": ("--top-k", "K", "Keep the K likeliest classes, and renormalize."),
         "top_p": ("--top-p", "P", "Then keep the fewest whose share reaches P."),
     },
@@ -103,13 +101,13 @@ class Flags(NamedTuple):
             )
         return replaced(read_fields(path) if path else {}, self.values)
 
-    def problem(self, path: str | None, command: str, more: str = "") -> tuple[Problem, Fields]:
+    def fields(self, path: str | None, command: str, more: str = "") -> Fields:
+        """The same, where a problem must come from somewhere: in the end, from a pipe."""
         if path is None and not self.has_numbers:
             if not _is_piped():
                 raise InputError(_HOW_TO_START.format(command=command, more=more))
             path = files.STANDARD_INPUT
-        fields = self.over(path)
-        return read_problem(fields, self.sample), fields
+        return self.over(path)
 
 
 def _is_piped() -> bool:

@@ -54,7 +54,7 @@ class Output(NamedTuple):
         return self.path is None and sys.stdout.isatty()
 
     # Each format loads only its own code: start-up is most of a command's time.
-    def write_data(self, data: dict[str, Any]) -> None:
+    def write_data(self, data: dict[str, Any] | list[dict[str, Any]]) -> None:
         from softmax_cli.render.data import json_text
 
         self.write(json_text(data))

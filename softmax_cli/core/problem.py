@@ -49,6 +49,8 @@ class Problem:
 
     # How it came in, and so how it goes out.
     layout: Layout = "HxC"
+    # Whether the weights are square, and nothing says which way they run.
+    is_layout_open: bool = False
     by_column: bool = False
     # For the noun of an axis, the names along it.
     names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -92,6 +94,16 @@ class Problem:
             return self.in_floats()
         arrays = {key: decimals(values) for key, values in self.arrays.items()}
         return replace(self, arrays=arrays, is_exact=True)
+
+    def at_temperature(self, temperature: Array) -> Self:
+        """A temperature of 1 changes nothing, and so has no stage."""
+        arrays = {key: values for key, values in self.arrays.items() if key != "temperature"}
+        if temperature.item() == 1:
+            return replace(
+                self, arrays=arrays, ask={p: n for p, n in self.ask.items() if p.stage != "scaled"}
+            )
+        arrays["temperature"] = decimals(temperature) if self.is_exact else floats(temperature)
+        return replace(self, arrays=arrays)
 
     def in_floats(self) -> Self:
         # Stored weights stay as they are, since a copy of a real model's would be large.

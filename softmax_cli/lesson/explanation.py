@@ -10,6 +10,7 @@ from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Stage
 from softmax_cli.core.view import View
 from softmax_cli.document import Block, Document, Lines, Section, Table, aside
+from softmax_cli.lesson.comparisons import side_by_side, the_other_layout
 from softmax_cli.lesson.inputs import heading, inputs, what_is_shown
 from softmax_cli.lesson.sections import sections
 from softmax_cli.lesson.selection import with_their_sources
@@ -23,9 +24,9 @@ def explanation(
     top: int | None = None,
     *,
     on_screen: bool = True,
-    also: Sequence[Section] = (),
+    beside: Sequence[Solution] = (),
 ) -> Document:
-    """With `ask`, only the way to those answers. Sections that come `also` follow the working."""
+    """With `ask`, only the way to those answers. `beside` has it at other temperatures."""
     view, graph, ask = (
         View(solution, top, on_screen=on_screen),
         solution.graph,
@@ -37,15 +38,19 @@ def explanation(
     worked = sections(view, shown, [stage.name for stage in wholes] if ask else graph.in_the_result)
     if graph.closing and not ask:
         worked.append(Section("Result", list(graph.closing(view, graph.worked_row))))
-    worked = _with_the_note_on_digits(view, [*worked, *also])
+    if beside:
+        worked.append(side_by_side([solution, *beside], top))
+    worked = _with_the_note_on_digits(view, worked)
     numbered = [
         section._replace(title=f"{n}. {section.title}") for n, section in enumerate(worked, 1)
     ]
-    opening = inputs(view, shown)
-    if any(each.is_whole for each in shown.values()):
+    has_wholes = any(each.is_whole for each in shown.values())
+    opening = inputs(view, shown, is_brief=on_screen and has_wholes)
+    if has_wholes:
         opening = opening._replace(blocks=[*opening.blocks, *what_is_shown(view)])
     answers = [Section("Answers", list(_answers(view)))] if ask else []
-    return [*heading(solution.problem), opening, *numbered, *answers]
+    doubt = the_other_layout(view) if on_screen else []
+    return [*heading(solution.problem), opening, *numbered, *answers, *doubt]
 
 
 def _unasked(solution: Solution) -> Iterator[Stage]:

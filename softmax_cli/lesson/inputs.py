@@ -17,8 +17,8 @@ def heading(problem: Problem) -> list[Section]:
     return [Section(problem.title, blocks)] if problem.title or blocks else []
 
 
-def inputs(view: View, used: Collection[Stage] | None = None) -> Section:
-    """On screen, a setting is left to the section that uses it. A page states them all."""
+def inputs(view: View, used: Collection[Stage] | None = None, *, is_brief: bool = False) -> Section:
+    """If it `is_brief`, each setting is left to the section that uses it."""
     arrays = [
         stage
         for stage in view.graph
@@ -27,7 +27,7 @@ def inputs(view: View, used: Collection[Stage] | None = None) -> Section:
     ]
     matrices = [_matrix(view, stage) for stage in arrays]
     blocks: list[Block] = [*matrices, *map(Words, _how_it_was_read(view, arrays))]
-    if not view.on_screen:
+    if not is_brief:
         blocks += _settings(view)
     if any(figure.rounded for matrix in matrices for row in matrix.rows for figure in row):
         blocks.append(aside("Long inputs are shown rounded. The working uses them in full."))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from softmax_cli.core.spelling import line_for
 from softmax_cli.core.stage import Stage, Topic
-from softmax_cli.core.view import DEFAULT_TOP, View
+from softmax_cli.core.view import HANDFUL, View
 from softmax_cli.document import Block, Cell, Lines, Matrix, Section, Table, aside
 from softmax_cli.lesson.selection import Shown, has_lines
 from softmax_cli.limits import FEW_CLASSES
@@ -36,12 +36,14 @@ def sections(
             groups[-1][1][stage] = shown[stage]
         elif stage.topic:
             groups.append((stage.topic, {stage: shown[stage]}, []))
-    made = [
-        _section(
-            view, topic._replace(after=None) if is_alone else topic, group, copies, given_elsewhere
-        )
-        for topic, group, copies in groups
-    ]
+    made = []
+    for topic, group, copies in groups:
+        if is_alone:
+            topic = topic._replace(after=None)
+        elif not any(each.is_whole for each in group.values()):
+            # On the way to one entry, the formula says enough.
+            topic = topic._replace(why="")
+        made.append(_section(view, topic, group, copies, given_elsewhere))
     if glanced:
         before = view.graph.sources(view.graph.result.name)
         place = sum(next(iter(group)).name in before for _, group, _ in groups)
@@ -179,7 +181,7 @@ def _matrix(view: View, stage: Stage, worked: list[Place]) -> Iterator[Matrix]:
     elif stage.axes[0] == stage.axes[1] == view.columns and (
         splits[0].others or view.columns.size > FEW_CLASSES
     ):
-        yield view.matrix(stage, "for the first classes shown", [splits[0].shown[:DEFAULT_TOP]] * 2)
+        yield view.matrix(stage, "for the first classes shown", [splits[0].shown[:HANDFUL]] * 2)
     elif not any(split.others for split in splits):
         yield view.matrix(stage, "in full")
 

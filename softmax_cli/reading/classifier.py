@@ -73,7 +73,7 @@ def _fitted(fields: Fields, called: dict[str, str], start: str, sample: int | No
                 refuse_unusable(picked, masks="class" if start == "logits" else "")
                 if start == "probabilities":
                     refuse_improper(picked, readings[start].stored_as)
-        network.refuse_doubtful_layout(start, fields.get("target"))
+        is_layout_open = network.refuse_doubtful_layout(start, fields.get("target"))
         arrays = {start: _picked(rows, sample), **network.layers(start, width), **numbers}
         classes = arrays.get("W2", rows).shape[1]
         refuse_miscounted(labels, classes, "class")
@@ -84,6 +84,7 @@ def _fitted(fields: Fields, called: dict[str, str], start: str, sample: int | No
             arrays if target is None else {**arrays, "target": _picked(target, sample)},
             **settings,
             names=known.by_noun,
+            is_layout_open=is_layout_open,
         )
 
     return fitted(fields, ARRAYS, called, fit)

@@ -67,8 +67,11 @@ class Network(NamedTuple):
             source, width = keys.weights, arrays[keys.weights].shape[1]
         return arrays
 
-    def refuse_doubtful_layout(self, start: str, target: object) -> None:
-        """The names must agree with the layout. With none stated, nothing may point away."""
+    def refuse_doubtful_layout(self, start: str, target: object) -> bool:
+        """The names must agree with the layout. With none stated, nothing may point away.
+
+        It returns whether the other layout would have fitted just as well.
+        """
         weights = {
             keys: self.readings[keys.weights].turned(self.layout == "CxH") for keys in self._keys
         }
@@ -92,7 +95,7 @@ class Network(NamedTuple):
             if weights[keys].often_by_class:
                 raise self._either_way(keys, "from PyTorch or a .npy file")
         if self.layout or is_settled or len(squares) < len(weights):
-            return
+            return False
         inputs = self.readings.get(start)
         is_column = inputs and inputs.is_typed and inputs.array.shape[1:] == (1,)
         for keys, own in weights.items():
@@ -100,6 +103,7 @@ class Network(NamedTuple):
                 raise self._either_way(keys, "nothing matches the names of its rows")
             if is_column and self._inputs_taken() != 1:
                 raise self._either_way(keys, f"{self._name(start)} is a column, as in Wx")
+        return bool(squares)
 
     def _named_without(self, keys: Keys) -> KnownNames:
         """What the labels and the other arrays call each axis."""

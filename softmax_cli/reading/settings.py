@@ -1,5 +1,6 @@
 """A problem's single values, such as its layout, temperature and title."""
 
+import re
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any, get_args
@@ -8,8 +9,9 @@ from softmax_cli import limits
 from softmax_cli.core.problem import Activation, End, Layout, LogBase, Reduction
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, floats
-from softmax_cli.reading.arrays import read_plain
+from softmax_cli.reading.arrays import read_array, read_plain
 from softmax_cli.reading.fields import Fields, optional
+from softmax_cli.reading.readings import Reading, settle_one
 from softmax_cli.text import listed, quoted
 
 
@@ -65,8 +67,26 @@ def _above_zero(value: Any, examples: str) -> Array:
     )
 
 
+def read_temperatures(value: Any) -> list[Array]:
+    """One or several, each as a Problem holds it."""
+    if isinstance(value, str) and re.fullmatch(r"\s*\d+,\d+\s*", value):
+        whole, rest = value.strip().split(",")
+        raise InputError(
+            f"{whole},{rest} can be read two ways. Write {whole}.{rest} for one, "
+            f'or "{whole} {rest}" for two.'
+        )
+    temperatures = settle_one(read_array(value), Reading.as_one_row).array
+    if not ((floats(temperatures) > 0) & (floats(temperatures) < float("inf"))).all():
+        raise InputError("it must be above 0, such as 0.5 or 2.")
+    if temperatures.size > limits.TEMPERATURES:
+        raise InputError(f"give at most {limits.TEMPERATURES} at once.")
+    return [temperatures[:, [n]] for n in range(temperatures.size)]
+
+
 def _temperature(value: Any) -> Array | None:
-    temperature = _above_zero(value, "0.5 or 2")
+    temperature, *others = read_temperatures(value)
+    if others:
+        raise InputError("give one. Only the explain command sets several side by side.")
     return None if temperature.item() == 1 else temperature
 
 

@@ -45,8 +45,19 @@ def strict(value: Any) -> Any:
     return value
 
 
-def json_text(data: dict[str, Any]) -> Iterator[str]:
+def json_text(data: dict[str, Any] | list[dict[str, Any]]) -> Iterator[str]:
     """One key a line, and one row of a matrix at a time, since a real layer's is large."""
+    if isinstance(data, list):
+        for position, each in enumerate(data):
+            yield ",\n" if position else "["
+            yield from _object(each)
+        yield "]\n"
+    else:
+        yield from _object(data)
+        yield "\n"
+
+
+def _object(data: dict[str, Any]) -> Iterator[str]:
     for position, (key, value) in enumerate(data.items()):
         yield f'{"," if position else "{"}\n  "{key}": '
         if isinstance(value, dict):
@@ -66,7 +77,7 @@ def json_text(data: dict[str, Any]) -> Iterator[str]:
             yield "\n  ]"
         else:
             yield _one_line(value)
-    yield "\n}\n"
+    yield "\n}"
 
 
 def _one_line(value: Any) -> str:

@@ -25,9 +25,11 @@ from softmax_cli.text import printable
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath}
 \usepackage{booktabs}
+\addtolength{\textheight}{3.5cm} \addtolength{\topmargin}{-2cm}
 \begin{document}
 """
-_SETTINGS = r"\allowdisplaybreaks \raggedright \addtolength{\jot}{2pt}"
+_SETTINGS = r"""\allowdisplaybreaks \raggedright \addtolength{\jot}{1pt}
+\abovedisplayskip=4pt \belowdisplayskip=4pt \belowdisplayshortskip=4pt"""
 _ESCAPES = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
     **{sign: f"{{{sign}}}" for sign in "[]*`"},
@@ -98,7 +100,8 @@ def _block(block: Block) -> Iterator[str]:
             yield rf"\[ {block.tex} \]"
         case Lines(_, formula):
             if formula:
-                yield rf"\[ {formula.tex} \]"
+                # Two displays in a row would have an empty line between them.
+                yield rf"\[ {formula.tex} \] \nopagebreak \vspace{{-.6\baselineskip}}"
             rows = " \\\\\n".join(tex_maths.equations(block))
             yield f"\\begin{{align*}}\n{rows}\n\\end{{align*}}"
         case Matrix(name, caption):

@@ -7,7 +7,7 @@ from softmax_cli.document import Bar, Cell, Share
 from softmax_cli.maths.figures import Figure
 
 T = TypeVar("T")
-_SHORT_BAR = 10
+_SHORT_BAR = 8
 
 
 def in_runs(

@@ -1,0 +1,65 @@
+"""The same problem another way: at other temperatures, or with its weights transposed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from softmax_cli.core.solution import Solution
+from softmax_cli.core.view import DEFAULT_TOP, View
+from softmax_cli.core.working import Working
+from softmax_cli.document import Block, Cell, Section, Share, Table, Words, aside
+from softmax_cli.maths.arithmetic import floats
+from softmax_cli.maths.figures import Notation
+from softmax_cli.networks import graph_of
+
+
+def side_by_side(solutions: Sequence[Solution], top: int | None) -> Section:
+    """One problem at several temperatures."""
+    views = [View(solution, top) for solution in solutions]
+    first, graph = views[0], solutions[0].graph
+    headings = [
+        f"T = {view.figure(view.graph['temperature']).text if 'temperature' in view.graph else 1}"
+        for view in views
+    ]
+
+    def by_class(name: str) -> list[list[Cell]]:
+        return [
+            [
+                first.columns.name_of(j),
+                *(Share(v.figure(v.graph[name], 0, j), "bar") for v in views),
+            ]
+            for j in first.along(first.columns).shown
+        ]
+
+    rows = by_class("probabilities")
+    for stage in solutions[0].stages:
+        if stage.size == 1 and stage.standing in ("question", "on request") and stage.is_rounded:
+            place = (0,) * len(stage.axes)
+            rows.append([stage.name, *(v.figure(v.graph[stage.name], *place) for v in views)])
+    why = "A lower temperature sharpens the probabilities, and a higher one evens them out."
+    blocks: list[Block] = [aside(why), Table(["class", *headings], rows)]
+    if "filtered" in graph:
+        blocks += [aside("After the cut:"), Table(["class", *headings], by_class("filtered"))]
+    whose = f", for {first.rows.in_words(0)}" if graph.result.has_rows else ""
+    return Section(f"Temperatures side by side{whose}", blocks)
+
+
+def the_other_layout(view: View) -> list[Section]:
+    """Most courses that call them x and W write Wx, and a square W fits either way."""
+    problem = view.problem
+    if not (problem.is_layout_open and {"x", "W"} <= {*problem.called.values()}):
+        return []
+    turned = replace(problem, arrays={**problem.arrays, "W2": problem.arrays["W2"].T})
+    ours, theirs = (Working(graph_of(each))["probabilities"] for each in (problem, turned))
+    if np.allclose(floats(ours), floats(theirs), rtol=1e-9, atol=0):
+        return []
+    notation = Notation(view.notation.digits)
+    figures = [notation.result(p).text for p in theirs[0, :DEFAULT_TOP]]
+    figures += ["…"] if view.columns.size > DEFAULT_TOP else []
+    whose = f" for {view.rows.in_words(0)}" if view.rows.size > 1 else ""
+    said = [
+        "W is square, and was read as in xW. If your course writes Wx, add --layout CxH.",
+        f"The probabilities{whose} are then {', '.join(figures)}.",
+    ]
+    return [Section("", [*map(Words, said)])]

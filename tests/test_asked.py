@@ -1,0 +1,125 @@
+"""Showing what was asked: the way to some answers, one entry's chain, and comparisons."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+from scipy.special import softmax
+from support import ROOT, SAMPLE, random_attention, random_network
+
+import softmax_cli
+
+TWO_LAYERS = ROOT / "samples" / "two-layers.json"
+SQUARE = ["--x", "1 2", "--w", "0.1 0.2; 0.3 0.5"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "most"),
+    [([SAMPLE], 63), ([TWO_LAYERS], 190), ([TWO_LAYERS, "--ask", "grad_W1[1,0]"], 105)],
+)
+def test_the_working_stays_short(cli, arguments, most):
+    assert len(cli("explain", *arguments).out.splitlines()) <= most
+
+
+def test_no_sentence_is_said_twice(cli):
+    sentences = re.findall(r"(?m)^[A-Z].*\.$", cli("explain", TWO_LAYERS).out)
+    assert len(sentences) == len(set(sentences)) > 15
+
+
+def test_it_stops_at_what_is_asked_and_a_flag_adds_to_that(cli):
+    asked = cli("explain", TWO_LAYERS, "--ask", "loss=2").out
+    assert asked.split()[-3:] == ["loss", "1.878", "2"]
+    assert "Gradient" not in asked
+    assert "Gradient of W1" in cli("explain", TWO_LAYERS, "--ask", "loss", "--gradients").out
+    assert "new_loss" in cli("explain", TWO_LAYERS, "--ask", "loss", "--json").json
+
+
+@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("draw", [random_network, random_attention])
+def test_a_traced_entry_uses_only_figures_that_it_has_shown(cli, draw, seed):
+    problem, rng = draw(seed), np.random.default_rng(seed)
+    worked = softmax_cli.explain(**problem).to_dict()
+    name = rng.choice([name for name, each in worked.items() if np.ndim(each) in (1, 2)])
+    place = [int(rng.integers(size)) for size in np.shape(worked[name])]
+    ask = f"{name}{place}"
+    options = ["--ask", ask, "--round-steps", "--digits", 5]
+    text = cli("explain", *options, stdin=json.dumps(problem), columns=999).out
+    inputs, _, working = text.partition("\n1. ")
+    known = {*map(float, re.findall(r"\d+\.?\d*", inputs)), *range(11), 0.1, 0.5}
+    known |= set(np.ravel(problem.get("targets", [])))
+    for line in re.findall(r"(?m)^\S.*? {3,}([-(\dem].*?) [=≈] (?:.* [=≈] )?(\S+)$", working):
+        used = re.findall(r"\d+\.\d+(?:e-\d+)?", line[0])
+        assert set(map(float, used)) <= known, (ask, line)
+        known.add(abs(float(line[1])))
+    assert "Answers" in text
+
+
+def test_a_later_samples_gradient_keeps_the_means_factor(cli):
+    logits = ["--logits", "2 1 0.1; 0.5 1.5 -1; 0 0.3 1.2", "--targets", "0 1 0"]
+    words = cli("explain", *logits, "--ask", "grad_logits[2,0]").words
+    assert "for sample 2" in words
+    assert "(0.176 - 1) / 3 ≈ -0.275" in words
+
+
+@pytest.mark.parametrize(
+    ("arguments", "shown"),
+    [
+        (["--logits", "ln(2) 0", "--no-shift"], "e^ln(2) = 2"),
+        (["--logits", "1/3 0"], "0.333 - 0.333 = 0"),
+        (["--logits", "0.0016 0", "--target", 0], "-ln(0.5004) ≈ 0.692"),
+        (["--x", "1 0; 2 1", "--w", "1 2; 0 1", "--target", 0, "--lr", 0.5], "new loss ("),
+    ],
+)
+def test_no_line_looks_wrong(cli, arguments, shown):
+    assert shown in cli("explain", *arguments).words
+
+
+def test_several_temperatures(cli):
+    arguments = ["--logits", "2 1 0", "--temperature", "0.5, 1, 2", "--ask", "scaled,p"]
+    for each, T in zip(cli("explain", *arguments, "--json").json, (0.5, 1, 2), strict=True):
+        assert each["temperature"] == T
+        assert each["probabilities"] == pytest.approx(softmax(np.array([2, 1, 0]) / T))
+    assert re.search(r"0\.867 █+▉ +0\.665 █+▍ +0\.506 █", cli("explain", *arguments).out)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["explain", "--temperature", "1,5"], "1.5"),
+        (["explain", "--temperature", "1 0"], "above 0"),
+        (["explain", "--temperature", "1 " * 21], "at most 20"),
+        (["check", "--temperature", "1 2", "--answer", "0.5 0.5"], "give one"),
+    ],
+)
+def test_temperatures_that_are_refused(cli, arguments, cause):
+    assert cli(*arguments, "--logits", "1 0").refused(cause)
+
+
+def test_a_square_w_gives_its_other_reading_last(cli):
+    last = " ".join(cli("explain", *SQUARE).out.splitlines()[-2:])
+    other = cli("explain", *SQUARE, "--layout", "CxH", "--json").json["probabilities"]
+    assert "--layout CxH" in last
+    assert f"{other[0]:.3f}, {other[1]:.3f}" in last
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [*SQUARE, "--layout", "HxC"],
+        [*SQUARE, "--format", "markdown"],
+        ["--x", "1 2", "--w", "1 2; 2 5"],
+        ["--hidden", "1 2", "--w2", "0.1 0.2; 0.3 0.5"],
+    ],
+)
+def test_but_only_where_it_is_in_doubt(cli, arguments):
+    assert "--layout" not in cli("explain", *arguments).out
+
+
+def test_a_large_jacobian_is_worked_only_where_it_is_shown(cli, monkeypatch):
+    from softmax_cli.core.working import Working
+
+    worked, work = [], Working.work
+    monkeypatch.setattr(Working, "work", lambda self, s: worked.append(s.name) or work(self, s))
+    assert "J[" in cli("explain", "--jacobian", stdin=json.dumps({"logits": [*range(1000)]})).out
+    assert "jacobian" not in worked
