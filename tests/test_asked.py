@@ -48,7 +48,9 @@ def test_a_traced_entry_uses_only_figures_that_it_has_shown(cli, draw, seed):
     inputs, _, working = text.partition("\n1. ")
     known = {*map(float, re.findall(r"\d+\.?\d*", inputs)), *range(11), 0.1, 0.5}
     known |= set(np.ravel(problem.get("targets", [])))
-    for line in re.findall(r"(?m)^\S.*? {3,}(\S.*?) [=≈] (?:.* [=≈] )?(-?[\d.]+(?:e-\d+)?)$", working):
+    for line in re.findall(
+        r"(?m)^\S.*? {3,}(\S.*?) [=≈] (?:.* [=≈] )?(-?[\d.]+(?:e-\d+)?)$", working
+    ):
         used = re.findall(r"\d+\.\d+(?:e-\d+)?", line[0])
         assert set(map(float, used)) <= known, (ask, line)
         known.add(abs(float(line[1])))

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from softmax_cli.classroom.cells import entries_in
+from softmax_cli.classroom.headings import Headings, column_of
+from softmax_cli.classroom.sheet import Sheet
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.errors import InputError
 from softmax_cli.marking.claim import Claim
@@ -16,9 +19,6 @@ from softmax_cli.maths.arithmetic import Array, calculating, floats
 from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.reading.arrays import read_plain
 from softmax_cli.reading.parts import entry_of
-from softmax_cli.reading.tables.cells import entries_in
-from softmax_cli.reading.tables.headings import Headings, column_of
-from softmax_cli.reading.tables.sheet import Sheet
 from softmax_cli.reading.text.prose import meanings
 from softmax_cli.text import folded, listed, quoted
 

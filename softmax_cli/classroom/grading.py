@@ -5,16 +5,16 @@ from collections import Counter
 from functools import cache
 from typing import Literal, NamedTuple
 
+from softmax_cli.classroom.cells import read_cells
 from softmax_cli.classroom.columns import Columns
+from softmax_cli.classroom.headings import column_of
+from softmax_cli.classroom.sheet import Sheet
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.errors import InputError
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.marker import mark
 from softmax_cli.marking.marks import Marking
 from softmax_cli.reading.answers import AnswerReader
-from softmax_cli.reading.tables.cells import read_cells
-from softmax_cli.reading.tables.headings import column_of
-from softmax_cli.reading.tables.sheet import Sheet
 from softmax_cli.reading.tables.table import Row
 from softmax_cli.text import counted
 

@@ -7,6 +7,8 @@ import typer
 
 from softmax_cli.classroom.columns import answer_columns
 from softmax_cli.classroom.grading import grade_sheet
+from softmax_cli.classroom.headings import Headings
+from softmax_cli.classroom.sheet import read_sheet
 from softmax_cli.cli import output
 from softmax_cli.cli.options import Flags, takes_problem
 from softmax_cli.errors import InputError, about
@@ -14,8 +16,6 @@ from softmax_cli.lesson.class_report import class_report, columns_taken, warning
 from softmax_cli.marking.key import Key
 from softmax_cli.reading import files
 from softmax_cli.reading.problem import read_problem
-from softmax_cli.reading.tables.headings import Headings
-from softmax_cli.reading.tables.sheet import read_sheet
 from softmax_cli.render.gradebook import csv_text, grades_data
 from softmax_cli.text import counted, quoted
 

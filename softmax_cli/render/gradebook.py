@@ -8,8 +8,8 @@ from decimal import Decimal
 from typing import Any
 
 from softmax_cli.classroom.grading import Grades, Student
+from softmax_cli.classroom.sheet import RESULTS, SCORES, VERDICT
 from softmax_cli.lesson.feedback import Feedback
-from softmax_cli.reading.tables.sheet import RESULTS, SCORES, VERDICT
 from softmax_cli.render.marking_data import marking_data
 from softmax_cli.text import points, printable
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from softmax_cli.classroom.headings import Headings
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
 from softmax_cli.reading.tables import table
-from softmax_cli.reading.tables.headings import Headings
 from softmax_cli.reading.tables.table import Row
 from softmax_cli.text import listed, quoted
 
@@ -55,7 +55,7 @@ def read_sheet(path: str, headings: Headings) -> Sheet:
 
 
 def _from_workbook(data: bytes, headings: Headings) -> Sheet:
-    from softmax_cli.reading.tables.workbook import workbook_sheets
+    from softmax_cli.classroom.workbook import workbook_sheets
 
     sheets = {title: rows for title, rows in workbook_sheets(data).items() if rows}
     if not sheets:
