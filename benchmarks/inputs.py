@@ -8,6 +8,10 @@ from pathlib import Path
 import numpy as np
 from simulation import papers
 
+from softmax_cli.classroom.own_numbers import for_student
+from softmax_cli.networks import graph_of
+from softmax_cli.reading.problem import read_problem
+
 SAMPLE = Path(__file__).parent.parent / "samples" / "sample.json"
 
 
@@ -43,6 +47,41 @@ def sheets(folder, rng):
                 writer.writerow(
                     [f"Student {number}", *(" ".join(paper.answers[s]) for s in stages)]
                 )
+
+
+def steps(folder, rng):
+    """A class on the two-layer step, and a large step to check."""
+    problem = json.loads(SAMPLE.with_name("two-layers.json").read_text())
+    stages = ["hidden", "probabilities", "loss", "grad_W2", "grad_W1", "new_W1"]
+    with (folder / "200.csv").open("w", newline="") as sheet:
+        unlabelled = {key: each for key, each in problem.items() if key != "labels"} | {"target": 2}
+        rows = [[paper.answers[s] for s in stages] for paper in papers(unlabelled, stages, 200)]
+        texts = ([str(each).replace("'", "") for each in row] for row in rows)
+        csv.writer(sheet).writerows([stages, *texts])
+    shapes = {"x": (40, 30), "W1": (30, 40), "b1": (40,), "W2": (40, 30), "b2": (30,)}
+    large = {key: rng.normal(0, 0.3, shape).round(2).tolist() for key, shape in shapes.items()}
+    large |= {"activation": "tanh", "targets": rng.integers(30, size=40).tolist(), "lr": 0.1}
+    (folder / "large.json").write_text(json.dumps(large))
+
+
+def homework(folder, rng):
+    """Three one-layer questions, which each student answers with their own numbers."""
+    ask = ["logits", "probabilities", "loss"]
+    written = json.loads(SAMPLE.read_text()) | {"ask": ask, "vary": ["hidden", "W2", "b2"]}
+    questions = [written | {"target": n, "b2": [2.0, 1.5, n / 2]} for n in range(3)]
+    (folder / "homework.json").write_text(json.dumps({"digits": 3, "questions": questions}))
+    ids = [f"s{number}@example.edu" for number in range(200)]
+    (folder / "roster.csv").write_text("\n".join(["email", *ids]))
+    rows = [["email", *(f"{n}.{name}" for n in (1, 2, 3) for name in ask)]]
+    for id in ids:
+        rows.append([id])
+        for question in questions:
+            own = for_student(graph_of(read_problem(question)), id).arrays
+            problem = {key: own[key].astype(float).squeeze().tolist() for key in written["vary"]}
+            [paper] = papers(problem | {"target": question["target"]}, ask, 1, rng.random(), 3)
+            rows[-1] += [" ".join(np.ravel(paper.answers[name])) for name in ask]
+    with (folder / "answers.csv").open("w", newline="") as sheet:
+        csv.writer(sheet).writerows(rows)
 
 
 def long_text(folder, rng):

@@ -78,6 +78,24 @@ def grade(folder):
     compare("grade of 2,000 / grade of 200", large, small, 10, 3)
 
 
+def steps(folder):
+    write_inputs("steps", folder)
+    problem = SAMPLE.with_name("two-layers.json")
+    ours = [CLI, "grade", problem, folder / "200.csv"]
+    compare("grade of 200 two-layer steps / explain", ours, [CLI, "explain", problem], 10, 3)
+    _, memory = run([CLI, "check", folder / "large.json", "--answer", "new_loss=7.77"])
+    print(f"check of a wrong new_loss, for 40 samples and 30-40-30: {memory:.0f} MiB (target 150)")
+
+
+def homework(folder):
+    write_inputs("homework", folder)
+    ours = [CLI, "grade", folder / "homework.json", folder / "answers.csv", "--student", "email"]
+    ours += ["--roster", folder / "roster.csv"]
+    explain, pages = [CLI, "explain", SAMPLE], ["--json", "--feedback", folder / "pages"]
+    compare("homework of 200 × 3 with own numbers / explain", ours, explain, 60, 3)
+    compare("the same, with JSON and feedback pages", [*ours, *pages], explain, 60, 3)
+
+
 def reading(folder):
     write_inputs("long_text", folder)
     for name in ("w.csv", "w.json", "w.txt"):
@@ -108,7 +126,7 @@ def attention(folder):
 
 
 if __name__ == "__main__":
-    for benchmark in (startup, batch, grade, reading, large_layer, attention):
+    for benchmark in (startup, batch, grade, steps, homework, reading, large_layer, attention):
         if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as scratch:
                 benchmark(Path(scratch))

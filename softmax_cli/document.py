@@ -67,6 +67,8 @@ Block: TypeAlias = Words | Symbol | Lines | Matrix | Table
 class Section(NamedTuple):
     title: str
     blocks: Sequence[Block]
+    # Whether its title stands over the sections that follow, as a question's does.
+    is_major: bool = False
 
 
 Document: TypeAlias = Sequence[Section]

@@ -13,6 +13,12 @@ JACOBIAN_CLASSES = 1000
 # No matrix of attention may have more entries than the scores of this many tokens.
 ATTENTION_TOKENS = 2048
 TEMPERATURES = 20
+QUESTIONS = 50
+# Of a sheet of answers, or of a roster.
+SHEET_ROWS = 100_000
+# Students times questions, where each student gets a page or their own numbers. Each problem of
+# a student's own takes about 0.2 MB until the marks are written.
+OWN_PROBLEMS = 5000
 # Tables of more classes than this take long to draw, and nobody reads them.
 SHOWN_CLASSES = 1000
 

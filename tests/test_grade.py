@@ -67,6 +67,7 @@ def test_no_student_is_dropped_and_none_passes_by_skipping(grade):
         (f"name,answer\nMax,{RIGHT}", '--column "probabilities=answer"'),
         (f"logits,probabilites\n1 2 3,{RIGHT}", "probabilities=probabilites"),
         ("name,colour\nA,red", "dot_products, logits"),
+        (f"name,Q10,p\nA,1,{RIGHT}\nB,2.5,{RIGHT}", '"Q10" may hold answers'),
         ("probabilities_0,probabilities_1\n1,0", "incomplete"),
         (f"p,probabilities\n{RIGHT},{RIGHT}", "two columns"),
         (f'name,p\n"A,{RIGHT}\nB,{RIGHT}\n', "line 2 opens a quote"),
@@ -82,7 +83,9 @@ def test_bad_sheets(grade, text, cause):
 
 def test_csv_keeps_cells_as_they_came_unless_they_would_run(grade):
     notes = ["=1+1", "@x", "-1.5", "+2", "007", " é", "a\nb, c"]
-    ran = grade("note,p\n" + "".join(f'"{note}",1 0 0\n' for note in notes), "--format", "csv")
+    ran = grade(
+        "note,p\n" + "".join(f'"{note}",1 0 0\n' for note in notes), "--format", "csv", "--ask", "p"
+    )
     rows = list(csv.DictReader(io.StringIO(ran.out)))
     assert [row["note"] for row in rows] == ["'=1+1", "'@x", *notes[2:]]
     assert {(row["result"], row["mistake"]) for row in rows} == {("failed", "")}
@@ -92,12 +95,11 @@ def test_csv_keeps_cells_as_they_came_unless_they_would_run(grade):
     ("heading", "cell", "stage"),
     [
         ("Cross-entropy loss", "99", "loss"),
-        ("Loss (nats)", "99", "loss"),
-        ("Softmax output", "no idea", "probabilities"),
-        ("Part c", "1.145", "loss"),
-        ("Last one", "1.145", "loss"),
-        ("Scores", "2.2 1.64 0.7", "logits"),
-        ("Guess", "bird", "prediction"),
+        ("Result", "7.31", "loss"),
+        ("Part c", '"1,145"', "loss"),
+        ("Last one", "L = 1.145 nats", "loss"),
+        ("Softmax output", "0.9 0.05 0.05", "probabilities"),
+        ("The “$1” answer, in 100% of cases!", "cat: 0.9; dog: 0.1; bird: 0", "probabilities"),
         ("What is the loss, in nats? Give 3 decimals (2 points)", "9", "loss"),
     ],
 )
@@ -113,12 +115,10 @@ def test_no_answer_goes_unmarked_and_the_options_can_be_pasted(grade, heading, c
 
 
 def test_records_are_carried(grade):
-    header = (
-        "ID,Year,Quiz 1,Problem set,Grade/10.00,Started,Time taken,Right answer 1,h,p,p [Score]"
-    )
-    row = f"0430,2,2.2,3,7.25,10/5/2026 9:01:02,10 mins,{RIGHT},4,{RIGHT},-- / 3"
-    ran = grade(f"{header}\n{row}\n", "--json")
-    assert (ran.status, ran.err, len(ran.json["students"][0]["row"])) == (0, "", 10)
+    header = "ID,Year,Started,On,Time taken,Email,Phone,Note,p"
+    row = "0430,2,10/5/2026 9:01:02.5,5.10.2026,10.5 mins,a.1@x.edu,+44 7700 900123,2.5 hours,"
+    ran = grade(f"{header}\n{row}{RIGHT}\n", "--json")
+    assert (ran.status, ran.err, len(ran.json["students"][0]["row"])) == (0, "", 8)
 
 
 def test_what_is_left_out_on_purpose_is_still_named(grade):
@@ -134,6 +134,23 @@ def test_what_is_left_out_on_purpose_is_still_named(grade):
         ("part 2: 0.318; part 1: 0.557; part 3: 0.124", "correct"),
         ("part 1: 0,557; part 2: 0,318; part 3: 0,124", "correct"),
         ('{""0""=>""0.557"", ""1""=>""0.318"", ""2""=>""0.124""}', "correct"),
+        (
+            r'{""0""=>""$$\\boxed{0.557}$$"", ""1""=>""0.318\n"", ""2""=>""\u00a00.124""}',
+            "correct",
+        ),
+        (r'{""0""=>""0.557\r\n0.318\r\n0.124""}', "correct"),
+        (r"0\,557,0\,318,0\,124", "correct"),
+        (r"0.557\, 0.318\, 0.124", "correct"),
+        (r"$0.557,\,0.318,\,0.124$", "correct"),
+        (
+            r"[LaTeX: p=\left[0.557,\:0.318,\:0.124\right]] (/equation_images/p%253D?scale=1)",
+            "correct",
+        ),
+        ('<p><img class=""equation_image"" alt=""LaTeX: 0.557, 0.318, 0.124"" /></p>', "correct"),
+        ("<p>0.557,&nbsp;0.318, <strong>0.124</strong></p>", "correct"),
+        ("<p>0.557</p><p>0.318</p><p>0.124</p>", "correct"),
+        ("cat=&gt;0.557 0.318 1.24×10<sup>-1</sup>", "unreadable"),
+        ("<p>&nbsp;</p>", "missing"),
         ("part 1: 0.557; part 2: ; part 3: 0.124", "missing"),
         ('{""0""=>"""", ""1""=>nil, ""2""=>""""}', "missing"),
         ("0.557,,0.124", "missing"),
@@ -176,19 +193,14 @@ def test_points_entries_and_the_class(grade):
     )
 
 
-def test_several_attempts(grade):
-    sheet = f"Email,p\na@x.edu,{RIGHT}\nA@x.edu,1 0 0\n,1 0 0\n,{RIGHT}\n"
-    assert '--student "Email"' in grade(sheet).err
-    ran = grade(sheet, "--student", "email", "--json")
-    assert ([s["passed"] for s in ran.json["students"]], ran.err) == ([True, False, True], "")
-
-
 def test_a_header_is_named_by_its_beginning(grade):
     sheet = f"Q1 one,Q1 one [Score],Q1 two\n{RIGHT},3,x\n"
     assert grade(sheet, "--column", "p=Q1 o", "--json").json["columns"] == {
         "probabilities": ["Q1 one"]
     }
     assert grade(sheet, "--column", "p=Q1").refused("Give more of the header")
+    assert grade(f"Q10: last\n{RIGHT}", "--column", "p=Q1").refused("no column")
+    assert grade(f"Q1: first,Q10: last\n{RIGHT},", "--column", "p=Q1").status == 0
 
 
 def workbook(*sheets):
@@ -216,6 +228,29 @@ def test_a_workbook(cli, saved):
     assert wrong["stages"]["probabilities[0]"]["given"] == 0.3
 
 
+def test_a_workbook_is_read_as_the_teacher_sees_it(cli, tmp_path):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    for row in (
+        ["id", "p"],
+        [],
+        [430, "1 0 0"],
+        [None, "0.557_x000D_\n0.318_x000D_\n0.124"],
+        [7, "=A1"],
+    ):
+        sheet.append(row)
+    sheet["A3"].number_format = "00000"
+    for span in ("A1:A2", "B1:B2", "A3:A4"):
+        sheet.merge_cells(span)
+    book.create_sheet("Late").append(["someone", "0.5 0.3 0.2"])
+    book.save(tmp_path / "s.xlsx")
+    ran = cli("grade", SAMPLE, tmp_path / "s.xlsx", "--student", "id", "--json")
+    merged, formula = ran.json["students"]
+    assert (merged["row"], merged["passed"], merged["line"]) == ({"id": "00430"}, True, 4)
+    assert (verdicts(formula), "no saved value" in formula["error"]) == (["unreadable"], True)
+    assert (ran.status, '"Late"' in ran.err) == (2, True)
+
+
 def test_bad_workbooks(cli, saved):
     bomb = io.BytesIO()
     with zipfile.ZipFile(bomb, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -231,7 +266,9 @@ def test_marks_can_be_graded_again(cli, saved, tmp_path):
     marks, ask = tmp_path / "marks.csv", ["--ask", "shifted=1.5"]
     assert cli("grade", SAMPLE, saved("s.csv", rows), *ask, "--output", marks).out == ""
     once = marks.read_bytes()
-    assert once.startswith("\ufeffname;score;shifted;note;result;".encode())
+    assert once.startswith(
+        "\ufeffname;score;shifted;note;result;first_wrong;mistake;feedback;score (2);".encode()
+    )
     assert ("José;7,25;'-0,5 0 -1;x,'=1+1\t'@y;failed" in once.decode(), b";1,5;1,5;" in once) == (
         True,
         True,
@@ -259,11 +296,6 @@ def test_an_answer_is_not_hidden_by_a_header_that_sounds_like_a_score(grade, hea
     assert ran.refused("may hold answers")
 
 
-def test_phone_numbers_and_points_are_carried(grade):
-    sheet = f"name,Phone,Score,p,1.0\nA,+44 7700 900123,0.56,{RIGHT},0.0\nB,,1,{RIGHT},1.0"
-    assert grade(sheet, "--labels", "a,b,c").status == 0
-
-
 def test_a_workbook_with_two_sheets_of_answers(cli, saved):
     book = workbook([["name", "p"], ["A", "1 0 0"]], [["z", "p"], ["2.2 1.64 0.7", RIGHT]])
     assert cli("grade", SAMPLE, saved("s.xlsx", book)).refused("Hide all but")
@@ -274,6 +306,8 @@ def test_a_workbook_with_two_sheets_of_answers(cli, saved):
     [
         ("result,first_wrong,mistake,feedback,score,max_score", ["score", "max_score"]),
         ("result,first_wrong,feedback,Notes,score,max_score,probabilities_verdict", ["Notes"]),
+        ("first_wrong", ["first_wrong"]),
+        ("result,result (2),first_wrong,mistake,feedback", ["result"]),
         ("first_wrong,score,probabilities_verdict,final_verdict", ["final_verdict"]),
     ],
 )
@@ -282,16 +316,26 @@ def test_grading_an_edited_sheet_again_keeps_what_is_the_teachers(grade, added, 
     assert list(student["row"]) == ["name", *kept]
 
 
-def test_attempts_are_never_lost_unsaid(cli, saved):
-    sheet = saved("s.csv", f"NetID,p\nab1,1 0 0\nab1,{RIGHT}\nanonymous,1 0 0\nanonymous,1 0 0")
-    assert "--student" in cli("grade", SAMPLE, sheet).err
-    best = ["grade", SAMPLE, sheet, "--student", "NetID"]
-    assert "3 students" in cli(*best).out and "1 other attempt" in cli(*best).out
-    assert cli(*best, "--output", sheet).refused("one of the inputs")
-
-
 def test_csv_on_a_terminal_sends_no_escape_code(grade, monkeypatch):
     sheet = f"name,p\nA\x1b[2J,{RIGHT}"
     assert "\x1b" in grade(sheet, "--format", "csv").out
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     assert "A\\x1b[2J," in grade(sheet, "--format", "csv").out
+
+
+def test_no_header_comes_out_twice_and_no_column_is_lost(grade):
+    sheet = f"name,score,feedback,1.0,1.0,,,p\nA,7,fine,1,2,3,4,{RIGHT}"
+    ran = grade(sheet, "--format", "csv")
+    header, row = csv.reader(io.StringIO(ran.out))
+    assert len(set(header)) == len(header)
+    assert (header[:4], row[:7]) == (
+        ["name", "score", "feedback", "1.0"],
+        [*"A", "7", "fine", *"1234"],
+    )
+    assert (row[header.index("score (2)")], 'ours is "score (2)"' in ran.err) == ("1", True)
+    assert grade(ran.out, "--format", "csv").out == ran.out
+
+
+def test_work_that_was_not_asked_for_costs_nothing(grade):
+    ran = grade(f"name,z,p\nA,no idea,{RIGHT}\nB,,{RIGHT}", "--ask", "p", "--json")
+    assert (ran.status, ran.json["summary"]["passed"]) == (0, 2)

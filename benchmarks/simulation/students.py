@@ -53,12 +53,14 @@ def trials(count, seed=1):
                         yield trial
 
 
-def papers(problem, stages, count=200, seed=1):
+def papers(problem, stages, count=200, seed=1, digits=None):
     """The trials of a class in which everyone answers the same stages of one problem."""
     rng, made = random.Random(seed), []
     for _ in range(count * DRAWS):
         [kind] = rng.choices(list(CLASS_SHARES), CLASS_SHARES.values())
-        if trial := draw(rng, problem, {tuple(stages): 1}, "sheet", kind, rng.randint(2, 4)):
+        if trial := draw(
+            rng, problem, {tuple(stages): 1}, "sheet", kind, digits or rng.randint(2, 4)
+        ):
             made.append(trial)
         if len(made) == count:
             return made

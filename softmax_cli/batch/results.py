@@ -15,7 +15,7 @@ from softmax_cli.batch.settings import settings_check
 from softmax_cli.core.solution import too_large
 from softmax_cli.core.working import Working
 from softmax_cli.errors import InputError, about
-from softmax_cli.maths.arithmetic import Array, floats
+from softmax_cli.maths.arithmetic import Array, calculating, floats
 from softmax_cli.networks import graph_of
 from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading.classes import Classes
@@ -103,6 +103,7 @@ class Results:
         needs = f"{self._first_layer} takes" if self._first_layer else "the labels name"
         return f"{name}: it has {counted(size, 'number')}, but {needs} {width:,}."
 
+    @calculating()
     def _worked(self, samples: list[Sample]) -> list[_Line]:
         """A sample that turns out to be bad is given its error."""
         inputs = np.frombuffer(b"".join([s.numbers for s in samples])).reshape(len(samples), -1)

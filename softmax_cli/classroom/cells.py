@@ -1,9 +1,11 @@
 """An answer as a form or a spreadsheet hands it over."""
 
+import html
 import re
 
 import numpy as np
 
+from softmax_cli.classroom.spreadsheet import NEVER_WORKED
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import InputError
@@ -14,8 +16,21 @@ _NO_ANSWER = re.compile(r"[-–—,;|\s{}\[\]]*")
 # Moodle's "part 1: 2.2; part 2: …" and Gradescope's {"0"=>"2.2", …}.
 _PARTS = (
     re.compile(r"(?i)(?:^|;)\s*part (\d{1,6}):\s*(.*?)\s*(?=;\s*part \d+:|\Z)", re.S),
-    re.compile(r'"(\d{1,6})"\s*=>\s*(?:"(.*?)"|nil)', re.S),
+    re.compile(r'"(\d{1,6})"\s*=>\s*(?:\[?"((?:[^"\\]|\\.)*)"|nil)', re.S),
 )
+_SPACES = {"n": "\n", "r": "\r", "t": "\t"}
+_RUBY_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))", re.S)
+# Canvas's equation editor, in an export of text or of HTML.
+_EQUATION = re.compile(
+    r"(?s)\[LaTeX: ?(.*?)\] ?\(\S*/equation_images/\S*\)"
+    r'|<img\b[^<>]*?\b(?:data-equation-content="|alt="LaTeX: ?)([^"]*)"[^<>]*>'
+)
+_LINE_TAG = re.compile(r"(?i)</(?:p|div|li|tr)>|<br ?/?>")
+_OTHER_TAG = re.compile(
+    r"(?i)</?(?:p|div|span|strong|em|b|i|u|pre|code|[uo]l|li|t[dhr]|table|tbody)\b[^<>]*>"
+)
+# Canvas joins several blanks with commas, and escapes the typed ones. In LaTeX that is a space.
+_TYPED_COMMA, _LATEX = re.compile(r"(?<=[\w%)\]])\\,"), re.compile(r"\$|\\[a-zA-Z(\[]")
 _WITH_A_BLANK = re.compile(r"\A,|,\s*,|,\Z")
 # A spreadsheet, or this program, puts an apostrophe before what would run as a formula.
 _GUARD = re.compile(r"""(^|[;,\t\n][ "]*)'(?=\s*[-+=@])""")
@@ -31,13 +46,31 @@ def entries_in(cell: str) -> list[str]:
     """The cell's numbered parts in order, or the cell alone. One with no answer is empty."""
     cell = _GUARD.sub(r"\1", cell.strip())
     for pattern in _PARTS:
-        if parts := pattern.findall(cell):
-            return [_or_empty(text) for _, text in sorted(parts, key=lambda part: int(part[0]))]
+        if parts := sorted(pattern.findall(cell), key=lambda part: int(part[0])):
+            texts = (text if pattern is _PARTS[0] else _from_ruby(text) for _, text in parts)
+            return [_or_empty(_without_markup(text)) for text in texts]
+    cell = _without_markup(cell)
+    if _TYPED_COMMA.search(cell) and not _LATEX.search(cell):
+        return [_or_empty(blank.replace("\\,", ",")) for blank in re.split(r"(?<!\\),", cell)]
     # A spreadsheet adds and drops the trailing zeros of a lone number, so they claim nothing.
     if number := _TRAILING_ZEROS.fullmatch(cell):
         digits = number[1].rstrip(".,")
         return [(digits if digits.strip("+-") else "0") + number[2]]
     return [_or_empty(cell)]
+
+
+def _from_ruby(text: str) -> str:
+    def unescaped(escape: re.Match[str]) -> str:
+        return chr(int(escape[1], 16)) if escape[1] else _SPACES.get(escape[2], escape[2])
+
+    return _RUBY_ESCAPE.sub(unescaped, text)
+
+
+def _without_markup(text: str) -> str:
+    """Only tags that change no number are dropped, so a <sup> leaves the answer unreadable."""
+    text = _EQUATION.sub(lambda found: f"${found[1] or found[2]}$", text)
+    text = _OTHER_TAG.sub("", _LINE_TAG.sub("\n", re.sub("(?i)</t[dh]>", " ", text)))
+    return re.sub(r"\s*\n\s*", "\n", html.unescape(text)).strip()
 
 
 def _or_empty(text: str) -> str:
@@ -50,6 +83,11 @@ def read_cells(
     """One cell, or one for each entry. None where the answer is missing, in whole or in part."""
     texts = [text for cell in cells for text in entries_in(cell)]
     for text in texts:
+        if text.endswith(NEVER_WORKED):
+            raise InputError(
+                f"{part.name}: it is a formula with no saved value. "
+                "Open the workbook in a spreadsheet, and save it again."
+            )
         if _DATE.fullmatch(text) and not stage.picks_among:
             raise InputError(
                 f"{part.name}: {quoted(text)} is a date, which a spreadsheet makes of a fraction "

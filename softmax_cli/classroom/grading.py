@@ -1,147 +1,136 @@
-"""Every student on a sheet, marked."""
+"""Every row of a sheet accounted for: it is marked, is another attempt, or is reported."""
 
-import re
-from collections import Counter
-from functools import cache
-from typing import Literal, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
+from typing import Literal, NamedTuple, TypeAlias
 
-from softmax_cli.classroom.cells import read_cells
-from softmax_cli.classroom.columns import Columns
-from softmax_cli.classroom.headings import column_of
+from softmax_cli.classroom.attempts import Attempt, Marker
+from softmax_cli.classroom.columns import Question, taken_by
+from softmax_cli.classroom.ids import fault_in, same_id
+from softmax_cli.classroom.roster import Roster
 from softmax_cli.classroom.sheet import Sheet
-from softmax_cli.core.problem import Answer, Part
-from softmax_cli.errors import InputError
-from softmax_cli.marking.key import Key
-from softmax_cli.marking.marker import mark
-from softmax_cli.marking.marks import Marking
-from softmax_cli.reading.answers import AnswerReader
+from softmax_cli.core.problem import Part
 from softmax_cli.reading.tables.table import Row
-from softmax_cli.text import counted
+from softmax_cli.text import quoted
 
-_IDENTIFIES = re.compile(r"(?i)mail|user ?name|login|(\b|_|net)s?id\b|student ?(id|number|no\b)")
-# The same for everyone in a section or a course.
-_SHARED_ID = re.compile(r"(?i)section|course|group|quiz|assignment|class")
+Counting: TypeAlias = Literal["best", "last"]
 
 
-class Student(NamedTuple):
+class Rules(NamedTuple):
+    """With no column of `ids`, each row is a student."""
+
+    ids: int | None = None
+    roster: Roster | None = None
+    counting: Counting = "best"
+
+
+class Report(NamedTuple):
+    """On a row that is no student's mark, or that could not be read in full."""
+
     line: int
-    # One cell for each column of the header.
-    cells: list[str]
-    marking: Marking
-
-    @property
-    def error(self) -> str:
-        return " ".join(dict.fromkeys(m.error for m in self.marking.marks.values() if m.error))
-
-    @property
-    def result(self) -> Literal["passed", "failed", "unreadable"]:
-        return "unreadable" if self.error else "passed" if self.marking.passed else "failed"
-
-    @property
-    def first_wrong(self) -> str:
-        part = self.marking.first_wrong
-        return part.name if part else ""
-
-    @property
-    def mistakes(self) -> list[str]:
-        """The id of each that they made, going by the likeliest cause of each wrong answer."""
-        causes = (mark.findings[0] for mark in self.marking.marks.values() if mark.findings)
-        return list(dict.fromkeys(cause.id for finding in causes for cause in finding.causes))
+    reason: str
+    is_error: bool = True
 
 
 class Grades(NamedTuple):
     sheet: Sheet
-    columns: Columns
-    students: list[Student]
+    questions: Sequence[Question]
+    rules: Rules
+    # For each student, the attempt that counts.
+    students: list[Attempt]
+    other_attempts: int
+    reports: list[Report]
+
+    @property
+    def handed_in(self) -> list[Attempt]:
+        return [student for student in self.students if student.markings]
 
     @property
     def carried(self) -> list[int]:
-        taken = {column for columns in self.columns.marked.values() for column in columns}
-        return [column for column in range(len(self.sheet.header)) if column not in taken]
+        return sorted(set(range(len(self.sheet.header))) - set(taken_by(self.questions)))
+
+    @property
+    def max_score(self) -> Decimal:
+        """Where a problem does not say what it asks for, each answer is worth 1."""
+        asked = (worth for each in self.questions for worth in each.key.problem.ask.values())
+        return sum(
+            asked, Decimal(sum(len(q.columns) for q in self.questions if not q.key.problem.ask))
+        )
 
     @property
     def results(self) -> dict[str, int]:
-        counts = Counter(student.result for student in self.students)
-        return {result: counts[result] for result in ("passed", "failed", "unreadable")}
+        counts = Counter[str](student.result for student in self.students)
+        results = ["passed", "failed", "unreadable", *(["absent"] if self.rules.roster else [])]
+        return {result: counts[result] for result in results}
 
     @property
     def mistakes(self) -> dict[str, int]:
         """Commonest first."""
         return dict(Counter(id for s in self.students for id in s.mistakes).most_common())
 
-    def verdicts(self, part: Part) -> Counter[str]:
-        return Counter(
-            s.marking.marks[part].verdict for s in self.students if part in s.marking.marks
-        )
+    def answers(self) -> Iterator[tuple[str, Question, Part]]:
+        """Each that has a column, with its name in the homework."""
+        for question in self.questions:
+            yield from ((question.prefix + part.name, question, part) for part in question.columns)
 
-    def repeats(self) -> dict[int, list[str]]:
-        """For each column of ids or e-mail addresses, those that several rows have."""
-        repeats = {}
-        for column in self.carried:
-            counts = Counter(_identity(student, column) for student in self.students)
-            heading = self.sheet.header[column]
-            is_id = _IDENTIFIES.search(heading) and not _SHARED_ID.search(heading)
-            repeated = [
-                name
-                for name, count in counts.items()
-                if count > 1 and isinstance(name, str)
-                if is_id or re.fullmatch(r"\S+@\S+", name)
-            ]
-            if repeated:
-                repeats[column] = repeated
-        return repeats
+    def verdicts(self, name: str) -> Counter[str]:
+        return Counter(student.marks[name].verdict for student in self.handed_in)
 
 
-def grade_sheet(key: Key, sheet: Sheet, columns: Columns, by_student: str | None) -> Grades:
-    """`by_student` is the header that says whose attempt each row is."""
-    reader, width = AnswerReader(key.solution.graph), len(sheet.header)
-    whose = None if by_student is None else column_of(by_student, sheet.header)
+def grade_sheet(
+    sheet: Sheet,
+    questions: Sequence[Question],
+    rules: Rules,
+    progress: Callable[[int, float], None],
+) -> Grades:
+    marker, reports = Marker(questions, len(sheet.header)), list[Report]()
+    attempts: dict[str | int, list[Attempt]] = defaultdict(list)
+    for done, row in enumerate(sheet.rows, 1):
+        id = "" if rules.ids is None else row.at(rules.ids).strip()
+        if rules.ids is not None and (report := _unplaced(row, id, rules.roster, marker)):
+            reports.append(report)
+        else:
+            id = rules.roster.spelling_of(id) if rules.roster else id
+            attempts[same_id(id) or row.line].append(marker.marked(row, id))
+        progress(done, done / len(sheet.rows))
 
-    # In a real class, many answers are the same to the letter.
-    @cache
-    def read(part: Part, cells: tuple[str, ...]) -> Answer | InputError | None:
-        try:
-            return read_cells(reader, part, key.graph[part.stage], cells)
-        except InputError as error:
-            return error
-
-    @cache
-    def marked(*texts: tuple[str, ...]) -> Marking:
-        answers = {
-            part: read(part, cells) for part, cells in zip(columns.marked, texts, strict=True)
-        }
-        return mark(key, {p: a for p, a in answers.items() if a is not None}, columns.marked)
-
-    def student(row: Row) -> Student:
-        cells = [row.at(column) for column in range(width)]
-        if row.width <= width:
-            texts = (tuple(cells[n] for n in each) for each in columns.marked.values())
-            return Student(row.line, cells, marked(*texts))
-        error = InputError(
-            f"the row has {counted(len(row.cells), 'cell')}, but the header has {width}. "
-            "Put quotes around an answer that has commas."
-        )
-        cells[-1] = ",".join(row.cells[width - 1 :])
-        return Student(row.line, cells, mark(key, dict.fromkeys(columns.marked, error)))
-
-    students = [student(row) for row in sheet.rows]
-    return Grades(sheet, columns, students if whose is None else _best_attempts(students, whose))
+    counted = {whose: _that_counts(each, rules.counting) for whose, each in attempts.items()}
+    for whose, each in attempts.items():
+        for attempt in (attempt for attempt in each if attempt.error):
+            other = "" if attempt is counted[whose] else " Another attempt counts."
+            reports.append(Report(attempt.line or 0, attempt.error + other))
+    students = list(counted.values())
+    if roster := rules.roster:
+        students = [counted.get(id) or _absent(sheet, rules, roster, id) for id in roster.rows]
+    others = sum(map(len, attempts.values())) - len(counted)
+    return Grades(sheet, questions, rules, students, others, sorted(reports))
 
 
-def _best_attempts(attempts: list[Student], column: int) -> list[Student]:
+def _unplaced(row: Row, id: str, roster: Roster | None, marker: Marker) -> Report | None:
+    """A row that is nobody's is never merged with another, nor marked against any numbers."""
+    if fault := fault_in(id):
+        if marker.has_answers(row):
+            return Report(row.line, f"it has answers, but {fault} It is not marked.")
+        return Report(row.line, "it has no id and no answers, and is left out.", is_error=False)
+    if roster and same_id(id) not in roster.rows:
+        return Report(row.line, f"{quoted(id, 100)} is not on the roster. It is not marked.")
+    return None
+
+
+def _that_counts(attempts: list[Attempt], counting: Counting) -> Attempt:
     """Of equally good attempts, the last."""
-    best: dict[str | int, Student] = {}
-    for attempt in attempts:
-        name = _identity(attempt, column)
-        best[name] = max(
-            attempt,
-            best.get(name, attempt),
-            key=lambda s: (s.marking.score, s.marking.passed, not s.error),
-        )
-    return list(best.values())
+    if counting == "last":
+        return attempts[-1]
+    return max(reversed(attempts), key=lambda each: (each.score, each.passed, not each.error))
 
 
-def _identity(student: Student, column: int) -> str | int:
-    """A row that names nobody is nobody else's. Microsoft Forms writes "anonymous"."""
-    name = student.cells[column].strip().casefold()
-    return student.line if name in ("", "anonymous") else name
+def _absent(sheet: Sheet, rules: Rules, roster: Roster, id: str) -> Attempt:
+    """It has the roster's cells, under any header that the sheet has too."""
+    row = roster.rows[id]
+    known = {same_id(heading): row.at(n) for n, heading in enumerate(roster.sheet.header)}
+    own_id = roster.spelling_of(id)
+    cells = [
+        own_id if n == rules.ids else known.get(same_id(h), "") for n, h in enumerate(sheet.header)
+    ]
+    return Attempt(None, own_id, cells, {})

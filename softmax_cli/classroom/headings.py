@@ -12,6 +12,9 @@ from softmax_cli.errors import InputError, about, did_you_mean
 from softmax_cli.reading.parts import entry_of, read_part, spellings, stage_named
 from softmax_cli.text import folded, listed, quoted
 
+# Headers are compared without these, so that a suggested option never needs to hold one.
+UNSAFE_IN_A_SHELL = re.compile(r"""["“”„$`\\!%]""")
+
 
 class _Numbered(NamedTuple):
     """A header such as probabilities_1, which may count from 0 or from 1."""
@@ -23,19 +26,26 @@ class _Numbered(NamedTuple):
 
 
 class Headings(NamedTuple):
+    """One question's."""
+
     graph: Graph
     # For a form's own headers: the header, or its beginning, of each answer.
     mapped: Mapping[str, str]
+    # From 1, and whether a header must have it in front, as in 2.loss.
+    number: int = 1
+    needs_number: bool = False
 
-    def stage_named(self, heading: str) -> str | None:
-        return stage_named(heading, self.graph.problem.network)
+    def own_name(self, heading: str) -> str:
+        """Less the question's number. It is empty if it is not this question's."""
+        number, name = split_number(heading)
+        return name if number == self.number or not (number or self.needs_number) else ""
 
     def count_in(self, cells: list[str]) -> int:
         """How many of a row's cells would name answers, were it the header."""
-        if not self.mapped:
-            return sum(bool(self.stage_named(cell) or self._with_suffix(cell)) for cell in cells)
-        beginnings = tuple(map(folded, self.mapped.values()))
-        return sum(folded(cell).startswith(beginnings) for cell in cells)
+        if self.mapped:
+            return sum(any(begins(each, cell) for each in self.mapped.values()) for cell in cells)
+        names = map(self.own_name, cells)
+        return sum(bool(self._stage_named(name) or self._with_suffix(name)) for name in names)
 
     def columns(self, header: list[str]) -> dict[Part, list[int]]:
         """For each part that the headers name: its column, or one for each of its entries."""
@@ -45,9 +55,14 @@ class Headings(NamedTuple):
         if self.mapped and not self.graph.problem.ask:
             return self._joined(found)
         taken = {part.stage for part in found}
-        others = [(cell, n) for n, cell in enumerate(header) if n not in found.values()]
-        others = [(cell, n) for cell, n in others if self.stage_named(cell) not in taken]
+        others = [
+            (self.own_name(cell), n) for n, cell in enumerate(header) if n not in found.values()
+        ]
+        others = [(name, n) for name, n in others if self._stage_named(name) not in taken]
         return self._joined(self._parts(others, is_strict=False) | found)
+
+    def _stage_named(self, name: str) -> str | None:
+        return stage_named(name, self.graph.problem.network)
 
     def _parts(self, named: list[tuple[str, int]], *, is_strict: bool) -> dict[Part, int]:
         found: list[tuple[Part, int]] = []
@@ -74,7 +89,7 @@ class Headings(NamedTuple):
 
     def _part(self, name: str, *, is_strict: bool) -> Part | None:
         """A stage's own name is never passed over. "h" or "Loss (nats)" may be anything."""
-        stage = self.stage_named(name)
+        stage = self._stage_named(name)
         try:
             return read_part(name.strip(), self.graph) if stage or is_strict else None
         except InputError:
@@ -122,13 +137,27 @@ class Headings(NamedTuple):
         return dict(columns)
 
 
+def split_number(heading: str) -> tuple[int | None, str]:
+    """2.loss is the loss of question 2."""
+    found = re.fullmatch(r"(?s)\s*([0-9]{1,4})\.\s*(\D.*)", heading)
+    return (int(found[1]), found[2]) if found else (None, heading)
+
+
+def begins(beginning: str, heading: str) -> bool:
+    return bool(_plain(beginning)) and _plain(heading).startswith(_plain(beginning))
+
+
+def _plain(heading: str) -> str:
+    return folded(UNSAFE_IN_A_SHELL.sub("", heading))
+
+
 def column_of(heading: str, header: list[str]) -> int:
     """Where it begins several headers, the one that begins all the others is meant."""
-    begun = {
-        n: folded(other)
-        for n, other in enumerate(header)
-        if folded(other).startswith(folded(heading))
-    }
+    begun = {n: _plain(other) for n, other in enumerate(header) if begins(heading, other)}
+    if re.search(r"\d\Z", heading):
+        # Q1 is not the beginning of Q10.
+        number = re.compile(r"\W*".join(map(re.escape, _plain(heading))) + r"\d", re.I)
+        begun = {n: own for n, own in begun.items() if not number.match(header[n].strip())}
     if not begun:
         hint = did_you_mean(heading, header) or f" It has {listed([*map(quoted, header)])}."
         raise InputError(f"no column is headed {quoted(heading)}.{hint}")

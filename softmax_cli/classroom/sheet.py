@@ -1,78 +1,80 @@
-"""A sheet of answers: a header, and one row for each student."""
+"""A sheet of answers or a class list: a header, and a row for each student or attempt."""
 
 import codecs
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from softmax_cli.classroom.headings import Headings
+from softmax_cli import limits
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
 from softmax_cli.reading.tables import table
 from softmax_cli.reading.tables.table import Row
 from softmax_cli.text import listed, quoted
 
-# The columns that grading adds, before one for each answer's verdict.
-RESULTS, SCORES, VERDICT = (
-    ["result", "first_wrong", "mistake", "feedback"],
-    ["score", "max_score"],
-    "_verdict",
-)
+# How many of the columns that are looked for a row would name, were it the header.
+Finder: TypeAlias = Callable[[list[str]], int]
+
 _HOLDS_NUMBERS = re.compile(r"\W*[0-9]")
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class Sheet(NamedTuple):
     header: list[str]
+    # That of the header.
+    line: int
     rows: list[Row]
+    # A workbook has no text, and may have other sheets with something in them.
+    text: str = ""
+    other_sheets: tuple[str, ...] = ()
     delimiter: str = ","
     # Whether it opens with a byte-order mark.
     has_mark: bool = True
 
-    def filled(self, column: int) -> list[str]:
-        return [cell for row in self.rows if (cell := row.at(column).strip())]
-
 
 class _Header(NamedTuple):
-    """The best has the most answers, and then the most cells."""
+    """The best has the most of what is looked for, and then the most cells."""
 
-    answers: int
+    found: int
     width: int
     line: int
 
 
-def read_sheet(path: str, headings: Headings) -> Sheet:
+def read_sheet(path: str, finder: Finder) -> Sheet:
     data = files.read_bytes(path)
     if data.startswith(files.ZIP):
-        sheet = _from_workbook(data, headings)
+        sheet = _from_workbook(data, finder)
     else:
-        sheet = _from_text(files.decoded(data), headings)._replace(has_mark=data.startswith(_MARKS))
+        sheet = _from_text(files.decoded(data), finder)._replace(has_mark=data.startswith(_MARKS))
     if not sheet.rows:
         raise InputError("it has a header, but no students.")
-    return _ungraded(sheet, headings)
+    if len(sheet.rows) > limits.SHEET_ROWS:
+        raise InputError(f"it has more than {limits.SHEET_ROWS:,} rows. Take the class in parts.")
+    return sheet
 
 
-def _from_workbook(data: bytes, headings: Headings) -> Sheet:
+def _from_workbook(data: bytes, finder: Finder) -> Sheet:
     from softmax_cli.classroom.workbook import workbook_sheets
 
     sheets = {title: rows for title, rows in workbook_sheets(data).items() if rows}
     if not sheets:
         raise InputError("it is empty.")
-    headers = {title: _find_header(rows, headings) for title, rows in sheets.items()}
-    titles = [title for title in sheets if headers[title].answers] or list(sheets)[:1]
-    if len(titles) > 1:
-        some = listed([*map(quoted, titles)], limit=3)
-        raise InputError(f"its sheets {some} each have answers. Hide all but the one to mark.")
-    header, *rows = (row for row in sheets[titles[0]] if row.line >= headers[titles[0]].line)
-    return Sheet(header.cells, rows)
+    headers = {title: _find_header(rows, finder) for title, rows in sheets.items()}
+    title, *rivals = [title for title in sheets if headers[title].found] or list(sheets)[:1]
+    if rivals:
+        some = listed([*map(quoted, [title, *rivals])], limit=3)
+        raise InputError(f"its sheets {some} each have such columns. Hide all but the one to read.")
+    header, *rows = (row for row in sheets[title] if row.line >= headers[title].line)
+    others = tuple(other for other in sheets if other != title)
+    return Sheet(header.cells, header.line, rows, other_sheets=others)
 
 
-def _from_text(text: str, headings: Headings) -> Sheet:
+def _from_text(text: str, finder: Finder) -> Sheet:
     lines = list(table.lines_of(text))
     headers = {
-        delimiter: _find_header(top, headings)
+        delimiter: _find_header(top, finder)
         for delimiter in reversed(table.DELIMITERS)
         if (top := list(islice(table.split_rows(lines, delimiter), table.HEAD)))
     }
@@ -81,8 +83,9 @@ def _from_text(text: str, headings: Headings) -> Sheet:
     delimiter = max(headers, key=lambda each: (*headers[each][:2], -headers[each].line))
     line = headers[delimiter].line
     is_spaced = delimiter + " " in re.sub('"[^"]*"', "", lines[line - 1])
-    header, *rows = (r for r in table.split_rows(lines, delimiter, is_spaced) if r.line >= line)
-    sheet = Sheet(header.cells, rows, delimiter)
+    below = (row for row in table.split_rows(lines, delimiter, is_spaced) if row.line >= line)
+    header, *rows = islice(below, limits.SHEET_ROWS + 2)
+    sheet = Sheet(header.cells, line, rows, text, delimiter=delimiter)
     for row in rows:
         if _swallows_rows(sheet, row, lines, is_spaced):
             raise InputError(
@@ -91,13 +94,13 @@ def _from_text(text: str, headings: Headings) -> Sheet:
     return sheet
 
 
-def _find_header(rows: list[Row], headings: Headings) -> _Header:
-    """The row that names the most answers or, if none names any, the first that is no title."""
+def _find_header(rows: list[Row], finder: Finder) -> _Header:
+    """The row that names the most columns or, if none names any, the first that is no title."""
     headers = [
-        _Header(headings.count_in(row.cells), row.width, row.line)
+        _Header(finder(row.cells), row.width, row.line)
         for row in _possible_headers(rows[: table.HEAD])
     ]
-    if any(header.answers for header in headers):
+    if any(header.found for header in headers):
         return max(headers, key=lambda header: header[:2])
     usual = sorted(row.width for row in rows)[len(rows) // 2]
     return next((header for header in headers if header.width >= usual), headers[0])
@@ -133,28 +136,3 @@ def _swallows_rows(sheet: Sheet, row: Row, lines: list[str], is_spaced: bool) ->
         for other in inside
         if '"' not in other.cells[0]
     )
-
-
-def _ungraded(sheet: Sheet, headings: Headings) -> Sheet:
-    """Less the columns of an earlier grading, which has "first_wrong" however it was edited."""
-    header = [cell.strip() for cell in sheet.header]
-    if RESULTS[1] not in header:
-        return sheet
-    start = max(header.index(RESULTS[1]) - 1, 0)
-    later = list(enumerate(header))[start:]
-    verdicts = [
-        n
-        for n, name in later
-        if name.endswith(VERDICT)
-        and headings.stage_named(name.removesuffix(VERDICT).partition("[")[0])
-    ]
-    results = {name: n for n, name in reversed(later) if name in RESULTS}
-    # A teacher may have a score too. Ours is the last before the verdicts.
-    scores = {name: n for n, name in later if name in SCORES and n < min(verdicts, default=0)}
-    added = {*results.values(), *scores.values(), *verdicts}
-
-    def kept(cells: list[str]) -> list[str]:
-        return [cell for n, cell in enumerate(cells) if n not in added]
-
-    rows = [row._replace(cells=kept(row.cells)) for row in sheet.rows]
-    return sheet._replace(header=kept(sheet.header), rows=rows)

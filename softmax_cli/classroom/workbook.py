@@ -2,30 +2,44 @@
 
 import datetime
 import io
+import re
 import warnings
 import zipfile
+from bisect import bisect_right
 from typing import Any
 
 import openpyxl
+from openpyxl.utils import range_boundaries
+from openpyxl.utils.escape import unescape
 
 from softmax_cli import limits
+from softmax_cli.classroom.spreadsheet import NEVER_WORKED
 from softmax_cli.errors import InputError
 from softmax_cli.reading.tables.table import Row
 
 # A stray cell in the last column makes every row 16,384 wide, however small the file.
 _MOST_CELLS = 10_000_000
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z0-9:]+)"')
 
 
 def workbook_sheets(data: bytes) -> dict[str, list[Row]]:
-    """Each sheet that is not hidden. A formula counts as the value that was saved with it."""
+    """Each sheet that is not hidden, as the teacher sees it."""
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-        if unpacked > limits.WORKBOOK_BYTES:
-            raise _too_large()
-        with warnings.catch_warnings(action="ignore"):
-            workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            return {s.title: _rows(s) for s in workbook if s.sheet_state == "visible"}
+        with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
+            if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
+                raise _too_large()
+            saved, typed = (
+                openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=is_saved)
+                for is_saved in (True, False)
+            )
+            visible: list[Any] = [sheet for sheet in saved if sheet.sheet_state == "visible"]
+            # Only a sheet that is loaded whole lists its merged cells, and that may take gigabytes.
+            return {
+                sheet.title: _merged(
+                    _rows(sheet, typed[sheet.title]), archive.read(sheet._worksheet_path)
+                )
+                for sheet in visible
+            }
     except (InputError, MemoryError):
         raise
     # A damaged workbook fails in many ways, in the zip, the XML or the library.
@@ -33,27 +47,53 @@ def workbook_sheets(data: bytes) -> dict[str, list[Row]]:
         raise InputError("it is not a whole .xlsx workbook. Save it as .xlsx or as CSV.") from None
 
 
-def _rows(sheet: Any) -> list[Row]:
+def _rows(saved: Any, typed: Any) -> dict[int, list[str]]:
+    """By line. The same sheet comes with its saved values, and with its formulas."""
     # Some exporters state a wrong size, which would cut the rows short.
-    sheet.reset_dimensions()
-    rows, cells = [], 0
-    for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        cells += len(values) + 1
-        if cells > _MOST_CELLS:
+    saved.reset_dimensions()
+    typed.reset_dimensions()
+    rows, count = {}, 0
+    for line, (cells, formulas) in enumerate(zip(saved.rows, typed.rows, strict=True), 1):
+        count += len(cells) + 1
+        if count > _MOST_CELLS:
             raise _too_large()
-        row = Row(line, [*map(_text, values)])
+        row = Row(line, [*map(_text, cells, formulas)])
         if row.width:
-            rows.append(Row(line, row.cells[: row.width]))
+            rows[line] = row.cells[: row.width]
     return rows
 
 
-def _text(value: Any) -> str:
+def _text(cell: Any, formula: Any) -> str:
+    value = cell.value
+    if value is None:
+        # A formula that gave empty text has a saved value, of the type "str".
+        is_unsaved = formula.data_type == "f" and cell.data_type != "str"
+        return (
+            f"{getattr(formula.value, 'text', formula.value)}{NEVER_WORKED}" if is_unsaved else ""
+        )
+    if isinstance(value, int) and re.fullmatch("00+", cell.number_format or ""):
+        return f"{value:0{len(cell.number_format)}}"
     if isinstance(value, float):
         # A spreadsheet keeps 15 digits.
         return f"{value:.15g}"
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
-    return "" if value is None else str(value)
+    return str(unescape(str(value))).replace("\r\n", "\n")
+
+
+def _merged(rows: dict[int, list[str]], xml: bytes) -> list[Row]:
+    """A cell that is merged downwards belongs to each row beside it, as one student's id may."""
+    lines, count = sorted(rows), 0
+    for span in _MERGED.findall(xml):
+        left, top, _, bottom = (edge or 1 for edge in range_boundaries(span.decode()))
+        text = Row(top, rows.get(top, [])).at(left - 1)
+        for line in lines[bisect_right(lines, top) : bisect_right(lines, bottom)] if text else ():
+            rows[line] += [""] * (left - len(rows[line]))
+            rows[line][left - 1] = text
+            count += left
+            if count > _MOST_CELLS:
+                raise _too_large()
+    return [Row(line, cells) for line, cells in rows.items()]
 
 
 def _too_large() -> InputError:

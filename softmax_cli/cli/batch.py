@@ -76,7 +76,7 @@ def batch(
     if rows is None and (sys.stdin is None or sys.stdin.isatty()):
         raise InputError(_HOW_TO_START)
 
-    with about(files.name_of(path)), progress_bar() as report:
+    with about(files.name_of(path)), progress_bar("row", is_streaming=True) as report:
         for samples, share, left_out in _blocks(path, results.wanted):
             for doubt in left_out:
                 output.note(f"Note: {doubt.note(files.name_of(path))}")

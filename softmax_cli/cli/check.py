@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from softmax_cli.cli import output
-from softmax_cli.cli.options import Flags, ProblemFile, takes_problem
+from softmax_cli.cli.options import Flags, ForStudent, ProblemFile, Question, takes_problem
 from softmax_cli.errors import InputError
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.marking.key import Key
@@ -14,7 +14,6 @@ from softmax_cli.reading import files
 from softmax_cli.reading.answers import AnswerReader, answers_in, answers_in_file
 from softmax_cli.reading.doubts import probably_meant
 from softmax_cli.reading.fields import optional
-from softmax_cli.reading.problem import read_problem
 
 NOT_PASSED = 1
 
@@ -31,6 +30,8 @@ def check(
         str | None, typer.Option(metavar="FILE", help="A JSON object of answers, or -.")
     ] = None,
     hint: Annotated[bool, typer.Option("--hint", help="Give no right value away.")] = False,
+    question: Question = None,
+    student: ForStudent = None,
     flags: Flags,
     format: Annotated[str | None, output.format_option(output.PAGES)] = None,
     as_json: output.Json = False,
@@ -53,8 +54,11 @@ def check(
     out = output.chosen_output(output.PAGES, format, as_json, path, standalone)
     if answers == files.STANDARD_INPUT and (file == answers or not (file or flags.has_numbers)):
         raise InputError("standard input holds the answers, so give the problem in a file.")
-    fields = flags.fields(file, "check", ' --answer "0.66 0.24 0.10"')
-    key = Key(read_problem(fields, flags.sample))
+    homework = flags.homework(flags.or_piped(file, "check", ' --answer "0.66 0.24 0.10"'), question)
+    if homework.is_numbered:
+        raise InputError("check marks one question of a homework. Say which, as in --question 1.")
+    (fields,) = homework.questions
+    key = Key(flags.problem(fields, student))
     reader = AnswerReader(key.solution.graph)
     saved = answers_in_file(answers) if answers else []
     if not answer and not answers:

@@ -1,17 +1,17 @@
 """Show the working, stage by stage."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 import typer
 
 from softmax_cli.cli import output
-from softmax_cli.cli.options import Flags, ProblemFile, takes_problem
+from softmax_cli.cli.options import Flags, ForStudent, ProblemFile, Question, takes_problem
 from softmax_cli.core.solution import Method, Solution
 from softmax_cli.networks import solve
 from softmax_cli.reading.doubts import probably_meant
 from softmax_cli.reading.fields import Fields, optional
-from softmax_cli.reading.problem import read_problem
 from softmax_cli.reading.settings import read_temperatures
 
 if TYPE_CHECKING:
@@ -32,6 +32,8 @@ def explain(
     jacobian: Annotated[
         bool, typer.Option("--jacobian", help="Add the softmax's Jacobian.")
     ] = False,
+    question: Question = None,
+    student: ForStudent = None,
     flags: Flags,
     format: Annotated[str | None, output.format_option(output.PAGES)] = None,
     as_json: output.Json = False,
@@ -54,20 +56,34 @@ def explain(
     """
     out = output.chosen_output(output.PAGES, format, as_json, path, standalone)
     method = Method(round_steps, not no_shift, gradients, ("jacobian",) if jacobian else ())
-    solutions = _at_each_temperature(flags.fields(file, "explain"), flags.sample, method)
+    homework = flags.homework(flags.or_piped(file, "explain"), question)
+    worked = homework.each(
+        partial(_at_each_temperature, flags, student, method), homework.questions
+    )
     if out.format == "json":
-        out.write_data(_data(solutions))
+        data = homework.each(_data, worked)
+        out.write_data(
+            {"title": homework.title, "questions": data} if homework.is_numbered else data[0]
+        )
     else:
-        out.write_document(_working(solutions, top, on_screen=not out.is_page))
-    for doubt in probably_meant(solutions[0].graph, is_working_shown=out.format != "json"):
-        output.note(f"Note: {doubt}")
+        from softmax_cli.lesson.homework import as_one, whose
+
+        documents = homework.each(partial(_working, top=top, on_screen=not out.is_page), worked)
+        out.write_document(as_one(homework, documents, whose(student)))
+    for first, *_ in worked:
+        for doubt in probably_meant(first.graph, is_working_shown=out.format != "json"):
+            output.note(f"Note: {doubt}")
     return 0
 
 
-def _at_each_temperature(fields: Fields, sample: int | None, method: Method) -> list[Solution]:
+def _at_each_temperature(
+    flags: Flags, student: str | None, method: Method, fields: Fields
+) -> list[Solution]:
     temperatures = optional(fields, "temperature", read_temperatures) or []
     others = temperatures[1:]
-    problem = read_problem(fields | {"temperature": temperatures[0]} if others else fields, sample)
+    problem = flags.problem(
+        fields | {"temperature": temperatures[0]} if others else fields, student
+    )
     return [solve(each, method) for each in (problem, *map(problem.at_temperature, others))]
 
 

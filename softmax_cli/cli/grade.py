@@ -1,23 +1,29 @@
 """Mark a whole class from a sheet of answers."""
 
-import sys
 from typing import Annotated
 
 import typer
 
-from softmax_cli.classroom.columns import answer_columns
-from softmax_cli.classroom.grading import grade_sheet
-from softmax_cli.classroom.headings import Headings
+from softmax_cli.classroom import columns
+from softmax_cli.classroom.added_columns import without_earlier_marks
+from softmax_cli.classroom.attempts import Attempt
+from softmax_cli.classroom.grading import Counting, Grades, Rules, grade_sheet
+from softmax_cli.classroom.headings import column_of
+from softmax_cli.classroom.homework import Homework
+from softmax_cli.classroom.ids import same_id
+from softmax_cli.classroom.roster import Roster, read_roster
 from softmax_cli.classroom.sheet import read_sheet
+from softmax_cli.classroom.spreadsheet import score_text
 from softmax_cli.cli import output
-from softmax_cli.cli.options import Flags, takes_problem
+from softmax_cli.cli.options import Flags, RosterFile, for_a_class, takes_problem
+from softmax_cli.cli.pages import refuse_too_many, write_pages
 from softmax_cli.errors import InputError, about
-from softmax_cli.lesson.class_report import class_report, columns_taken, warnings
+from softmax_cli.lesson import class_report
 from softmax_cli.marking.key import Key
 from softmax_cli.reading import files
-from softmax_cli.reading.problem import read_problem
-from softmax_cli.render.gradebook import csv_text, grades_data
-from softmax_cli.text import counted, quoted
+from softmax_cli.render import gradebook
+from softmax_cli.render.progress import progress_bar
+from softmax_cli.text import counted, printable, quoted
 
 _FORMATS = ("table", "json", "csv")
 
@@ -27,7 +33,7 @@ def grade(
     paths: Annotated[
         list[str],
         typer.Argument(
-            metavar="FILE SHEET", help="A JSON problem, and a .csv or .xlsx of answers."
+            metavar="FILE SHEET", help="A problem or a homework, and a .csv or .xlsx of answers."
         ),
     ],
     *,
@@ -36,7 +42,22 @@ def grade(
         typer.Option(metavar="STAGE=HEADER", help="A column that holds an answer. Repeat it."),
     ] = None,
     student: Annotated[
-        str | None, typer.Option(metavar="HEADER", help="Count each student's best attempt only.")
+        str | None,
+        for_a_class("--student", "HEADER", "The column of ids. One attempt each counts."),
+    ] = None,
+    attempt: Annotated[
+        Counting | None, for_a_class("--attempt", "best|last", "Which one. Left out: best.")
+    ] = None,
+    roster: RosterFile = None,
+    roster_id: Annotated[
+        str | None,
+        for_a_class("--roster-id", "HEADER", "Its ids, if not under --student's header."),
+    ] = None,
+    into: Annotated[
+        str | None, for_a_class("--into", "HEADER", "Give the roster back, with the scores here.")
+    ] = None,
+    feedback: Annotated[
+        str | None, for_a_class("--feedback", "FOLDER", "Write a Markdown page for each student.")
     ] = None,
     flags: Flags,
     format: Annotated[str | None, output.format_option(_FORMATS)] = None,
@@ -47,40 +68,105 @@ def grade(
     Examples:
       softmax-cli grade problem.json answers.csv
       softmax-cli grade problem.json form.xlsx --column "probabilities=Q1"
-      softmax-cli grade problem.json answers.csv --output marks.csv
+      softmax-cli grade homework.json answers.csv --student Email \\
+        --roster gradebook.csv --into "Homework 4" --output upload.csv
 
     Mark each row of a sheet as check would, give points, and show what the class got wrong.
 
     A column that is named for a stage, such as logits, or for an entry, such as P(dog), holds that
-    answer. For other headers give --column, with the header or its beginning.
+    answer. In a homework, the question's number goes first, as in 2.loss. For other headers give
+    --column, with the header or its beginning.
     """
     *file, sheet_path = paths
     if len(file) > 1 or not (file or flags.has_numbers) or file == [sheet_path]:
         raise InputError("give a problem and a sheet, as in: softmax-cli grade a.json answers.csv")
-    problem_path = file[0] if file else None
-    out = output.chosen_output(_FORMATS, format, as_json, path)
-    key = Key(read_problem(flags.fields(problem_path, "grade"), flags.sample))
-    headings = Headings(key.solution.graph, _mapped(column or []))
-    with about(files.name_of(sheet_path)):
-        sheet = read_sheet(sheet_path, headings)
-        grades = grade_sheet(key, sheet, answer_columns(key, sheet, headings), student)
+    formats = _FORMATS if into is None else ("csv",)
+    out = output.chosen_output(formats, format, as_json, path)
+    homework = flags.homework(file[0] if file else None)
+    keys = homework.each(lambda fields: Key(flags.problem(fields)), homework.questions)
+    varies = any(key.problem.vary for key in keys)
+    for option, is_given, needed, has_it in (
+        ("vary", varies, "--student and --roster, so that no mistyped id is marked", roster),
+        ("--into", into is not None, "--roster, the gradebook's export", roster),
+        ("--roster-id", roster_id, "--roster", roster),
+        ("--roster", roster, "--student, the sheet's column of ids", student),
+        ("--attempt", attempt, "--student, the sheet's column of ids", student),
+    ):
+        if is_given and not has_it:
+            raise InputError(f"{option} needs {needed}.")
 
-    if out.format == "json":
-        out.write_data(grades_data(grades))
-    elif out.format == "csv":
-        # Excel reads a CSV as UTF-8 only if it has the mark.
-        with_mark = sheet.has_mark or bool(out.path)
-        out.write([csv_text(grades, with_mark=with_mark, on_terminal=out.is_terminal)])
-        output.note(columns_taken(grades))
-    else:
-        out.write_document(class_report(grades))
-    for warning in warnings(grades):
-        output.note(f"Note: {warning}")
-    if unreadable := grades.results["unreadable"]:
-        sys.stdout.flush()
-        rows = counted(len(grades.students), "row")
-        raise InputError(f"{unreadable:,} of {rows} could not be read in full.")
+    headings = columns.headings_of(keys, _mapped(column or []))
+    with about(files.name_of(sheet_path)):
+        sheet = read_sheet(sheet_path, lambda cells: sum(h.count_in(cells) for h in headings))
+        sheet = without_earlier_marks(sheet)
+        questions = columns.questions_in(sheet, homework, keys, headings)
+        ids = None if student is None else column_of(student, sheet.header)
+        doubtful = columns.passed_over(sheet, questions, ids)
+        columns.refuse_unmarked(sheet, questions, doubtful, is_mapped=bool(headings[0].mapped))
+    listed = None
+    if roster and ids is not None:
+        listed = read_roster(roster, roster_id or student or "")
+    if varies or feedback:
+        refuse_too_many(len(listed.rows if listed else sheet.rows), len(keys))
+    with progress_bar("row") as progress:
+        grades = grade_sheet(sheet, questions, Rules(ids, listed, attempt or "best"), progress)
+
+    out.refuse_an_input()
+    scores = _with_scores(grades, listed, into) if listed and into is not None else None
+    if feedback:
+        _write_feedback(grades, homework, feedback)
+    _write_result(grades, out, scores)
+    for note in class_report.notes(grades, doubtful):
+        output.note(f"Note: {note}")
+    _report_rows(grades, files.name_of(sheet_path))
     return 0
+
+
+def _with_scores(grades: Grades, roster: Roster, heading: str) -> str:
+    delimiter = roster.sheet.delimiter
+    scores = {same_id(each.id): score_text(each.score, delimiter) for each in grades.handed_in}
+    text = roster.with_scores(heading, scores)
+    if roster.column_for(heading) is None:
+        output.note(f"Note: The roster has no column {quoted(heading)}, so it is added.")
+    return text
+
+
+def _write_feedback(grades: Grades, homework: Homework, folder: str) -> None:
+    from softmax_cli.lesson.marked import feedback_page
+    from softmax_cli.render.markdown import markdown
+
+    name_of = class_report.namer(grades)
+
+    def page(student: Attempt) -> str:
+        return markdown(feedback_page(homework, name_of(student), student.markings.values()))
+
+    write_pages(folder, ".md", [(name_of(each), each) for each in grades.handed_in], page)
+
+
+def _write_result(grades: Grades, out: output.Output, roster_text: str | None) -> None:
+    if out.format == "json":
+        out.write_data(gradebook.grades_data(grades))
+    elif out.format == "table":
+        out.write_document(class_report.class_report(grades))
+    else:
+        # Excel reads a CSV as UTF-8 only if it has the mark.
+        mark = "\ufeff" if grades.sheet.has_mark or out.path else ""
+        text = roster_text or mark + gradebook.marks_csv(grades)
+        out.write(
+            [f"{printable(line)}\n" for line in text.splitlines()] if out.is_terminal else [text]
+        )
+        output.note(f"{class_report.columns_taken(grades)} {class_report.in_all(grades)}")
+        for usual, name in {} if roster_text else gradebook.marks_header(grades).items():
+            if name != usual:
+                output.note(f'Note: The sheet has its own "{usual}", so ours is "{name}".')
+
+
+def _report_rows(grades: Grades, source: str) -> None:
+    for line, reason, is_error in grades.reports:
+        output.note(f"{'' if is_error else 'Note: '}{source}, line {line}: {reason}")
+    if errors := sum(report.is_error for report in grades.reports):
+        rows = counted(len(grades.sheet.rows), "row")
+        raise InputError(f"{errors:,} of {rows} could not be marked in full.")
 
 
 def _mapped(options: list[str]) -> dict[str, str]:

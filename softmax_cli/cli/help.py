@@ -11,8 +11,20 @@ CONVENTIONS = "Your course's conventions"
 SAMPLING = "A language model's sampling"
 ATTENTION = "Attention"
 QUESTION = "The question"
+CLASS = "A homework and a class"
 OUTPUT = "Output"
-_ORDER = ("Arguments", OWN, PROBLEM, OUTPUT, WHOLE, CONVENTIONS, SAMPLING, ATTENTION, QUESTION)
+_ORDER = (
+    "Arguments",
+    OWN,
+    PROBLEM,
+    OUTPUT,
+    QUESTION,
+    CLASS,
+    WHOLE,
+    CONVENTIONS,
+    SAMPLING,
+    ATTENTION,
+)
 
 
 class GroupedHelp(TyperCommand):

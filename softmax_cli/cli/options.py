@@ -10,10 +10,14 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import typer
 
+from softmax_cli.classroom.homework import Homework, homework_in
 from softmax_cli.cli import help
+from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
+from softmax_cli.networks import graph_of
 from softmax_cli.reading import files
 from softmax_cli.reading.fields import ARRAYS, ATTENTION_ARRAYS, Fields, read_fields, replaced
+from softmax_cli.reading.problem import read_problem
 
 Command: TypeAlias = Callable[..., int]
 ProblemFile = Annotated[
@@ -21,6 +25,19 @@ ProblemFile = Annotated[
     typer.Argument(
         metavar="[FILE]", help="A JSON problem, or - for standard input.", show_default=False
     ),
+]
+
+
+def for_a_class(flags: str, value: str, text: str) -> Any:
+    return typer.Option(*flags.split(), metavar=value, help=text, rich_help_panel=help.CLASS)
+
+
+Question = Annotated[
+    int | None, for_a_class("--question", "N", "One question of a homework, from 1.")
+]
+ForStudent = Annotated[str | None, for_a_class("--for", "ID", "Use this student's own numbers.")]
+RosterFile = Annotated[
+    str | None, for_a_class("--roster", "FILE", "The class list, or a gradebook's export.")
 ]
 
 # For each key of a problem: its flags, what its value is called in help, and its help.
@@ -95,19 +112,37 @@ class Flags(NamedTuple):
 
     def over(self, path: str | None) -> Fields:
         """The file's fields, with any that a flag replaces."""
-        if path and re.fullmatch(r"[-+]?[0-9.,]+", path) and not Path(path).exists():
-            raise InputError(
-                f'{path} stands alone. Put a list of numbers in quotes, as in "2 1 0.1".'
-            )
-        return replaced(read_fields(path) if path else {}, self.values)
+        return replaced(_fields_in(path), self.values)
 
-    def fields(self, path: str | None, command: str, more: str = "") -> Fields:
-        """The same, where a problem must come from somewhere: in the end, from a pipe."""
-        if path is None and not self.has_numbers:
-            if not _is_piped():
-                raise InputError(_HOW_TO_START.format(command=command, more=more))
-            path = files.STANDARD_INPUT
-        return self.over(path)
+    def homework(self, path: str | None, question: int | None = None) -> Homework:
+        return homework_in(_fields_in(path), self.values, question)
+
+    def or_piped(self, path: str | None, command: str, more: str = "") -> str | None:
+        """With no file and no numbers, the problem must be on standard input."""
+        if path is not None or self.has_numbers:
+            return path
+        if not _is_piped():
+            raise InputError(_HOW_TO_START.format(command=command, more=more))
+        return files.STANDARD_INPUT
+
+    def problem(self, fields: Fields, student: str | None = None) -> Problem:
+        """With the student's own numbers, where it varies any."""
+        problem = read_problem(fields, self.sample)
+        if student is None:
+            return problem
+        from softmax_cli.classroom.own_numbers import for_student
+
+        if not student.strip():
+            raise InputError("--for needs a student's id.")
+        if self.sample is not None:
+            raise InputError("--sample would change a student's numbers. Use --ask for one entry.")
+        return for_student(graph_of(problem), student)
+
+
+def _fields_in(path: str | None) -> Fields:
+    if path and re.fullmatch(r"[-+]?[0-9.,]+", path) and not Path(path).exists():
+        raise InputError(f'{path} stands alone. Put a list of numbers in quotes, as in "2 1 0.1".')
+    return read_fields(path) if path else {}
 
 
 def _is_piped() -> bool:

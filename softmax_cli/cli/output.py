@@ -60,21 +60,29 @@ class Output(NamedTuple):
         self.write(json_text(data))
 
     def write_document(self, document: "Document") -> None:
+        if self.is_page or self.path:
+            self.write([self.text_of(document)])
+        else:
+            from softmax_cli.render.terminal import show
+
+            show(document, sys.stdout)
+
+    def text_of(self, document: "Document") -> str:
         if self.format == "markdown":
             from softmax_cli.render.markdown import markdown
 
-            self.write([markdown(document)])
-        elif self.format == "latex":
+            return markdown(document)
+        if self.format == "latex":
             from softmax_cli.render.latex import latex
 
-            self.write([latex(document, standalone=self.standalone)])
-        else:
-            from softmax_cli.render import terminal
+            return latex(document, standalone=self.standalone)
+        from softmax_cli.render.terminal import plain_text
 
-            if self.path:
-                self.write([terminal.plain_text(document)])
-            else:
-                terminal.show(document, sys.stdout)
+        return plain_text(document)
+
+    def refuse_an_input(self) -> None:
+        if self.path and files.was_read(self.path):
+            raise InputError(f"--output: {self.path} is one of the inputs. Name another file.")
 
     def write(self, chunks: Iterable[str]) -> None:
         if self.path is None:
@@ -82,8 +90,7 @@ class Output(NamedTuple):
                 sys.stdout.reconfigure(newline="")
             sys.stdout.writelines(chunks)
             return
-        if files.was_read(self.path):
-            raise InputError(f"--output: {self.path} is one of the inputs. Name another file.")
+        self.refuse_an_input()
         try:
             _write_whole(self.path, chunks)
         except OSError as error:

@@ -1,22 +1,37 @@
 """Be quizzed on a problem, or hand one out as a question."""
 
 import random
+from collections.abc import Mapping
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from softmax_cli.classroom import asking, problems
+from softmax_cli.classroom.homework import Homework, homework_in
 from softmax_cli.cli import output
-from softmax_cli.cli.options import Flags, ProblemFile, takes_problem
+from softmax_cli.cli.options import (
+    Flags,
+    ForStudent,
+    ProblemFile,
+    Question,
+    RosterFile,
+    for_a_class,
+    takes_problem,
+)
+from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Phase
 from softmax_cli.errors import InputError
+from softmax_cli.lesson.question import question_sheet
 from softmax_cli.marking.key import Key
+from softmax_cli.networks import graph_of, solve
 from softmax_cli.networks.classifier import every_stage
 from softmax_cli.reading import files
 from softmax_cli.reading.fields import Fields, replaced
 from softmax_cli.reading.parts import stage_named
-from softmax_cli.reading.problem import read_problem
+from softmax_cli.text import counted
 
 _USUAL_SIZE = 3
 _PAGES = ("markdown", "latex")
@@ -39,6 +54,12 @@ def practice(
     classes: Annotated[
         int | None, typer.Option(min=2, max=10, metavar="C", help="Its classes. Left out: 3.")
     ] = None,
+    question: Question = None,
+    student: ForStudent = None,
+    roster: RosterFile = None,
+    roster_id: Annotated[
+        str | None, for_a_class("--roster-id --student", "HEADER", "The roster's column of ids.")
+    ] = None,
     flags: Flags,
     format: Annotated[
         str | None, output.format_option(_PAGES, "markdown or latex: the question alone.")
@@ -52,45 +73,86 @@ def practice(
       softmax-cli practice
       softmax-cli practice problem.json --target 0 --through gradients
       softmax-cli practice --seed 7 --output question.tex
+      softmax-cli practice homework.json --for s1@example.edu --output s1.md
 
     Work a problem on paper, one stage at a time. Each answer is marked at once. The problem is
     your own, or a made-up one, which --json prints as a problem file.
     """
-    formats = ("quiz", "json", *_PAGES)
-    out = output.chosen_output(formats, format, as_json, path, standalone)
+    if roster or roster_id:
+        out = _for_a_roster(roster, roster_id, student, as_json, format, path)
+    else:
+        out = output.chosen_output(("quiz", "json", *_PAGES), format, as_json, path, standalone)
     choices = {"--seed": seed, "--hidden-size": hidden_size, "--classes": classes}
     if file or flags.has_numbers:
         _refuse_with_own_problem(choices, file, out)
-        fields = flags.over(file)
-        command = f"softmax-cli explain {_in_quotes(file)}" if file and not flags.values else ""
-        command += " --gradients" * (bool(command) and through == "gradients")
+        homework = flags.homework(file, question)
+        gradients = {"--gradients": ""} if through == "gradients" else {}
+        command = _command(
+            ["explain", file], {"--question": question, "--for": student} | gradients
+        )
     else:
         choices["--seed"] = seed = random.randrange(10_000) if seed is None else seed
         fields = _made_up(seed, hidden_size or _USUAL_SIZE, classes or _USUAL_SIZE, through, flags)
-        options = {**choices, "--through": through}
-        command = "".join(
-            f" {flag} {value}" for flag, value in options.items() if value is not None
-        )
-        command = f"softmax-cli practice{command} --json | softmax-cli explain -" * (
-            not flags.values
-        )
-    if through and "ask" not in flags.values:
+        homework = homework_in(fields, {}, question)
+        command = _command(["practice"], choices | {"--through": through, "--json": ""})
+        command += " | softmax-cli explain -"
+    for fields in homework.questions if through and "ask" not in flags.values else ():
         fields.pop("ask", None)
-    key = Key(read_problem(fields, flags.sample))
+    posed = homework.each(partial(flags.problem, student=student), homework.questions)
 
     if out.format == "quiz":
-        from softmax_cli.cli.quiz import Quiz
+        from softmax_cli.cli.quiz import play
 
-        Quiz(key, asking.quiz_parts(key.graph, through)).play(command)
+        play(homework, homework.each(Key, posed), through, "" if flags.values else command)
     elif out.format == "json":
-        asked = [part.name for part in asking.question_parts(key.graph, through)]
+        asked = [part.name for part in asking.question_parts(solve(posed[0]).graph, through)]
         # What is asked is how a problem file says that it goes on to the gradients.
-        out.write_data(({"ask": asked} if through == "gradients" else {}) | _as_data(fields))
+        ask = {"ask": asked} if through == "gradients" else {}
+        out.write_data(ask | _as_data(homework.questions[0]))
+    elif roster and roster_id and path:
+        _write_sheets(homework, posed, through, (roster, roster_id), out, path)
     else:
-        from softmax_cli.lesson.question import question
-
-        out.write_document(question(key.solution, asking.question_parts(key.graph, through)))
+        out.write_document(question_sheet(homework, posed, through, student))
     return 0
+
+
+def _for_a_roster(
+    roster: str | None,
+    header: str | None,
+    student: str | None,
+    as_json: bool,
+    format: str | None,
+    folder: str | None,
+) -> output.Output:
+    if not (roster and header and folder) or student is not None:
+        raise InputError(
+            "for a sheet for each student, give --roster FILE, --roster-id HEADER and "
+            "--output FOLDER, and leave out --for."
+        )
+    chosen = output.chosen_output(_PAGES, "json" if as_json else format, False, None)
+    return chosen._replace(standalone=True)
+
+
+def _write_sheets(
+    homework: Homework,
+    written: list[Problem],
+    through: Phase | None,
+    roster: tuple[str, str],
+    out: output.Output,
+    folder: str,
+) -> None:
+    from softmax_cli.classroom.own_numbers import for_student
+    from softmax_cli.classroom.roster import read_roster
+    from softmax_cli.cli.pages import refuse_too_many, write_pages
+
+    def page(student: str) -> str:
+        own = homework.each(partial(for_student, student=student), graphs)
+        return out.text_of(question_sheet(homework, own, through, student))
+
+    ids, graphs = read_roster(*roster).ids, [*map(graph_of, written)]
+    refuse_too_many(len(ids), len(written))
+    write_pages(folder, ".tex" if out.format == "latex" else ".md", [(id, id) for id in ids], page)
+    output.note(f"Wrote {counted(len(ids), 'question sheet')} in {folder}.")
 
 
 def _made_up(seed: int, units: int, classes: int, through: Phase | None, flags: Flags) -> Fields:
@@ -128,5 +190,8 @@ def _refuse_with_own_problem(
         raise InputError("the quiz reads your answers from standard input, so name a problem file.")
 
 
-def _in_quotes(path: str) -> str:
-    return f'"{path}"' if " " in path else path
+def _command(words: list[str | None], options: Mapping[str, object]) -> str:
+    """For any shell. An option that is None is left out, and one that is "" has no value."""
+    pairs = ((flag, str(value)) for flag, value in options.items() if value is not None)
+    typed = [word for word in chain(words, *pairs) if word]
+    return " ".join(["softmax-cli", *(f'"{word}"' if " " in word else word for word in typed)])

@@ -5,49 +5,62 @@ import io
 import sys
 from collections.abc import Sequence
 
+from softmax_cli.classroom.asking import quiz_parts
+from softmax_cli.classroom.homework import Homework
 from softmax_cli.core.problem import Answer, Part
+from softmax_cli.core.stage import Phase
 from softmax_cli.document import Document
 from softmax_cli.errors import InputError
 from softmax_cli.lesson import quiz
 from softmax_cli.lesson.feedback import Feedback
+from softmax_cli.lesson.homework import question_heading
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.marker import mark
 from softmax_cli.maths.arithmetic import calculating, decimals
 from softmax_cli.maths.rounding import round_array
 from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.render.terminal import show
+from softmax_cli.text import printable
 
 
-class Quiz:
+def play(homework: Homework, keys: Sequence[Key], through: Phase | None, solution: str) -> None:
+    """Each question in turn. `solution` is the command that shows the whole working."""
+    quizzes = [_Quiz(key, quiz_parts(key.graph, through)) for key in keys]
+    _prepare_keyboard()
+    try:
+        for number, each in enumerate(quizzes, 1):
+            print("\n" if number > 1 else "", end="")
+            _show([*question_heading(homework, number), *quiz.opening(each.solution)])
+            each.play()
+    except EOFError:
+        pass
+    finally:
+        outcomes = [outcome for each in quizzes for outcome in each.outcomes.values()]
+        count = sum(len(each.parts) for each in quizzes)
+        print()
+        _show(quiz.summary(outcomes, count, has_solution=bool(solution)))
+        if solution:
+            # Printed as it is, so that it can be copied whole however narrow the terminal.
+            print(f"  {printable(solution)}")
+
+
+class _Quiz:
     def __init__(self, key: Key, parts: Sequence[Part]) -> None:
-        self._key, self._parts, self._reader = key, parts, AnswerReader(key.solution.graph)
+        self._key, self.parts, self._reader = key, parts, AnswerReader(key.solution.graph)
         # What the student has in front of them, and so may go on from.
         self._page: dict[Part, Answer] = {}
-        self._solution = key.solution
-        self._outcomes: dict[Part, quiz.Outcome] = {}
+        self.solution = key.solution
+        self.outcomes: dict[Part, quiz.Outcome] = {}
 
-    def play(self, solution_command: str) -> None:
-        _prepare_keyboard()
-        _show(quiz.opening(self._solution))
-        try:
-            for number, part in enumerate(self._parts, 1):
-                if part not in self._outcomes:
-                    print()
-                    may_skip = bool(self._after_the_shift(part))
-                    _show(
-                        quiz.question(
-                            self._solution, part, number, len(self._parts), may_skip=may_skip
-                        )
-                    )
-                    self._outcomes[part] = self._ask(part)
-        except EOFError:
-            pass
-        finally:
-            outcomes, count = list(self._outcomes.values()), len(self._parts)
-            print()
-            _show(quiz.summary(outcomes, count, has_solution=bool(solution_command)))
-            # Printed as it is, so that it can be copied whole however narrow the terminal.
-            print(f"  {solution_command}\n" * bool(solution_command), end="")
+    def play(self) -> None:
+        for number, part in enumerate(self.parts, 1):
+            if part not in self.outcomes:
+                print()
+                may_skip = bool(self._after_the_shift(part))
+                _show(
+                    quiz.question(self.solution, part, number, len(self.parts), may_skip=may_skip)
+                )
+                self.outcomes[part] = self._ask(part)
 
     def _ask(self, part: Part) -> quiz.Outcome:
         next_part = self._after_the_shift(part)
@@ -72,13 +85,13 @@ class Quiz:
                     return "right after a hint" if hints else "right first time"
                 # Someone who does without the shift may go straight on to the exponentials.
                 if next_part and self._marked(next_part, answer).marking.marks[next_part].passes:
-                    self._outcomes[next_part] = "right first time"
+                    self.outcomes[next_part] = "right first time"
                     return "skipped"
                 _show(quiz.not_yet(feedback, part))
             hints += 1
             # A mistake that has just been named says more than where to look.
             if typed == "?" or hints > 1 or not (tried and tried.findings):
-                _show(quiz.hint(self._solution, part, tried, hints))
+                _show(quiz.hint(self.solution, part, tried, hints))
         self._show_working(part)
         return "shown"
 
@@ -86,7 +99,7 @@ class Quiz:
         """If this part is the max shift, and only the quiz asks for it, the part that follows."""
         stage = self._key.graph[part.stage]
         is_optional = stage.shift and stage.shift.powers is stage and not self._key.problem.ask
-        return self._parts[self._parts.index(part) + 1] if is_optional else None
+        return self.parts[self.parts.index(part) + 1] if is_optional else None
 
     def _marked(self, part: Part, answer: Answer) -> Feedback:
         """An answer that passes is praised and kept."""
@@ -96,11 +109,11 @@ class Quiz:
             _show(quiz.right(feedback, part))
             self._page[part] = answer
             if self._key.graph[part.stage].shift and part.stage in marking.solution.graph:
-                self._solution = marking.solution
+                self.solution = marking.solution
         return feedback
 
     def _show_working(self, part: Part) -> None:
-        solution = self._solution
+        solution = self.solution
         _show(quiz.working(solution, part))
         if part.place is None and not self._key.graph[part.stage].picks_among:
             with calculating():

@@ -36,8 +36,6 @@ class Graph:
         if len(stage.axes) == 2 and stage.axes[0].is_rows:
             stage.is_transposed = self.problem.by_column
         self._stages[stage.name] = stage
-        further = (self._sources[name] for name in stage.needs)
-        self._sources[stage.name] = frozenset(stage.needs).union(*further)
         return stage
 
     def go_back_from(self, loss: Stage) -> None:
@@ -70,11 +68,14 @@ class Graph:
 
     def sources(self, name: str) -> frozenset[str]:
         """All that a stage is worked from, however far back."""
+        if name not in self._sources:
+            needs = self[name].needs
+            self._sources[name] = frozenset(needs).union(*map(self.sources, needs))
         return self._sources[name]
 
     def leading_to(self, name: str) -> list[Stage]:
         """The stage's sources in order, and then the stage itself."""
-        sources = self._sources[name]
+        sources = self.sources(name)
         return [stage for stage in self if stage.name in sources or stage.name == name]
 
     def in_order(self, parts: Iterable[Part]) -> list[Part]:

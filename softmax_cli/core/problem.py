@@ -70,7 +70,12 @@ class Problem:
     # The share of its points that an answer earns by following through.
     carry_forward: Decimal = Decimal(1)
     # The points for each part.
-    ask: Mapping[Part, Decimal] = field(default_factory=dict)
+    ask: Mapping[Part, Decimal] = field(
+        default_factory=dict
+    )  # For each answer, its header in a sheet.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    # The keys of the arrays that each student gets their own numbers for.
+    vary: tuple[str, ...] = ()
 
     def axis(self, noun: str, size: int, *, is_rows: bool = False) -> Axis:
         return Axis(noun, size, self.names.get(noun), is_rows)

@@ -44,6 +44,11 @@ class Solution(Working):
             else super().formula_of(stage)
         )
 
+    @calculating()
+    def work(self, stage: Stage) -> Array:
+        return super().work(stage)
+
+    @calculating()
     def keep(self, stage: Stage, values: Array) -> Array:
         is_rounded = self.method.round_steps and stage.is_rounded
         return round_array(values, self.digits) if is_rounded else values

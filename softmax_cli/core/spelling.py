@@ -20,7 +20,6 @@ from softmax_cli.maths.formula import (
     Sum,
     Tagged,
     Window,
-    axes_in,
     maximum,
     number,
     weigh,
@@ -50,7 +49,7 @@ class Spelling:
                 return self._along(formula, at)
             case Window(letter, body, offset, _, fill):
                 index = at[letter] + offset
-                is_inside = 0 <= index < axes_in(body)[letter].size
+                is_inside = 0 <= index < body.axes[letter].size
                 return self._spelt(body, {**at, letter: index}) if is_inside else number(fill)
             case Delta(letters):
                 return number(int(at[letters[0]] == at[letters[1]]))
@@ -73,7 +72,7 @@ class Spelling:
         if not along.is_total:
             return maximum(*terms)
         if is_by_size:
-            noun = axes_in(body)[letter].noun
+            noun = body.axes[letter].noun
             terms = [
                 Tagged(term, f"{noun} {n}") for term, n in zip(terms, split.shown, strict=True)
             ]
@@ -91,7 +90,7 @@ class Spelling:
     def _terms_shown(self, along: Along, at: Mapping[str, int]) -> tuple[Split, bool]:
         """And whether they were chosen by their size."""
         view, letter, body = self._view, along.letter, along.body
-        axis = axes_in(body)[letter]
+        axis = body.axes[letter]
         if isinstance(body, Call) and body.function is weigh:
             counting = np.flatnonzero(self._values(body.operands[0], letter, at)).tolist()
             if len(counting) <= limits.FEW_CLASSES:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from softmax_cli.maths.arithmetic import Array, floats, is_exact
-from softmax_cli.maths.formula import Entry, Formula, Named, axes_in, entries_in, nodes
+from softmax_cli.maths.formula import Entry, Formula, Named, entries_in, nodes
 from softmax_cli.maths.variable import Axis, Symbol, Variable
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ class Stage(Variable):
     def __post_init__(self) -> None:
         self.is_rounded &= self.formula is not None and not (self.picked_from or self.picks_among)
         if self.formula:
-            axes = axes_in(self.formula)
+            axes = self.formula.axes
             self.axes = tuple(axes[each] for each in self.letters)
             self.forms = self.forms or [self.formula]
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Stage
-from softmax_cli.maths.arithmetic import Array, calculating
+from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.evaluation import Evaluator
 from softmax_cli.maths.formula import Formula
 
@@ -13,7 +13,7 @@ class Working:
     """`working["logits"]` is that stage's value.
 
     A subclass changes `work` to work a stage another way, and `keep` to say what is written down
-    and carried on.
+    and carried on. It must be `calculating` meanwhile.
     """
 
     def __init__(self, graph: Graph) -> None:
@@ -27,16 +27,13 @@ class Working:
 
     def __getitem__(self, name: str) -> Array:
         if name not in self._kept:
-            values = self.unrounded(name)
-            with calculating():
-                self._kept[name] = self.keep(self.graph[name], values)
+            self._kept[name] = self.keep(self.graph[name], self.unrounded(name))
         return self._kept[name]
 
     def unrounded(self, name: str) -> Array:
         """The stage as it follows from the figures kept so far, before its own rounding."""
         if name not in self._worked:
-            with calculating():
-                self._worked[name] = self.work(self.graph[name])
+            self._worked[name] = self.work(self.graph[name])
         return self._worked[name]
 
     def work(self, stage: Stage) -> Array:

@@ -1,12 +1,15 @@
 """A graded sheet as a document: each student, then how the class did."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 
-from softmax_cli.classroom.grading import Grades, Student
-from softmax_cli.document import Bar, Block, Cell, Document, Section, Table, Words, aside
+from softmax_cli.classroom.attempts import Attempt
+from softmax_cli.classroom.columns import beginning_of
+from softmax_cli.classroom.grading import Grades
+from softmax_cli.classroom.ids import fault_in, same_id
+from softmax_cli.document import Bar, Block, Cell, Document, Section, Table, Tone, Words, aside
 from softmax_cli.maths.figures import Figure, whole
 from softmax_cli.text import counted, listed, points, quoted
 
@@ -17,52 +20,66 @@ _VERDICTS = {
     "missing": ("missing",),
     "unreadable": ("unreadable",),
 }
+_TONES: dict[str, Tone] = {"passed": "good", "absent": "aside"}
+_IDENTIFIES = re.compile(r"(?i)mail|user ?name|login|(\b|_|net)s?id\b|student ?(id|number|no\b)")
+_OF_A_GROUP = re.compile(r"(?i)section|course|group|team|submission|quiz|assignment|class")
 
 
 def class_report(grades: Grades) -> Document:
-    students, names = grades.students, _naming_columns(grades)
-
-    def name(student: Student) -> str:
-        return " ".join(student.cells[n].strip() for n in names).strip() or f"line {student.line}"
-
+    name_of = namer(grades)
     rows: list[list[Cell]] = [
         [
-            name(s),
-            Words(s.result, "good" if s.result == "passed" else "bad"),
-            Figure(points(s.marking.score), s.marking.score),
-            s.first_wrong,
-            ", ".join(_causes(s)),
+            name_of(student),
+            Words(student.result, _TONES.get(student.result, "bad")),
+            Figure(points(student.score), student.score) if student.markings else "",
+            student.first_wrong,
+            ", ".join(_causes(student)),
         ]
-        for s in students
+        for student in grades.students
     ]
-    most = students[0].marking.max_score
-    table = Table(["student", "result", f"of {points(most)}", "first wrong", "mistake"], rows)
-    sections = [Section("Students", [aside(columns_taken(grades)), table])]
-    if unreadable := [s for s in students if s.error]:
-        reasons = [Words(f"{name(s)} (line {s.line}): {s.error}") for s in unreadable]
-        sections.append(Section("Unreadable", reasons))
-    return [*sections, Section("The class", list(_the_class(grades, most)))]
+    headings = ["student", "result", f"of {points(grades.max_score)}", "first wrong", "mistake"]
+    table = [Table(headings, rows)] if rows else []
+    return [
+        Section("Students", [aside(columns_taken(grades)), *table]),
+        Section("The class", list(_the_class(grades))),
+    ]
 
 
-def _the_class(grades: Grades, most: Decimal) -> Iterator[Block]:
-    students = grades.students
+def in_all(grades: Grades) -> str:
     totals = listed([f"{count:,} {result}" for result, count in grades.results.items() if count])
-    mean = round(sum((s.marking.score for s in students), Decimal(0)) / len(students), 2)
-    said = f"{counted(len(students), 'student')}: {totals}."
-    if others := len(grades.sheet.rows) - len(students):
-        said += f" {counted(others, 'other attempt')} did not count."
-    yield Words(f"{said} The mean score is {points(mean)} of {points(most)}.", "strong")
-    tallies = [grades.verdicts(part) for part in grades.columns.marked]
+    said = counted(len(grades.students), "student") + (f": {totals}." if totals else ".")
+    if grades.other_attempts:
+        said += f" {counted(grades.other_attempts, 'other attempt')} did not count."
+    return said
+
+
+def _the_class(grades: Grades) -> Iterator[Block]:
+    said = in_all(grades)
+    if scores := [student.score for student in grades.handed_in if not student.error]:
+        mean = round(sum(scores, Decimal(0)) / len(scores), 2)
+        whose = "" if len(scores) == len(grades.students) else " of those marked in full"
+        said += f" The mean score{whose} is {points(mean)} of {points(grades.max_score)}."
+    yield Words(said, "strong")
+    tallies = {name: grades.verdicts(name) for name, _, _ in grades.answers()}
     counts = {
-        heading: [sum(tally[verdict] for verdict in verdicts) for tally in tallies]
+        heading: [sum(tally[verdict] for verdict in verdicts) for tally in tallies.values()]
         for heading, verdicts in _VERDICTS.items()
     }
-    columns = {heading: [*map(whole, each)] for heading, each in counts.items() if any(each)}
-    stages = [part.name for part in grades.columns.marked]
-    yield Table(["stage", *columns], list(zip(stages, *columns.values(), strict=True)))
-    if causes := Counter(cause for s in students for cause in _causes(s)).most_common():
+    if columns := {heading: [*map(whole, each)] for heading, each in counts.items() if any(each)}:
+        yield Table(["stage", *columns], list(zip(tallies, *columns.values(), strict=True)))
+    if causes := Counter(cause for s in grades.students for cause in _causes(s)).most_common():
         bars: list[list[Cell]] = [[why, whole(n), Bar(n / causes[0][1])] for why, n in causes]
         yield Table(["what went wrong", "students", ""], bars)
+
+
+def _causes(student: Attempt) -> list[str]:
+    marks = [
+        marking.marks[part] for marking in student.markings.values() for part in marking.points
+    ]
+    if any(mark.verdict == "wrong" and not mark.findings for mark in marks):
+        return [*student.mistakes, "(not known)"]
+    is_missing = any(mark.verdict == "missing" for mark in marks)
+    return student.mistakes or (["(missing)"] if is_missing else [])
 
 
 def columns_taken(grades: Grades) -> str:
@@ -72,33 +89,55 @@ def columns_taken(grades: Grades) -> str:
             return f"{name} from {quoted(first)} to {quoted(last)}"
         return name if first == name else f"{name} from {quoted(first)}"
 
-    marked = grades.columns.marked
-    return f"Columns taken as answers: {listed([taken(p.name, marked[p]) for p in marked])}."
+    answers = [taken(name, question.columns[part]) for name, question, part in grades.answers()]
+    return f"Columns taken as answers: {listed(answers)}."
 
 
-def warnings(grades: Grades) -> Iterator[str]:
+def namer(grades: Grades) -> Callable[[Attempt], str]:
+    """A student goes by their id or, with none, by what looks most like their name."""
+    columns = _headed(grades, "name", "student", "mail", r"\bid\b")[:2] or grades.carried[:1]
+
+    def name_of(student: Attempt) -> str:
+        name = " ".join(student.cells[n].strip() for n in columns).strip()
+        return student.id or name or f"line {student.line}"
+
+    return name_of
+
+
+def _headed(grades: Grades, *patterns: str) -> list[int]:
+    """The carried columns that the first pattern to find any finds."""
     header = grades.sheet.header
-    if columns := grades.columns.passed_over:
-        headers = listed([quoted(header[n].strip()) for n in columns], limit=5)
+    found = ([n for n in grades.carried if re.search(p, header[n][:30], re.I)] for p in patterns)
+    return next(filter(None, found), [])
+
+
+def notes(grades: Grades, passed_over: list[int]) -> Iterator[str]:
+    header, roster = grades.sheet.header, grades.rules.roster
+    if passed_over:
+        headers = listed([quoted(header[n].strip()) for n in passed_over], limit=5)
         yield f"Not marked, though there may be answers in it: {headers}."
-    for column, names in list(grades.repeats().items())[:1]:
-        yield (
-            f"Several rows have the same {quoted(header[column])}: {listed(names, limit=3)}. "
-            f"To count only each student's best, add --student {quoted(header[column], 200)}."
-        )
+    for sheet in (grades.sheet, *([roster.sheet] if roster else [])):
+        if sheet.other_sheets:
+            yield f"Not read: the workbook's {listed([*map(quoted, sheet.other_sheets)])}."
+    for column in grades.carried if grades.rules.ids is None else ():
+        if ids := _repeated_ids(grades, column):
+            yield (
+                f"Several rows have the same {quoted(header[column])}: {listed(ids, limit=3)}. To "
+                f'count each student once, add --student "{beginning_of(header, column)}".'
+            )
+            return
 
 
-def _naming_columns(grades: Grades) -> list[int]:
-    carried, header = grades.carried, grades.sheet.header
-    for pattern in ("name", "student", "mail", r"\bid\b"):
-        if found := [n for n in carried if re.search(pattern, header[n][:30], re.I)]:
-            return found[:2]
-    return carried[:1]
-
-
-def _causes(student: Student) -> list[str]:
-    marks = student.marking.marks.values()
-    if any(mark.verdict == "wrong" and not mark.findings for mark in marks):
-        return [*student.mistakes, "(not known)"]
-    is_missing = any(mark.verdict == "missing" for mark in marks)
-    return student.mistakes or ["(missing)"] * is_missing
+def _repeated_ids(grades: Grades, column: int) -> list[str]:
+    """None where the column is a group's: by its header, or since it joins different people."""
+    heading, people = grades.sheet.header[column], defaultdict(list)
+    others = [n for n in _headed(grades, "name|mail") if n != column]
+    for student in grades.students:
+        id = student.cells[column]
+        if (_IDENTIFIES.search(heading) or re.fullmatch(r"\S+@\S+", id.strip())) and not fault_in(
+            id
+        ):
+            people[same_id(id)].append([same_id(student.cells[n]) for n in others])
+    is_shared = any(each != rows[0] for rows in people.values() for each in rows)
+    repeated = [id for id, rows in people.items() if len(rows) > 1]
+    return [] if is_shared or _OF_A_GROUP.search(heading) else repeated

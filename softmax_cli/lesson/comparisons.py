@@ -9,7 +9,7 @@ from softmax_cli.core.solution import Solution
 from softmax_cli.core.view import DEFAULT_TOP, View
 from softmax_cli.core.working import Working
 from softmax_cli.document import Block, Cell, Section, Share, Table, Words, aside
-from softmax_cli.maths.arithmetic import floats
+from softmax_cli.maths.arithmetic import calculating, floats
 from softmax_cli.maths.figures import Notation
 from softmax_cli.networks import graph_of
 
@@ -51,7 +51,8 @@ def the_other_layout(view: View) -> list[Section]:
     if not (problem.is_layout_open and {"x", "W"} <= {*problem.called.values()}):
         return []
     turned = replace(problem, arrays={**problem.arrays, "W2": problem.arrays["W2"].T})
-    ours, theirs = (Working(graph_of(each))["probabilities"] for each in (problem, turned))
+    with calculating():
+        ours, theirs = (Working(graph_of(each))["probabilities"] for each in (problem, turned))
     if np.allclose(floats(ours), floats(theirs), rtol=1e-9, atol=0):
         return []
     notation = Notation(view.notation.digits)

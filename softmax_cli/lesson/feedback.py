@@ -169,18 +169,17 @@ class Feedback:
         digit = "significant digit" if way.is_significant else "decimal"
         return f"you round {what} to {counted(count, digit)}"
 
-    def in_brief(self) -> str:
+    def in_brief(self, prefix: str = "") -> str:
         """One cell's worth, for a gradebook: something on every answer that does not pass."""
         marks, said = self.marking.marks, []
         for part, mark in marks.items():
+            if mark.passes or not (mark.claim or part in self.marking.points):
+                continue
+            words = [self.findings(part)[0], *([] if mark.findings else self.remarks(part))]
             if mark.verdict == "follow_through":
-                said.append(f"{part.name}: This follows from your earlier figures.")
-            elif mark.claim is None:
-                said.append(self.findings(part)[0])
-            elif not mark.passes:
-                remarks = [] if mark.findings else self.remarks(part)
-                name = f"{part.name}: " * (len(marks) > 1)
-                said.append(name + " ".join([self.findings(part)[0], *remarks]))
+                words = ["This follows from your earlier figures."]
+            is_named = prefix or (mark.claim and len(marks) > 1)
+            said.append(" ".join([f"{prefix}{part.name}:", *words] if is_named else words))
         return " ".join(dict.fromkeys(said))
 
 

@@ -13,8 +13,12 @@ from softmax_cli.text import counted, listed, plural
 
 
 def heading(problem: Problem) -> list[Section]:
-    blocks = [Words(text) for text in problem.description.splitlines() if text.strip()]
+    blocks = paragraphs(problem.description)
     return [Section(problem.title, blocks)] if problem.title or blocks else []
+
+
+def paragraphs(text: str) -> list[Words]:
+    return [Words(line) for line in text.splitlines() if line.strip()]
 
 
 def inputs(view: View, used: Collection[Stage] | None = None, *, is_brief: bool = False) -> Section:

@@ -1,25 +1,27 @@
 """A marking as a document: each answer beside the right one, then what went wrong."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 
 import numpy as np
 
 from softmax_cli import limits
+from softmax_cli.classroom.homework import Homework
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.core.view import DEFAULT_TOP, View
 from softmax_cli.document import Block, Cell, Document, Section, Table, Words, aside
 from softmax_cli.lesson.feedback import Feedback
+from softmax_cli.lesson.homework import as_one, whose
 from softmax_cli.lesson.inputs import heading
 from softmax_cli.lesson.sections import entry_symbol, sections
 from softmax_cli.lesson.selection import own_working
 from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.marks import Mark
+from softmax_cli.marking.marks import Mark, Marking
 from softmax_cli.maths.arithmetic import Inexact
 from softmax_cli.maths.figures import Figure, Notation, as_typed
 from softmax_cli.maths.variable import Place
-from softmax_cli.text import counted, listed, points
+from softmax_cli.text import counted, in_points, listed, points
 
 _VERDICTS = {
     "correct": "correct",
@@ -37,7 +39,7 @@ def marked(feedback: Feedback, top: int | None = None) -> Document:
     view = View(marking.solution, top, on_screen=not is_page)
     document = heading(view.problem) if is_page else []
     document += [
-        Section(f"{part.name}: {_VERDICTS[mark.verdict]}", list(_answer(feedback, view, mark)))
+        Section(_title(feedback, part), list(_answer(feedback, view, mark)))
         for part, mark in marking.marks.items()
         if mark.claim
     ]
@@ -52,6 +54,26 @@ def marked(feedback: Feedback, top: int | None = None) -> Document:
             )
             document += [each._replace(title=f"{each.title}, done properly") for each in worked]
     return document
+
+
+def feedback_page(homework: Homework, student: str, markings: Collection[Marking]) -> Document:
+    score, most = (
+        sum(each, Decimal(0))
+        for each in zip(*((m.score, m.max_score) for m in markings), strict=True)
+    )
+    total = f"Your total is {points(score)} of {points(most)}." if homework.is_numbered else ""
+    documents = [marked(Feedback(marking, "student")) for marking in markings]
+    return as_one(homework, documents, whose(student), total)
+
+
+def _title(feedback: Feedback, part: Part) -> str:
+    marking, title = (
+        feedback.marking,
+        f"{part.name}: {_VERDICTS[feedback.marking.marks[part].verdict]}",
+    )
+    if feedback.reader == "user" or part not in marking.points:
+        return title
+    return f"{title} ({points(marking.earned(part))} of {in_points(marking.points[part])})"
 
 
 def _outcome(feedback: Feedback) -> Iterator[Block]:
@@ -108,9 +130,7 @@ def _answer(feedback: Feedback, view: View, mark: Mark) -> Iterator[Block]:
         _heading(claim.stage): [entry_name(claim, entry) for entry in entries],
         "given": given,
         "expected": [] if feedback.hint else expected,
-        "would pass": _ranges(mark, entries)
-        if mark.verdict == "wrong" and not feedback.hint
-        else [],
+        "would pass": [] if feedback.hint else _ranges(feedback, mark, entries),
         "": [sign if mark.wrong[entry] else "" for entry in entries] * bool(mark.wrong.any()),
     }
     columns = {name: cells for name, cells in columns.items() if any(cells)}
@@ -123,7 +143,8 @@ def _answer(feedback: Feedback, view: View, mark: Mark) -> Iterator[Block]:
         yield aside(said)
 
 
-def _ranges(mark: Mark, entries: list[int]) -> list[Cell]:
+def _ranges(feedback: Feedback, mark: Mark, entries: list[int]) -> list[Cell]:
+    """A page that is handed back has them all. A screen has only those that were missed."""
     claim = mark.case.claim
 
     def text(entry: int) -> str:
@@ -132,8 +153,11 @@ def _ranges(mark: Mark, entries: list[int]) -> list[Cell]:
         low, high = (notation.at_places(ends[entry], places) for ends in mark.range)
         return low if low == high else f"{low} to {high}"
 
-    is_shown = not claim.stage.picks_among and not mark.range.holds(claim).all()
-    return [text(entry) if is_shown and mark.wrong[entry] else "" for entry in entries]
+    if feedback.reader == "student":
+        return [] if claim.stage.picks_among else [*map(text, entries)]
+    if mark.verdict != "wrong" or claim.stage.picks_among or mark.range.holds(claim).all():
+        return []
+    return [text(entry) if mark.wrong[entry] else "" for entry in entries]
 
 
 def _heading(stage: Stage) -> str:

@@ -4,15 +4,20 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
+from softmax_cli.classroom.asking import question_parts
+from softmax_cli.classroom.homework import Homework
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.problem import Part
+from softmax_cli.core.problem import Part, Problem
 from softmax_cli.core.solution import Solution
+from softmax_cli.core.stage import Phase
 from softmax_cli.core.view import View
 from softmax_cli.document import Block, Document, Section, Table, Words
+from softmax_cli.lesson.homework import as_one, whose
 from softmax_cli.lesson.inputs import heading, inputs
 from softmax_cli.lesson.sections import rule
 from softmax_cli.lesson.selection import has_lines, with_their_sources
 from softmax_cli.maths.figures import Figure
+from softmax_cli.networks import solve
 from softmax_cli.text import counted, in_points, points
 
 
@@ -27,7 +32,19 @@ def asked_for(graph: Graph, part: Part) -> str:
     return f"{noun}, for {' and '.join(axis.in_words(n) for axis, n in places)} only"
 
 
-def question(solution: Solution, parts: Sequence[Part]) -> Document:
+def question_sheet(
+    homework: Homework, problems: Sequence[Problem], through: Phase | None, student: str | None
+) -> Document:
+    documents = [_question(solution, through) for solution in homework.each(solve, problems)]
+    total = sum((worth for each in problems for worth in each.ask.values()), Decimal(0))
+    in_all = (
+        f"The questions are worth {in_points(total)}." if homework.is_numbered and total else ""
+    )
+    return as_one(homework, documents, whose(student), in_all)
+
+
+def _question(solution: Solution, through: Phase | None) -> Document:
+    parts = question_parts(solution.graph, through)
     view, problem = View(solution, 1, on_screen=False), solution.problem
     worth = [problem.ask.get(part, Decimal(1)) for part in parts]
     rows = [

@@ -8,7 +8,7 @@ from softmax_cli.core.view import HANDFUL, View
 from softmax_cli.document import Block, Cell, Lines, Matrix, Section, Table, aside
 from softmax_cli.lesson.selection import Shown, has_lines
 from softmax_cli.limits import FEW_CLASSES
-from softmax_cli.maths.formula import Along, Entry, Formula, axes_in, entries_in, nodes
+from softmax_cli.maths.formula import Along, Entry, Formula, entries_in, nodes
 from softmax_cli.maths.printing import as_symbol
 from softmax_cli.maths.variable import Place, Symbol
 
@@ -188,14 +188,14 @@ def _matrix(view: View, stage: Stage, worked: list[Place]) -> Iterator[Matrix]:
 
 def _copied_by(stage: Stage) -> Entry | None:
     form = stage.forms[0] if stage.forms else None
-    if isinstance(form, Along) and axes_in(form.body)[form.letter].is_spare:
+    if isinstance(form, Along) and form.body.axes[form.letter].is_spare:
         form = form.body
     return form if isinstance(form, Entry) else None
 
 
 def _needs_indexes(stage: Stage, formula: Formula) -> bool:
     """They are left out where the work is entry by entry, or along one sample's classes."""
-    sums = [axes_in(node.body)[node.letter] for node in nodes(formula) if isinstance(node, Along)]
+    sums = [node.body.axes[node.letter] for node in nodes(formula) if isinstance(node, Along)]
     entries = [stage[stage.letters], *entries_in(formula)]
     has_matrix = any(sum(not axis.is_rows for axis in entry.variable.axes) > 1 for entry in entries)
     is_entrywise = not sums and len({entry.letters for entry in entries} - {""}) == 1

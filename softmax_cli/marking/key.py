@@ -27,10 +27,11 @@ _MOST_KEPT, _LARGEST_KEPT = 1024, 30_000
 
 
 class Key:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, beside: "Key | None" = None) -> None:
+        """A class's keys stand `beside` each other, and share one limit on what is kept."""
         self.solution = solve(problem)
         self.problem, self.graph = problem, self.solution.graph
-        self._kept: dict[Hashable, Any] = {}
+        self._kept: dict[Hashable, Any] = beside._kept if beside else {}
 
     @cached_property
     def unshifted(self) -> Solution:
@@ -42,7 +43,7 @@ class Key:
 
     def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
         """`work(key, *arguments)`, kept for the next paper."""
-        call = (work, *arguments)
+        call = (self, work, *arguments)
         if call not in self._kept:
             if len(self._kept) >= _MOST_KEPT:
                 del self._kept[next(iter(self._kept))]

@@ -20,7 +20,6 @@ from softmax_cli.maths.formula import (
     Sum,
     Tagged,
     Window,
-    axes_in,
     times,
 )
 from softmax_cli.maths.variable import Variable
@@ -93,7 +92,7 @@ class Evaluator(NamedTuple):
 
     def _window(self, window: Window, letters: str, at: Mapping[str, int]) -> Array:
         moved, fill = window.letter, self._constant(Decimal(window.fill))
-        size = axes_in(window.body)[moved].size
+        size = window.body.axes[moved].size
         if moved in at:
             index = at[moved] + window.offset
             return (
@@ -114,7 +113,7 @@ def _as_matrices(body: Formula, inner: str, letters: str) -> tuple[Formula, Form
     """The two factors of a matrix product in order, so that its terms are never built."""
     if not (isinstance(body, Call) and body.function is times and len(letters) == 2):
         return None
-    by_letters = {frozenset(axes_in(factor)): factor for factor in body.operands}
+    by_letters = {frozenset(factor.axes): factor for factor in body.operands}
     left, right = (by_letters.get(frozenset(outer + inner)) for outer in letters)
     return (left, right) if left and right else None
 

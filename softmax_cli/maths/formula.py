@@ -5,10 +5,10 @@
 Each letter stands for an axis. This is no algebra system: a formula is never rearranged.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -23,6 +23,23 @@ Sign: TypeAlias = Literal["+", "-"]
 
 
 class Formula:
+    @cached_property
+    def axes(self) -> Mapping[str, Axis]:
+        """The axis of each letter that is free, and so not summed away."""
+        axes = {name: axis for part in parts_of(self) for name, axis in part.axes.items()}
+        match self:
+            case Entry(variable, letters):
+                axes = dict(zip(letters, variable.axes, strict=True))
+            case Along(letter):
+                del axes[letter]
+            case Window(letter, axis=axis):
+                axes[letter] = axis
+            case Delta(letters, axis):
+                axes = dict.fromkeys(letters, axis)
+            case Computed(gives=gives):
+                axes = {name: axes[name] for name in gives}
+        return axes
+
     def __add__(self, other: Operand) -> "Formula":
         return Sum((*_terms(self), ("+", _formula(other))))
 
@@ -217,20 +234,3 @@ def nodes(formula: Formula) -> Iterator[Formula]:
 
 def entries_in(formula: Formula) -> list[Entry]:
     return [node for node in nodes(formula) if isinstance(node, Entry)]
-
-
-def axes_in(formula: Formula) -> dict[str, Axis]:
-    """The axis of each letter that is free, and so not summed away."""
-    if isinstance(formula, Entry):
-        return dict(zip(formula.letters, formula.variable.axes, strict=True))
-    axes = {name: axis for part in parts_of(formula) for name, axis in axes_in(part).items()}
-    match formula:
-        case Along(letter):
-            del axes[letter]
-        case Window(letter, axis=axis):
-            axes[letter] = axis
-        case Delta(letters, axis):
-            axes = dict.fromkeys(letters, axis)
-        case Computed(gives=gives):
-            axes = {name: axes[name] for name in gives}
-    return axes

@@ -18,7 +18,6 @@ from softmax_cli.maths.formula import (
     Sum,
     Tagged,
     Window,
-    axes_in,
     exp,
     maximum,
     over,
@@ -131,7 +130,7 @@ class Printer(NamedTuple):
         return _wrapped(f"{function.name[self.is_tex]}(", pieces, ")")
 
     def _along(self, along: Along, within: int, is_first: bool) -> list[str]:
-        if axes_in(along.body)[along.letter].is_spare:
+        if along.body.axes[along.letter].is_spare:
             return self.pieces(along.body, within, is_first=is_first)
         if not along.is_total:
             return self.pieces(maximum(along.body))

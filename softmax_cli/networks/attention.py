@@ -36,6 +36,7 @@ def build(problem: Problem, *, shifts: bool) -> Graph:
     divisor = arrays.get("divide_by")
     if divisor is None and width:
         z = attention.scale(net, z, None, width)
+        net.conventions["scaled"] = "d is the width of the keys."
     elif divisor is not None and divisor.item() != 1:
         by = net.add(given("divide_by", divisor, symbol=letter("divisor"), noun="divisor"))
         z = attention.scale(net, z, by, width)

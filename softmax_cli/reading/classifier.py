@@ -9,7 +9,14 @@ from softmax_cli.errors import InputError, about, given_twice
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading.classes import Classes
-from softmax_cli.reading.fields import ARRAYS, ATTENTION_ARRAYS, OWN_LETTERS, Fields, optional
+from softmax_cli.reading.fields import (
+    ARRAYS,
+    ATTENTION_ARRAYS,
+    OWN_LETTERS,
+    Fields,
+    optional,
+    refuse_homework,
+)
 from softmax_cli.reading.fitting import fitted, refuse_miscounted
 from softmax_cli.reading.labels import read_labels
 from softmax_cli.reading.names import KnownNames
@@ -44,6 +51,7 @@ def read_classifier(fields: Fields, sample: int | None) -> Problem:
 
 def read_layers(fields: Fields) -> Problem:
     """A problem in floats with no samples and no target yet. It may have no layer."""
+    refuse_homework(fields)
     if given := [key for key in ATTENTION_ARRAYS if key in fields]:
         raise InputError(f"{given[0]} is for attention, which batch does not run. Use explain.")
     fields, called = _under_proper_names(fields)

@@ -23,13 +23,17 @@ _OTHER_SPELLINGS = {
 }
 ARRAYS = ("x", "W1", "b1", "hidden", "W2", "W", "b2", "b", "logits", "probabilities")
 ATTENTION_ARRAYS = ("Q", "K", "V", "WQ", "WK", "WV", "scores")
-OF_ANY_QUESTION = ("title", "description", "digits", "tolerance", "carry_forward", "ask", "answers")
+OF_ANY_QUESTION = (
+    *("title", "description", "digits", "tolerance", "carry_forward"),
+    *("ask", "answers", "columns", "vary"),
+)
 KEYS = (
     *ARRAYS,
     *("activation", "layout", "bias_in_weights", "by_column", "labels", "temperature"),
     *("top_k", "top_p", "target", "targets", "reduction", "log_base", "learning_rate"),
     *(*ATTENTION_ARRAYS, "divide_by", "mask"),
     *OF_ANY_QUESTION,
+    "questions",
 )
 SPELLINGS = {spelling: key for key in KEYS for spelling in (key, *_OTHER_SPELLINGS.get(key, ()))}
 _FOLDED = {folded(spelling): key for spelling, key in SPELLINGS.items()}
@@ -67,6 +71,13 @@ def read_fields(path: str) -> Fields:
         if not isinstance(document, dict):
             raise InputError('a problem is a JSON object with keys, as in {"logits": [2, 1, 0]}.')
         return named_fields(document)
+
+
+def refuse_homework(fields: Fields) -> None:
+    if "questions" in fields:
+        raise InputError(
+            "this is a homework, where one problem is needed. Give one of its questions."
+        )
 
 
 def replaced(fields: Fields, by: Fields) -> Fields:

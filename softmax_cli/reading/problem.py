@@ -1,20 +1,68 @@
 """Fields to a Problem whose parts go together."""
 
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
+from softmax_cli import limits
 from softmax_cli.core.problem import Problem
-from softmax_cli.errors import about
+from softmax_cli.errors import InputError, about
+from softmax_cli.maths.arithmetic import Inexact
 from softmax_cli.networks import graph_of
 from softmax_cli.reading.attention import is_attention, read_attention
 from softmax_cli.reading.classifier import read_classifier
-from softmax_cli.reading.fields import Fields
+from softmax_cli.reading.fields import (
+    ARRAYS,
+    ATTENTION_ARRAYS,
+    OWN_LETTERS,
+    Fields,
+    key_named,
+    optional,
+    refuse_homework,
+)
+from softmax_cli.text import listed, quoted
 
 
 def read_problem(fields: Fields, sample: int | None = None) -> Problem:
+    refuse_homework(fields)
     problem = (read_attention if is_attention(fields) else read_classifier)(fields, sample)
+    problem = replace(
+        problem,
+        vary=optional(fields, "vary", partial(_inputs_to_vary, problem)) or (),
+        columns=optional(fields, "columns", _headers) or {},
+    )
     if "ask" not in fields:
         return problem
     from softmax_cli.reading.parts import read_ask
 
     with about("ask"):
         return replace(problem, ask=read_ask(fields["ask"], graph_of(problem)))
+
+
+def _inputs_to_vary(problem: Problem, value: Any) -> tuple[str, ...]:
+    names = value.split(",") if isinstance(value, str) else value
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        raise InputError('give a list of inputs, as in ["W2", "b2"].')
+    if not problem.is_exact:
+        raise InputError(f"it is for problems of up to {limits.EXACT_PRODUCTS:,} products.")
+    offered = [key for key in (*ARRAYS, *ATTENTION_ARRAYS) if key in problem.arrays]
+    offered = [key for key in offered if key != "probabilities"]
+    keys = []
+    for name in names:
+        key = key_named(name) or name
+        key = key if key in offered else OWN_LETTERS.get(key, key)
+        if key not in offered:
+            fix = listed([problem.called.get(each, each) for each in offered], "or")
+            raise InputError(
+                f"{quoted(name)} cannot be varied. Use {fix or 'logits in its place'}."
+            )
+        if any(isinstance(number, Inexact) for number in problem.arrays[key].flat):
+            raise InputError(f"{name} has a number such as 1/3, with no last decimal to draw to.")
+        keys.append(key)
+    return tuple(dict.fromkeys(keys))
+
+
+def _headers(value: Any) -> dict[str, str]:
+    if not isinstance(value, dict) or not all(isinstance(each, str) for each in value.values()):
+        raise InputError('give each answer\'s header, as in {"loss": "Question 2"}.')
+    return {str(name): str(header) for name, header in value.items()}

@@ -1,83 +1,54 @@
 """A graded sheet as JSON data, or as CSV for a gradebook."""
 
-import csv
-import io
-import re
-from collections import Counter
-from decimal import Decimal
 from typing import Any
 
-from softmax_cli.classroom.grading import Grades, Student
-from softmax_cli.classroom.sheet import RESULTS, SCORES, VERDICT
+from softmax_cli.classroom.added_columns import RESULTS, SCORES, VERDICT, distinct
+from softmax_cli.classroom.attempts import Attempt
+from softmax_cli.classroom.grading import Grades
+from softmax_cli.classroom.spreadsheet import csv_text, score_text
 from softmax_cli.lesson.feedback import Feedback
-from softmax_cli.render.marking_data import marking_data
-from softmax_cli.text import points, printable
-
-_FORMULA = r"[-+=@＝＋－＠]"
-_RUNS_AS_FORMULA = re.compile(rf"\s*{_FORMULA}|[\t\r]")
-_PLAIN_NUMBER = re.compile(r" *[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%? *")
-# A spreadsheet that splits at another delimiter starts a cell here. Bare numbers do no harm.
-_INNER_FORMULA = re.compile(
-    rf"""([;,\t\r\n][ "]*+)(?={_FORMULA})(?![-+][\d.eE% \])+-]*+(?:[;,\t\r\n]|\Z))"""
-)
+from softmax_cli.render.marking_data import as_number, marking_data
 
 
 def grades_data(grades: Grades) -> dict[str, Any]:
-    keys, marked = (
-        _distinct([heading.strip() for heading in grades.sheet.header]),
-        grades.columns.marked,
-    )
+    keys, carried = distinct(heading.strip() for heading in grades.sheet.header), grades.carried
+    is_homework = bool(grades.questions[0].prefix)
 
-    def student_data(student: Student) -> dict[str, Any]:
-        row = {keys[column]: student.cells[column] for column in carried}
-        error = {"error": student.error} if student.error else {}
-        return {"row": row} | error | marking_data(Feedback(student.marking, "student"))
+    def student_data(student: Attempt) -> dict[str, Any]:
+        data: dict[str, Any] = {"row": {keys[column]: student.cells[column] for column in carried}}
+        data |= {"line": student.line, "result": student.result}
+        data |= {"error": student.error} if student.error else {}
+        questions = [marking_data(Feedback(each, "student")) for each in student.markings.values()]
+        if questions and not is_homework:
+            return data | questions[0]
+        score = as_number(student.score) if questions else None
+        data |= {"passed": student.passed, "score": score, "max_score": as_number(grades.max_score)}
+        return data | ({"questions": questions} if is_homework else {})
 
-    carried = grades.carried
+    answers = list(grades.answers())
     return {
-        "columns": {part.name: [keys[n] for n in marked[part]] for part in marked},
+        "columns": {name: [keys[n] for n in of.columns[part]] for name, of, part in answers},
         "students": [student_data(student) for student in grades.students],
-        "stages": {part.name: grades.verdicts(part) for part in marked},
+        "reported": [{"line": each.line, "reason": each.reason} for each in grades.reports],
+        "stages": {name: grades.verdicts(name) for name, _, _ in answers},
         "summary": {**grades.results, "mistakes": grades.mistakes},
     }
 
 
-def _distinct(headings: list[str]) -> list[str]:
-    """A JSON object cannot repeat a key, so a second "Comment" becomes "Comment (2)"."""
-    seen: Counter[str] = Counter()
-    keys = []
-    for heading in headings:
-        seen[heading] += 1
-        keys.append(f"{heading} ({seen[heading]})" if seen[heading] > 1 else heading)
-    return keys
+def marks_header(grades: Grades) -> dict[str, str]:
+    """For each column that is added, its header: another, where the sheet has one of that name."""
+    added = [*RESULTS, *SCORES, *(name + VERDICT for name, _, _ in grades.answers())]
+    return dict(zip(added, distinct([*grades.sheet.header, *added])[-len(added) :], strict=True))
 
 
-def csv_text(grades: Grades, *, with_mark: bool, on_terminal: bool) -> str:
-    sheet, parts = grades.sheet, grades.columns.marked
-
-    def number(score: Decimal) -> str:
-        # Where semicolons separate, a spreadsheet would take 1.5 for a date.
-        return points(score).replace(".", "," if sheet.delimiter == ";" else ".")
-
-    rows = [[*sheet.header, *RESULTS, *SCORES, *(part.name + VERDICT for part in parts)]]
+def marks_csv(grades: Grades) -> str:
+    sheet, names = grades.sheet, [name for name, _, _ in grades.answers()]
+    rows = [distinct([*sheet.header, *marks_header(grades).values()])]
     for student in grades.students:
-        marking, likeliest = student.marking, "".join(student.mistakes[:1])
-        results = [
-            student.result,
-            student.first_wrong,
-            likeliest,
-            Feedback(marking, "student").in_brief(),
-        ]
-        scores = [number(marking.score), number(marking.max_score)]
-        rows.append([*student.cells, *results, *scores, *(marking.marks[p].verdict for p in parts)])
-    if on_terminal:
-        rows = [[*map(printable, row)] for row in rows]
-    text = io.StringIO()
-    csv.writer(text, delimiter=sheet.delimiter).writerows(map(_as_text, row) for row in rows)
-    return "\ufeff" * with_mark + text.getvalue()
-
-
-def _as_text(cell: str) -> str:
-    """An apostrophe keeps a spreadsheet from running what follows."""
-    runs = _RUNS_AS_FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell)
-    return "'" * bool(runs) + _INNER_FORMULA.sub(r"\1'", cell)
+        briefs = (Feedback(each, "student").in_brief(at) for at, each in student.markings.items())
+        feedback, marks = " ".join(brief for brief in briefs if brief), student.marks
+        results = [student.result, student.first_wrong, "".join(student.mistakes[:1]), feedback]
+        score, most = (score_text(n, sheet.delimiter) for n in (student.score, grades.max_score))
+        verdicts = [marks[name].verdict if marks else "" for name in names]
+        rows.append([*student.cells, *results, score if marks else "", most, *verdicts])
+    return csv_text(rows, sheet.delimiter)

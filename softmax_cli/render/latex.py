@@ -65,7 +65,8 @@ def latex(document: Document, *, standalone: bool = False) -> str:
     parts = []
     for section in document:
         if section.title:
-            parts.append(rf"\subsection*{{{escape(section.title)}}}")
+            command = r"\section*" if section.is_major else r"\subsection*"
+            parts.append(f"{command}{{{escape(section.title)}}}")
         for block in section.blocks:
             parts += _block(block)
     # No blank line before a display, where it would add an empty line to the page.

@@ -30,7 +30,7 @@ def markdown(document: Document) -> str:
     parts = []
     for section in document:
         if section.title:
-            parts.append(f"### {escape(section.title)}")
+            parts.append(f"{'##' if section.is_major else '###'} {escape(section.title)}")
         for block in section.blocks:
             parts += _block(block)
     return "\n\n".join(parts) + "\n"

@@ -19,12 +19,12 @@ def marking_data(feedback: Feedback) -> dict[str, Any]:
         "mistakes": [mistake for part in marking.marks for mistake in _mistakes(feedback, part)],
         "feedback": feedback.findings(first)[0] if first else None,
         "stages": {part.name: strict(_answer(feedback, part)) for part in marking.marks},
-        "score": _number(marking.score),
-        "max_score": _number(marking.max_score),
+        "score": as_number(marking.score),
+        "max_score": as_number(marking.max_score),
     }
 
 
-def _number(score: Decimal) -> int | float:
+def as_number(score: Decimal) -> int | float:
     return int(score) if score == int(score) else float(score)
 
 

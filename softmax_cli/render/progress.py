@@ -12,21 +12,23 @@ _PATIENCE_SECONDS = 0.5
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, float | None], None]]:
-    """Gives a function to call with the rows done and, where it is known, the share done."""
-    # Results that go to the same terminal show the progress themselves, and would break the bar.
-    is_wanted = sys.stderr.isatty() and not sys.stdout.isatty()
+def progress_bar(
+    noun: str, *, is_streaming: bool = False
+) -> Iterator[Callable[[int, float | None], None]]:
+    """Gives a function to call with how many are done and, where it is known, the share done."""
+    # Results that stream to the same terminal show the progress, and would break the bar.
+    is_wanted = sys.stderr.isatty() and not (is_streaming and sys.stdout.isatty())
     due = time.monotonic() + _PATIENCE_SECONDS
     bar: Any = None
 
-    def update(rows: int, share: float | None) -> None:
+    def update(done: int, share: float | None) -> None:
         nonlocal bar
         if bar is None and is_wanted and time.monotonic() > due:
             bar = _new_bar()
-            bar.add_task(counted(rows, "row"), total=None if share is None else 1)
+            bar.add_task(counted(done, noun), total=None if share is None else 1)
             stack.enter_context(bar)
         if bar is not None:
-            bar.update(bar.task_ids[0], completed=share, description=counted(rows, "row"))
+            bar.update(bar.task_ids[0], completed=share, description=counted(done, noun))
 
     with ExitStack() as stack:
         yield update

@@ -76,6 +76,8 @@ def _draw(document: Document, console: Console) -> None:
             console.print()
         if section.title:
             console.print(_prose(section.title, width, _STYLES["heading"]), soft_wrap=True)
+        if section.title and section.is_major:
+            console.print(Text("═" * min(cell_len(section.title), width), _ACCENT), soft_wrap=True)
         for before, block in zip([None, *section.blocks], section.blocks, strict=False):
             if before is not None and _stand_apart(before, block):
                 console.print()

@@ -1,0 +1,74 @@
+"""A homework is a list of problems, and one problem is a list of one."""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from typing import Any, NamedTuple, TypeVar
+
+from softmax_cli import limits
+from softmax_cli.errors import InputError, about
+from softmax_cli.reading.fields import Fields, named_fields, replaced
+from softmax_cli.reading.settings import read_settings
+from softmax_cli.text import counted
+
+S = TypeVar("S")
+T = TypeVar("T")
+_FOR_EACH_QUESTION = ("digits", "tolerance", "carry_forward")
+
+
+class Homework(NamedTuple):
+    questions: list[Fields]
+    # Whether it came as a list of questions, and not as one problem.
+    is_numbered: bool = False
+    title: str = ""
+    description: str = ""
+
+    @property
+    def prefixes(self) -> list[str]:
+        """What stands before the names of each question's answers, as in 2.loss."""
+        return [f"{n}." for n in range(1, len(self.questions) + 1)] if self.is_numbered else [""]
+
+    def each(self, work: Callable[[S], T], items: Sequence[S]) -> list[T]:
+        """Work one item for each question. An error says which question it is in."""
+        results = []
+        for number, item in enumerate(items, 1):
+            with about(f"question {number}") if self.is_numbered else nullcontext():
+                results.append(work(item))
+        return results
+
+
+def homework_in(file: Fields, flags: Fields, question: int | None = None) -> Homework:
+    """With `question`, only that one, as if it were the file."""
+    homework = _numbered(file) if "questions" in file else Homework([file])
+    if question is not None:
+        if not 1 <= question <= len(homework.questions):
+            has = counted(len(homework.questions), "question")
+            raise InputError(f"there is no question {question}: it has {has}, counted from 1.")
+        title = {"title": f"{homework.title}, question {question}"} if homework.title else {}
+        homework = Homework([title | homework.questions[question - 1]])
+    if homework.is_numbered and (own := [key for key in flags if key not in _FOR_EACH_QUESTION]):
+        raise InputError(
+            f"{own[0]} belongs to one question of a homework. Put it there, or add --question N."
+        )
+    return homework._replace(questions=[replaced(each, flags) for each in homework.questions])
+
+
+def _numbered(file: Fields) -> Homework:
+    questions, settings = file["questions"], read_settings(file)
+    for key in file.keys() - {"questions", "title", "description", *_FOR_EACH_QUESTION}:
+        raise InputError(
+            f"{key} cannot stand beside questions. Put it in the question that has it."
+        )
+    if not isinstance(questions, list) or not questions:
+        raise InputError("questions: give a list of problems, each with ask.")
+    if len(questions) > limits.QUESTIONS:
+        raise InputError(f"questions: a homework may have at most {limits.QUESTIONS}.")
+    shared = {key: file[key] for key in _FOR_EACH_QUESTION if key in file}
+    homework = Homework([], True, settings.get("title", ""), settings.get("description", ""))
+    return homework._replace(questions=[shared | q for q in homework.each(_question, questions)])
+
+
+def _question(value: Any) -> Fields:
+    fields = named_fields(value) if isinstance(value, dict) else {}
+    if "ask" not in fields:
+        raise InputError('it must be a problem that says what it asks for, as in "ask": ["loss"].')
+    return fields
