@@ -41,12 +41,12 @@ def headings_of(keys: Sequence[Key], options: Mapping[str, str]) -> list[Heading
     ]
     for option, heading in options.items():
         number, name = split_number(option)
-        if not 1 <= (number or (1 if len(keys) == 1 else 0)) <= len(keys):
+        index = (1 if number is None and len(keys) == 1 else number or 0) - 1
+        if index not in range(len(keys)):
             raise InputError(
                 f"--column {quoted(option)}: put the number of its question in front, from 1 to "
                 f'{len(keys)}, as in "1.loss={heading}".'
             )
-        index = (number or 1) - 1
         mapped[index][_proper(name, keys[index].graph)] = heading
     return [Headings(key.graph, mapped[n], n + 1, len(keys) > 1) for n, key in enumerate(keys)]
 
@@ -79,15 +79,14 @@ def passed_over(sheet: Sheet, questions: Sequence[Question], ids: int | None) ->
     results = {stage.name for graph in graphs for stage in graph if stage.standing == "question"}
     # A letter, such as attention's Q, is too common a word.
     names = re.compile(rf"(?i)\b({'|'.join(name for name in results if len(name) > 2)})\b")
+
+    def may_hold_answers(column: int) -> bool:
+        is_filled = any(row.at(column).strip() for row in sheet.rows)
+        is_named = is_filled and names.search(sheet.header[column])
+        return bool(is_named or _count_of_decimals(sheet, column))
+
     others = set(range(len(sheet.header))) - {*taken_by(questions), ids}
-    return [
-        column
-        for column in sorted(others)
-        if _count_of_decimals(sheet, column)
-        or (
-            names.search(sheet.header[column]) and any(row.at(column).strip() for row in sheet.rows)
-        )
-    ]
+    return list(filter(may_hold_answers, sorted(others)))
 
 
 def refuse_unmarked(

@@ -45,11 +45,10 @@ def _drawn(problem: Problem, key: str, seed: str) -> Array:
     decimals = max(0, *(-number.as_tuple().exponent for number in finite))
     steps = [int(number.scaleb(decimals, EXACT)) for number in finite]
     margin = max((max(steps) - min(steps)) // _WIDENED_BY, 1)
-    # Activations that are not negative stay so.
-    low, high = (
-        min(steps) - margin if min(steps) < 0 else max(min(steps) - margin, 0),
-        max(steps) + margin,
-    )
+    low, high = min(steps) - margin, max(steps) + margin
+    if min(steps) >= 0:
+        # Activations that are not negative stay so.
+        low = max(low, 0)
     source = hashlib.sha256(f"{seed}\n{decimals}\n{steps}".encode(errors="replace")).digest()
 
     def entry(position: int) -> Decimal:

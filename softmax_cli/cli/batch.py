@@ -63,7 +63,7 @@ def batch(
 
     A bad row gets an error line, the rest go on, and the exit status is 2.
     """
-    given = [*flags.values, *["sample"] * (flags.sample is not None)]
+    given = [*flags.values, *([] if flags.sample is None else ["sample"])]
     for key, why in ((key, why) for why, keys in _REFUSED.items() for key in keys if key in given):
         raise InputError(f"{FLAG_OF[key]} does not go with batch, which {why}.")
     path = rows or files.STANDARD_INPUT

@@ -184,7 +184,7 @@ def _refuse_with_own_problem(
     choices: dict[str, int | None], file: str | None, out: output.Output
 ) -> None:
     given = [flag for flag, value in choices.items() if value is not None]
-    if given := given + ["--json"] * (out.format == "json"):
+    if given := given + (["--json"] if out.format == "json" else []):
         raise InputError(f"{given[0]} is for a made-up problem. Leave it out, or leave out yours.")
     if file == files.STANDARD_INPUT and out.format == "quiz":
         raise InputError("the quiz reads your answers from standard input, so name a problem file.")

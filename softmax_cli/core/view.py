@@ -101,6 +101,10 @@ class View:
             stage.symbol, caption, list(zip(*rows, strict=True)) if is_transposed else rows
         )
 
+    def for_row(self, row: int) -> str:
+        """The end of a title, as in ", for sample 2". A single sample needs none."""
+        return f", for {self.rows.in_words(row)}" if self.rows.size > 1 else ""
+
     def which_rows(self) -> str:
         shown, rows = self.along(self.rows), counted(self.rows.size, self.rows.noun)
         if shown.others:

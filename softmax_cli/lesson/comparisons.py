@@ -41,8 +41,7 @@ def side_by_side(solutions: Sequence[Solution], top: int | None) -> Section:
     blocks: list[Block] = [aside(why), Table(["class", *headings], rows)]
     if "filtered" in graph:
         blocks += [aside("After the cut:"), Table(["class", *headings], by_class("filtered"))]
-    whose = f", for {first.rows.in_words(0)}" if graph.result.has_rows else ""
-    return Section(f"Temperatures side by side{whose}", blocks)
+    return Section(f"Temperatures side by side{first.for_row(0)}", blocks)
 
 
 def the_other_layout(view: View) -> list[Section]:

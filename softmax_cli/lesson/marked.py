@@ -14,8 +14,9 @@ from softmax_cli.document import Block, Cell, Document, Section, Table, Words, a
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.lesson.homework import as_one, whose
 from softmax_cli.lesson.inputs import heading
-from softmax_cli.lesson.sections import entry_symbol, sections
+from softmax_cli.lesson.sections import sections_alone
 from softmax_cli.lesson.selection import own_working
+from softmax_cli.lesson.stage_lines import entry_symbol
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.marks import Mark, Marking
 from softmax_cli.maths.arithmetic import Inexact
@@ -47,11 +48,8 @@ def marked(feedback: Feedback, top: int | None = None) -> Document:
     first = marking.first_wrong
     if first and marking.marks[first].claim and not feedback.hint:
         for stage in dict.fromkeys(_to_redo(feedback, view, first)):
-            worked = sections(
-                view,
-                own_working(view, stage, _first_wrong_place(marking.marks[first], stage)),
-                is_alone=True,
-            )
+            place = _first_wrong_place(marking.marks[first], stage)
+            worked = sections_alone(view, own_working(view, stage, place))
             document += [each._replace(title=f"{each.title}, done properly") for each in worked]
     return document
 
@@ -131,7 +129,7 @@ def _answer(feedback: Feedback, view: View, mark: Mark) -> Iterator[Block]:
         "given": given,
         "expected": [] if feedback.hint else expected,
         "would pass": [] if feedback.hint else _ranges(feedback, mark, entries),
-        "": [sign if mark.wrong[entry] else "" for entry in entries] * bool(mark.wrong.any()),
+        "": [sign if mark.wrong[entry] else "" for entry in entries],
     }
     columns = {name: cells for name, cells in columns.items() if any(cells)}
     yield Table(list(columns), list(zip(*columns.values(), strict=True)))
@@ -182,9 +180,8 @@ def _entries(view: View, claim: Claim, mark: Mark, *, by_rank: bool) -> list[int
         shown = list(view.along(view.columns).shown)
     else:
         in_view = stage.laid_out(np.arange(count).reshape(stage.shape)).ravel().tolist()
-        shown = in_view[
-            : count if count <= _FEW_ENTRIES else 0 if mark.wrong.any() else DEFAULT_TOP
-        ]
+        some = 0 if mark.wrong.any() else DEFAULT_TOP
+        shown = in_view if count <= _FEW_ENTRIES else in_view[:some]
     if not mark.wrong[shown].any():
         shown += np.flatnonzero(mark.wrong)[:DEFAULT_TOP].tolist()
     return shown

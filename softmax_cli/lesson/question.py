@@ -14,8 +14,8 @@ from softmax_cli.core.view import View
 from softmax_cli.document import Block, Document, Section, Table, Words
 from softmax_cli.lesson.homework import as_one, whose
 from softmax_cli.lesson.inputs import heading, inputs
-from softmax_cli.lesson.sections import rule
 from softmax_cli.lesson.selection import has_lines, with_their_sources
+from softmax_cli.lesson.stage_lines import rule
 from softmax_cli.maths.figures import Figure
 from softmax_cli.networks import solve
 from softmax_cli.text import counted, in_points, points

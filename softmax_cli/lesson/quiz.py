@@ -14,8 +14,9 @@ from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.lesson.inputs import heading, inputs
 from softmax_cli.lesson.marked import entry_name, place_of
 from softmax_cli.lesson.question import asked_for
-from softmax_cli.lesson.sections import lines_of, rule, sections
+from softmax_cli.lesson.sections import sections_alone
 from softmax_cli.lesson.selection import Shown, has_lines, own_working, usual_places
+from softmax_cli.lesson.stage_lines import lines_of, rule
 from softmax_cli.marking.marks import Mark
 from softmax_cli.maths.arithmetic import Inexact, as_decimal
 from softmax_cli.text import counted, listed
@@ -110,7 +111,7 @@ def working(solution: Solution, part: Part) -> Document:
     view, stage = _view(solution), solution.graph[part.stage]
     shown = own_working(view, stage, part.place)
     shown[stage] = shown[stage]._replace(is_whole=part.place is None)
-    blocks = [block for section in sections(view, shown, is_alone=True) for block in section.blocks]
+    blocks = [block for section in sections_alone(view, shown) for block in section.blocks]
     return _said(*blocks or [view.matrix(stage, "")])
 
 
@@ -119,4 +120,5 @@ def summary(outcomes: Sequence[Outcome], count: int, *, has_solution: bool) -> D
     if len(outcomes) < count:
         counts.append(f"{count - len(outcomes)} not done")
     result = Words(f"Of {counted(count, 'stage')}: {listed(counts)}.", "strong")
-    return [Section("Summary", [result, *[Words("To see the whole working:")] * has_solution])]
+    more = [Words("To see the whole working:")] if has_solution else []
+    return [Section("Summary", [result, *more])]

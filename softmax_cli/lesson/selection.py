@@ -1,9 +1,9 @@
 """Which lines are shown: those of whole stages, and those that one entry needs."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from softmax_cli.core.spelling import spelling_of
 from softmax_cli.core.stage import Stage
@@ -21,11 +21,13 @@ class Shown(NamedTuple):
     is_whole: bool = True
 
 
+Selection: TypeAlias = Mapping[Stage, Shown]
+
+
 def has_lines(stage: Stage) -> bool:
     """An input has none, and nor has what is no formula."""
-    return bool(stage.forms) and not any(
-        isinstance(node, Computed) for node in nodes(stage.forms[0])
-    )
+    parts = nodes(stage.forms[0]) if stage.forms else None
+    return parts is not None and not any(isinstance(part, Computed) for part in parts)
 
 
 def shown_from(view: View, stage: Stage) -> list[Stage]:
@@ -53,24 +55,23 @@ def with_their_sources(
 def usual_places(view: View, stage: Stage, row: int | None = None) -> list[Place]:
     """Each entry shown of one sample or query, or of a matrix its first few or its largest."""
     row = view.graph.worked_row if row is None else row
-    if _is_one_result_each(view, stage):
+    if is_one_result_each(view, stage):
         return [(each,) for each in view.along(view.rows).shown]
     indexes = [[row] if axis.is_rows else view.along(axis).shown for axis in stage.axes]
     if stage.axes[:1] == (view.columns,) != stage.axes[-1:]:
         # It has a row for each token, and the query's own is enough.
         return list(product([row], *indexes[1:]))
-    if sum(not axis.is_rows for axis in stage.axes) < 2:
+    if not stage.is_matrix:
         return list(product(*indexes))
     places = sorted(product(*(each[:DEFAULT_TOP] for each in indexes)), key=stage.in_view)
     places = [place for place in places if not stage.is_symmetric or place[0] <= place[1]]
     if len(places) <= _FEW_ENTRIES and not any(view.along(axis).others for axis in stage.axes[-2:]):
         return places
-    return sorted(places, key=lambda place: -abs(float(view.solution.entry(stage, place))))[
-        :HANDFUL
-    ]
+    places.sort(key=lambda place: -abs(float(view.solution.entry(stage, place))))
+    return places[:HANDFUL]
 
 
-def _is_one_result_each(view: View, stage: Stage) -> bool:
+def is_one_result_each(view: View, stage: Stage) -> bool:
     """As a loss is for each sample, unlike the sum that only its own row is divided by."""
     users = (other for other in view.graph if stage.name in other.needs)
     is_a_step = any(len(other.axes) > 1 for other in users)
@@ -88,10 +89,8 @@ def _traced(view: View, entries: Iterable[tuple[Stage, Place]]) -> dict[Stage, s
         if has_lines(stage):
             to_trace += spelling_of(view, stage, place).uses
         else:
-            sources = shown_from(view, stage)
-            to_trace += [
-                (each, at) for each in sources for at in usual_places(view, each, place[0])
-            ]
+            for source in shown_from(view, stage):
+                to_trace += [(source, at) for at in usual_places(view, source, place[0])]
     return dict(traced)
 
 
@@ -100,15 +99,10 @@ def own_working(view: View, stage: Stage, place: Place | None = None) -> dict[St
     row = place[0] if place and stage.axes[0].is_rows else None
     wanted = {stage}
     for each in reversed(view.graph.leading_to(stage.name)):
-        if each in wanted:
-            steps = (
-                source
-                for source in shown_from(view, each)
-                if source.standing not in ("quiz", "question")
-            )
-            wanted.update(
-                source for source in steps if source.topic == stage.topic or not each.topic
-            )
+        for source in shown_from(view, each) if each in wanted else ():
+            is_in_its_section = source.topic == stage.topic or not each.topic
+            if is_in_its_section and source.standing not in ("quiz", "question"):
+                wanted.add(source)
     shown = {
         each: Shown(usual_places(view, each, row), is_whole=False)
         for each in view.graph

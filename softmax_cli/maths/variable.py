@@ -99,6 +99,11 @@ class Variable:
         """Whether it has a row for each of several samples or queries."""
         return any(axis.is_rows and axis.size > 1 for axis in self.axes)
 
+    @property
+    def is_matrix(self) -> bool:
+        """As weights are, even within one sample."""
+        return sum(not axis.is_rows for axis in self.axes) > 1
+
     def in_view(self, items: tuple[T, ...]) -> tuple[T, ...]:
         """One item for each axis, as people see them: in their order, with no spare axis."""
         order = list(range(len(self.axes)))

@@ -30,7 +30,12 @@ STARTS = {"x": "input", "hidden": "unit", "logits": "class", "probabilities": "c
 
 def build(problem: Problem, *, shifts: bool) -> Graph:
     net = Graph(problem)
-    x, layers = _inputs(net)
+    x = _start(net)
+    layers = list(_layers(net, x.axes[1]))
+    if "temperature" in problem.arrays:
+        logits.temperature(net)
+    if "learning_rate" in problem.arrays:
+        descent.learning_rate(net)
     outputs = _forward(net, x, layers, shifts=shifts)
     net.result, net.scores = outputs.shares.p, outputs.z or outputs.shares.p
     prediction(net)
@@ -62,41 +67,33 @@ def build(problem: Problem, *, shifts: bool) -> Graph:
     return net
 
 
-def _inputs(net: Graph) -> tuple[Stage, list[Layer]]:
-    problem, arrays = net.problem, net.problem.arrays
-    start = next(key for key in STARTS if key in arrays)
-    samples = problem.axis("sample", len(arrays[start]), is_rows=True)
-    ins = problem.axis(STARTS[start], arrays[start].shape[1])
-    symbol = net.letter(start, {"logits": "z"}.get(start, start[0]))
+def _start(net: Graph) -> Stage:
+    problem = net.problem
+    start = next(key for key in STARTS if key in problem.arrays)
+    values, symbol = problem.arrays[start], net.letter(start, {"logits": "z"}.get(start, start[0]))
+    samples = problem.axis("sample", len(values), is_rows=True)
+    across = problem.axis(STARTS[start], values.shape[1])
     noun = {"x": "inputs", "h": "hidden activations"}.get(symbol.plain, start)
-    x, layers = net.add(given(start, arrays[start], samples, ins, symbol=symbol, noun=noun)), []
+    x = given(start, values, samples, across, symbol=symbol, noun=noun)
     if start in ("logits", "probabilities"):
         x.standing, x.adds_up_to_one = "json", start == "probabilities"
+    return net.add(x)
+
+
+def _layers(net: Graph, ins: Axis) -> Iterator[Layer]:
+    problem = net.problem
+
+    def parameter(name: str, noun: str, *axes: Axis) -> Stage:
+        return net.add(given(name, problem.arrays[name], *axes, symbol=net.letter(name), noun=noun))
+
     for weights, bias, noun in (("W1", "b1", "unit"), ("W2", "b2", "class")):
-        if weights in arrays:
-            outs = problem.axis(noun, arrays[weights].shape[1])
+        if weights in problem.arrays:
+            outs = problem.axis(noun, problem.arrays[weights].shape[1])
             rows = Axis(ins.noun, ins.size + 1) if problem.bias_in_weights else ins
-            W = net.add(
-                given(
-                    weights, arrays[weights], rows, outs, symbol=net.letter(weights), noun="weights"
-                )
-            )
+            W = parameter(weights, "weights", rows, outs)
             W.is_transposed = problem.layout == "CxH"
-            b = (
-                given(bias, arrays[bias], outs, symbol=net.letter(bias), noun="biases")
-                if bias in arrays
-                else None
-            )
-            layers.append(Layer(W, b and net.add(b)))
+            yield Layer(W, parameter(bias, "biases", outs) if bias in problem.arrays else None)
             ins = outs
-    if "temperature" in arrays:
-        T = net.add(
-            given("temperature", arrays["temperature"], symbol=letter("T"), noun="temperature")
-        )
-        T.mistakes = logits.temperature_mistakes(T)
-    if "learning_rate" in arrays:
-        descent.learning_rate(net)
-    return x, layers
 
 
 def _forward(
@@ -104,26 +101,30 @@ def _forward(
 ) -> Outputs:
     if x.name == "probabilities":
         return Outputs(None, Distribution(x), log_probabilities(net, Distribution(x)))
-    for number, layer in enumerate(layers[:-1], 1):
-        z = layer_in_one(net, f"z{number}", x, layer, letter(f"z{number}"), "Hidden layer")
-        z.noun = f"{z.symbol.plain}, before the activation"
-        z.back = partial(back_through_layer, net, z, x, layer, reaches_x=number > 1)
-        name, symbol = ("hidden", "h") if number == len(layers) - 1 else (f"h{number}",) * 2
-        x = activation(net, name, z, net.problem.activation, letter(symbol))
-    z = x
-    if layers:
-        last = layers[-1]
-        z = (
-            layer_in_steps(net, x, last)
-            if in_steps
-            else layer_in_one(net, "logits", x, last, letter("z"), "")
-        )
-        z.noun = "the logits" if in_steps else "the logits after the step"
-        z.back = partial(back_through_layer, net, z, x, last, reaches_x=True)
+    if len(layers) == 2:
+        x = _hidden_layer(net, x, layers[0])
+    z = _output_layer(net, x, layers[-1], in_steps=in_steps) if layers else x
     before_the_bias = net[z.needs[0]] if layers and layers[-1].b else None
     z.mistakes = chain(z.mistakes, logits.logit_mistakes(net, z, before_the_bias))
     shares = _softmax(net, z, shifts=shifts)
     return Outputs(z, shares, log_probabilities(net, shares))
+
+
+def _hidden_layer(net: Graph, x: Stage, layer: Layer) -> Stage:
+    z = layer_in_one(net, "z1", x, layer, letter("z1"), "Hidden layer")
+    z.noun = f"{z.symbol.plain}, before the activation"
+    z.back = partial(back_through_layer, net, z, x, layer, reaches_x=False)
+    return activation(net, "hidden", z, net.problem.activation, letter("h"))
+
+
+def _output_layer(net: Graph, x: Stage, layer: Layer, *, in_steps: bool) -> Stage:
+    if not in_steps:
+        z = layer_in_one(net, "logits", x, layer, letter("z"), "")
+        z.noun = "the logits after the step"
+        return z
+    z = layer_in_steps(net, x, layer)
+    z.noun, z.back = "the logits", partial(back_through_layer, net, z, x, layer, reaches_x=True)
+    return z
 
 
 def _softmax(net: Graph, z: Stage, *, shifts: bool) -> Distribution:
@@ -134,9 +135,8 @@ def _softmax(net: Graph, z: Stage, *, shifts: bool) -> Distribution:
         shares.powers.careful = (z["nj"] - largest("j", z["nj"])) / net["temperature"][""]
     # The logits may be written down rightly, and go through a ReLU only on their way into exp.
     u = net[shares.p.needs[0]]
-    u.mistakes = chain(
-        u.mistakes, [logits.relu_on_logits(u["nj"] * exp(maximum(0, -scores["nj"])))]
-    )
+    through_a_relu = u["nj"] * exp(maximum(0, -scores["nj"]))
+    u.mistakes = chain(u.mistakes, [logits.relu_on_logits(through_a_relu)])
     return shares
 
 

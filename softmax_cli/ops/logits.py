@@ -3,12 +3,18 @@
 from collections.abc import Iterator
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.stage import Mistake, Stage, Topic, guess
+from softmax_cli.core.stage import Mistake, Stage, Topic, given, guess
 from softmax_cli.maths.formula import Formula, maximum, number
 from softmax_cli.maths.variable import letter
 from softmax_cli.ops.softmax import Words, mask_as_zero, negated, where_masked
 
 WORDS = Words("logit", "probability", "probabilities", "p")
+
+
+def temperature(net: Graph) -> Stage:
+    T = given("temperature", net.problem.arrays["temperature"], symbol=letter("T"))
+    T.noun, T.mistakes = "temperature", _temperature_mistakes(T)
+    return net.add(T)
 
 
 def over_temperature(net: Graph, z: Stage, T: Stage) -> Stage:
@@ -26,7 +32,7 @@ def over_temperature(net: Graph, z: Stage, T: Stage) -> Stage:
     return net.add(stage)
 
 
-def temperature_mistakes(T: Stage) -> Iterator[Mistake]:
+def _temperature_mistakes(T: Stage) -> Iterator[Mistake]:
     yield temperature_ignored(number(1))
     yield Mistake(
         "temperature_multiplied",

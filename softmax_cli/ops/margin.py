@@ -49,8 +49,7 @@ def margin(view: View, row: int) -> Iterator[Block]:
     longest = max(abs(float(cause[-1].value)) for cause in causes) or 1.0
 
     won, lost = (view.columns.in_words(j) for j in rivals)
-    whose = f", for {view.rows.in_words(row)}" if z.has_rows else ""
-    yield Words(f"Why {won}, and not {lost}{whose}", "heading")
+    yield Words(f"Why {won}, and not {lost}{view.for_row(row)}", "heading")
     yield aside(
         f"Each {feeds(x)} adds to the margin its value times the gap between its weights for the "
         "two classes."

@@ -192,10 +192,11 @@ class Network(NamedTuple):
             start = next(self.readings[key].array for key in STARTS if key in self.readings)
             if start.ndim > 1 and lines - self._folded in start.shape:
                 fixes.append(self._turn_samples())
+        and_the_bias = " and one for the bias" if self._folded else ""
         has = f"{source} {'gives' if source == 'W1' else 'has'} {width:,}"
         return InputError(
             f"it is {shape_of(weights)}, but layout {layout} needs a {line} for each "
-            f"{self._fed(keys)}{' and one for the bias' * self._folded}, and {has}. "
+            f"{self._fed(keys)}{and_the_bias}, and {has}. "
             + (" ".join(fixes) or f"Give it {counted(needed, line)}, or mend {source}.")
         )
 

@@ -1,0 +1,84 @@
+"""Any stage's formula in letters, and its lines in figures."""
+
+from softmax_cli.core.spelling import line_for
+from softmax_cli.core.stage import Stage
+from softmax_cli.core.view import View
+from softmax_cli.document import Lines
+from softmax_cli.lesson.selection import Selection, is_one_result_each
+from softmax_cli.maths.formula import Along, Entry, entries_in, nodes
+from softmax_cli.maths.printing import as_symbol
+from softmax_cli.maths.variable import Place, Symbol
+
+
+def rule(stage: Stage) -> Symbol:
+    """As in z = d + b2."""
+    sides = (stage[stage.letters], stage.heading or stage.forms[0])
+    left, right = (as_symbol(side, is_indexed=needs_indexes(stage)) for side in sides)
+    chain = [left, stage.also_called, right] if stage.also_called else [left, right]
+    plain, tex = (" = ".join(texts) for texts in zip(*chain, strict=True))
+    if matrices := stage.as_matrices:
+        plain += f", so {stage.symbol.plain} = {matrices.plain}"
+        tex += rf" \text{{, so }} {stage.symbol.tex} = {matrices.tex}"
+    return Symbol(plain, tex)
+
+
+def needs_indexes(stage: Stage) -> bool:
+    """They are left out where the work is entry by entry, or along one sample's classes."""
+    formula = stage.heading or stage.forms[0]
+    summed = [node.body.axes[node.letter] for node in nodes(formula) if isinstance(node, Along)]
+    entries = [stage[stage.letters], *entries_in(formula)]
+    is_entry_by_entry = not summed and len({entry.letters for entry in entries} - {""}) == 1
+    has_matrix = any(entry.variable.is_matrix for entry in entries)
+    sums_over_rows = any(axis.is_rows and axis.size > 1 for axis in summed)
+    return sums_over_rows or (has_matrix and not is_entry_by_entry)
+
+
+def copied_by(stage: Stage) -> Entry | None:
+    """What the stage only repeats, as a bias's gradient repeats the logits' for one sample."""
+    form = stage.forms[0] if stage.forms else None
+    if isinstance(form, Along) and form.body.axes[form.letter].is_spare:
+        form = form.body
+    return form if isinstance(form, Entry) else None
+
+
+def entry_symbol(stage: Stage, place: Place) -> Symbol:
+    """As in p[dog] or W2[0,1]. A matrix's entries go by number."""
+    axes, indexes = stage.in_view(stage.axes), stage.in_view(place)
+    numbered = stage.symbol.indexed(*indexes)
+    if len(axes) != 1:
+        return numbered
+    named = stage.symbol.indexed(axes[0].name_of(indexes[0]))
+    return named if axes[0].fits_in_maths else named._replace(tex=numbered.tex)
+
+
+def the_one_row(view: View, group: Selection) -> int | None:
+    """The sample or query that all the lines are for, unless a line for each is the point."""
+    by_row = [stage for stage in group if stage.axes and stage.axes[0].is_rows]
+    rows = {place[0] for stage in by_row for place in group[stage].places}
+    is_a_list = all(stage.has_rows and is_one_result_each(view, stage) for stage in group)
+    return rows.pop() if len(rows) == 1 and not is_a_list else None
+
+
+def lines_of(view: View, group: Selection, formula: Symbol | None) -> Lines:
+    """Lines that differ along one axis are named by their place on it, and others in full."""
+    is_one_row = the_one_row(view, group) is not None
+    varying = [
+        (stage, position)
+        for stage in group
+        for position, axis in enumerate(stage.axes)
+        if not (axis.is_spare or (axis.is_rows and is_one_row))
+    ]
+    positions = dict(varying)
+    the_axis = varying[0][0].axes[varying[0][1]] if len(varying) == 1 else None
+
+    def name(stage: Stage, place: Place) -> Symbol:
+        symbol = entry_symbol(stage, place)
+        if stage not in positions:
+            return symbol._replace(plain=stage.name.replace("_", " "))
+        if the_axis:
+            return symbol._replace(plain=the_axis.name_of(place[positions[stage]]))
+        return symbol
+
+    entries = [(stage, place) for stage in group for place in group[stage].places]
+    lines = [line_for(view, stage, place, name(stage, place)) for stage, place in entries]
+    return Lines(the_axis.noun if the_axis else "", formula, lines)
