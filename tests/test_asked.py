@@ -125,3 +125,19 @@ def test_a_large_jacobian_is_worked_only_where_it_is_shown(cli, monkeypatch):
     monkeypatch.setattr(Working, "work", lambda self, s: worked.append(s.name) or work(self, s))
     assert "J[" in cli("explain", "--jacobian", stdin=json.dumps({"logits": [*range(1000)]})).out
     assert "jacobian" not in worked
+
+
+def test_a_long_answer_shows_what_the_working_did(cli):
+    logits = ["--logits", " ".join(map(str, range(21))), "--ask", "p"]
+    assert re.search(r"Answers.*20: 0\.632, .* 11 others", cli("explain", *logits).words)
+    assert "others" not in cli("explain", *logits, "--top", 21).out
+    assert "{20}" in cli("practice", *logits, "--format", "markdown").out
+    words = cli("explain", *logits[:2], "--ask", "jacobian").words
+    assert "Part of jacobian, by class and class: 20 19" in words
+
+
+def test_temperatures_may_be_repeated_and_an_asked_entry_gets_a_row(cli):
+    options = ["--temperature", 1, "--temperature", 2, "--ask", "p[1,0]"]
+    assert (
+        "probabilities[1,0] 0.047 0.182" in cli("explain", "--logits", "2 1; 0 3", *options).words
+    )

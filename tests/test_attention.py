@@ -140,3 +140,31 @@ def test_an_answer_with_no_name_is_the_weights_and_may_name_its_tokens(cli):
 def test_a_rounded_root_passes():
     problem = {"Q": "4 4", "K": "3 4; 1 0", "digits": 2}
     assert softmax_cli.check({"scaled": f"{28 / 1.41:.2f} {4 / 1.41:.2f}"}, **problem).passed
+
+
+def test_repeated_tokens_must_agree(cli, saved):
+    K, V = (
+        saved(f"{n}.csv", f",a,b\n{n},1.0,0.5\n{m},0,1\nthe,1,1")
+        for n, m in (("the", "cat"), ("cat", "the"))
+    )
+    assert cli("explain", "--q", K, "--k", K, "--v", V).refused("same names")
+    assert cli("explain", "--q", K, "--k", K, "--json").json["labels"] == ["the", "cat", "the"]
+
+
+@pytest.mark.parametrize("answer", ["A[1,0]=0.966", "A[cat,the]=0.966", "score[0,1]=1.5"])
+def test_an_answer_may_go_by_its_letter_in_the_working(cli, answer):
+    assert cli("check", FILE, "--answer", answer).status == 0
+
+
+@pytest.mark.parametrize("options", [[], ["--round-steps"]])
+def test_a_mask_of_minus_a_billion_gives_about_0(cli, options):
+    words = cli("explain", "--scores", "1 2 3", "--mask", "0 -1e9 0", *options).words
+    assert "0.135 + 0 + 1 " in words
+    assert "e-4342" not in words
+
+
+def test_a_range_has_no_negative_zero(cli):
+    assert (
+        "-0.0"
+        not in cli("check", "--scores", "1 2", "--mask", "0 -inf", "--answer", "0.269 0.731").out
+    )

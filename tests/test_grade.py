@@ -149,7 +149,8 @@ def test_what_is_left_out_on_purpose_is_still_named(grade):
         ('<p><img class=""equation_image"" alt=""LaTeX: 0.557, 0.318, 0.124"" /></p>', "correct"),
         ("<p>0.557,&nbsp;0.318, <strong>0.124</strong></p>", "correct"),
         ("<p>0.557</p><p>0.318</p><p>0.124</p>", "correct"),
-        ("cat=&gt;0.557 0.318 1.24×10<sup>-1</sup>", "unreadable"),
+        ("0.557 0.318 1.24×10<sup>-1</sup>", "correct"),
+        ("0.557 0.318 <s>0.124</s>", "unreadable"),
         ("<p>&nbsp;</p>", "missing"),
         ("part 1: 0.557; part 2: ; part 3: 0.124", "missing"),
         ('{""0""=>"""", ""1""=>nil, ""2""=>""""}', "missing"),
@@ -339,3 +340,23 @@ def test_no_header_comes_out_twice_and_no_column_is_lost(grade):
 def test_work_that_was_not_asked_for_costs_nothing(grade):
     ran = grade(f"name,z,p\nA,no idea,{RIGHT}\nB,,{RIGHT}", "--ask", "p", "--json")
     assert (ran.status, ran.json["summary"]["passed"]) == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("format", "seen"),
+    [
+        ("000-00-0000", "000-01-2345"),
+        ('"S"000000', "S012345"),
+        ("000000_)", "012345"),
+        ("00", "12345"),
+    ],
+)
+def test_padded_ids_and_a_header_that_is_merged_across(cli, tmp_path, format, seen):
+    book = openpyxl.Workbook()
+    for row in (["id", "probabilities"], [12345, 0.557, 0.318, 0.124]):
+        book.active.append(row)
+    book.active["A2"].number_format = format
+    book.active.merge_cells("B1:D1")
+    book.save(tmp_path / "s.xlsx")
+    (student,) = cli("grade", SAMPLE, tmp_path / "s.xlsx", "--json").json["students"]
+    assert (student["row"], student["passed"]) == ({"id": seen}, True)

@@ -102,7 +102,7 @@ def test_a_questions_own_setting_wins_and_a_flag_wins_over_that(cli, saved):
     [
         (HOMEWORK, ["check", "--answer", "1 0 0"], "--question 1"),
         (HOMEWORK, ["explain", "--question", 3], "2 questions"),
-        (HOMEWORK, ["explain", "--target", 1], "--question"),
+        (HOMEWORK, ["explain", "--target", 1], "one question"),
         (HOMEWORK, ["batch"], "a homework"),
         (HOMEWORK | {"logits": [1, 2]}, ["explain"], "beside questions"),
         ({"questions": []}, ["explain"], "a list"),
@@ -120,7 +120,9 @@ def test_what_is_refused(cli, saved, homework, arguments, cause):
     assert cli(arguments[0], saved("h.json", homework), *arguments[1:]).refused(cause)
 
 
-@pytest.mark.parametrize("id", ["", "-", "N/A", "anonymous", "1.23457E+11"])
+@pytest.mark.parametrize(
+    "id", ["", "-", "N/A", "anonymous", "1.23457E+11", "#REF!", "nan", "Average"]
+)
 def test_answers_with_no_id_are_reported_and_never_merged(grade, id):
     ran = grade([f"{id},{RIGHT}", f"a,{RIGHT}", f"{id},{WRONG}"], *BY_ID, "--json")
     assert (ran.status, len(ran.json["students"])) == (2, 1)
@@ -177,6 +179,8 @@ def test_a_roster_sets_the_order_and_shows_who_is_absent(grade):
     [
         (CANVAS.format(1), CANVAS.format(4.5)),
         ('Term 1\nid;hw 1;Note\na;"";"x;y"\nb', 'Term 1\nid;hw 1;Note\na;4,5;"x;y"\nb'),
+        ("id;HW 0;HW 1\na;1.50;", "id;HW 0;HW 1\na;1.50;4.5"),
+        ('id,HW 0,HW 1\na,"1,5",', 'id,HW 0,HW 1\na,"1,5","4,5"'),
         ("id,Name,HW 1 (resit)\na\nb,B,3\n", "id,Name,HW 1 (resit),HW 1\na,,,4.5\nb,B,3,\n"),
     ],
 )
@@ -288,3 +292,22 @@ def test_each_student_is_handed_and_marked_on_their_own_numbers(cli, saved, grad
     assert grade(rows, *BY_ID, **sheet).refused("--roster")
     assert cli("practice", saved("q.json", VARIED), *options, "--format", "latex").status == 0
     assert "\\end{document}" in (folder / "b.tex").read_text()
+
+
+def test_grading_again_leaves_an_absent_student_absent(grade):
+    roster = "id,HW\n@a,\nb,EX"
+    header, *rows = grade([f"@a,{RIGHT}"], "--format", "csv", roster=roster).out.splitlines()
+    assert grade(rows, "--into", "HW", roster=roster, header=header).out == "id,HW\n@a,4.5\nb,EX"
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("id,Q2 p,Q1 p,Q1 loss", "0.481 0.292 0.227,0.293 0.054 0.653,1.226"),
+        ("id,R1,Right answer 1,Loss,Last", "0.293 0.054 0.653,0.2 0.2 0.6,1.226,0.481 0.292 0.227"),
+    ],
+)
+def test_suggested_options_can_be_pasted(grade, header, row):
+    options = re.findall(r'(--column) "(.*?)"', grade([f"a,{row}"], header=header).err)
+    ran = grade([f"a,{row}"], *(word for each in options for word in each), "--json", header=header)
+    assert ran.json["summary"]["passed"] == 1

@@ -46,7 +46,9 @@ def without_earlier_marks(sheet: Sheet) -> Sheet:
         return [cell for n, cell in enumerate(cells) if n not in added]
 
     rows = [row._replace(cells=kept(row.cells)) for row in sheet.rows]
-    return sheet._replace(header=kept(sheet.header), rows=rows) if max(added) > anchor else sheet
+    absent = {row.line for row in sheet.rows if row.at(results.get("result", anchor)) == "absent"}
+    ungraded = sheet._replace(header=kept(sheet.header), rows=rows, absent=absent)
+    return ungraded if max(added) > anchor else sheet
 
 
 def _is_a_verdict(heading: str) -> bool:

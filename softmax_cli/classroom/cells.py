@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from softmax_cli.classroom.spreadsheet import NEVER_WORKED
+from softmax_cli.classroom.spreadsheet import NEEDS_OPENING, NEVER_WORKED, unguarded
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import InputError
@@ -32,8 +32,6 @@ _OTHER_TAG = re.compile(
 # Canvas joins several blanks with commas, and escapes the typed ones. In LaTeX that is a space.
 _TYPED_COMMA, _LATEX = re.compile(r"(?<=[\w%)\]])\\,"), re.compile(r"\$|\\[a-zA-Z(\[]")
 _WITH_A_BLANK = re.compile(r"\A,|,\s*,|,\Z")
-# A spreadsheet, or this program, puts an apostrophe before what would run as a formula.
-_GUARD = re.compile(r"""(^|[;,\t\n][ "]*)'(?=\s*[-+=@])""")
 _TRAILING_ZEROS = re.compile(r"([-+]?\d*[.,]\d*?)0+((?:[eE][-+]?\d+)?\s?%?)")
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DATE = re.compile(
@@ -44,7 +42,7 @@ _DATE = re.compile(
 
 def entries_in(cell: str) -> list[str]:
     """The cell's numbered parts in order, or the cell alone. One with no answer is empty."""
-    cell = _GUARD.sub(r"\1", cell.strip())
+    cell = unguarded(cell.strip())
     for pattern in _PARTS:
         if parts := sorted(pattern.findall(cell), key=lambda part: int(part[0])):
             texts = (text if pattern is _PARTS[0] else _from_ruby(text) for _, text in parts)
@@ -67,8 +65,9 @@ def _from_ruby(text: str) -> str:
 
 
 def _without_markup(text: str) -> str:
-    """Only tags that change no number are dropped, so a <sup> leaves the answer unreadable."""
+    """Only tags that change no number are dropped. Any other leaves the answer unreadable."""
     text = _EQUATION.sub(lambda found: f"${found[1] or found[2]}$", text)
+    text = re.sub("(?i)<sup>([^<>]*)</sup>", r"^(\1)", text)
     text = _OTHER_TAG.sub("", _LINE_TAG.sub("\n", re.sub("(?i)</t[dh]>", " ", text)))
     return re.sub(r"\s*\n\s*", "\n", html.unescape(text)).strip()
 
@@ -84,10 +83,7 @@ def read_cells(
     texts = [text for cell in cells for text in entries_in(cell)]
     for text in texts:
         if text.endswith(NEVER_WORKED):
-            raise InputError(
-                f"{part.name}: it is a formula with no saved value. "
-                "Open the workbook in a spreadsheet, and save it again."
-            )
+            raise InputError(f"{part.name}: it is {NEEDS_OPENING}")
         if _DATE.fullmatch(text) and not stage.picks_among:
             raise InputError(
                 f"{part.name}: {quoted(text)} is a date, which a spreadsheet makes of a fraction "

@@ -23,6 +23,8 @@ from softmax_cli.text import listed, quoted
 
 # Digits with a point or a comma, that are no part of a word, a date or a time.
 _DECIMAL = re.compile(r"(?<![\w.])(?<!\d[:/])\d*[.,]\d++(?![.:/]\d)")
+# Moodle exports the right answer beside each response.
+_KEY = re.compile(r"(?i)\s*(right|correct|model) answer")
 _LONGEST_HEADER_SHOWN = 30
 
 
@@ -102,10 +104,15 @@ def refuse_unmarked(
     first, graph = questions[0], questions[0].key.graph
     if missing:
         names = [question.prefix + part.name for question, part in missing]
-        fix = f'Add --column "{names[0]}=HEADER".'
-        if found := _by_their_sizes(sheet, doubtful, missing):
-            fix = f"If these are right, add:\n  {_options(sheet, found)}"
-        raise InputError(f"the problem asks for {listed(names)}, but no column is named so. {fix}")
+        found = _by_their_sizes(sheet, doubtful, missing)
+        blanks = [f'--column "{name}=HEADER"' for name in names if name not in found.values()]
+        options = " ".join([_options(sheet, found), *blanks]).strip()
+        fix = (
+            "Fill in each HEADER, check the rest, and add" if blanks else "If these are right, add"
+        )
+        raise InputError(
+            f"the problem asks for {listed(names)}, but no column is named so. {fix}:\n  {options}"
+        )
     if doubtful and not (first.key.problem.ask or is_mapped):
         if bare := [n for n in doubtful if not sheet.header[n].strip()]:
             raise InputError(
@@ -143,15 +150,21 @@ def _count_of_decimals(sheet: Sheet, column: int) -> int:
 def _by_their_sizes(
     sheet: Sheet, columns: list[int], parts: list[tuple[Question, Part]]
 ) -> dict[int, str]:
-    """For a suggestion: each part takes the first column whose cells have as many numbers."""
-    counts = {column: _count_of_decimals(sheet, column) for column in columns}
+    """For a suggestion: each part takes a column whose cells have as many numbers.
+
+    That is the first, unless a header has the question's number or the stage's name.
+    """
+    counts = {n: _count_of_decimals(sheet, n) for n in columns if not _KEY.match(sheet.header[n])}
     names: dict[int, str] = {}
     for question, part in parts:
         stage = question.key.graph[part.stage]
         size = stage.size if part.place is None else 1
-        fitting = (n for n in columns if n not in names and max(counts[n], 1) == size)
-        if not stage.picks_among and (column := next(fitting, None)) is not None:
-            names[column] = question.prefix + part.name
+        fitting = [n for n in counts if n not in names and max(counts[n], 1) == size]
+        if fitting and not stage.picks_among:
+            signs = [rf"\A\D*{question.prefix[:-1]}(?!\d)"] if question.prefix else []
+            signs.append(rf"(?i)\b{stage.name}\b")
+            best = max(fitting, key=lambda n: [bool(re.search(s, sheet.header[n])) for s in signs])
+            names[best] = question.prefix + part.name
     return names
 
 

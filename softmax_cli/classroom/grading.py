@@ -61,7 +61,8 @@ class Grades(NamedTuple):
     @property
     def results(self) -> dict[str, int]:
         counts = Counter[str](student.result for student in self.students)
-        results = ["passed", "failed", "unreadable", *(["absent"] if self.rules.roster else [])]
+        results = ["passed", "failed", "unreadable"]
+        results += ["absent"] if self.rules.roster or counts["absent"] else []
         return {result: counts[result] for result in results}
 
     @property
@@ -90,6 +91,9 @@ def grade_sheet(
         id = "" if rules.ids is None else row.at(rules.ids).strip()
         if rules.ids is not None and (report := _unplaced(row, id, rules.roster, marker)):
             reports.append(report)
+        elif row.line in sheet.absent and not marker.has_answers(row):
+            cells = [row.at(column) for column in range(len(sheet.header))]
+            attempts[same_id(id) or row.line].append(Attempt(None, id, cells, {}))
         else:
             id = rules.roster.spelling_of(id) if rules.roster else id
             attempts[same_id(id) or row.line].append(marker.marked(row, id))
@@ -120,6 +124,7 @@ def _unplaced(row: Row, id: str, roster: Roster | None, marker: Marker) -> Repor
 
 def _that_counts(attempts: list[Attempt], counting: Counting) -> Attempt:
     """Of equally good attempts, the last."""
+    attempts = [each for each in attempts if each.markings] or attempts
     if counting == "last":
         return attempts[-1]
     return max(reversed(attempts), key=lambda each: (each.score, each.passed, not each.error))

@@ -47,7 +47,7 @@ def homework_in(file: Fields, flags: Fields, question: int | None = None) -> Hom
         homework = Homework([title | homework.questions[question - 1]])
     if homework.is_numbered and (own := [key for key in flags if key not in _FOR_EACH_QUESTION]):
         raise InputError(
-            f"{own[0]} belongs to one question of a homework. Put it there, or add --question N."
+            f"{own[0]} belongs to one question of a homework. Put it in that question."
         )
     return homework._replace(questions=[replaced(each, flags) for each in homework.questions])
 

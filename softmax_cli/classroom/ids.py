@@ -3,17 +3,20 @@
 import re
 import unicodedata
 
-from softmax_cli.classroom.spreadsheet import NEVER_WORKED
+from softmax_cli.classroom.spreadsheet import NEEDS_OPENING, NEVER_WORKED, unguarded
 from softmax_cli.text import quoted
 
-# Blank, a dash, or what a form writes for nobody.
-NO_ID = re.compile(r"(?i)[\W_]*|\s*(#?n/a|anonymous)\s*")
+# Blank, a dash, what a form or a program writes for nobody, or the heading of a closing row.
+NO_ID = re.compile(
+    r"[\W_]*|\s*(NA|None|null|NULL|nan|NaN|#[A-Z/0]+[!?]"
+    r"|(?i:#?n/a|anonymous|((overall|class|group) )?(average|mean|total):?))\s*"
+)
 _ROUNDED = re.compile(r"(?i)\s*\d([.,]\d+)?e\+\d+\s*")
 
 
 def same_id(text: str) -> str:
     """Ids match in any case, without the spaces around them."""
-    return unicodedata.normalize("NFC", text.strip().casefold())
+    return unicodedata.normalize("NFC", unguarded(text.strip()).casefold())
 
 
 def fault_in(id: str) -> str:
@@ -23,5 +26,5 @@ def fault_in(id: str) -> str:
     if _ROUNDED.fullmatch(id):
         return f"a spreadsheet has rounded the id to {id.strip()}. Export it again, as text."
     if id.endswith(NEVER_WORKED):
-        return "the id is a formula with no saved value. Open the workbook, and save it again."
+        return f"the id is {NEEDS_OPENING}"
     return ""

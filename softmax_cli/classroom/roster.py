@@ -2,13 +2,20 @@
 
 import re
 from collections.abc import Mapping
+from decimal import Decimal
 from itertools import accumulate
 from typing import NamedTuple
 
 from softmax_cli.classroom.headings import begins, column_of
 from softmax_cli.classroom.ids import NO_ID, fault_in, same_id
 from softmax_cli.classroom.sheet import Sheet, read_sheet
-from softmax_cli.classroom.spreadsheet import csv_text
+from softmax_cli.classroom.spreadsheet import (
+    NEEDS_OPENING,
+    NEVER_WORKED,
+    csv_text,
+    decimal_mark,
+    score_text,
+)
 from softmax_cli.errors import InputError, about
 from softmax_cli.reading import files
 from softmax_cli.reading.tables.table import Row, lines_of
@@ -44,10 +51,14 @@ class Roster(NamedTuple):
             raise InputError(f"--into: the roster has {both}. Give the whole header of one.")
         return columns[0] if columns else None
 
-    def with_scores(self, heading: str, scores: Mapping[str, str]) -> str:
+    def with_scores(self, heading: str, scores: Mapping[str, Decimal]) -> str:
         """Its own text, in which only the cells of the students who have a score change."""
         sheet, column = self.sheet, self.column_for(heading)
-        cells = {self.rows[id].line: score for id, score in scores.items()}
+        others = [cell for row in sheet.rows for cell in row.cells]
+        if any(cell.endswith(NEVER_WORKED) for cell in others):
+            raise InputError(f"--into: the roster has {NEEDS_OPENING}")
+        point = decimal_mark(sheet.delimiter, others)
+        cells = {self.rows[same_id(id)].line: score_text(n, point) for id, n in scores.items()}
         if column is None:
             column = max(len(sheet.header), *(len(row.cells) for row in sheet.rows))
             cells = {row.line: "" for row in sheet.rows} | cells | {sheet.line: heading.strip()}
@@ -59,6 +70,11 @@ def read_roster(path: str, heading: str) -> Roster:
     """A row with no id, such as Canvas's Points Possible, is no student."""
     with about(files.name_of(path)):
         sheet = read_sheet(path, lambda cells: any(begins(heading, cell) for cell in cells))
+        if not any(begins(heading, cell) for cell in sheet.header):
+            has = listed([*map(quoted, sheet.header)], limit=8)
+            raise InputError(
+                f"no column is headed {quoted(heading)}. It has {has}. Add --roster-id HEADER."
+            )
         column, rows = column_of(heading, sheet.header), dict[str, Row]()
         for row in sheet.rows:
             id = row.at(column)

@@ -3,11 +3,12 @@
 import codecs
 import csv
 import re
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Collection, Iterator
+from itertools import islice, pairwise
 from typing import NamedTuple, TypeAlias
 
 from softmax_cli import limits
+from softmax_cli.classroom.spreadsheet import Spanned
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
 from softmax_cli.reading.tables import table
@@ -32,6 +33,8 @@ class Sheet(NamedTuple):
     delimiter: str = ","
     # Whether it opens with a byte-order mark.
     has_mark: bool = True
+    # The lines of those whom an earlier grading found absent.
+    absent: Collection[int] = ()
 
 
 class _Header(NamedTuple):
@@ -68,7 +71,17 @@ def _from_workbook(data: bytes, finder: Finder) -> Sheet:
         raise InputError(f"its sheets {some} each have such columns. Hide all but the one to read.")
     header, *rows = (row for row in sheets[title] if row.line >= headers[title].line)
     others = tuple(other for other in sheets if other != title)
-    return Sheet(header.cells, header.line, rows, other_sheets=others)
+    return Sheet(_across_merges(header.cells), header.line, rows, other_sheets=others)
+
+
+def _across_merges(header: list[str]) -> list[str]:
+    """A header that is merged across columns names each in turn: p_1, p_2 and so on."""
+    starts = [n for n, cell in enumerate(header) if not isinstance(cell, Spanned)]
+    return [
+        f"{header[start]}_{n + 1}" if end - start > 1 else header[start]
+        for start, end in pairwise([*starts, len(header)])
+        for n in range(end - start)
+    ]
 
 
 def _from_text(text: str, finder: Finder) -> Sheet:

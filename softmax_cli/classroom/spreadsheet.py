@@ -10,7 +10,7 @@ from softmax_cli.text import points
 
 # It follows a workbook's formula that no spreadsheet has opened.
 NEVER_WORKED = " (no saved value)"
-
+NEEDS_OPENING = "a formula with no saved value. Open the workbook in a spreadsheet, and save it."
 _FORMULA = r"[-+=@＝＋－＠]"
 _RUNS_AS_FORMULA = re.compile(rf"\s*{_FORMULA}|[\t\r]")
 _PLAIN_NUMBER = re.compile(r" *[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%? *")
@@ -18,6 +18,13 @@ _PLAIN_NUMBER = re.compile(r" *[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%? *")
 _INNER_FORMULA = re.compile(
     rf"""([;,\t\r\n][ "]*+)(?={_FORMULA})(?![-+][\d.eE% \])+-]*+(?:[;,\t\r\n]|\Z))"""
 )
+_GUARD = re.compile(r"""(^|[;,\t\n][ "]*)'(?=\s*[-+=@])""")
+
+
+class Spanned(str):
+    """An empty cell that the one to its left is merged across."""
+
+    __slots__ = ()
 
 
 def csv_text(rows: Iterable[Iterable[str]], delimiter: str = ",") -> str:
@@ -26,9 +33,19 @@ def csv_text(rows: Iterable[Iterable[str]], delimiter: str = ",") -> str:
     return text.getvalue()
 
 
-def score_text(score: Decimal, delimiter: str) -> str:
-    # Where semicolons separate, a spreadsheet would take 1.5 for a date.
-    return points(score).replace(".", "," if delimiter == ";" else ".")
+def decimal_mark(delimiter: str, cells: Iterable[str] = ()) -> str:
+    """That of the cells, if they show one. Where semicolons separate, 1.5 may become a date."""
+    marks = {found[1] for cell in cells if (found := re.fullmatch(r" *\d+([.,])\d\d? *", cell))}
+    return marks.pop() if len(marks) == 1 else "," if delimiter == ";" else "."
+
+
+def score_text(score: Decimal, mark: str) -> str:
+    return points(score).replace(".", mark)
+
+
+def unguarded(cell: str) -> str:
+    """Less the apostrophes that a spreadsheet, or this program, has put before formulas."""
+    return _GUARD.sub(r"\1", cell)
 
 
 def _as_text(cell: str) -> str:

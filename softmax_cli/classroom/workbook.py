@@ -13,12 +13,15 @@ from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
 
 from softmax_cli import limits
-from softmax_cli.classroom.spreadsheet import NEVER_WORKED
+from softmax_cli.classroom.spreadsheet import NEVER_WORKED, Spanned
 from softmax_cli.errors import InputError
 from softmax_cli.reading.tables.table import Row
 
 # A stray cell in the last column makes every row 16,384 wide, however small the file.
 _MOST_CELLS = 10_000_000
+# A number format for ids, such as 000-00-0000 or "S"00000. What follows a _ is only spacing.
+_PIECE = re.compile(r'[0 -]|"[^"]*"|[\\_].')
+_PADS = re.compile(rf'(?=[^"]*("[^"]*"[^"]*)*00)({_PIECE.pattern})+')
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z0-9:]+)"')
 
 
@@ -71,8 +74,8 @@ def _text(cell: Any, formula: Any) -> str:
         return (
             f"{getattr(formula.value, 'text', formula.value)}{NEVER_WORKED}" if is_unsaved else ""
         )
-    if isinstance(value, int) and re.fullmatch("00+", cell.number_format or ""):
-        return f"{value:0{len(cell.number_format)}}"
+    if type(value) is int and value >= 0 and _PADS.fullmatch(cell.number_format or ""):
+        return _padded(value, cell.number_format)
     if isinstance(value, float):
         # A spreadsheet keeps 15 digits.
         return f"{value:.15g}"
@@ -81,18 +84,32 @@ def _text(cell: Any, formula: Any) -> str:
     return str(unescape(str(value))).replace("\r\n", "\n")
 
 
+def _padded(number: int, format: str) -> str:
+    """Each 0 takes a digit, from the right, and the first takes all that are left."""
+    pieces = _PIECE.findall(format)
+    places = [n for n, piece in enumerate(pieces) if piece == "0"]
+    digits = str(number).zfill(len(places))
+    first = len(digits) - len(places) + 1
+    filled = dict(zip(places, [digits[:first], *digits[first:]], strict=True))
+    literals = ("" if piece[0] == "_" else piece.strip('"\\') for piece in pieces)
+    return "".join(filled.get(n, literal) for n, literal in enumerate(literals))
+
+
 def _merged(rows: dict[int, list[str]], xml: bytes) -> list[Row]:
     """A cell that is merged downwards belongs to each row beside it, as one student's id may."""
     lines, count = sorted(rows), 0
     for span in _MERGED.findall(xml):
-        left, top, _, bottom = (edge or 1 for edge in range_boundaries(span.decode()))
+        left, top, right, bottom = (edge or 1 for edge in range_boundaries(span.decode()))
         text = Row(top, rows.get(top, [])).at(left - 1)
+        if text and right > left:
+            rows[top] = [*rows[top][:left], *[Spanned()] * (right - left), *rows[top][right:]]
+            count += right
         for line in lines[bisect_right(lines, top) : bisect_right(lines, bottom)] if text else ():
             rows[line] += [""] * (left - len(rows[line]))
             rows[line][left - 1] = text
             count += left
-            if count > _MOST_CELLS:
-                raise _too_large()
+        if count > _MOST_CELLS:
+            raise _too_large()
     return [Row(line, cells) for line, cells in rows.items()]
 
 

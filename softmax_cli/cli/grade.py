@@ -10,10 +10,8 @@ from softmax_cli.classroom.attempts import Attempt
 from softmax_cli.classroom.grading import Counting, Grades, Rules, grade_sheet
 from softmax_cli.classroom.headings import column_of
 from softmax_cli.classroom.homework import Homework
-from softmax_cli.classroom.ids import same_id
 from softmax_cli.classroom.roster import Roster, read_roster
 from softmax_cli.classroom.sheet import read_sheet
-from softmax_cli.classroom.spreadsheet import score_text
 from softmax_cli.cli import output
 from softmax_cli.cli.options import Flags, RosterFile, for_a_class, takes_problem
 from softmax_cli.cli.pages import refuse_too_many, write_pages
@@ -80,6 +78,8 @@ def grade(
     *file, sheet_path = paths
     if len(file) > 1 or not (file or flags.has_numbers) or file == [sheet_path]:
         raise InputError("give a problem and a sheet, as in: softmax-cli grade a.json answers.csv")
+    if into is not None and (as_json or (format or "csv").lower() != "csv"):
+        raise InputError("--into writes the roster as csv. Leave out --json and --format.")
     formats = _FORMATS if into is None else ("csv",)
     out = output.chosen_output(formats, format, as_json, path)
     homework = flags.homework(file[0] if file else None)
@@ -123,9 +123,7 @@ def grade(
 
 
 def _with_scores(grades: Grades, roster: Roster, heading: str) -> str:
-    delimiter = roster.sheet.delimiter
-    scores = {same_id(each.id): score_text(each.score, delimiter) for each in grades.handed_in}
-    text = roster.with_scores(heading, scores)
+    text = roster.with_scores(heading, {each.id: each.score for each in grades.handed_in})
     if roster.column_for(heading) is None:
         output.note(f"Note: The roster has no column {quoted(heading)}, so it is added.")
     return text

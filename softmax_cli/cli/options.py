@@ -91,7 +91,12 @@ _FLAGS = {
         "ask": ("--ask", "NAME[=POINTS]", "A stage that is asked for. Repeat it."),
     },
 }
-_TYPES: dict[str, Any] = {"by_column": bool, "ask": list[str], "sample": int}
+_TYPES: dict[str, Any] = {
+    "by_column": bool,
+    "ask": list[str],
+    "temperature": list[str],
+    "sample": int,
+}
 FLAG_OF = {key: flag[0].split()[0] for group in _FLAGS.values() for key, flag in group.items()}
 
 _HOW_TO_START = """there is no problem to work on. Give a JSON file or flags, as in:
@@ -157,7 +162,8 @@ def takes_problem(*, unlisted: Collection[str] = ()) -> Callable[[Command], Comm
         @functools.wraps(command)
         def with_flags(**options: Any) -> int:
             typed = {key: options.pop(key.lower()) for key in FLAG_OF}
-            sample = typed.pop("sample")
+            sample, temperatures = typed.pop("sample"), typed["temperature"] or [None]
+            typed["temperature"] = temperatures if temperatures[1:] else temperatures[0]
             values = {
                 key: files.text_or_path(value) if isinstance(value, str) else value
                 for key, value in typed.items()

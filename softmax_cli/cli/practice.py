@@ -129,6 +129,8 @@ def _for_a_roster(
             "for a sheet for each student, give --roster FILE, --roster-id HEADER and "
             "--output FOLDER, and leave out --for."
         )
+    if files.suffix_of(folder) in (".md", ".tex", ".pdf"):
+        raise InputError("--output names a folder here. For LaTeX, add --format latex.")
     chosen = output.chosen_output(_PAGES, "json" if as_json else format, False, None)
     return chosen._replace(standalone=True)
 

@@ -69,6 +69,9 @@ class Spelling:
         at = {name: index for name, index in at.items() if name != letter}
         split, is_by_size = self._terms_shown(along, at)
         terms = [self._spelt(body, {**at, letter: index}) for index in split.shown]
+        if not along.is_total and split.others:
+            rest = descending(self._values(body, letter, at))[len(split.shown)]
+            terms.append(Tagged(self._spelt(body, {**at, letter: rest}), split.others))
         if not along.is_total:
             return maximum(*terms)
         if is_by_size:

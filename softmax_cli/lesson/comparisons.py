@@ -33,10 +33,15 @@ def side_by_side(solutions: Sequence[Solution], top: int | None) -> Section:
         ]
 
     rows = by_class("probabilities")
+    entries = {p.name: (p.stage, p.place) for p in first.problem.ask if p.place is not None}
     for stage in solutions[0].stages:
         if stage.size == 1 and stage.standing in ("question", "on request") and stage.is_rounded:
-            place = (0,) * len(stage.axes)
-            rows.append([stage.name, *(v.figure(v.graph[stage.name], *place) for v in views)])
+            name = f"{stage.name} of all" if graph.result.has_rows else stage.name
+            entries[name] = stage.name, (0,) * len(stage.axes)
+    for name, (of, place) in entries.items():
+        rows.append(
+            [name, *(v.figure(v.graph[of], *place) if of in v.graph else "" for v in views)]
+        )
     why = "A lower temperature sharpens the probabilities, and a higher one evens them out."
     blocks: list[Block] = [aside(why), Table(["class", *headings], rows)]
     if "filtered" in graph:

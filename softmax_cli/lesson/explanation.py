@@ -2,21 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
-from softmax_cli import limits
-from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Stage
 from softmax_cli.core.view import View
-from softmax_cli.document import Block, Document, Lines, Section, Table, aside
+from softmax_cli.document import Document, Lines, Section, aside
+from softmax_cli.lesson.answers import answers_asked
 from softmax_cli.lesson.comparisons import side_by_side, the_other_layout
 from softmax_cli.lesson.inputs import heading, inputs, what_is_shown
 from softmax_cli.lesson.sections import sections
 from softmax_cli.lesson.selection import with_their_sources
-from softmax_cli.text import listed, points
-
-_BELOW = "below"
 
 
 def explanation(
@@ -48,7 +42,7 @@ def explanation(
     opening = inputs(view, shown, is_brief=on_screen and has_wholes)
     if has_wholes:
         opening = opening._replace(blocks=[*opening.blocks, *what_is_shown(view)])
-    answers = [Section("Answers", list(_answers(view)))] if ask else []
+    answers = [Section("Answers", list(answers_asked(view)))] if ask else []
     doubt = the_other_layout(view) if on_screen else []
     return [*heading(solution.problem), opening, *numbered, *answers, *doubt]
 
@@ -75,27 +69,3 @@ def _with_the_note_on_digits(view: View, worked: list[Section]) -> list[Section]
                 blocks = [*section.blocks[:at], aside(note), *section.blocks[at:]]
                 return [*worked[:n], section._replace(blocks=blocks), *worked[n + 1 :]]
     return worked
-
-
-def _answers(view: View) -> Iterator[Block]:
-    """A list of them all, and then those that are matrices."""
-    ask, graph = view.problem.ask, view.graph
-    rows = [(part.name, _value(view, part), points(worth)) for part, worth in ask.items()]
-    yield Table(["answer", "value", "points"], rows)
-    for part, (_, value, _) in zip(ask, rows, strict=True):
-        if value == _BELOW:
-            stage = graph[part.stage]
-            yield view.matrix(stage, part.name, [range(size) for size in stage.shape])
-
-
-def _value(view: View, part: Part) -> str:
-    stage = view.graph[part.stage]
-    if part.place is None and max(stage.shape, default=1) > limits.FEW_CLASSES:
-        return "too large to show"
-    places = list(np.ndindex(stage.shape)) if part.place is None else [part.place]
-    if stage.picks_among:
-        winners = (view.solution.winners(row) for (row,) in places)
-        return ", ".join(listed([*map(view.columns.in_words, each)], "or") for each in winners)
-    if part.place is None and len(stage.in_view(stage.axes)) > 1:
-        return _BELOW if len(stage.in_view(stage.axes)) == 2 else "a matrix for each sample"
-    return ", ".join(view.figure(stage, *place).text for place in places)

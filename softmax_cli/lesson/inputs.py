@@ -1,6 +1,7 @@
 """The inputs, as they were read."""
 
 from collections.abc import Collection, Iterator
+from operator import le
 
 from softmax_cli import limits
 from softmax_cli.core.problem import Problem
@@ -10,6 +11,9 @@ from softmax_cli.document import Block, Matrix, Section, Words, aside
 from softmax_cli.ops.activation import FUNCTIONS
 from softmax_cli.ops.loss import is_hard
 from softmax_cli.text import counted, listed, plural
+
+# Rows and columns. A taller matrix would run off the page, and nobody works a wider one by hand.
+_LARGEST_ON_A_PAGE = (40, 100)
 
 
 def heading(problem: Problem) -> list[Section]:
@@ -40,9 +44,12 @@ def inputs(view: View, used: Collection[Stage] | None = None, *, is_brief: bool 
 
 def _matrix(view: View, stage: Stage) -> Matrix:
     shape, indexes = (1, *stage.shape)[-2:], [list(range(size)) for size in stage.shape]
-    caption = f"{stage.noun}, {'×'.join(map(str, shape[::-1] if stage.is_transposed else shape))}"
-    is_too_large = max(shape) > limits.FEW_CLASSES
-    if stage.has_rows and shape[0] > limits.FEW_CLASSES >= shape[1]:
+    as_shown = shape[::-1] if stage.is_transposed else shape
+    caption = f"{stage.noun}, {as_shown[0]}×{as_shown[1]}"
+    # A page cannot send its reader to a file, so it has all that fits on one.
+    fits_a_page = not view.on_screen and all(map(le, as_shown, _LARGEST_ON_A_PAGE))
+    is_too_large = max(shape) > limits.FEW_CLASSES and not fits_a_page
+    if is_too_large and stage.has_rows and shape[1] <= limits.FEW_CLASSES:
         caption, is_too_large = f"{caption} ({view.which_rows()})", False
         indexes[0] = view.along(view.rows).shown
     caption += (" (not shown)" if is_too_large else "") + _how_it_runs(view, stage)
@@ -109,11 +116,12 @@ def what_is_shown(view: View) -> list[Block]:
     said, rows, columns = [], view.rows, view.columns
     if rows.size > 1:
         worked = rows.in_words(view.graph.worked_row)
-        said.append(f"The lines work {worked} in full. The others go the same way.")
+        how_far = "" if view.is_large else " in full"
+        said.append(f"The lines work {worked}{how_far}. The others go the same way.")
     if view.along(columns).others:
-        also = " and the target" if "target" in view.graph else ""
+        also = ", and the target" if "target" in view.graph else ""
         said.append(
-            f"The tables show the likeliest of {counted(columns.size, columns.noun)}{also}."
+            f"The tables show the largest shares of {counted(columns.size, columns.noun)}{also}."
         )
     if view.on_screen and view.along(columns).others:
         said.append("--top sets how many; --json has all.")

@@ -13,6 +13,8 @@ _SHORT_INPUT = 12
 _LONGEST = 16
 # Below 0.0001, fixed notation is mostly zeros.
 _SMALLEST_FIXED = -4
+# A mask of -1e9 gives shares such as 4e-434294483, which anybody would call 0.
+_SMALLEST_SHOWN = -999
 
 
 class Figure(NamedTuple):
@@ -55,6 +57,8 @@ class Notation(NamedTuple):
         # A float's 0 and 1 are those of z - max and e^0, which nobody would call rounded.
         is_plain = not isinstance(number, Decimal) and number in (0, 1)
         value = Decimal(int(number)) if is_plain else as_decimal(number)
+        if value and value.adjusted() < _SMALLEST_SHOWN:
+            return Figure("0", Decimal(0), rounded=True)
         if not self.on_paper:
             return self._figure(value, _SHORT_RESULT)
         if not isinstance(value, Inexact):
@@ -107,7 +111,7 @@ class Notation(NamedTuple):
         if not value.is_finite() or places - max(-value.adjusted(), 0) > _SHORT_INPUT:
             return self.text(round_significant(value, _SHORT_INPUT + 3).normalize(EXACT))
         value = value.quantize(Decimal(1).scaleb(-int(places)), context=EXACT)
-        return self.text(value) if value or places > _SHORT_INPUT else f"{value:f}"
+        return self.text(value) if value or places > _SHORT_INPUT else f"{value.copy_abs():f}"
 
     def text(self, value: Decimal) -> str:
         if value.is_infinite():

@@ -50,7 +50,7 @@ def build(problem: Problem, *, shifts: bool) -> Graph:
         attention.output(net, net.result, inputs["V"])
 
     # Under a causal mask the first query sees only itself, and so shows nothing of the work.
-    net.worked_row = min(1, queries.size - 1) if problem.is_causal else 0
+    net.worked_row = queries.size // 2 if problem.is_causal else 0
     net.shows_every_matrix, net.closing = True, attention.result
     net.in_the_result = ("attention", "output")
     net.conventions["exp"] = "The attention weights A are the softmax of each query's row."
@@ -73,7 +73,7 @@ def _given(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
             stages[name] = given(name, values, queries, keys, symbol=letter("score"), noun=name)
             stages[name].standing = "json"
         elif name in _NOUNS:
-            axes = queries if name == "Q" else keys, Axis("column", values.shape[1])
+            axes = queries if name == "Q" else keys, Axis("dimension", values.shape[1])
             stages[name] = given(name, values, *axes, symbol=letter(name), noun=_NOUNS[name])
     return {name: net.add(stage) for name, stage in stages.items()}
 
@@ -86,7 +86,7 @@ def _projected(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
     for name, noun in _NOUNS.items():
         if (weights := problem.arrays.get(f"W{name}")) is None:
             continue
-        outs = Axis("column", weights.shape[1])
+        outs = Axis("dimension", weights.shape[1])
         W = given(f"W{name}", weights, ins, outs, symbol=letter(f"W{name}"), noun="weights")
         W.is_transposed = problem.layout == "CxH"
         rows = Window("n", x["ni"], 0, queries if name == "Q" else keys)

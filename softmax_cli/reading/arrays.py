@@ -139,7 +139,9 @@ def _from_pairs(pairs: Iterable[tuple[Any, Any]], wanted: Wanted) -> Reading:
         raise InputError("it is empty. Give at least one number.")
     name, times = Counter(names).most_common(1)[0]
     if 1 < times < len(names):
-        raise InputError(f"{quoted(name)} is named twice. For several samples, give a table.")
+        raise InputError(
+            f"{quoted(name)} is named twice. Give the numbers alone, in order, or as a table."
+        )
     array = rectangular(rows)
     if array.shape[1] == 1:
         return Reading(array[:, 0], columns=tuple(names))

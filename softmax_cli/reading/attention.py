@@ -92,7 +92,7 @@ class _Tokens:
         x = self._readings["x"].as_rows()
         self._count(len(x.array), len(x.array))
         arrays = {"x": self._lined_up("x", x, "key", "input", may_be_one=True)}
-        for name, columns in (("WQ", "column"), ("WK", "column"), ("WV", "")):
+        for name, columns in (("WQ", "dimension"), ("WK", "dimension"), ("WV", "")):
             if name in self._readings:
                 weights = self._weights(name, x.array.shape[1], layout)
                 arrays[name] = self._lined_up(name, weights, "input", columns)
@@ -165,8 +165,8 @@ class _Tokens:
         if Q.array.shape[1] != width:
             raise self._misfit("Q", "K", "Each needs a row for each token, of the same width.")
         self._count(len(Q.array), len(K.array))
-        keys, rows = self._lined_up("K", K, "key", "column"), self._noun_of_rows(Q)
-        queries = self._lined_up("Q", Q, rows, "column", may_be_one=len(Q.array) == width)
+        keys, rows = self._lined_up("K", K, "key", "dimension"), self._noun_of_rows(Q)
+        queries = self._lined_up("Q", Q, rows, "dimension", may_be_one=len(Q.array) == width)
         return {"Q": queries, "K": keys}
 
     def _as_column_if(self, name: str, is_wanted: bool) -> Reading:

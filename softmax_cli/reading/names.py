@@ -48,7 +48,9 @@ class KnownNames:
             raise InputError(
                 f"it names {ours}, where the problem has {theirs}. Use the same names."
             )
-        if noun not in self._stated and all(names) and len(set(names)) == len(names):
+        # A sentence may have the same token twice.
+        are_usable = all(names) and (len(set(names)) == len(names) or noun in ("key", "query"))
+        if noun not in self._stated and are_usable:
             self.by_noun[noun] = names
         return None
 

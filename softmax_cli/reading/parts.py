@@ -56,9 +56,15 @@ def stage_named(text: str, network: str) -> str | None:
     return known.get(folded(text)) or (known.get(folded(entry[1])) if entry else None)
 
 
+def stage_printed_as(text: str, graph: Graph) -> str | None:
+    """By its letter in the working, as A or J[0,1]. A sheet's headers are never read so."""
+    letter = entry[1] if (entry := _ENTRY.fullmatch(text)) else text.strip()
+    return next((name for name in graph.listed if graph[name].symbol.plain == letter), None)
+
+
 def read_part(text: str, graph: Graph) -> Part:
     network = graph.problem.network
-    name = stage_named(text, network)
+    name = stage_named(text, network) or stage_printed_as(text, graph)
     if name is None:
         raise not_known(
             text, "stage", {each: each for each in stage_names(network)} | _SHORT[network]

@@ -5,7 +5,7 @@ from typing import Any
 from softmax_cli.classroom.added_columns import RESULTS, SCORES, VERDICT, distinct
 from softmax_cli.classroom.attempts import Attempt
 from softmax_cli.classroom.grading import Grades
-from softmax_cli.classroom.spreadsheet import csv_text, score_text
+from softmax_cli.classroom.spreadsheet import csv_text, decimal_mark, score_text
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.render.marking_data import as_number, marking_data
 
@@ -43,12 +43,13 @@ def marks_header(grades: Grades) -> dict[str, str]:
 
 def marks_csv(grades: Grades) -> str:
     sheet, names = grades.sheet, [name for name, _, _ in grades.answers()]
+    mark = decimal_mark(sheet.delimiter)
     rows = [distinct([*sheet.header, *marks_header(grades).values()])]
     for student in grades.students:
         briefs = (Feedback(each, "student").in_brief(at) for at, each in student.markings.items())
         feedback, marks = " ".join(brief for brief in briefs if brief), student.marks
         results = [student.result, student.first_wrong, "".join(student.mistakes[:1]), feedback]
-        score, most = (score_text(n, sheet.delimiter) for n in (student.score, grades.max_score))
+        score, most = (score_text(n, mark) for n in (student.score, grades.max_score))
         verdicts = [marks[name].verdict if marks else "" for name in names]
         rows.append([*student.cells, *results, score if marks else "", most, *verdicts])
     return csv_text(rows, sheet.delimiter)
