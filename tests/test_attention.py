@@ -168,3 +168,9 @@ def test_a_range_has_no_negative_zero(cli):
         "-0.0"
         not in cli("check", "--scores", "1 2", "--mask", "0 -inf", "--answer", "0.269 0.731").out
     )
+
+
+def test_so_does_every_step_kept_to_3_digits_with_the_root():
+    # 10 / 1.41 is 7.09 and 4 / 1.41 is 2.84, which give 1200 and 17.1 out of 1220.
+    result = softmax_cli.check("0.984 0.0140", Q="2 2", K="3 2; 1 1")
+    assert "every step to 3 significant digits" in result.stages["attention"]["remarks"][0]

@@ -21,6 +21,12 @@ class Steps(NamedTuple):
     # Figures within a stage that only some people work with, such as e or each product.
     parts: tuple[str, ...]
 
+    @property
+    def every_step(self) -> list[tuple[str, ...]]:
+        """Some people write √d down as a step of its own, and others leave it in the calculator."""
+        with_the_root = [(*self.stages, ROOT.plain)] if ROOT.plain in self.parts else []
+        return [self.stages, *with_the_root]
+
 
 class Way(NamedTuple):
     # For each stage that is rounded, the digits that are kept. Any coarse stage comes first.
@@ -85,12 +91,11 @@ def _with_either_shift(ways: Sequence[Way]) -> Ways:
 @lru_cache
 def on_paper(steps: Steps, decimals: int) -> Ways:
     """Rounding or cutting, at every step or at any one."""
-    stages, inputs, parts = steps
-    ways = [Way()]
+    (stages, inputs, _), ways = steps, [Way()]
+    choices = [*steps.every_step, *zip(steps.every_step[-1])]
+    choices += [(*stages, EACH_PRODUCT.plain), inputs, inputs + stages]
     for cuts in (False, True):
         ways += [Way(dict.fromkeys(stages, decimals), cuts, keeps_tiny=True)]
-        choices = [stages, (*stages, EACH_PRODUCT.plain), inputs, inputs + stages, *zip(stages)]
-        choices += [(ROOT.plain,), (*stages, ROOT.plain)] if ROOT.plain in parts else []
         ways += [Way(dict.fromkeys(names, decimals), cuts) for names in choices]
     return _with_either_shift(ways)
 
@@ -101,9 +106,8 @@ def coarse(steps: Steps, digits: tuple[int, ...], decimals: int) -> Ways:
     (stages, _, parts), ways = steps, []
     for is_significant, count in product((False, True), digits):
         ways += [Way({name: count}, False, is_significant) for name in stages + parts]
-        ways += [
-            Way(dict.fromkeys(stages, count), False, is_significant, tiny) for tiny in (False, True)
-        ]
+        for names, keeps_tiny in product(steps.every_step, (False, True)):
+            ways.append(Way(dict.fromkeys(names, count), False, is_significant, keeps_tiny))
     # The other steps may have been rounded too, to the answer's own decimals.
     for name, count in product(stages + parts, digits):
         ways += [Way({name: count} | {other: decimals for other in stages if other != name})]
