@@ -112,6 +112,7 @@ def test_a_questions_own_setting_wins_and_a_flag_wins_over_that(cli, saved):
         (FIRST | {"vary": ["target"]}, ["explain"], "cannot be varied"),
         (FIRST | {"vary": ["W2"]}, ["explain"], "Use logits"),
         (FIRST | {"vary": ["z"], "logits": "1/3 1"}, ["explain"], "1/3"),
+        (FIRST | {"vary": ["z"]}, ["explain", "--sample", 0], "--sample"),
         (FIRST | {"columns": ["a"]}, ["explain"], "header"),
         ({"x": [1], "W": [[1, 1]], "vary": ["x"]}, ["explain", "--for", "a"], "tie"),
     ],

@@ -12,6 +12,7 @@ import numpy as np
 
 from softmax_cli.batch.sample import Sample, Wanted
 from softmax_cli.batch.settings import settings_check
+from softmax_cli.core.graph import Graph
 from softmax_cli.core.solution import too_large
 from softmax_cli.core.working import Working
 from softmax_cli.errors import InputError, about
@@ -58,6 +59,7 @@ class Results:
         known, check = KnownNames(problem.names), settings_check(fields, problem)
         self.wanted = Wanted(start, width, STARTS[start], known, check)
         self._named_target = lru_cache(maxsize=2048)(self._read_target)
+        self._graph = lru_cache(maxsize=32)(self._graph_for)
         self.rows = self.failures = 0
         if target is not None and self._classes:
             self._read_target(None, self._classes)
@@ -107,13 +109,10 @@ class Results:
     def _worked(self, samples: list[Sample]) -> list[_Line]:
         """A sample that turns out to be bad is given its error."""
         inputs = np.frombuffer(b"".join([s.numbers for s in samples])).reshape(len(samples), -1)
-        arrays, classes = (
-            {**self._problem.arrays, self.wanted.name: inputs},
-            self._classes or inputs.shape[1],
-        )
+        arrays, classes = {self.wanted.name: inputs}, self._classes or inputs.shape[1]
         if self._target is not None or any(sample.target for sample in samples):
             arrays["target"] = self._targets(samples, classes)
-        w = Working(graph_of(replace(self._problem, arrays=arrays, names={})))
+        w = Working(self._graph(*((key, each.shape) for key, each in arrays.items())), arrays)
         predictions = w["prediction"].tolist()
         lines = [
             _Line(probabilities=probabilities, prediction=prediction)
@@ -136,6 +135,11 @@ class Results:
             for row in np.flatnonzero(rows).tolist():
                 samples[row].error = samples[row].error or self._fault(inputs[row], stage)
         return lines
+
+    def _graph_for(self, *shapes: tuple[str, tuple[int, ...]]) -> Graph:
+        """Most blocks have as many rows as an earlier one, and only their numbers differ."""
+        blanks = {key: np.broadcast_to(0.0, shape) for key, shape in shapes}
+        return graph_of(replace(self._problem, arrays={**self._problem.arrays, **blanks}, names={}))
 
     def _targets(self, samples: list[Sample], classes: int) -> Array:
         """One row of shares for each sample, all 0 where it has no target."""
@@ -174,8 +178,8 @@ class Results:
 
 def _faults(w: Working, loss: str | None) -> Iterator[tuple[str, Array | np.bool_]]:
     """The rows in which a stage is NaN, or is infinite with no mask to account for it."""
-    arrays = w.problem.arrays
-    is_masked = np.isneginf(arrays.get("b2", arrays.get("logits", np.zeros(1))))
+    masks = [w[name] for name in ("b2", "logits") if name in w.problem.arrays]
+    is_masked = np.isneginf(masks[0] if masks else np.zeros(1))
     yield "logits", ~np.isfinite(w["probabilities"]).all(axis=-1)
     for name in ("x", "hidden", "z1", "logits"):
         if name in w.graph:
@@ -184,4 +188,4 @@ def _faults(w: Working, loss: str | None) -> Iterator[tuple[str, Array | np.bool
                 ~(np.isfinite(w[name]) | (is_masked if name == "logits" else False)).all(axis=-1),
             )
     if loss:
-        yield "loss", ~np.isfinite(w[loss]) & ~(is_masked & (arrays["target"] != 0)).any(axis=-1)
+        yield "loss", ~np.isfinite(w[loss]) & ~(is_masked & (w["target"] != 0)).any(axis=-1)

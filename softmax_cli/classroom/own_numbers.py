@@ -5,7 +5,6 @@ That is why the numbers come from a hash, and not from a library's generator.
 """
 
 import hashlib
-from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
 
@@ -14,7 +13,6 @@ import numpy as np
 from softmax_cli.classroom.ids import same_id
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Problem
-from softmax_cli.core.stage import Stage
 from softmax_cli.core.working import Working
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import EXACT, Array, calculating, leaders
@@ -32,7 +30,7 @@ def for_student(written: Graph, student: str) -> Problem:
         return problem
     for draw in range(_DRAWS):
         own = {key: _drawn(problem, key, f"{same_id(student)}\n{draw}") for key in problem.vary}
-        if all(values.any() for values in own.values()) and not _Redone(written, own).has_a_tie():
+        if all(values.any() for values in own.values()) and not _has_a_tie(Working(written, own)):
             return replace(problem, arrays={**problem.arrays, **own}, printed={})
     raise InputError("vary: the prediction is a tie however these are drawn. Vary another input.")
 
@@ -61,20 +59,8 @@ def _drawn(problem: Problem, key: str, seed: str) -> Array:
     return values.T if is_turned else values
 
 
-class _Redone(Working):
-    """The written problem's graph, with other numbers for some inputs."""
-
-    def __init__(self, graph: Graph, inputs: Mapping[str, Array]) -> None:
-        super().__init__(graph)
-        self._inputs = inputs
-
-    def work(self, stage: Stage) -> Array:
-        if stage.name in self._inputs:
-            return self._inputs[stage.name].reshape(stage.shape)
-        return super().work(stage)
-
-    @calculating()
-    def has_a_tie(self) -> bool:
-        if "prediction" not in self.graph:
-            return False
-        return bool((leaders(self[self.graph.scores.name]).sum(axis=-1) > 1).any())
+@calculating()
+def _has_a_tie(working: Working) -> bool:
+    if "prediction" not in working.graph:
+        return False
+    return bool((leaders(working[working.graph.scores.name]).sum(axis=-1) > 1).any())

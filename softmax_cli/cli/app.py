@@ -23,8 +23,6 @@ COMMANDS = ("explain", "check", "grade", "practice", "batch")
 BAD_INPUT = 2
 BUG = 70
 PIPE_CLOSED = 141
-# A class's marks are many small objects that live to the end, so garbage is looked for seldom.
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def _version(wanted: bool) -> None:
@@ -46,7 +44,7 @@ def _root(
       softmax-cli practice
 
     A step-by-step calculator for a neural network's output layer: dot products, bias, softmax,
-    loss and gradients. It also takes a hidden layer, several samples and a descent step.
+    loss and gradients. It also takes a hidden layer, several samples, a descent step and attention.
     """
 
 
@@ -91,7 +89,6 @@ def _dispatch(arguments: list[str]) -> int:
         app.command(name, short_help=module.__doc__, cls=GroupedHelp)(getattr(module, name))
     command = typer.main.get_command(app)
     gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     # Called directly, because typer's own wrapper turns a closed pipe into status 1.
     try:

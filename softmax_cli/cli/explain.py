@@ -46,7 +46,8 @@ def explain(
       softmax-cli explain --logits "2 1 0.1" --labels cat,dog,bird
       softmax-cli explain --hidden "1 2" --w2 "0.1 0.4; 0.6 -0.9" --b2 "0 1"
       softmax-cli explain problem.json --target 0 --gradients --output work.tex
-
+      softmax-cli explain problem.json --target 0 --ask "grad_W2[1,0]"
+      softmax-cli explain --q "1 0" --k "1 0; 0 1" --v "2 0; 0 4"
     \b
     Show the working, stage by stage. A problem file looks like this:
       {"hidden": [1, 2], "W2": [[0.1, 0.4], [0.6, -0.9]], "b2": [0, 1]}

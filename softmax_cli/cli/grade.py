@@ -1,5 +1,6 @@
 """Mark a whole class from a sheet of answers."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -13,7 +14,7 @@ from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.roster import Roster, read_roster
 from softmax_cli.classroom.sheet import read_sheet
 from softmax_cli.cli import output
-from softmax_cli.cli.options import Flags, RosterFile, for_a_class, takes_problem
+from softmax_cli.cli.options import Flags, takes_problem
 from softmax_cli.cli.pages import refuse_too_many, write_pages
 from softmax_cli.errors import InputError, about
 from softmax_cli.lesson import class_report
@@ -24,6 +25,8 @@ from softmax_cli.render.progress import progress_bar
 from softmax_cli.text import counted, printable, quoted
 
 _FORMATS = ("table", "json", "csv")
+# A class's marks are many small objects that live to the end, so garbage is looked for seldom.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 @takes_problem()
@@ -41,21 +44,24 @@ def grade(
     ] = None,
     student: Annotated[
         str | None,
-        for_a_class("--student", "HEADER", "The column of ids. One attempt each counts."),
+        typer.Option(metavar="HEADER", help="The column of ids. One attempt each counts."),
     ] = None,
     attempt: Annotated[
-        Counting | None, for_a_class("--attempt", "best|last", "Which one. Left out: best.")
+        Counting | None, typer.Option(metavar="best|last", help="Which one. Left out: best.")
     ] = None,
-    roster: RosterFile = None,
+    roster: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The class list, or a gradebook's export.")
+    ] = None,
     roster_id: Annotated[
         str | None,
-        for_a_class("--roster-id", "HEADER", "Its ids, if not under --student's header."),
+        typer.Option(metavar="HEADER", help="Its ids, if not under --student's header."),
     ] = None,
     into: Annotated[
-        str | None, for_a_class("--into", "HEADER", "Give the roster back, with the scores here.")
+        str | None,
+        typer.Option(metavar="HEADER", help="Give the roster back, with the scores here."),
     ] = None,
     feedback: Annotated[
-        str | None, for_a_class("--feedback", "FOLDER", "Write a Markdown page for each student.")
+        str | None, typer.Option(metavar="FOLDER", help="Write a Markdown page for each student.")
     ] = None,
     flags: Flags,
     format: Annotated[str | None, output.format_option(_FORMATS)] = None,
@@ -108,6 +114,7 @@ def grade(
         listed = read_roster(roster, roster_id or student or "")
     if varies or feedback:
         refuse_too_many(len(listed.rows if listed else sheet.rows), len(keys))
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with progress_bar("row") as progress:
         grades = grade_sheet(sheet, questions, Rules(ids, listed, attempt or "best"), progress)
 

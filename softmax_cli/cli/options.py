@@ -36,9 +36,6 @@ Question = Annotated[
     int | None, for_a_class("--question", "N", "One question of a homework, from 1.")
 ]
 ForStudent = Annotated[str | None, for_a_class("--for", "ID", "Use this student's own numbers.")]
-RosterFile = Annotated[
-    str | None, for_a_class("--roster", "FILE", "The class list, or a gradebook's export.")
-]
 
 # For each key of a problem: its flags, what its value is called in help, and its help.
 _FLAGS = {
@@ -133,14 +130,14 @@ class Flags(NamedTuple):
     def problem(self, fields: Fields, student: str | None = None) -> Problem:
         """With the student's own numbers, where it varies any."""
         problem = read_problem(fields, self.sample)
+        if problem.vary and self.sample is not None:
+            raise InputError("--sample would change a student's numbers. Use --ask for one entry.")
         if student is None:
             return problem
-        from softmax_cli.classroom.own_numbers import for_student
-
         if not student.strip():
             raise InputError("--for needs a student's id.")
-        if self.sample is not None:
-            raise InputError("--sample would change a student's numbers. Use --ask for one entry.")
+        from softmax_cli.classroom.own_numbers import for_student
+
         return for_student(graph_of(problem), student)
 
 

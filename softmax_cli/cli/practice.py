@@ -17,7 +17,6 @@ from softmax_cli.cli.options import (
     ForStudent,
     ProblemFile,
     Question,
-    RosterFile,
     for_a_class,
     takes_problem,
 )
@@ -56,7 +55,9 @@ def practice(
     ] = None,
     question: Question = None,
     student: ForStudent = None,
-    roster: RosterFile = None,
+    roster: Annotated[
+        str | None, for_a_class("--roster", "FILE", "Write a sheet for each student in it.")
+    ] = None,
     roster_id: Annotated[
         str | None, for_a_class("--roster-id --student", "HEADER", "The roster's column of ids.")
     ] = None,

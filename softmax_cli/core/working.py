@@ -1,5 +1,7 @@
 """One pass through a graph, with each stage worked when it is first asked for."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from softmax_cli.core.graph import Graph
@@ -16,9 +18,10 @@ class Working:
     and carried on. It must be `calculating` meanwhile.
     """
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, inputs: Mapping[str, Array] = {}) -> None:
+        """`inputs` are other numbers for some of the graph's own."""
         self.graph, self.problem = graph, graph.problem
-        self._worked: dict[str, Array] = {}
+        self._worked = {name: each.reshape(graph[name].shape) for name, each in inputs.items()}
         self._kept: dict[str, Array] = {}
 
     @property
