@@ -81,3 +81,10 @@ def test_one_that_the_problem_cannot_have_says_why(cli, arguments, cause):
 )
 def test_their_mistakes_are_named(answer, mistake):
     assert ids(softmax_cli.check(answer, logits=[2, 1, 0], target=1).to_dict())[0] == mistake
+
+
+@pytest.mark.parametrize("options", [[], ["--round-steps"]])
+def test_the_entropy_of_many_classes_that_are_far_apart(cli, options):
+    logits = np.random.default_rng(1).normal(0, 30, (4, 25)).round(2).tolist()
+    ran = cli("explain", "--logits", logits, "--ask", "entropy[3]", *options)
+    assert (ran.status, "nan" in ran.out) == (0, False)

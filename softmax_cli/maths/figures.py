@@ -114,8 +114,9 @@ class Notation(NamedTuple):
         return self.text(value) if value or places > _SHORT_INPUT else f"{value.copy_abs():f}"
 
     def text(self, value: Decimal) -> str:
-        if value.is_infinite():
-            return "-inf" if value < 0 else "inf"
+        if not value.is_finite():
+            # NaN is met only in a form of a line that is then passed over.
+            return str(float(value))
         if not value:
             return "0"
         tiny = value.adjusted() < min(_SMALLEST_FIXED, -self.digits)

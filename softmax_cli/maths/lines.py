@@ -38,7 +38,11 @@ def plainest(forms: Sequence[Formula], result: Figure, digits: int) -> int:
     """Of equal forms of a line, the first that a calculator can redo, as 1 - 0.999… cannot be."""
     for extra in (_FEW_EXTRA_DIGITS, _MOST_EXTRA_DIGITS) if len(forms) > 1 else ():
         for position, form in enumerate(forms):
-            sizes = [abs(figure.value) for figure in figures_in(form) if figure.value]
+            sizes = [
+                figure.value.copy_abs()
+                for figure in figures_in(form)
+                if figure.value.is_normal(EXACT)
+            ]
             is_in_reach = min(sizes, default=1) >= sys.float_info.min
             if is_in_reach and _sharpened(form, result, digits, extra):
                 return position
