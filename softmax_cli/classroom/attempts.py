@@ -85,7 +85,7 @@ class Marker:
         return row.width > self._width or any(any(entries_in(cell)) for cell in cells)
 
     def marked(self, row: Row, id: str) -> Attempt:
-        cells, markings = [row.at(column) for column in range(self._width)], {}
+        cells, markings = row.first(self._width), {}
         for number, (prefix, key, columns) in enumerate(self._questions):
             whose = same_id(id) if key.problem.vary else None
             if row.width > self._width:

@@ -75,8 +75,12 @@ class Grades(NamedTuple):
         for question in self.questions:
             yield from ((question.prefix + part.name, question, part) for part in question.columns)
 
-    def verdicts(self, name: str) -> Counter[str]:
-        return Counter(student.marks[name].verdict for student in self.handed_in)
+    def verdicts(self) -> dict[str, Counter[str]]:
+        """For each answer, a count of each verdict."""
+        marks = [student.marks for student in self.handed_in]
+        return {
+            name: Counter(each[name].verdict for each in marks) for name, _, _ in self.answers()
+        }
 
 
 def grade_sheet(
@@ -92,7 +96,7 @@ def grade_sheet(
         if rules.ids is not None and (report := _unplaced(row, id, rules.roster, marker)):
             reports.append(report)
         elif row.line in sheet.absent and not marker.has_answers(row):
-            cells = [row.at(column) for column in range(len(sheet.header))]
+            cells = row.first(len(sheet.header))
             attempts[same_id(id) or row.line].append(Attempt(None, id, cells, {}))
         else:
             id = rules.roster.spelling_of(id) if rules.roster else id

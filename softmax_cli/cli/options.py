@@ -16,7 +16,12 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
 from softmax_cli.networks import graph_of
 from softmax_cli.reading import files
-from softmax_cli.reading.fields import ARRAYS, ATTENTION_ARRAYS, Fields, read_fields, replaced
+from softmax_cli.reading.fields import (
+    ALL_ARRAYS,
+    Fields,
+    read_fields,
+    replaced,
+)
 from softmax_cli.reading.problem import read_problem
 
 Command: TypeAlias = Callable[..., int]
@@ -110,7 +115,7 @@ class Flags(NamedTuple):
 
     @property
     def has_numbers(self) -> bool:
-        return any(key in self.values for key in (*ARRAYS, *ATTENTION_ARRAYS))
+        return any(key in self.values for key in ALL_ARRAYS)
 
     def over(self, path: str | None) -> Fields:
         """The file's fields, with any that a flag replaces."""

@@ -60,7 +60,7 @@ def _the_class(grades: Grades) -> Iterator[Block]:
         whose = "" if len(scores) == len(grades.students) else " of those marked in full"
         said += f" The mean score{whose} is {points(mean)} of {points(grades.max_score)}."
     yield Words(said, "strong")
-    tallies = {name: grades.verdicts(name) for name, _, _ in grades.answers()}
+    tallies = grades.verdicts()
     counts = {
         heading: [sum(tally[verdict] for verdict in verdicts) for tally in tallies.values()]
         for heading, verdicts in _VERDICTS.items()

@@ -1,7 +1,6 @@
 """The same problem another way: at other temperatures, or with its weights transposed."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -54,9 +53,9 @@ def the_other_layout(view: View) -> list[Section]:
     problem = view.problem
     if not (problem.is_layout_open and {"x", "W"} <= {*problem.called.values()}):
         return []
-    turned = replace(problem, arrays={**problem.arrays, "W2": problem.arrays["W2"].T})
+    graph, transposed = graph_of(problem), {"W2": problem.arrays["W2"].T}
     with calculating():
-        ours, theirs = (Working(graph_of(each))["probabilities"] for each in (problem, turned))
+        ours, theirs = (Working(graph, each)["probabilities"] for each in ({}, transposed))
     if np.allclose(floats(ours), floats(theirs), rtol=1e-9, atol=0):
         return []
     notation = Notation(view.notation.digits)

@@ -23,11 +23,16 @@ class Layer(NamedTuple):
     b: Stage | None = None
 
 
+def product_by_product(inner: str, product: Formula) -> Formula:
+    """Their sum as it is worked by hand, where each may be rounded."""
+    return total(inner, Named(EACH_PRODUCT, product))
+
+
 def sum_of_products(
     name: str, letters: str, inner: str, product: Formula, symbol: Symbol, topic: Topic | None
 ) -> Stage:
     """It is not yet in a graph."""
-    by_hand = total(inner, Named(EACH_PRODUCT, product))
+    by_hand = product_by_product(inner, product)
     return Stage(name, letters, total(inner, product), symbol=symbol, topic=topic, by_hand=by_hand)
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Mistake, Stage, Topic
-from softmax_cli.maths.formula import Formula, Named, Window, total
+from softmax_cli.maths.formula import Formula, Window, total
 from softmax_cli.maths.variable import Symbol
-from softmax_cli.ops.dense import EACH_PRODUCT, Layer, feeds, transposed
+from softmax_cli.ops.dense import Layer, feeds, product_by_product, transposed
 from softmax_cli.ops.gradient import and_flipped, gradient, partial_of
 from softmax_cli.ops.loss import averaging_mistakes
 
@@ -47,7 +47,7 @@ def _of_the_weights(net: Graph, x: Stage, W: Stage, g: Stage) -> None:
     why += ", added up over the samples." if g.has_rows else "."
     product = x["ni"] * g["nj"]
     stage = gradient(net, W, "ij", total("n", product), Topic(f"Gradient of {W.symbol.plain}", why))
-    stage.by_hand = total("n", Named(EACH_PRODUCT, product))
+    stage.by_hand = product_by_product("n", product)
     stage.as_matrices = _as_matrices(net, stage, (x, "ni"), (g, "nj"))
     stage.mistakes = and_flipped(stage, _weights_mistakes(net, stage, W, g))
 
@@ -82,7 +82,7 @@ def _of_the_inputs(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
     stage = gradient(
         net, x, "ni", total("j", through(W["ij"])), Topic(f"Gradient of the {what}", why)
     )
-    stage.by_hand = total("j", Named(EACH_PRODUCT, through(W["ij"])))
+    stage.by_hand = product_by_product("j", through(W["ij"]))
     stage.as_matrices = None if end else _as_matrices(net, stage, (W, "ij"), (g, "nj"))
     if x.is_given:
         stage.standing = "json" if "rate" in net else "tables"
@@ -109,7 +109,7 @@ def _as_matrices(net: Graph, result: Stage, *factors: tuple[Stage, str]) -> Symb
         is_column = stage.axes[0].is_spare and net.problem.layout == "CxH"
         return letters[::-1] if stage.is_transposed or is_column else letters
 
-    rows, columns = lie(result, result.letters)[0], lie(result, result.letters)[1]
+    rows, columns = tuple(lie(result, result.letters))
     left, right = factors if rows in factors[0][1] else factors[::-1]
     marked = [(left[0].symbol, lie(*left)[0] != rows), (right[0].symbol, lie(*right)[1] != columns)]
     return Symbol(

@@ -23,6 +23,7 @@ _OTHER_SPELLINGS = {
 }
 ARRAYS = ("x", "W1", "b1", "hidden", "W2", "W", "b2", "b", "logits", "probabilities")
 ATTENTION_ARRAYS = ("Q", "K", "V", "WQ", "WK", "WV", "scores")
+ALL_ARRAYS = (*ARRAYS, *ATTENTION_ARRAYS)
 OF_ANY_QUESTION = (
     *("title", "description", "digits", "tolerance", "carry_forward"),
     *("ask", "answers", "columns", "vary"),
@@ -65,9 +66,7 @@ def read_fields(path: str) -> Fields:
                 f"a problem file is JSON. Give an array with its flag, as in --logits {path}."
             )
         text = files.read_text(path)
-        document = parse_json(
-            text, long_lists=lambda key: key_named(key) in (*ARRAYS, *ATTENTION_ARRAYS)
-        )
+        document = parse_json(text, long_lists=lambda key: key_named(key) in ALL_ARRAYS)
         if not isinstance(document, dict):
             raise InputError('a problem is a JSON object with keys, as in {"logits": [2, 1, 0]}.')
         return named_fields(document)

@@ -12,8 +12,7 @@ from softmax_cli.networks import graph_of
 from softmax_cli.reading.attention import is_attention, read_attention
 from softmax_cli.reading.classifier import read_classifier
 from softmax_cli.reading.fields import (
-    ARRAYS,
-    ATTENTION_ARRAYS,
+    ALL_ARRAYS,
     OWN_LETTERS,
     Fields,
     key_named,
@@ -45,7 +44,7 @@ def _inputs_to_vary(problem: Problem, value: Any) -> tuple[str, ...]:
         raise InputError('give a list of inputs, as in ["W2", "b2"].')
     if not problem.is_exact:
         raise InputError(f"it is for problems of up to {limits.EXACT_PRODUCTS:,} products.")
-    offered = [key for key in (*ARRAYS, *ATTENTION_ARRAYS) if key in problem.arrays]
+    offered = [key for key in ALL_ARRAYS if key in problem.arrays]
     offered = [key for key in offered if key != "probabilities"]
     keys = []
     for name in names:

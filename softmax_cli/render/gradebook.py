@@ -30,7 +30,7 @@ def grades_data(grades: Grades) -> dict[str, Any]:
         "columns": {name: [keys[n] for n in of.columns[part]] for name, of, part in answers},
         "students": [student_data(student) for student in grades.students],
         "reported": [{"line": each.line, "reason": each.reason} for each in grades.reports],
-        "stages": {name: grades.verdicts(name) for name, _, _ in answers},
+        "stages": grades.verdicts(),
         "summary": {**grades.results, "mistakes": grades.mistakes},
     }
 

@@ -29,6 +29,10 @@ class Row(NamedTuple):
     def at(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
 
+    def first(self, count: int) -> list[str]:
+        """So many cells, with empty ones where the row ends early."""
+        return [self.at(column) for column in range(count)]
+
 
 def lines_of(text: str) -> Iterator[str]:
     """With their line ends. Bytes take a quarter of the memory that a StringIO would."""
