@@ -33,6 +33,14 @@ def drawn(draw, seed):
     return rng, problem, truth, rng.permutation(list(truth))[:3].tolist(), int(rng.integers(2, 5))
 
 
+@pytest.fixture
+def without_diagnosis(monkeypatch):
+    """Naming a mistake is most of the time that a wrong answer takes, and changes no range."""
+    monkeypatch.setattr("softmax_cli.marking.marker.diagnose", lambda *_: [])
+    monkeypatch.setattr("softmax_cli.marking.marks.look_alike", lambda *_: None)
+
+
+@pytest.mark.usefixtures("without_diagnosis")
 @pytest.mark.parametrize(("draw", "seed"), SEEDS)
 @pytest.mark.parametrize("keys", ["digits", "tolerance", "both", "neither"])
 def test_an_entry_passes_when_it_lies_in_its_range(draw, seed, keys):
