@@ -159,7 +159,12 @@ def test_the_whole_working_that_explain_prints_passes(cli, draw, seed):
         ({"p[0]": "0.734"}, {"logits": [1, 0], "digits": 3}, ["wrong"]),
         ({"z": "1.01 0"}, {"x": [1], "W": [[1, 0]]}, ["wrong"]),
         ({"z": "1 0"}, {"x": [1], "W": [[1.0121, 0]]}, ["wrong"]),
-        ({"z": "1.02 0"}, {"x": [1], "W": [[1.0121, 0]]}, ["rounding"]),
+        ({"z": "1.003 0"}, {"x": [1], "W": [[1.0016, 0]]}, ["rounding"]),
+        ({"z": "1.000 0.500"}, {"x": [1], "W": [[1.0012, 0.5]], "digits": 3}, ["wrong"]),
+        # It is never more than 0.005.
+        ({"z": "1.02 0"}, {"x": [1], "W": [[1.0121, 0]]}, ["wrong"]),
+        ({"p": "0.57 0.33 0.13"}, PROBLEM, ["wrong"]),
+        ({"p": "1.01 0 -0.01"}, {"logits": [6, 0, 0]}, ["wrong"]),
         # Coarser rounding passes only where the question leaves the precision open.
         ({"loss": "1.238"}, {"logits": [1.3, -0.4, 2.1], "target": 0}, ["rounding"]),
         ({"loss": "1.238"}, {"logits": [1.3, -0.4, 2.1], "target": 0, "digits": 3}, ["wrong"]),

@@ -14,6 +14,8 @@ from softmax_cli.maths.arithmetic import Array
 
 # In last digits. It covers a rounded 1/sum, e as 2.718, log-sum-exp and 1 less the others.
 _SLACK = 1.5
+# At 2 decimals that much would pass figures that are plainly misrounded.
+_MOST_SLACK = 0.005
 # A paper that shows every stage has more choices of figures to go on from than are worth trying.
 _MOST_CHOICES = 512
 
@@ -60,12 +62,19 @@ def _reach_of_rounding(case: Case, centres: Array, error: Array | float) -> tupl
     rows = np.concatenate([centres, *(rows + error for rows in _on_paper(case))])
     low, high = _least(rows), _most(rows)
     needs_rounding = np.abs(centres[0] - _figure_below(centres[0], claim)) > 2 * claim.error
-    slack = claim.unit * np.where(needs_rounding & (not claim.is_whole), _SLACK, 0.5) + claim.leeway
-    # The last step may be cut too, which moves a value towards 0.
-    low = np.minimum(low - slack, np.where(low > 0, _figure_below(low, claim), low))
-    high = np.maximum(high + slack, np.where(high < 0, -_figure_below(-high, claim), high))
+    slack = np.minimum(_SLACK * claim.unit, _MOST_SLACK) * needs_rounding
+    low, high = -_reach_above(-low, slack, claim), _reach_above(high, slack, claim)
     bounds = bound_of(centres)
     return np.maximum(low, _least(centres - bounds)), np.minimum(high, _most(centres + bounds))
+
+
+def _reach_above(values: Array, slack: Array, claim: Claim) -> Array:
+    """The last step is rounded, or cut towards 0. A whole number is too easy a guess for slack."""
+    rounded = values + claim.unit / 2 + claim.leeway
+    cut = np.where(values < 0, -_figure_below(-values, claim), values)
+    with_slack = _figure_below(values + slack + claim.leeway, claim)
+    with_slack = np.where(with_slack == np.round(with_slack), values, with_slack)
+    return np.asarray(np.max([rounded, cut, with_slack], axis=0))
 
 
 def _on_paper(case: Case) -> Iterator[Array]:
