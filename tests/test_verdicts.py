@@ -326,8 +326,15 @@ def test_entries_of_one_stage_do_not_follow_from_each_other():
     assert verdicts(vars(softmax_cli.check(answers, **PROBLEM))) == ["wrong"] * 2
 
 
-def test_copying_the_old_weights_is_no_step():
-    result = softmax_cli.check({"new_W2": PROBLEM["W2"]}, **PROBLEM, target=1, learning_rate=0.1)
+@pytest.mark.parametrize("precision", [{"digits": 1}, {"tolerance": 0.01}])
+def test_the_old_weights_pass_where_the_question_asks_for_no_more(precision):
+    problem = PROBLEM | {"target": 1, "learning_rate": 0.01} | precision
+    assert softmax_cli.check({"new_W2": PROBLEM["W2"]}, **problem).passed
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.01])
+def test_copying_the_old_weights_is_no_step(rate):
+    result = softmax_cli.check({"new_W2": PROBLEM["W2"]}, **PROBLEM, target=1, learning_rate=rate)
     assert verdicts(vars(result)) == ["wrong"]
     assert result.mistakes[0]["id"] == "update_omitted"
 

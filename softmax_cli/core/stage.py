@@ -115,6 +115,8 @@ class Stage(Variable):
     shift: Shift | None = None
     # Its values are indexes along the last axis of this stage: those of its largest entries.
     picks_among: "Stage | None" = None
+    # What it was before the step of descent.
+    before_the_step: "Stage | None" = None
     unit: str = ""
     adds_up_to_one: bool = False
     # The decimals that a short answer is padded to.

@@ -27,8 +27,15 @@ def bound_of(values: Array) -> Array:
 class Claim:
     """One answer, flattened. Its methods compare it with any number of rows of worked values."""
 
-    def __init__(self, part: Part, stage: Stage, answer: Answer, asked: int | None) -> None:
-        """`asked` is the number of decimals that the question asks for."""
+    def __init__(
+        self,
+        part: Part,
+        stage: Stage,
+        answer: Answer,
+        asked: int | None,
+        at_least: int | None = None,
+    ) -> None:
+        """It is judged to the decimals `asked`, or else to its own, but `at_least` so many."""
         self.part, self.stage, self.answer = part, stage, answer
         place = None if part.place is None else int(np.ravel_multi_index(part.place, stage.shape))
         self.at = slice(None) if place is None else slice(place, place + 1)
@@ -36,6 +43,8 @@ class Claim:
         self.places = np.array(
             [_places(n, stage.padded_to) if asked is None else asked for n in typed], float
         )
+        if at_least is not None:
+            self.places = np.maximum(self.places, at_least)
         self.unit = 10.0**-self.places
         self.typed_unit = 10.0 ** -np.array([_places(n, None) for n in typed], float)
         self.values = floats(answer.values).ravel()

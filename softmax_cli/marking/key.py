@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from softmax_cli.core.problem import Problem
-from softmax_cli.core.solution import Method, Solution
+from softmax_cli.core.problem import Answer, Part, Problem
+from softmax_cli.core.solution import USUAL_DIGITS, Method, Solution
 from softmax_cli.errors import InputError
 from softmax_cli.marking.causes import Causes
 from softmax_cli.marking.claim import Claim
@@ -50,6 +50,17 @@ class Key:
             self._kept[call] = work(self, *arguments)
         result: T = self._kept[call]
         return result
+
+    def claim(self, part: Part, answer: Answer) -> Claim:
+        """At 2 decimals a small step rounds away, so the old values are judged at more."""
+        problem, stage = self.problem, self.graph[part.stage]
+        claim = Claim(part, stage, answer, problem.digits)
+        old = stage.before_the_step
+        if old is None or problem.digits is not None or problem.tolerance is not None:
+            return claim
+        if (claim.values == claim.among(self.truth(old.name))).all():
+            return Claim(part, stage, answer, None, at_least=USUAL_DIGITS)
+        return claim
 
     def truth(self, name: str) -> Array:
         return self.once(_truth, name)

@@ -56,7 +56,7 @@ class _Paper:
     def __init__(self, key: Key, answers: Mapping[Part, Answer | InputError]) -> None:
         self._key, self._answers = key, answers
         self._claims = {
-            part: Claim(part, key.graph[part.stage], answer, key.problem.digits)
+            part: key.claim(part, answer)
             for part in key.graph.in_order(answers)
             if isinstance(answer := answers[part], Answer)
         }

@@ -55,6 +55,7 @@ def update(net: Graph, old: Stage) -> Stage:
         noun=f"the new {old.symbol.plain}",
         topic=_STEP,
         is_transposed=old.is_transposed,
+        before_the_step=old,
         mistakes=[
             Mistake("update_omitted", old[at], f"{old.symbol.plain} is left as it was", _SUBTRACT)
         ],
@@ -73,6 +74,7 @@ class AfterTheStep(Graph):
 
     def add(self, stage: Stage) -> Stage:
         stage.standing = "question" if stage.name in _RESULTS else "hidden"
+        stage.before_the_step = self[stage.name] if stage.name in _RESULTS else None
         stage.name, stage.noun = f"new_{stage.name}", stage.noun.removesuffix(_AFTER) + _AFTER
         if not stage.symbol.plain.startswith("new") and not (
             stage.picked_from and stage.picked_from.is_given
