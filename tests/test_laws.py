@@ -1,6 +1,7 @@
 """The laws of marking, on seeded problems of every network."""
 
 import json
+import re
 from decimal import Decimal
 
 import numpy as np
@@ -62,6 +63,32 @@ def test_an_entry_passes_when_it_lies_in_its_range(draw, seed, keys):
                 np.maximum(truth[name] - low, high - truth[name])
                 <= 0.0201 * np.maximum(abs(truth[name]), 1)
             ).all()
+
+
+WRONG_WAYS = {
+    "a slip": lambda truth: typed(truth + 0.377, 3),
+    "percentages": lambda truth: typed(truth * 100 + 11, 1),
+    "wild": lambda truth: typed(truth * 0 + 4321, 0),
+    "coarse": lambda truth: typed(truth - 0.06, 2),
+    "formulas": lambda truth: np.char.add(typed(truth + 0.3, 3), "/1.25").tolist(),
+}
+
+
+@pytest.mark.usefixtures("without_diagnosis")
+@pytest.mark.parametrize(("draw", "seed"), SEEDS)
+@pytest.mark.parametrize("way", WRONG_WAYS)
+def test_both_ends_of_a_printed_range_pass(draw, seed, way):
+    _, problem, truth, names, _ = drawn(draw, seed)
+    problem |= {"learning_rate": 0.01} if "new_W2" in names else {}
+    for name in [name for name in names if truth[name].size <= 20]:
+        page = softmax_cli.check({name: WRONG_WAYS[way](truth[name])}, **problem)._repr_markdown_()
+        ranges = re.findall(
+            r"(?m)^\|.*\| \\?(-?\d[-.\de]*)(?: to (\S+))? \|(?: \*\*✗\*\* \||  \|)?$", page
+        )
+        for ends in zip(*[(low, high or low) for low, high in ranges], strict=True):
+            answer = np.reshape(ends, truth[name].shape).tolist()
+            assert softmax_cli.check({name: answer}, **problem).passed, (name, answer)
+        assert len(ranges) == truth[name].size
 
 
 @pytest.mark.parametrize(("draw", "seed"), SEEDS)

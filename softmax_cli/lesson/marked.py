@@ -20,7 +20,7 @@ from softmax_cli.lesson.stage_lines import entry_symbol
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.marks import Mark, Marking
 from softmax_cli.maths.arithmetic import Inexact
-from softmax_cli.maths.figures import Figure, Notation, as_typed
+from softmax_cli.maths.figures import Figure, Notation, as_typed, at_places
 from softmax_cli.maths.variable import Place
 from softmax_cli.text import counted, in_points, listed, points
 
@@ -146,9 +146,8 @@ def _ranges(feedback: Feedback, mark: Mark, entries: list[int]) -> list[Cell]:
     claim = mark.case.claim
 
     def text(entry: int) -> str:
-        places = claim.places[entry]
-        notation = Notation(int(min(max(places, 0), _MOST_DIGITS)))
-        low, high = (notation.at_places(ends[entry], places) for ends in mark.range)
+        lows, highs, places = mark.printed_range
+        low, high = (at_places(ends[entry], places[entry]) for ends in (lows, highs))
         return low if low == high else f"{low} to {high}"
 
     if feedback.reader == "student":

@@ -46,6 +46,11 @@ class Case(NamedTuple):
             return claim.among(key.truth(claim.stage.name))
         return np.asarray(self.as_if_right().rows(ways.PLAIN)[0])
 
+    def with_figures(self, claim: Claim) -> "Case":
+        """The same answer, under the same shift, had these been typed."""
+        shifts = {claim if each == self.claim else each: n for each, n in self.shifts.items()}
+        return self._replace(claim=claim, shifts=shifts)
+
     def as_if_right(self) -> "Case":
         return self._replace(wrong=(), known=())
 

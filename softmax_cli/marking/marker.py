@@ -277,6 +277,8 @@ def _prediction(case: Case, before: list[Mark]) -> Mark:
             is_sound = all(each.passes for each in before)
             mark = Mark("rounding", case, "range") if is_sound else Mark("follow_through", case)
     last = winners.shape[-1] - 1 - winners[:, ::-1].argmax(axis=-1)
-    mark.range = Range(winners.argmax(axis=-1)[samples], last[samples])
+    mark.range = mark.printed_range = Range(
+        winners.argmax(axis=-1)[samples], last[samples], claim.places
+    )
     mark.wrong = wrong & (not mark.passes)
     return mark

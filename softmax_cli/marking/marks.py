@@ -13,7 +13,7 @@ from softmax_cli.marking.causes import Cause
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import Finding, look_alike
 from softmax_cli.marking.key import Key
-from softmax_cli.marking.ranges import Range, range_of
+from softmax_cli.marking.ranges import Range, as_printed, range_of
 from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT, Amount
 from softmax_cli.marking.ways import Way
 from softmax_cli.maths.arithmetic import Array, calculating
@@ -56,6 +56,11 @@ class Mark:
     def range(self) -> Range:
         with calculating():
             return range_of(self.case)
+
+    @cached_property
+    def printed_range(self) -> Range:
+        with calculating():
+            return as_printed(self.case, self.range)
 
     @cached_property
     def wrong(self) -> Array:

@@ -1,16 +1,19 @@
 """The range of figures that pass. docs/marking.md states the rule."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from softmax_cli.core.problem import Answer
 from softmax_cli.marking import ways
 from softmax_cli.marking.case import Case
-from softmax_cli.marking.claim import FLOAT_ERROR, Claim, bound_of
+from softmax_cli.marking.claim import FEWEST_DECIMALS, FLOAT_ERROR, Claim, bound_of
 from softmax_cli.marking.key import Key
 from softmax_cli.maths.arithmetic import Array
+from softmax_cli.maths.figures import at_places
 
 # In last digits. It covers a rounded 1/sum, e as 2.718, log-sum-exp and 1 less the others.
 _SLACK = 1.5
@@ -25,6 +28,8 @@ class Range(NamedTuple):
 
     low: Array
     high: Array
+    # The decimals that those figures have.
+    places: Array
 
     def holds(self, claim: Claim) -> Array:
         figures, error = claim.figures, claim.error
@@ -44,7 +49,26 @@ def range_of(case: Case) -> Range:
     else:
         low = np.minimum(_least(centres) - float(tolerance), centres[0] - half)
         high = np.maximum(_most(centres) + float(tolerance), centres[0] + half)
-    return Range(-_figure_below(-low, claim), _figure_below(high, claim))
+    return Range(-_figure_below(-low, claim), _figure_below(high, claim), claim.places)
+
+
+def as_printed(case: Case, found: Range) -> Range:
+    """A range whose ends pass when they are typed.
+
+    They may be judged more strictly than the answer was: 0.6 is padded where 55.7 is not, and a
+    plain figure has none of a formula's leeway. The range is then the one that they are held to.
+    """
+    claim, has_leeway = case.claim, case.claim.leeway.any()
+    if not (has_leeway or claim.stage.before_the_step or claim.places.min() < FEWEST_DECIMALS):
+        return found
+    places = np.minimum(found.places, claim.decimals) if has_leeway else found.places
+    for figures in (found.low, found.high, np.clip(claim.values, found.low, found.high)):
+        typed = np.array([Decimal(at_places(*each)) for each in zip(figures, places, strict=True)])
+        end = case.key.claim(claim.part, Answer(typed))
+        if has_leeway or (end.places > claim.places).any():
+            stricter = case.with_figures(end)
+            return as_printed(stricter, range_of(stricter))
+    return found
 
 
 def centres_of(case: Case) -> Array:

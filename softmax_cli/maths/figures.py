@@ -105,14 +105,6 @@ class Notation(NamedTuple):
                 return Figure(self.text(trimmed), trimmed)
         return Figure(self.text(rounded), rounded, rounded=True, full=value)
 
-    def at_places(self, number: float, places: float) -> str:
-        """A figure with the decimals that an answer has, trailing zeros and all."""
-        value = Decimal(repr(float(number)))
-        if not value.is_finite() or places - max(-value.adjusted(), 0) > _SHORT_INPUT:
-            return self.text(round_significant(value, _SHORT_INPUT + 3).normalize(EXACT))
-        value = value.quantize(Decimal(1).scaleb(-int(places)), context=EXACT)
-        return self.text(value) if value or places > _SHORT_INPUT else f"{value.copy_abs():f}"
-
     def text(self, value: Decimal) -> str:
         if not value.is_finite():
             # NaN is met only in a form of a line that is then passed over.
@@ -121,6 +113,15 @@ class Notation(NamedTuple):
             return "0"
         tiny = value.adjusted() < min(_SMALLEST_FIXED, -self.digits)
         return f"{value:e}".replace("e+", "e") if tiny or value.copy_abs() >= HUGE else f"{value:f}"
+
+
+def at_places(number: float, places: float) -> str:
+    """A figure with the decimals that an answer has, trailing zeros and all."""
+    value, notation = Decimal(repr(float(number))), Notation(int(min(max(places, 0), _SHORT_INPUT)))
+    if not value.is_finite() or places - max(-value.adjusted(), 0) > _SHORT_INPUT:
+        return notation.text(round_significant(value, _SHORT_INPUT + 3).normalize(EXACT))
+    value = value.quantize(Decimal(1).scaleb(-int(places)), context=EXACT)
+    return notation.text(value) if value or places > _SHORT_INPUT else f"{value.copy_abs():f}"
 
 
 def is_long(number: Any) -> bool:

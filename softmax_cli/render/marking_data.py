@@ -51,7 +51,8 @@ def _answer(feedback: Feedback, part: Part) -> dict[str, Any]:
         data["given"] = given.T if mark.claim.answer.is_transposed else given
         wrong = wrong if part.place else stage.laid_out(wrong.reshape(stage.shape))
     if not feedback.hint:
-        figures = {"expected": mark.expected, **mark.range._asdict()}
+        low, high, _ = mark.printed_range
+        figures = {"expected": mark.expected, "low": low, "high": high}
         data |= {name: as_data(stage, values) for name, values in figures.items()}
     data["wrong_at"] = np.argwhere(wrong) if wrong.ndim > 1 else np.flatnonzero(wrong)
     return data | {"remarks": list(feedback.remarks(part))}
