@@ -31,6 +31,12 @@ _EXCUSES = {
 }
 
 
+_WITHHELD = {
+    "no work": "It follows from your earlier figures, but earns nothing: zeros, copied numbers "
+    "and figures that are all alike leave nothing to work.",
+}
+
+
 class Feedback:
     def __init__(self, marking: Marking, reader: Reader = "user", *, hint: bool = False) -> None:
         """With `hint`, no right value is given away."""
@@ -87,10 +93,8 @@ class Feedback:
             return [f"The answer for {part.name} is missing, in whole or in part."]
         if mark.findings:
             return [self.message(part, finding) for finding in mark.findings]
-        if mark.is_without_work:
-            return [
-                "It follows from your earlier figures, but zeros and copied numbers earn nothing."
-            ]
+        if mark.withheld:
+            return [_WITHHELD[mark.withheld]]
         earlier = self.stage_to_send(part)
         if earlier is None:
             return ["No known mistake clearly fits. The slip is in this very step."]

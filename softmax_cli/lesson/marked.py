@@ -90,10 +90,13 @@ def _outcome(feedback: Feedback) -> Iterator[Block]:
         )
     if missing := [part.name for part in marking.points if marks[part].verdict == "missing"]:
         yield Words(f"Still to answer: {listed(missing)}.")
+    withheld = [part for part, mark in marks.items() if mark.withheld]
     for part, mark in marks.items():
         if mark.error:
             yield Words(f"Could not be read: {mark.error}")
-        elif mark.verdict == "wrong" and (part == first or mark.findings or is_page):
+        elif mark.verdict == "wrong" and (
+            part == first or mark.findings or is_page or part in withheld[:1]
+        ):
             likeliest, *others = feedback.findings(part)
             yield Words(likeliest if part == first else f"Also, in {part.name}: {likeliest}")
             yield from (Words(f"Or: {other}") for other in others)

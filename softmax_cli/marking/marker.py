@@ -15,12 +15,13 @@ from softmax_cli.marking.case import Case
 from softmax_cli.marking.causes import Cause, Causes, in_writing
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import Finding, agrees, diagnose
+from softmax_cli.marking.follow_through import has_work_in_it
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.marks import Excuse, Mark, Marking
 from softmax_cli.marking.ranges import Range, range_of
 from softmax_cli.marking.shift import other_shifts, unlikeliness, usual_shifts
 from softmax_cli.marking.trial import MAX_SHIFT, Amount
-from softmax_cli.maths.arithmetic import Array, calculating, decimals, leaders
+from softmax_cli.maths.arithmetic import calculating, decimals, leaders
 from softmax_cli.maths.rounding import round_array
 from softmax_cli.ops.dense_backward import TRANSPOSED
 
@@ -79,21 +80,35 @@ class _Paper:
             known=self._found(claim),
         )
         if claim.stage.picks_among:
-            self.marks[part] = _prediction(
-                case, [mark for mark in self.marks.values() if mark.claim]
-            )
+            answered = [mark for mark in self.marks.values() if mark.claim]
+            self.marks[part] = self._credited(_prediction(case, answered))
             return
         cases = _under_each_shift(case, claim.stage.shift) if claim.stage.shift else [case]
         case, shown = cases[0], tuple(each.case.claim for each in before)
         mark = _numbers(case)
-        for each in cases if mark.verdict == "wrong" and not mark.is_without_work else ():
+        if mark.verdict == "follow_through":
+            mark.followed = self._followed(case)
+        for each in cases if mark.verdict == "wrong" else ():
             if findings := diagnose(each, shown, self._after(claim)):
                 case, mark = each, Mark("wrong", each)
                 mark.findings = tuple(findings)
                 break
         mark.shown, self.shifts = shown, dict(case.shifts)
-        self.marks[part] = _as_written(mark)
+        self.marks[part] = self._credited(_as_written(mark))
         self._cases.append(case)
+
+    def _followed(self, case: Case) -> Mark:
+        """The latest wrong figures that it goes on from, or the answer whose mistake it repeats."""
+        beginning = next(filter(_follows, _wrong_beginnings(case)))
+        if beginning.wrong:
+            return self.marks[beginning.wrong[-1].part]
+        diagnosed = (mark for mark in reversed(self.marks.values()) if mark.findings)
+        return next(mark for mark in diagnosed if {*mark.findings[0].causes} & {*case.known})
+
+    def _credited(self, mark: Mark) -> Mark:
+        if mark.verdict == "follow_through" and not has_work_in_it(mark, self.marks.values()):
+            mark.verdict, mark.withheld = "wrong", "no work"
+        return mark
 
     def cross_examine(self) -> None:
         """A cause is stated as fact only if it agrees with every answer handed in."""
@@ -163,9 +178,7 @@ def _numbers(case: Case) -> Mark:
         ).all()
         return Mark("correct", case) if is_correct else Mark("rounding", case, excuse)
     follows = any(map(_follows, _wrong_beginnings(case)))
-    mark = Mark("follow_through" if follows and _has_work_in_it(case) else "wrong", case)
-    mark.is_without_work = follows and mark.verdict == "wrong"
-    return mark
+    return Mark("follow_through" if follows else "wrong", case)
 
 
 def _excuse(case: Case) -> Excuse | None:
@@ -197,25 +210,6 @@ def _wrong_beginnings(case: Case) -> Iterator[Case]:
 def _follows(case: Case) -> bool:
     is_plain = case.claim.is_rounding_of(case.rows(ways.PLAIN, case.passing)).all()
     return bool(is_plain or range_of(case).holds(case.claim).all())
-
-
-def _has_work_in_it(case: Case) -> bool:
-    """Zeros have none, and nor has a copy of an input, or of a row or a column of one."""
-    claim = case.claim
-    if not claim.values.any():
-        return False
-    inputs = (stage.in_floats for stage in case.key.graph if stage.is_given and stage.axes)
-    return not any(_is_copied_from(claim, values) for values in inputs)
-
-
-def _is_copied_from(claim: Claim, given: Array) -> bool:
-    if claim.part.place is not None:
-        return given.shape == claim.stage.shape and bool(given[claim.part.place] == claim.values[0])
-    rows, size = np.atleast_2d(given), claim.values.size
-    copies = (
-        each.reshape(-1, size) for each in (rows, rows.T) if size in (each.size, each.shape[1])
-    )
-    return size > 1 and any((each == claim.values).all(axis=-1).any() for each in copies)
 
 
 def _under_each_shift(case: Case, shift: Shift) -> list[Case]:
@@ -274,8 +268,9 @@ def _prediction(case: Case, before: list[Mark]) -> Mark:
         )
         own = case._replace(claim=scores, wrong=()).rows(ways.PLAIN, claims).reshape(winners.shape)
         if leaders(own)[samples, named][wrong].all() and own.any():
-            is_sound = all(each.passes for each in before)
-            mark = Mark("rounding", case, "range") if is_sound else Mark("follow_through", case)
+            followed = next((each for each in reversed(before) if not each.passes), None)
+            mark = Mark("follow_through", case) if followed else Mark("rounding", case, "range")
+            mark.followed = followed
     last = winners.shape[-1] - 1 - winners[:, ::-1].argmax(axis=-1)
     mark.range = mark.printed_range = Range(
         winners.argmax(axis=-1)[samples], last[samples], claim.places

@@ -25,6 +25,10 @@ Verdict: TypeAlias = Literal[
 Excuse: TypeAlias = Literal["range", "cut_off", "program", "tie"] | Way
 
 
+# Why an answer that follows from wrong figures is wrong all the same.
+Withheld: TypeAlias = Literal["no work", "other numbers"]
+
+
 class Mark:
     """What only some outputs show, such as the range of a correct answer, is worked on demand."""
 
@@ -32,8 +36,9 @@ class Mark:
         """The case of an answer that is missing or unreadable claims the true values."""
         self.verdict, self.case, self.excuse = verdict, case.as_if_right(), excuse
         self.findings: tuple[Finding, ...] = ()
-        # Whether it would follow through, but is only zeros or copied numbers.
-        self.is_without_work = False
+        # The latest wrong answer that it is rightly worked from.
+        self.followed: Mark | None = None
+        self.withheld: Withheld | None = None
         # Why it is unreadable.
         self.error = ""
         # The answers before it that it is worked from.
