@@ -132,3 +132,29 @@ def test_one_paper_gets_the_same_marks_everywhere(cli, saved, draw, seed):
     assert (
         "✓ Right" in cli("practice", file, "--ask", support, stdin=answers[support]).out
     ) == alone.passed
+
+
+def worked_from(problem, digits=3):
+    worked = softmax_cli.explain(**problem).to_dict()
+    stages = {k: np.array(v).astype(float) for k, v in worked.items() if k not in NOT_PROBED}
+    return {k: typed(v, digits) for k, v in stages.items() if np.isfinite(v).all()}
+
+
+def with_other_numbers(rng, problem, keys):
+    shifts = {key: rng.choice([-1, 1], np.shape(problem[key])) for key in keys}
+    sizes = {key: rng.uniform(0.4, 1.2, np.shape(problem[key])) for key in keys}
+    return problem | {k: (problem[k] + shifts[k] * sizes[k]).round(2).tolist() for k in keys}
+
+
+def inputs_of(problem):
+    return [key for key in problem if re.fullmatch("x|scores|[QKV]|[Wb][12QKV]", key)]
+
+
+@pytest.mark.parametrize(("draw", "seed"), SEEDS)
+def test_a_paper_with_a_wrong_answer_never_has_full_marks(draw, seed):
+    rng, problem = np.random.default_rng(seed), draw(seed)
+    paper = worked_from(with_other_numbers(rng, problem, inputs_of(problem)[:1]))
+    shown = rng.permutation(list(paper))[:6].tolist()
+    asked = sorted(shown, key=list(paper).index)[-2:]
+    result = softmax_cli.check({name: paper[name] for name in shown}, **problem, ask=asked)
+    assert (result.score == result.max_score) == result.passed

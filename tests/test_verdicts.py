@@ -235,6 +235,17 @@ def test_points():
     assert softmax_cli.check(answers, **PROBLEM, target=1, ask=ask, carry_forward=0.25).score == 0.5
 
 
+@pytest.mark.parametrize(
+    ("ask", "earned"),
+    [({"p": 2, "loss": 1}, 1), ({"z": 0, "p": 2, "loss": 1}, 1), ({"z": 4, "p": 2, "loss": 1}, 3)],
+)
+def test_a_slip_costs_once_and_at_least_once(ask, earned):
+    answers = {"z": "0.20 0.14 -0.20", "p": "0.383 0.361 0.257", "loss": "1.020"}
+    result = softmax_cli.check(answers, **PROBLEM, target=1, ask=ask)
+    assert verdicts(vars(result)) == ["wrong", "follow_through", "follow_through"]
+    assert result.score == earned
+
+
 def test_what_is_right_so_far_and_what_is_still_to_answer(cli):
     ran = cli("check", ROOT / "samples" / "homework.json", "--answer", "loss=1.145")
     assert ran.status == 1

@@ -147,6 +147,9 @@ class Feedback:
         if mark.look_alike:
             done = self._done(mark.look_alike)
             yield f"It is also exactly what you get when {done}, so check that."
+        if self.marking.pays_for_the_slip(part):
+            slip = mark.origin.case.claim.part.name
+            yield f"The slip is in {slip}, which carries no points, so it is counted here."
         shifted = [p for p in self.marking.marks if self._graph[p.stage].shift]
         if mark.passes and [part] == shifted[:1] and self.marking.shift != MAX_SHIFT:
             how = (
@@ -182,6 +185,7 @@ class Feedback:
             words = [self.findings(part)[0], *([] if mark.findings else self.remarks(part))]
             if mark.verdict == "follow_through":
                 words = ["This follows from your earlier figures."]
+                words += self.remarks(part) if self.marking.pays_for_the_slip(part) else ()
             is_named = prefix or (mark.claim and len(marks) > 1)
             said.append(" ".join([f"{prefix}{part.name}:", *words] if is_named else words))
         return " ".join(dict.fromkeys(said))

@@ -52,6 +52,11 @@ class Mark:
     def passes(self) -> bool:
         return self.verdict in ("correct", "rounding")
 
+    @property
+    def origin(self) -> "Mark":
+        """The wrong answer in which its slip first shows."""
+        return self.followed.origin if self.followed and self.verdict == "follow_through" else self
+
     @cached_property
     def expected(self) -> Array:
         with calculating():
@@ -109,8 +114,24 @@ class Marking(NamedTuple):
 
     def earned(self, part: Part) -> Decimal:
         mark = self.marks[part]
-        share = self.key.problem.carry_forward if mark.verdict == "follow_through" else mark.passes
-        return self.points[part] * share
+        if mark.verdict == "follow_through" and not self.pays_for_the_slip(part):
+            return self.points[part] * self.key.problem.carry_forward
+        return self.points[part] * mark.passes
+
+    def pays_for_the_slip(self, part: Part) -> bool:
+        """Whether it follows through, and is the first answer with points that its slip spoils."""
+        mark = self.marks[part]
+        if mark.verdict != "follow_through":
+            return False
+        slip = mark.origin.case.claim.stage.name
+
+        def is_spoiled(other: Part) -> bool:
+            its = self.marks[other]
+            is_reached = slip == other.stage or slip in self.key.graph.sources(other.stage)
+            return bool(its.claim) and not its.passes and (is_reached or its.origin is mark.origin)
+
+        with_points = (other for other in self.marks if self.points.get(other))
+        return next(filter(is_spoiled, with_points), None) == part
 
     @property
     def score(self) -> Decimal:
