@@ -34,6 +34,8 @@ _EXCUSES = {
 _WITHHELD = {
     "no work": "It follows from your earlier figures, but earns nothing: zeros, copied numbers "
     "and figures that are all alike leave nothing to work.",
+    "other numbers": "It follows from your earlier figures, but earns nothing: none of those can "
+    "be traced to the numbers on your own question sheet.",
 }
 
 

@@ -18,6 +18,7 @@ from softmax_cli.marking.diagnosis import Finding, agrees, diagnose
 from softmax_cli.marking.follow_through import has_work_in_it
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.marks import Excuse, Mark, Marking
+from softmax_cli.marking.own_start import is_varied, shows_own_numbers
 from softmax_cli.marking.ranges import Range, range_of
 from softmax_cli.marking.shift import other_shifts, unlikeliness, usual_shifts
 from softmax_cli.marking.trial import MAX_SHIFT, Amount
@@ -37,7 +38,9 @@ def mark(
         for part in key.graph.in_order({*answers, *points, *asked}):
             paper.mark(part)
         paper.cross_examine()
-    return Marking(key, paper.marks, points, next(reversed(paper.shifts.values()), MAX_SHIFT))
+        has_own_start = paper.has_own_start()
+    shift = next(reversed(paper.shifts.values()), MAX_SHIFT)
+    return Marking(key, paper.marks, points, shift, has_own_start)
 
 
 def _entries_asked(
@@ -64,6 +67,7 @@ class _Paper:
         self.marks: dict[Part, Mark] = {}
         self.shifts: dict[Claim, Amount] = {}
         self._cases: list[Case] = []
+        self._has_own_start = None if key.problem.vary else True
 
     def mark(self, part: Part) -> None:
         if part not in self._claims:
@@ -106,9 +110,20 @@ class _Paper:
         return next(mark for mark in diagnosed if {*mark.findings[0].causes} & {*case.known})
 
     def _credited(self, mark: Mark) -> Mark:
-        if mark.verdict == "follow_through" and not has_work_in_it(mark, self.marks.values()):
+        if mark.verdict != "follow_through":
+            return mark
+        assert mark.followed
+        if not has_work_in_it(mark, self.marks.values()):
             mark.verdict, mark.withheld = "wrong", "no work"
+        elif is_varied(mark.followed) and not self.has_own_start():
+            mark.verdict, mark.withheld = "wrong", "other numbers"
         return mark
+
+    def has_own_start(self) -> bool:
+        """Decided once, from the answers so far, since a later one may be right by chance."""
+        if self._has_own_start is None:
+            self._has_own_start = any(map(shows_own_numbers, self.marks.values()))
+        return self._has_own_start
 
     def cross_examine(self) -> None:
         """A cause is stated as fact only if it agrees with every answer handed in."""

@@ -93,6 +93,8 @@ class Marking(NamedTuple):
     # What each answer is worth. Any other is work that was not asked for.
     points: dict[Part, Decimal]
     shift: Amount = MAX_SHIFT
+    # With `vary`, whether the paper starts from its student's own numbers.
+    has_own_start: bool = True
 
     @property
     def solution(self) -> Solution:
