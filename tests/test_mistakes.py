@@ -30,6 +30,7 @@ HIDDEN_LAYER = ["--x", "1 2", "--w1", str(W1), "--b1", str(B1), "--activation", 
 MISTAKES = {
     "transposed_weights": ("p", softmax(W @ H + B)),
     "bias_omitted": ("p", softmax(H @ W)),
+    "wrong_stage": ("p", Z),
     "bias_subtracted": ("p", softmax(H @ W - B)),
     "relu_on_logits": ("p", softmax([1, 0, 0.5]), "--b2", "0.8 -1.14 0.7"),
     "sign_slip": ("p", softmax(Z + np.array([0, 0.36, 0]))),
@@ -119,6 +120,7 @@ S, OPEN = Q @ K.T / np.sqrt(2), np.tri(3)
 IN_ATTENTION = {
     "scale_omitted": ("output", softmax(np.where(OPEN, Q @ K.T, -np.inf), axis=1) @ V),
     "scale_not_rooted": ("scaled", Q @ K.T / 2),
+    "wrong_stage": ("scores", S),
     "mask_omitted": ("attention", softmax(S, axis=1)),
     "mask_after_softmax": ("output", softmax(S, axis=1) * OPEN @ V),
     "mask_as_zero": ("attention", softmax(S * OPEN, axis=1)),
@@ -145,6 +147,21 @@ def test_the_source_the_docs_and_these_tests_have_the_same_mistakes():
     table = (ROOT / "docs" / "marking.md").read_text("utf-8").split("| id |")[1].split("\n\n")[0]
     documented = re.findall(r"`(\w+)`", "".join(re.findall(r"(?m)^\|(.*?)\|", table)))
     assert known == MISTAKES.keys() | IN_ATTENTION.keys() == set(documented)
+
+
+@pytest.mark.parametrize(
+    ("answer", "said"),
+    [
+        ("2.20 1.64 0.70", "These are the logits, not the probabilities."),
+        ("z=0.557 0.318 0.124", "These are the probabilities, not the logits."),
+        ("loss=0.9494", "the entropy, not the loss."),
+        ("p=1 0.571 0.223", "the work stops at exp"),
+    ],
+)
+def test_another_stage_is_named_plainly_unless_one_mistake_gives_it(check, answer, said):
+    result = check(answer, flags=TARGET)
+    assert said in result["feedback"]
+    assert len(result["mistakes"]) == 1
 
 
 def test_two_mistakes_that_fit_only_together(check):

@@ -52,6 +52,8 @@ class Feedback:
     def message(self, part: Part, finding: Finding) -> str:
         """What was done, and what to do instead."""
         stage, mistakes = self._graph[part.stage], [cause.first for cause in finding.causes]
+        if other := finding.causes[0].taken_for:
+            return self._wrong_stage(stage, other, is_sure=finding.is_sure)
         opening = "This {} what"
         if part.place is None and re.fullmatch(r"the (\w+ )?\w+[^s]s", stage.noun):
             opening = f"These {{}} {stage.noun}"
@@ -65,6 +67,14 @@ class Feedback:
         opening = opening.format(verb if finding.is_sure else "may be")
         said = f"{opening} you get when {self._done(*finding.causes)}."
         return " ".join([said, *dict.fromkeys(advice)])
+
+    def _wrong_stage(self, asked: Stage, other: Stage, *, is_sure: bool) -> str:
+        given, wanted = (asked_for(self._graph, Part(s.name, s.name)) for s in (other, asked))
+        opening = ("These", "are") if re.match(r"the (\w+ )?\w+[^s]s\b", given) else ("This", "is")
+        said = f"{opening[0]} {opening[1] if is_sure else 'may be'} {given}, not {wanted}."
+        if self.reader == "student":
+            return said
+        return f'{said} To mark that stage, name it: "{other.name}=…"'
 
     def _done(self, *causes: Cause) -> str:
         """Where a mistake is made again after the step, saying it once is enough."""

@@ -17,6 +17,8 @@ class Cause:
     made: Mapping[str, Mistake]
     # A mistake in how an answer was written down spoils no later stage.
     is_in_writing: bool = False
+    # The stage whose values were handed in, where it is not the one that was asked for.
+    taken_for: Stage | None = None
 
     @cached_property
     def first(self) -> Mistake:

@@ -14,6 +14,7 @@ from softmax_cli.marking.case import Case
 from softmax_cli.marking.causes import Cause, Causes, in_writing, known_causes, slips
 from softmax_cli.marking.claim import Claim, bound_of
 from softmax_cli.marking.key import Key
+from softmax_cli.marking.wrong_stage import other_stage
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.variable import Axis
 from softmax_cli.text import counted, plural
@@ -50,9 +51,10 @@ def diagnose(case: Case, shown: Sequence[Claim], later: Sequence[Claim]) -> list
     for (mistake,) in singles.telling:
         forms[mistake.id] += mistake.first.commonness
 
+    guessed = sum(ratio for each, ratio in singles.ratios.items() if each[0].id == "guess")
+
     def weighed(ratios: dict[Causes, float]) -> dict[Causes, float]:
         """The forms of a mistake share its prior. Whatever a guess explains, it takes from all."""
-        guessed = sum(ratio for each, ratio in singles.ratios.items() if each[0].id == "guess")
         return {
             each: ratio * prod(map(prior, each)) / (1 + odds.GUESS * guessed)
             for each, ratio in ratios.items()
@@ -73,6 +75,14 @@ def diagnose(case: Case, shown: Sequence[Claim], later: Sequence[Claim]) -> list
     found[(muddle,)] = odds.MISTAKE * reordered
     if (findings := _ranked(found)) and findings[0].is_sure:
         return findings
+    is_explained = any(one.id != "guess" for (one,) in singles.exact)
+    if not (findings and is_explained) and (mix_up := other_stage(case, singles.right)):
+        cause, likelihood = mix_up
+        found[(cause,)] = (
+            odds.WRONG_STAGE * likelihood / singles.rival() / (1 + odds.GUESS * guessed)
+        )
+        if (findings := _ranked(found)) and findings[0].causes == (cause,):
+            return findings
     # The slower searches are made only while no cause is sure.
     if coarse_way(case, (*COARSE_DIGITS, 1)):
         done, instead = (

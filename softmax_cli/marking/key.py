@@ -80,12 +80,18 @@ class Key:
         self, claims: Sequence[Claim], ways: Ways, page: Page, suspects: tuple[Causes, ...]
     ) -> list[Array]:
         """The same for several claims, of which the last is worked from the others."""
-        arguments = tuple(claim.stage.name for claim in claims), ways, page, suspects
-        size = len(ways) * len(suspects) * sum(claim.stage.size for claim in claims)
-        stages = (
+        stages = self.passes([claim.stage.name for claim in claims], ways, page, suspects)
+        return [claim.among(values) for claim, values in zip(claims, stages, strict=True)]
+
+    def passes(
+        self, names: Sequence[str], ways: Ways, page: Page, suspects: tuple[Causes, ...]
+    ) -> list[Array]:
+        """Each whole stage, with an axis of mistakes and one of ways in front."""
+        arguments = tuple(names), ways, page, suspects
+        size = len(ways) * len(suspects) * sum(self.graph[name].size for name in names)
+        return (
             self.once(_worked, *arguments) if size <= _LARGEST_KEPT else _worked(self, *arguments)
         )
-        return [claim.among(values) for claim, values in zip(claims, stages, strict=True)]
 
 
 def _truth(key: Key, name: str) -> Array:

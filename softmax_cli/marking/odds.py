@@ -7,6 +7,8 @@ from softmax_cli.maths.arithmetic import Array
 
 # Priors, against a slip: each known mistake, each guess, and all the mistakes that are not known.
 MISTAKE, GUESS, UNKNOWN = 0.07, 0.01, 0.15
+# The same for handing in another stage, shared among all of the right shape.
+WRONG_STAGE = 0.2
 # There are so many pairs of mistakes that each must count for less than its two priors.
 BOTH = 0.15
 # The odds at which a mistake is named, and at which it is stated as fact.
