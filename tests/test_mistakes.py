@@ -173,6 +173,17 @@ def test_two_mistakes_that_fit_only_together(check):
     )
 
 
+@pytest.mark.parametrize("answer", ["z=2.2 -2.86 0.7", "z=0.2 -1.36 -0.2", "z=0.2 3.14 -0.2"])
+def test_one_bias_is_never_wrong_in_two_ways(check, answer):
+    assert not [each for each in check(answer)["mistakes"] if "with" in each]
+
+
+def test_only_the_best_pair_is_told():
+    problem = {"h": [1, 1, 1], "W2": "0.3 0.7 0.1; 0.3 0.7 0.4; 0.9 0.2 0.5"}
+    result = softmax_cli.check({"z": "0.9000 0.9000 1.0000"}, **problem)
+    assert ids(vars(result)) == ["sign_slip", "term_dropped"]
+
+
 def test_two_at_once_are_never_stated_as_fact(check):
     assert not any(each["sure"] for each in check(str(expit(H @ W).round(6)))["mistakes"])
 

@@ -46,6 +46,8 @@ class Mistake(NamedTuple):
     at: Mapping[str, int] | None = None
     # Among the forms of this mistake.
     commonness: float = 1
+    # Whether it leaves nothing of its stage for a second mistake to be made in.
+    stands_alone: bool = False
 
 
 def guess(formula: Formula) -> Mistake:

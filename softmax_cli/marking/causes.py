@@ -36,6 +36,28 @@ def in_writing(stage: Stage, id: str, done: str, instead: str) -> Cause:
     return Cause({stage.name: Mistake(id, stage[stage.letters], done, instead)}, is_in_writing=True)
 
 
+def can_both_be_made(one: Cause, other: Cause) -> bool:
+    """A term goes wrong in one way, and only in a formula that still has it."""
+    if one.id == other.id and one.made.keys() == other.made.keys():
+        return False
+    for name in one.made.keys() & other.made.keys():
+        first, second = one.made[name], other.made[name]
+        if first.stands_alone or second.stands_alone:
+            return False
+        is_one_term = first.at is not None and first.at == second.at
+        has_a_slip = first.at is not None or second.at is not None
+        if is_one_term or (
+            has_a_slip and any(starts_afresh(each, name) for each in (first, second))
+        ):
+            return False
+    return True
+
+
+def starts_afresh(mistake: Mistake, name: str) -> bool:
+    """Whether it works its stage by another formula, and does not change the right values."""
+    return all(entry.variable.name != name for entry in entries_in(mistake.formula))
+
+
 def known_causes(graph: Graph, name: str) -> Iterator[Cause]:
     """All that could spoil a stage. A misconception is repeated wherever the same step comes."""
     alike: dict[object, dict[str, Mistake]] = defaultdict(dict)

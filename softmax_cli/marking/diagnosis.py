@@ -11,7 +11,14 @@ import numpy as np
 from softmax_cli.marking import odds, ways
 from softmax_cli.marking.allowances import COARSE_DIGITS, coarse_way
 from softmax_cli.marking.case import Case
-from softmax_cli.marking.causes import Cause, Causes, in_writing, known_causes, slips
+from softmax_cli.marking.causes import (
+    Cause,
+    Causes,
+    can_both_be_made,
+    in_writing,
+    known_causes,
+    slips,
+)
 from softmax_cli.marking.claim import Claim, bound_of
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.wrong_stage import other_stage
@@ -205,8 +212,7 @@ def _pairs(case: Case, possible: list[Cause], telling: set[Cause]) -> tuple[Caus
     pairs = [
         (one, other)
         for one, other in combinations(possible, 2)
-        if (one in telling or other in telling)
-        and (one.id != other.id or one.made.keys() != other.made.keys())
+        if (one in telling or other in telling) and can_both_be_made(one, other)
     ]
     sets = tuple(case.known + pair for pair in pairs)
     rows = key.rows(claim, ways.EITHER_SHIFT, case.page(), sets) if sets else np.zeros((0, 1, 1))
@@ -262,6 +268,9 @@ def _ranked(found: dict[Causes, float]) -> list[Finding]:
     if not order or totals[order[0]] < odds.MAY_BE:
         return []
     listed = [each for each in order if totals[each] >= odds.ALSO_RAN * totals[order[0]]]
+    # Two mistakes at once are hard to take in, so only the best pair is told.
+    best_pair = next((each for each in listed if len(each) > 1), None)
+    listed = [each for each in listed if len(each) == 1 or each is best_pair]
     is_alone = len({mistake.id for each in listed for mistake in each}) == len(listed[0]) == 1
     return [
         Finding(each, is_alone and totals[order[0]] >= odds.SURE) for each in listed[:_MOST_LISTED]

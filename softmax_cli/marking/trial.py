@@ -9,12 +9,12 @@ import numpy as np
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Mistake, Stage
 from softmax_cli.core.working import Working
-from softmax_cli.marking.causes import Cause, Causes
+from softmax_cli.marking.causes import Cause, Causes, starts_afresh
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.ways import Ways
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.evaluation import Evaluator
-from softmax_cli.maths.formula import Formula, entries_in
+from softmax_cli.maths.formula import Formula
 from softmax_cli.maths.variable import Variable
 
 # What is taken off the scores before exp: "max", or an amount for each sample or one for all.
@@ -124,4 +124,4 @@ def _turn(stage: Stage, mistake: Mistake) -> int:
     """Of two mistakes in one stage: first any that starts afresh, then a slip, then any other."""
     if mistake.at is not None:
         return 1
-    return 2 if any(entry.variable is stage for entry in entries_in(mistake.formula)) else 0
+    return 0 if starts_afresh(mistake, stage.name) else 2

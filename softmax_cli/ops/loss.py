@@ -241,7 +241,7 @@ def _loss_mistakes(net: Graph, loss: Stage, outputs: Outputs, target: Stage) -> 
         turned.append(outputs.z["nj"] * ln(softmax_of(y)))
     for terms in (y * p, y * (p - 1)):
         instead = "The loss is -log p, of the target's probability p."
-        yield Mistake("log_omitted", from_terms(terms), "the logarithm is left out", instead)
+        yield Mistake("log_omitted", -total("j", terms), "the logarithm is left out", instead)
     binary = weigh(y, ln(p)) + weigh(1 - y, ln(1 - p))
     for terms in (binary, binary / classes):
         yield Mistake(

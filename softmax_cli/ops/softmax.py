@@ -173,7 +173,7 @@ def negated(formula: Formula, words: Words) -> Mistake:
         "negated_logits",
         formula,
         f"the signs of the {words.score}s are flipped",
-        f"Use e^z, or e^(z - max): the largest {words.score} must get the largest share.",
+        f"Keep their signs: the largest {words.score} must get the largest share.",
     )
 
 
@@ -198,12 +198,14 @@ def _exp_mistakes(u: Stage, z: Stage, powers: Stage, words: Words) -> Iterator[M
         powers["nj"],
         f"exp is skipped, and the {score}s are divided by their own sum",
         f"Raise e to each {score} first.",
+        stands_alone=True,
     )
     yield Mistake(
         "max_after_exp",
         exp(scores) - largest("j", scores),
         "the max is subtracted after exp",
-        "Subtract it first: e^(z - max), not e^z - max.",
+        f"Subtract it from each {score} first, and then raise e to that.",
+        stands_alone=True,
     )
     yield negated(1 / right, words)
     for base in (10, 2):
@@ -226,12 +228,14 @@ def _normalize_mistakes(
         u["nj"],
         "the work stops at exp",
         "Divide each exponential by the sum of them all.",
+        stands_alone=True,
     )
     yield Mistake(
         "sigmoid",
         sigmoid(z["nj"]),
         f"each {words.score} goes through a sigmoid",
         f"Softmax divides each exponential by the sum over all the {plural(columns.noun)}.",
+        stands_alone=True,
     )
     down = f"the sum is taken across the {plural(rows.noun)}"
     sums = {down if p.has_rows else "each exponential is divided by itself": total("n", u["nj"])}
