@@ -308,3 +308,14 @@ def test_a_slip_is_found_in_a_larger_layer():
 def test_a_relu_on_the_logits_may_leave_a_mask_alone(cli):
     ran = cli("check", "--logits", "-inf -2.5 0.9", "--answer", "0.000 0.289 0.711", "--json")
     assert ran.json["mistakes"][0]["id"] == "relu_on_logits"
+
+
+def test_a_slip_in_a_step_that_nobody_writes_is_redone_as_the_stage_asked(cli):
+    ran = cli("check", SAMPLE, "--target", 1, "--answer", "loss=0.497")
+    assert "Cross-entropy loss, in nats, done properly" in ran.out
+    assert "Log-probabilities" not in ran.out
+
+
+def test_what_is_done_properly_differs_from_the_wrong_answer(cli):
+    ran = cli("check", SAMPLE, "--answer", "exp=1 0.57121 0.22313", "--answer", "sum=1.79414")
+    assert ran.out.split("done properly")[1].split()[-1] == "1.7943"

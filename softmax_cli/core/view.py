@@ -42,10 +42,17 @@ class Split(NamedTuple):
 class View:
     """A page to hand in is not `on_screen`, and so names no option."""
 
-    def __init__(self, solution: Solution, top: int | None = None, *, on_screen: bool = True):
+    def __init__(
+        self,
+        solution: Solution,
+        top: int | None = None,
+        *,
+        on_screen: bool = True,
+        digits: int | None = None,
+    ):
         self.solution, self.graph, self.problem = solution, solution.graph, solution.problem
         self.on_screen = on_screen
-        self.notation = Notation(solution.digits, solution.method.round_steps)
+        self.notation = Notation(digits or solution.digits, solution.method.round_steps)
         # The samples and the classes, or the queries and the keys.
         self.rows, self.columns = self.graph.result.axes
         self._splits = {self.columns: self._likeliest(top)}

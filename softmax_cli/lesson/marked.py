@@ -19,7 +19,8 @@ from softmax_cli.lesson.selection import own_working
 from softmax_cli.lesson.stage_lines import entry_symbol
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.marks import Mark, Marking
-from softmax_cli.maths.arithmetic import Inexact
+from softmax_cli.maths.arithmetic import Inexact, as_decimal
+from softmax_cli.maths.rounding import round_decimal
 from softmax_cli.maths.figures import Figure, Notation, as_typed, at_places
 from softmax_cli.maths.variable import Place
 from softmax_cli.text import counted, in_points, listed, points
@@ -47,6 +48,8 @@ def marked(feedback: Feedback, top: int | None = None) -> Document:
     document.append(Section("", list(_outcome(feedback))))
     first = marking.first_wrong
     if first and marking.marks[first].claim and not feedback.hint:
+        digits = _digits_that_differ(view, marking.marks[first])
+        view = View(marking.solution, top, on_screen=not is_page, digits=digits)
         for stage in dict.fromkeys(_to_redo(feedback, view, first)):
             place = _first_wrong_place(marking.marks[first], stage)
             worked = sections_alone(view, own_working(view, stage, place))
@@ -106,8 +109,20 @@ def _to_redo(feedback: Feedback, view: View, part: Part) -> list[Stage]:
     """The steps that went wrong, where that is known. A page shows the wrong stage in any case."""
     names = [part.stage] if feedback.reader == "student" or not feedback.stage_to_send(part) else []
     if findings := feedback.marking.marks[part].findings:
-        names = [feedback.made_in(part, cause).name for cause in findings[0].causes]
+        steps = [feedback.made_in(part, cause) for cause in findings[0].causes]
+        # Nobody writes down a step that only the JSON has.
+        names = [part.stage if step.standing == "json" else step.name for step in steps]
     return [view.graph[name] for name in names if name in view.graph]
+
+
+def _digits_that_differ(view: View, mark: Mark) -> int:
+    """The fewest at which no wrong entry looks like its right value."""
+    pairs = zip(mark.case.claim.values[mark.wrong], mark.expected[mark.wrong], strict=True)
+    figures = [(as_decimal(given), as_decimal(right)) for given, right in pairs if given != right]
+    for digits in range(view.notation.digits, _MOST_DIGITS):
+        if all(round_decimal(a, digits) != round_decimal(b, digits) for a, b in figures):
+            return digits
+    return _MOST_DIGITS
 
 
 def _first_wrong_place(mark: Mark, stage: Stage) -> Place | None:
