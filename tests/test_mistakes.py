@@ -319,3 +319,26 @@ def test_a_slip_in_a_step_that_nobody_writes_is_redone_as_the_stage_asked(cli):
 def test_what_is_done_properly_differs_from_the_wrong_answer(cli):
     ran = cli("check", SAMPLE, "--answer", "exp=1 0.57121 0.22313", "--answer", "sum=1.79414")
     assert ran.out.split("done properly")[1].split()[-1] == "1.7943"
+
+
+SEVERAL = {"logits": "2 1 0; 0.5 1.5 -1; 0 0.2 2.5", "targets": [1, 0, 2]}
+ONE_SQUARE = {"x": [1, 2], "W1": "1 0 -1; 0.5 1 0", "activation": "none", "W2": W.tolist()}
+
+
+@pytest.mark.parametrize(
+    ("answers", "problem", "name", "option"),
+    [
+        ({"loss": "2.9466"}, SEVERAL, "wrong_reduction", "--reduction sum"),
+        ({"perplexity": "19.042"}, SEVERAL, "wrong_reduction", None),
+        ({"loss": -np.log2(P[0]).round(4)}, PROBLEM | {"target": 0}, "wrong_log_base", "base 2"),
+        ({"log_probabilities": np.log2(P).round(4)}, PROBLEM, "wrong_log_base", None),
+        ({"z": (W @ H + B).round(4)}, PROBLEM, "transposed_weights", "--layout CxH"),
+        ({"z": (W @ [2, 2, -1]).round(4)}, ONE_SQUARE, "transposed_weights", None),
+        ({"dh": (W.T @ G).round(4)}, PROBLEM | {"target": 0}, "transposed_weights", None),
+        ({"loss": -np.log(P[0]).round(4)}, PROBLEM | {"target": 1}, "wrong_target", "--labels"),
+    ],
+)
+def test_an_option_is_advised_only_if_the_answer_then_passes(answers, problem, name, option):
+    result = softmax_cli.check(answers, **problem)
+    assert result.mistakes[0]["id"] == name
+    assert option in result.feedback if option else "--" not in result.feedback

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
+from softmax_cli.core.problem import Problem
 from softmax_cli.maths.arithmetic import Array, floats, is_exact
 from softmax_cli.maths.formula import Entry, Formula, Named, entries_in, nodes
 from softmax_cli.maths.variable import Axis, Symbol, Variable
@@ -32,6 +33,15 @@ class Topic(NamedTuple):
     after: Blocks | None = None
 
 
+class Convention(NamedTuple):
+    """Another course's way, in which a mistake is none."""
+
+    # For someone at a command line.
+    advice: str
+    # The problem as that course means it.
+    applied_to: Callable[[Problem], Problem]
+
+
 class Mistake(NamedTuple):
     """The stage by another formula. In that, the stage's own entry is the value it should have."""
 
@@ -40,8 +50,7 @@ class Mistake(NamedTuple):
     # Ends the sentence "This is what you get when …".
     done: "str | Callable[[View], str]" = ""
     instead: str = ""
-    # For someone at a command line, whose course may have another convention.
-    option: str = ""
+    convention: Convention | None = None
     # For a slip in one entry, the index of each letter.
     at: Mapping[str, int] | None = None
     # Among the forms of this mistake.

@@ -12,6 +12,7 @@ from softmax_cli.lesson.question import asked_for
 from softmax_cli.marking.causes import Cause
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import Finding
+from softmax_cli.marking.marker import passes_under
 from softmax_cli.marking.marks import Marking
 from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT
 from softmax_cli.marking.ways import Way
@@ -61,9 +62,10 @@ class Feedback:
             opening = f"This {{}} {stage.noun}"
         verb = "are" if opening.startswith("These") else "is"
         advice = [mistake.instead for mistake in mistakes]
-        advice += [
-            mistake.option for mistake in mistakes if mistake.option and self.reader == "user"
-        ]
+        key, claim = self.marking.key, self.marking.marks[part].case.claim
+        for convention in (mistake.convention for mistake in mistakes):
+            if convention and self.reader == "user" and passes_under(convention, key, claim):
+                advice.append(convention.advice)
         opening = opening.format(verb if finding.is_sure else "may be")
         said = f"{opening} you get when {self._done(*finding.causes)}."
         return " ".join([said, *dict.fromkeys(advice)])

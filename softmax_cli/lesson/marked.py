@@ -20,8 +20,8 @@ from softmax_cli.lesson.stage_lines import entry_symbol
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.marks import Mark, Marking
 from softmax_cli.maths.arithmetic import Inexact, as_decimal
-from softmax_cli.maths.rounding import round_decimal
 from softmax_cli.maths.figures import Figure, Notation, as_typed, at_places
+from softmax_cli.maths.rounding import round_decimal
 from softmax_cli.maths.variable import Place
 from softmax_cli.text import counted, in_points, listed, points
 

@@ -1,13 +1,14 @@
 """One person's answers, marked part by part."""
 
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from decimal import Decimal
 from itertools import islice
 
 import numpy as np
 
 from softmax_cli.core.problem import Answer, Part
-from softmax_cli.core.stage import Shift
+from softmax_cli.core.stage import Convention, Shift
 from softmax_cli.errors import InputError
 from softmax_cli.marking import ways
 from softmax_cli.marking.allowances import coarse_way, is_a_programs
@@ -41,6 +42,19 @@ def mark(
         has_own_start = paper.has_own_start()
     shift = next(reversed(paper.shifts.values()), MAX_SHIFT)
     return Marking(key, paper.marks, points, shift, has_own_start)
+
+
+def passes_under(convention: Convention, key: Key, claim: Claim) -> bool:
+    """Whether the same figures would be right in a course that has this convention."""
+    try:
+        theirs = Key(convention.applied_to(replace(key.problem, ask={})))
+    except InputError:
+        return False
+    part, answer = claim.part, claim.answer
+    if part.place is None:
+        values = theirs.graph[part.stage].taken_in(claim.stage.laid_out(answer.values))
+        answer = answer._replace(values=values)
+    return mark(theirs, {part: answer}).passed
 
 
 def _entries_asked(

@@ -37,11 +37,12 @@ def scale(net: Graph, scores: Stage, divisor: Stage | None, width: int | None) -
     if divisor:
         by, name = divisor[""], "the divisor"
         square: Formula = number(width) if width else by * by
+        unrooted = f"the keys' width, {width}" if width else "the square of the divisor"
         why = "Dividing keeps large scores from making one weight nearly 1."
     else:
         assert width
         square = Named(letter("d"), number(width))
-        by, name = Named(ROOT, sqrt(square)), ROOT.plain
+        by, name, unrooted = Named(ROOT, sqrt(square)), ROOT.plain, "d"
         why = f"Wider keys give larger scores. Dividing by √d evens that out. Here d = {width}."
     stage = Stage(
         "scaled",
@@ -57,7 +58,12 @@ def scale(net: Graph, scores: Stage, divisor: Stage | None, width: int | None) -
     instead = f"Divide each score by {name}."
     stage.mistakes = [
         Mistake("scale_omitted", scores["nj"], "the scores are not scaled", instead),
-        Mistake("scale_not_rooted", scores["nj"] / square, "the scores are divided by d", instead),
+        Mistake(
+            "scale_not_rooted",
+            scores["nj"] / square,
+            f"the scores are divided by {unrooted}",
+            instead,
+        ),
     ]
     return net.add(stage)
 

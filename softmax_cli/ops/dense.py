@@ -1,13 +1,15 @@
 """A dense layer: input · W + b."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import NamedTuple
 
 from softmax_cli.core.graph import Graph
+from softmax_cli.core.problem import Layout, Problem
 from softmax_cli.core.spelling import Spelling
-from softmax_cli.core.stage import Mistake, Stage, Topic
+from softmax_cli.core.stage import Convention, Mistake, Stage, Topic
 from softmax_cli.core.view import View
 from softmax_cli.maths.formula import Formula, Named, Window, total
 from softmax_cli.maths.printing import Printer, as_symbol
@@ -143,13 +145,23 @@ def _with_mistakes(net: Graph, stage: Stage, x: Stage, W: Stage) -> None:
 
 
 def transposed(net: Graph, W: Stage, formula: Formula) -> Mistake:
-    name, other = W.symbol.plain, "HxC" if net.problem.layout == "CxH" else "CxH"
+    name = W.symbol.plain
+    other: Layout = "HxC" if net.problem.layout == "CxH" else "CxH"
+
+    def read_the_other_way(problem: Problem) -> Problem:
+        weights = {key: each.T for key, each in problem.arrays.items() if key.startswith("W")}
+        return replace(problem, arrays={**problem.arrays, **weights}, layout=other)
+
+    is_offered = all(
+        len(W) == len(W.T) for key, W in net.problem.arrays.items() if key.startswith("W")
+    )
+    advice = f"If your course differs, add --layout {other}."
     return Mistake(
         "transposed_weights",
         formula,
         f"{name} is read the other way round",
         f"Each {W.axes[1].noun} has a {_line(W)} of {name}.",
-        f"If your course differs, add --layout {other}.",
+        Convention(advice, read_the_other_way) if is_offered else None,
     )
 
 

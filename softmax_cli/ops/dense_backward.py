@@ -65,8 +65,7 @@ def _weights_mistakes(net: Graph, stage: Stage, W: Stage, g: Stage) -> Iterator[
         TRANSPOSED,
         stage["ji" if W.shape[0] == W.shape[1] else "ij"],
         f"the gradient of {W.symbol.plain} is transposed",
-        f"Lay it out as {W.symbol.plain} is.",
-        "Some courses print it your way, but no flag selects that.",
+        f"Lay it out as {W.symbol.plain} is, though some courses print it your way.",
     )
 
 

@@ -1,19 +1,20 @@
 """The log-probabilities, which stay in the calculator for the loss, and the base of a logarithm."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import LogBase
-from softmax_cli.core.stage import Mistake, Stage, Topic, given
+from softmax_cli.core.stage import Convention, Mistake, Stage, Topic, given
 from softmax_cli.maths import arithmetic
 from softmax_cli.maths.arithmetic import Array, floats
 from softmax_cli.maths.formula import LOGS, Formula, Function, exp, largest, ln, maximum, number
 from softmax_cli.maths.variable import Symbol
 from softmax_cli.ops.softmax import Distribution, others_of, softmax_of, twice
 
-UNITS = {"e": "nats", "2": "bits", "10": "base-10 units"}
+UNITS: dict[LogBase, str] = {"e": "nats", "2": "bits", "10": "base-10 units"}
 # A probability below this is past any calculator, but it still has a logarithm.
 _TINY = 1e-300
 # The floors that a probability is held above: Keras's, then scikit-learn's and people's own.
@@ -74,25 +75,27 @@ def _nats_in(base: str) -> Formula:
     return number(1) if base == "e" else ln(int(base))
 
 
-def _other_base(other: str, base: str, formula: Formula) -> Mistake:
+def _other_base(other: LogBase, base: LogBase, formula: Formula) -> Mistake:
+    advice = f"If your course differs, add --log-base {other}."
     return Mistake(
         "wrong_log_base",
         formula,
         f"the logarithm is to base {other}, which gives {UNITS[other]}",
         f"This problem uses base {base}.",
-        f"If your course differs, add --log-base {other}.",
+        Convention(advice, lambda problem: replace(problem, log_base=other)),
     )
 
 
 def _mistakes(net: Graph, logs: Stage, p: Stage) -> Iterator[Mistake]:
     yield twice(ln(softmax_of(p["nj"])))
-    for other in ("2", "10") if net.problem.log_base == "e" else ():
-        yield _other_base(other, "e", logs["nj"] / _nats_in(other))
+    for other in UNITS:
+        if net.problem.log_base == "e" and other != "e":
+            yield _other_base(other, "e", logs["nj"] / _nats_in(other))
     for floor in (KERAS_FLOOR, *_OTHER_FLOORS):
         yield Mistake(
             "probability_clipped",
             maximum(logs["nj"], ln(floor)),
             f"the probability is held above {floor:.0e}, as some frameworks do",
-            "Work its logarithm from the logits: z - ln Σ e^z.",
+            "Take the logarithm of the probability itself, however small it is.",
             commonness=len(_OTHER_FLOORS) if floor == KERAS_FLOOR else 1,
         )

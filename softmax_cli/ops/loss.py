@@ -1,6 +1,7 @@
 """Cross-entropy, its mean or sum over the samples, and the first step back from it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import reduce
 from operator import mul
 from typing import NamedTuple
@@ -9,7 +10,8 @@ import numpy as np
 
 from softmax_cli import limits
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.stage import Mistake, Stage, Topic, given, guess
+from softmax_cli.core.problem import Problem, Reduction
+from softmax_cli.core.stage import Convention, Mistake, Stage, Topic, given, guess
 from softmax_cli.maths.formula import (
     LOGS,
     Formula,
@@ -184,12 +186,14 @@ def averaged_twice(net: Graph, stage: Stage) -> Iterator[Mistake]:
 
 def _other_reduction(net: Graph, formula: Formula) -> Mistake:
     reduction = net.problem.reduction
+    other: Reduction = "sum" if reduction == "mean" else "mean"
+    advice = f"If your course differs, add --reduction {other}."
     return Mistake(
         "wrong_reduction",
         formula,
         f"the samples are {'added up and not averaged' if reduction == 'mean' else 'averaged'}",
         f"This problem takes their {reduction}, in the loss and its gradients alike.",
-        f"If your course differs, add --reduction {'sum' if reduction == 'mean' else 'mean'}.",
+        Convention(advice, lambda problem: replace(problem, reduction=other)),
     )
 
 
@@ -218,8 +222,14 @@ def _other_targets(y: Stage) -> Iterator[Mistake]:
         )
         if classes.can_be_numbered and index == wanted - 1:
             hint = f"The target is class {wanted}, counting from 0."
-            mistake = mistake._replace(instead=hint, option=counting_from_one(classes.size))
+            from_one = Convention(counting_from_one(classes.size), _with_the_target_one_lower)
+            mistake = mistake._replace(instead=hint, convention=from_one)
         yield mistake
+
+
+def _with_the_target_one_lower(problem: Problem) -> Problem:
+    target = np.roll(problem.arrays["target"], -1, axis=-1)
+    return replace(problem, arrays={**problem.arrays, "target": target})
 
 
 def _without_softmax(formula: Formula) -> Mistake:
