@@ -97,6 +97,7 @@ ELSEWHERE = [
     ("wrong_log_base", "log_probabilities", np.log10(P)),
     ("softmax_twice", "loss", -log_softmax(P)[0], *TARGET),
     ("log_omitted", "loss", -P[0], *TARGET),
+    ("loss_over_classes", "kl", -np.log(4 * P[0] * P[1]) / 6, "--target", "0.5 0.5 0"),
     ("binary_cross_entropy", "loss", -np.log(P[0] * (1 - P[1]) * (1 - P[2])) / 3, *TARGET),
     ("arguments_swapped", "loss", -(1 - P[0]) * np.log(1e-7), *TARGET),
     ("probability_clipped", "loss", -np.log(1e-15), *TARGET, "--b2", "-40 0 0"),
@@ -138,6 +139,13 @@ def test_each_mistake_in_attention_is_named(name):
     assert not re.search("class|logit|predict", str(result))
 
 
+def test_the_root_of_the_wrong_width():
+    x, WQ, WK = np.eye(3) + 0.5, W[:, :2], W[:, 1:]
+    scaled = (x @ WQ) @ (x @ WK).T / np.sqrt(3)
+    result = softmax_cli.check({"scaled": scaled.round(4)}, x=x, WQ=WQ, WK=WK)
+    assert ids(vars(result)) == ["scale_wrong_width"]
+
+
 def test_the_source_the_docs_and_these_tests_have_the_same_mistakes():
     source = "".join(path.read_text("utf-8") for path in ROOT.glob("softmax_cli/[om]*/*.py"))
     made = re.findall(
@@ -146,7 +154,7 @@ def test_the_source_the_docs_and_these_tests_have_the_same_mistakes():
     known = set(made) - {"guess", "tie", "bias"}
     table = (ROOT / "docs" / "marking.md").read_text("utf-8").split("| id |")[1].split("\n\n")[0]
     documented = re.findall(r"`(\w+)`", "".join(re.findall(r"(?m)^\|(.*?)\|", table)))
-    assert known == MISTAKES.keys() | IN_ATTENTION.keys() == set(documented)
+    assert known == MISTAKES.keys() | IN_ATTENTION.keys() | {"scale_wrong_width"} == set(documented)
 
 
 @pytest.mark.parametrize(

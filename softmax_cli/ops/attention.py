@@ -65,6 +65,12 @@ def scale(net: Graph, scores: Stage, divisor: Stage | None, width: int | None) -
             instead,
         ),
     ]
+    if "x" in net and not divisor:
+        by_x = scores["nj"] / sqrt(net["x"].shape[1])
+        done = "the scores are divided by the root of x's width"
+        stage.mistakes.append(
+            Mistake("scale_wrong_width", by_x, done, f"d is the keys' width, {width}.")
+        )
     return net.add(stage)
 
 

@@ -267,13 +267,14 @@ def _loss_mistakes(net: Graph, loss: Stage, outputs: Outputs, target: Stage) -> 
         "Only the target's probability counts.",
     )
     yield from (swapped(from_terms(terms)) for terms in turned)
-    yield Mistake(
-        "loss_over_classes",
-        loss["n"] / classes,
-        "the loss is divided by the number of classes",
-        "A mean is over samples, never classes.",
-    )
+    yield over_the_classes(loss, classes)
     yield minus_left_out(loss)
+
+
+def over_the_classes(stage: Stage, classes: int) -> Mistake:
+    done = f"{stage.noun} is divided by the number of classes"
+    instead = "A mean is over samples, never classes."
+    return Mistake("loss_over_classes", stage["n"] / classes, done, instead)
 
 
 def minus_left_out(stage: Stage) -> Mistake:

@@ -7,7 +7,7 @@ from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.formula import LOGS, Named, exp, ln, maximum, total, weigh
 from softmax_cli.maths.variable import Symbol, letter
 from softmax_cli.ops.logarithm import UNITS, logarithms
-from softmax_cli.ops.loss import Outputs, combined, minus_left_out, swapped
+from softmax_cli.ops.loss import Outputs, combined, minus_left_out, over_the_classes, swapped
 
 
 def entropy(net: Graph, outputs: Outputs) -> Stage:
@@ -43,8 +43,11 @@ def kl_divergence(net: Graph, outputs: Outputs, target: Stage) -> Stage:
         standing="on request",
         forms=[total("j", weigh(y, log(y / p))), *apart],
         unit=UNITS[base],
-        mistakes=[swapped(total("j", weigh(p, log_p - ln(y))) / nats)],
     )
+    stage.mistakes = [
+        swapped(total("j", weigh(p, log_p - ln(y))) / nats),
+        over_the_classes(stage, target.shape[1]),
+    ]
     return net.add(stage)
 
 
