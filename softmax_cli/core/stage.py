@@ -130,6 +130,8 @@ class Stage(Variable):
     before_the_step: "Stage | None" = None
     unit: str = ""
     adds_up_to_one: bool = False
+    # The entries that an answer may leave out, since they go without saying as 0.
+    unsaid_zeros: Literal["unnamed classes", "above the diagonal"] | None = None
     # The decimals that a short answer is padded to.
     padded_to: int = 2
 

@@ -14,7 +14,7 @@ from softmax_cli.marking.causes import Causes
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.trial import Page, Trial
 from softmax_cli.marking.ways import Steps, Ways
-from softmax_cli.maths.arithmetic import Array, floats
+from softmax_cli.maths.arithmetic import Array, decimals, floats
 from softmax_cli.networks import solve
 
 T = TypeVar("T")
@@ -22,6 +22,8 @@ T = TypeVar("T")
 _AT_ONCE = 1_000_000
 # How many all those pieces may come to, which is a few seconds' work.
 _IN_ALL = 100 * _AT_ONCE
+# Frameworks block a score with -1e4, -1e9 or their least float, and people copy them.
+_BLOCKED = -10_000
 # A class's papers are much alike, so this many results are kept, if they are of this size or less.
 _MOST_KEPT, _LARGEST_KEPT = 1024, 30_000
 
@@ -52,12 +54,20 @@ class Key:
         return result
 
     def claim(self, part: Part, answer: Answer) -> Claim:
-        """At 2 decimals a small step rounds away, so the old values are judged at more."""
+        """What the figures claim in this problem."""
         problem, stage = self.problem, self.graph[part.stage]
         claim = Claim(part, stage, answer, problem.digits)
+        if (is_low := claim.values <= _BLOCKED).any():
+            truth = claim.among(self.truth(stage.name))
+            is_masked = np.isneginf(truth) | ("mask" in self.graph.sources(stage.name))
+            is_blocked = is_low & is_masked & (truth <= _BLOCKED)
+            values = np.where(is_blocked, decimals(truth), answer.values.ravel())
+            answer = answer._replace(values=values.reshape(answer.values.shape))
+            claim = Claim(part, stage, answer, problem.digits)
         old = stage.before_the_step
         if old is None or problem.digits is not None or problem.tolerance is not None:
             return claim
+        # At 2 decimals a small step rounds away, so the old values are judged at more.
         if (claim.values == claim.among(self.truth(old.name))).all():
             return Claim(part, stage, answer, None, at_least=USUAL_DIGITS)
         return claim

@@ -44,6 +44,7 @@ def build(problem: Problem, *, shifts: bool) -> Graph:
     net.scores = attention.mask(net, z, M) if M else z
     net.result = softmax(net, net.scores, _WORDS, shifts=shifts).p
     net.result.noun = "the attention weights"
+    net.result.unsaid_zeros = "above the diagonal" if problem.is_causal else None
     if M:
         net.result.mistakes = chain(net.result.mistakes, [attention.masked_late(z, M)])
     if "V" in inputs:

@@ -60,6 +60,7 @@ def sampling(net: Graph, p: Stage) -> Stage:
         topic=topic,
         heading=kept["nj"] / total("j", kept["nj"]),
         adds_up_to_one=True,
+        unsaid_zeros="unnamed classes",
     )
     q.mistakes = [
         Mistake(

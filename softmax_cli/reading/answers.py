@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from decimal import Decimal
+from itertools import chain, starmap
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,9 +15,10 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import InputError, about, given_twice
+from softmax_cli.maths.arithmetic import Array
 from softmax_cli.ops.dense_backward import TRANSPOSED
 from softmax_cli.reading import files
-from softmax_cli.reading.arrays import Wanted, as_typed, read_array
+from softmax_cli.reading.arrays import Wanted, as_typed, read_array, read_plain
 from softmax_cli.reading.classes import Classes
 from softmax_cli.reading.names import KnownNames
 from softmax_cli.reading.nested import shape_of
@@ -187,18 +190,29 @@ class AnswerReader:
         stage, numbers = self._graph[part.stage], [piece for piece in pieces if piece]
         if stage.picks_among and len(classes) == 1 and not numbers:
             return Answer(np.array([classes]))
-        if stage.picks_among or sorted(classes) != list(
-            part.place[-1:] if part.place else range(stage.size)
-        ):
+        wanted = list(part.place[-1:] if part.place else range(stage.size))
+        if stage.unsaid_zeros == "unnamed classes" and not part.place:
+            wanted = sorted(set(classes))
+        if stage.picks_among or sorted(classes) != wanted:
             raise _NamesDoNotFit
         if len(numbers) == 1 and (pieces[0] or pieces[-1]):
-            values = self.read(part, numbers[0]).values.ravel()
+            is_some = len(classes) < stage.size and not part.place
+            together = read_plain(numbers[0]) if is_some else self.read(part, numbers[0]).values
+            values = together.ravel()
         elif len(numbers) == len(classes) and not (pieces[0] and pieces[-1]):
             entry = part._replace(place=(0,) * len(stage.axes))
             values = np.array([self.read(entry, number).values.item() for number in numbers])
         else:
             raise _NamesDoNotFit
-        return Answer(values[np.argsort(classes)].reshape(stage.shape if part.place is None else 1))
+        if len(values) != len(classes):
+            raise _NamesDoNotFit
+        return Answer(values if part.place else self._in_their_places(values[None], classes))
+
+    def _in_their_places(self, rows: Array, classes: list[int]) -> Array:
+        """Each column goes to its class, and any other class gets 0."""
+        placed = np.full((len(rows), self._columns.size), Decimal(0))
+        placed[:, classes] = rows
+        return placed
 
     def _read(self, part: Part, value: Any) -> Answer:
         stage = self._graph[part.stage]
@@ -210,12 +224,28 @@ class AnswerReader:
                 value, stage.size, by_column=self._problem.by_column
             )
             return Answer(np.array([[self._classes.index(row)] for row in rows]))
-        wanted = Wanted(matrix=not is_one and len(stage.in_view(stage.shape)) > 1, as_typed=True)
+        is_matrix = not is_one and len(stage.in_view(stage.shape)) > 1
+        is_triangle = is_matrix and stage.unsaid_zeros == "above the diagonal"
+        wanted = Wanted(matrix=is_matrix, as_typed=True, triangle=is_triangle)
         shaped = _one_number if is_one else lambda reading: self._shaped(stage, reading)
         return settle_one(read_array(value, wanted), shaped)
 
+    def _with_unsaid_zeros(self, stage: Stage, reading: Reading) -> Reading:
+        if stage.phase == "gradients" and reading.array.size == 1 and not reading.array.any():
+            return Reading(np.full(stage.in_view(stage.shape), Decimal(0)))
+        if stage.unsaid_zeros != "unnamed classes":
+            return reading
+        rows = reading.turned(bool(reading.rows and not reading.columns))
+        if not 0 < len(rows.columns) < self._columns.size:
+            return reading
+        classes = [self._classes.index(name) for name in rows.columns]
+        if len(set(classes)) < len(classes):
+            return reading
+        return Reading(self._in_their_places(as_typed(rows.array), classes), rows.rows)
+
     def _shaped(self, stage: Stage, reading: Reading) -> Answer:
         axes, shape = stage.in_view(stage.axes), stage.in_view(stage.shape)
+        reading = self._with_unsaid_zeros(stage, reading)
         # An answer's samples go by their numbers, where a problem's stay as they stand.
         known, turned = KnownNames({"sample": (), **self._problem.names}), False
         if len(axes) > 2:
@@ -230,7 +260,9 @@ class AnswerReader:
             rows, nouns = reading.as_rows(), (axes[0].noun, axes[1].noun)
             if 1 in rows.array.shape and rows.array.size == stage.size:
                 rows = Reading(rows.array.reshape(shape))
-            is_crossed = rows.array.shape != shape or known.are_crossed(rows, *nouns)
+            is_crossed = rows.array.shape != shape or (
+                axes[0].names != axes[1].names and known.are_crossed(rows, *nouns)
+            )
             turned = is_crossed and shape[0] != shape[1] and _may_be_transposed(stage)
             if is_crossed and not (turned and rows.array.T.shape == shape):
                 raise InputError(

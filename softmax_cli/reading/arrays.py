@@ -28,6 +28,8 @@ class Wanted(NamedTuple):
     matrix: bool = False
     # Whether the digits typed matter however many numbers there are, as in an answer.
     as_typed: bool = False
+    # Whether a square matrix may leave out what is above its diagonal.
+    triangle: bool = False
 
 
 ANY = Wanted()
@@ -52,7 +54,7 @@ def read_array(value: Any, wanted: Wanted = ANY) -> list[Reading]:
     # pandas' axes name the rows and the columns.
     *_, rows, columns = (), (), *(tuple(map(str, axis)) for axis in getattr(value, "axes", ()))
     is_tensor = type(value).__module__.startswith("torch")
-    array = rectangular(_nested(value, ()))
+    array = rectangular(_nested(value, ()), may_be_triangle=wanted.triangle)
     reading = Reading(array, rows, columns, often_by_class=is_tensor, stored_as=stored_as)
     if not rows:
         return [reading]
@@ -142,7 +144,7 @@ def _from_pairs(pairs: Iterable[tuple[Any, Any]], wanted: Wanted) -> Reading:
         raise InputError(
             f"{quoted(name)} is named twice. Give the numbers alone, in order, or as a table."
         )
-    array = rectangular(rows)
+    array = rectangular(rows, may_be_triangle=wanted.triangle)
     if array.shape[1] == 1:
         return Reading(array[:, 0], columns=tuple(names))
     has_commas = all(isinstance(v, str) and re.fullmatch(r"[-+−]?\d+,\d+", v) for _, v in pairs)

@@ -20,14 +20,14 @@ _PRINTOUT = re.compile(r"(?<![\w.])(?:tensor|array)\(|tf\.Tensor")
 _STAND_IN = "[[1.5, 2]]"
 
 
-def read_text(text: str, matrix: bool, as_typed: bool) -> list[Reading]:
+def read_text(text: str, matrix: bool, as_typed: bool, triangle: bool) -> list[Reading]:
     text = plain(text)
     array, name = None if as_typed else _long(text), ""
     if array is None:
         text = printouts.bare(text)
         try:
             value, name = read_pasted(text, matrix=matrix)
-            array = rectangular(value)
+            array = rectangular(value, may_be_triangle=triangle)
         except InputError:
             if "\n" in text.strip() and (readings := printed_table(text)):
                 return readings

@@ -12,9 +12,19 @@ from softmax_cli.text import counted
 Nested: TypeAlias = "Decimal | list[Nested]"
 
 
-def rectangular(value: Nested) -> Array:
+def rectangular(value: Nested, *, may_be_triangle: bool = False) -> Array:
+    if may_be_triangle and isinstance(value, list):
+        value = _with_zeros_above_the_diagonal(value)
     _shape(value)
     return np.array(value, dtype=object)
+
+
+def _with_zeros_above_the_diagonal(value: list[Nested]) -> list[Nested]:
+    """Unchanged, unless every row reaches the diagonal."""
+    rows = [row if isinstance(row, list) else [row] for row in value]
+    if any(len(row) < number for number, row in enumerate(rows, 1)):
+        return value
+    return [row + [Decimal(0)] * (len(rows) - len(row)) for row in rows]
 
 
 def _shape(value: Nested) -> tuple[int, ...]:
