@@ -74,7 +74,7 @@ class AnswerReader:
             is_word = first[2] == "=" and (first[1][-1] not in ")]" or is_letter)
             if self._is_stage(first[1]) or is_word:
                 return [(first[1], files.text_or_path(first[3]))]
-        if names and all(map(self._is_stage, names)) and not self._are_labels(names):
+        if names and all(starmap(self._is_an_answer, pairs)) and not self._are_labels(names):
             return pairs
         if first and self._is_stage(first[1]) and not self._are_labels(names):
             return [(first[1], first[3])]
@@ -88,6 +88,11 @@ class AnswerReader:
 
     def _is_stage(self, name: str) -> bool:
         return bool(stage_named(name, self._problem.network))
+
+    def _is_an_answer(self, name: str, value: str) -> bool:
+        """In "loss=the loss: 0.4", "the" is none."""
+        stage = stage_named(name, self._problem.network)
+        return stage == "prediction" or bool(stage and re.search(r"\d", value))
 
     def _are_labels(self, names: list[str]) -> bool:
         return sorted(names) == sorted(self._columns.names or [""])
@@ -146,8 +151,7 @@ class AnswerReader:
             if not isinstance(value, str) or LITERAL.fullmatch(value):
                 return self._read(part, value)
             classes, pieces = self._classes_in(value, part)
-            for piece in pieces:
-                prose.refuse_denial(piece)
+            prose.refuse_denial(value, chain(*self._problem.names.values()))
             answer = self._read_text(part, value, classes, pieces)
             unit = "".join(map(prose.unit_in, pieces[-1:])) if classes else prose.unit_in(value)
             if unit and not self._graph[part.stage].unit:

@@ -13,6 +13,8 @@ _NAME = re.compile(
     r"(?:^|(?<=[\s,;]))(?:[-*•] |and )?"
     rf"""('_*'|"_*"|{_WORDS}|[0-9]+(?= *(?::|=>))) *(?:=>|[:=≈])"""
 )
+# In "loss = -ln p = 0.4", p is part of the working and names nothing.
+_UNFINISHED = re.compile(r"(?:[-+*/×·]|(?<![A-Za-z])(?:ln|log|exp))\Z")
 # These have keywords, which name no values.
 _PRINTOUT = re.compile(r"""<\w+[.: ]|\bdtype: |\bColumns? \d|\{['"]l(?:ogits|oss)['"]: t""")
 # The marks that open, close and space out inline maths. In quotes they are part of a name.
@@ -40,7 +42,7 @@ def named_values(text: str) -> list[tuple[str, str]]:
     if not pairs[0][1]:
         # The first is the name of them all, as in "p = cat: 0.7, dog: 0.3".
         return named_values(text[names[0].end() :])
-    return pairs if all(value for _, value in pairs) else []
+    return pairs if all(value and not _UNFINISHED.search(value) for _, value in pairs) else []
 
 
 def records_in(text: str) -> list[dict[str, str]]:

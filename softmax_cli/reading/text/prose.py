@@ -1,7 +1,7 @@
 """What a student writes around an answer: working, a sentence, class names, a unit."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 
 from softmax_cli.errors import InputError
@@ -23,6 +23,12 @@ _DRESSING = re.compile(
 _WORD = re.compile(r"(?<![\w\\])[^\W\d_]+(?:['’-][^\W\d_]+)*(?![\w(\[{^])(?:\.(?= )|,(?= ))?")
 # Working and captions are passed over unread, but never one that turns the answer round.
 _DENIAL = re.compile(r"(?i)\b(not|never|minus|isn.t|wrong)\b")
+# Nor a caption that changes its sign or its size. The negative log is just the loss.
+_CHANGES_WHAT_FOLLOWS = re.compile(
+    r"(?i)\b(neg(?:ative|ated)?(?![ -](?:natural|log|ln))|opposite|inverse|reciprocal|complement"
+    r"|half|twice|doubled?|squared|percent(?:age)?s?|thousand\w*|except|than|below"
+    r"|at (?:least|most))\b[^\d:=]{0,60}+[:=]"
+)
 _LIST_MARK = re.compile(r"(?m)^ *\(?([0-9]{1,3})[.)] +(?=\S)")
 _TWICE = re.compile(r"(-?[\d.]*\d)( ?%)? *\((?:or |= *|≈ *)?(-?[\d.]*\d)( ?%)?\)")
 _AND = re.compile(r"(?i),? +and +")
@@ -40,9 +46,23 @@ def unit_in(text: str) -> str:
     return f"{units[-1].lower()}s" if units else ""
 
 
-def refuse_denial(text: str) -> None:
-    if denial := _DENIAL.search(text):
-        raise InputError(f"{quoted(denial[0])} may change the meaning. Give only the answer.")
+def refuse_denial(text: str, labels: Iterable[str]) -> None:
+    """A label's own words, as in "not spam", deny nothing."""
+    if not _denial_in(text):
+        return
+    for label in sorted(filter(_may_deny, labels), key=len, reverse=True):
+        text = re.sub(rf"(?i)(?<!\w){re.escape(label.strip())}(?!\w)", "label", text)
+    if word := _denial_in(text):
+        raise InputError(f"{quoted(word)} may change the meaning. Give only the answer.")
+
+
+def _denial_in(text: str) -> str:
+    found = _DENIAL.search(text) or _CHANGES_WHAT_FOLLOWS.search(text)
+    return found[1] if found else ""
+
+
+def _may_deny(label: str) -> bool:
+    return bool(_denial_in(f"{label}:"))
 
 
 def without_words(text: str) -> str:
@@ -52,7 +72,9 @@ def without_words(text: str) -> str:
     fillers = FILLERS | SHORT_FILLERS if is_sentence else FILLERS
     text = _WORD.sub(lambda word: "" if word[0].lower().rstrip(".,") in fillers else word[0], text)
     text = _TWICE.sub(_once, re.sub(r"\( *\)", "", text))
-    return _FULL_STOP.sub("", text.strip()).strip(" ,:").removeprefix("~ ")
+    # The comma of ",357" may be a decimal one, and so is no mere punctuation.
+    text = re.sub(r"\A(?:[ :]|,(?!\d))+", "", _FULL_STOP.sub("", text.strip()))
+    return text.rstrip(" ,:").removeprefix("~ ")
 
 
 def meanings(text: str) -> Iterator[str]:
