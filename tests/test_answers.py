@@ -150,3 +150,94 @@ def test_an_answer_may_be_boxed_but_not_denied(cli):
     assert cli(*problem, r"loss=\boxed{1.417}").status == 0
     assert cli(*problem, r"loss=\approx 1.417\text{ nats}").status == 0
     assert cli(*problem, "loss=L != 1.417").status == 2
+
+
+CUT = {"logits": [1.3, -0.3, 1.7, 0.1], "labels": ["mat", "sofa", "roof", "moon"], "top_k": 2}
+CAUSAL = {"scores": [[1, 2], [0, 1]], "mask": "causal", "labels": ["a", "b"]}
+DEAD = {"x": [1, 2], "W1": "-1 -1; 0 -1", "activation": "relu", "W2": "1 2; 0 1", "target": 0}
+
+
+@pytest.mark.parametrize(
+    ("answers", "problem", "passes"),
+    [
+        ({"filtered": "roof: 0.599, mat: 0.401"}, CUT, True),
+        ({"filtered": {"roof": 0.599, "mat": 0.401}}, CUT, True),
+        ({"filtered": "P(roof) = 0.599 and P(mat) = 0.401"}, CUT, True),
+        ({"filtered": "roof and mat: 0.599 0.401"}, CUT, True),
+        ({"filtered": "class 0: 0.401, class 2: 0.599"}, CUT | {"labels": None}, True),
+        ({"filtered": "roof: 1"}, CUT | {"top_k": 1}, True),
+        ({"filtered": "roof: 0.599, sofa: 0.401"}, CUT, False),
+        ({"attention": "1; 0.269 0.731"}, CAUSAL, True),
+        ({"attention": "1\n0.269 0.731"}, CAUSAL, True),
+        ({"attention": [[1], [0.269, 0.731]]}, CAUSAL, True),
+        ({"attention": "a: 1, b: [0.269, 0.731]"}, CAUSAL, True),
+        ({"attention": "0.269; 0.269 0.731"}, CAUSAL, False),
+        ({"grad_W1": "0"}, DEAD, True),
+        ({"grad_b1": 0}, DEAD, True),
+        ({"grad_b2": "0"}, DEAD, False),
+        ({"masked": "1 -10000; 0 1", "shifted": "0 -3.4e38; -1 0"}, CAUSAL, True),
+        ({"masked": "1 -inf; 0 1"}, CAUSAL | {"mask": "0 -1e9; 0 0"}, True),
+        ({"masked": "1 -9999; 0 1"}, CAUSAL, False),
+        ({"shifted": "0 -30000"}, {"logits": [0, -20000]}, False),
+    ],
+)
+def test_what_goes_without_saying(answers, problem, passes):
+    assert softmax_cli.check(answers, **problem).passed == passes
+
+
+@pytest.mark.parametrize(
+    ("answers", "problem"),
+    [
+        ({"p": "roof: 0.599, mat: 0.401"}, CUT),
+        ({"filtered": "0.599 0.401"}, CUT),
+        ({"attention": "1; 0.269 0.731"}, CAUSAL | {"mask": None}),
+        ({"attention": "1 0; 0.269"}, CAUSAL),
+        ({"hidden": "0"}, DEAD),
+    ],
+)
+def test_nothing_else_is_filled_in(answers, problem):
+    with pytest.raises(softmax_cli.InputError):
+        softmax_cli.check(answers, **problem)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ["negative: 1.145", "Neg loss: 1.145", "less than: 1.145", "half of L = 1.145", ",145"],
+)
+def test_what_may_change_the_meaning_is_never_passed_over(typed, answer):
+    assert typed(f"loss={answer}").refused("loss: ")
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ["loss=-ln p = 1.145", "loss=negative log likelihood: 1.145", "p=u / sum = 0.557 0.318 0.124"],
+)
+def test_working_in_letters_before_the_result(typed, answer):
+    assert typed(answer).status == 0
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "prediction=not spam,negative",
+        "p[0,not spam]=0.731",
+        "p=not spam\tnegative\n.73\t.27\n.27\t.73",
+    ],
+)
+def test_a_labels_own_words_deny_nothing(typed, answer):
+    problem = {"logits": [[2, 1], [0, 1]], "labels": ["not spam", "negative"]}
+    assert typed(answer, problem=problem).status == 0
+
+
+@pytest.mark.parametrize(
+    ("answer", "problem", "advice"),
+    [
+        ("1.145", NAMED, 'front: "loss=…".'),
+        ("1.794", PROBLEM, 'front: "sum=…".'),
+        ("dog", NAMED, 'front: "prediction=…".'),
+        ("0.318", NAMED | {"ask": ["p[dog]"]}, 'front: "probabilities[dog]=…".'),
+        ("0.5 0.5", NAMED, "2 numbers for 3 classes"),
+    ],
+)
+def test_an_answer_that_fits_only_another_stage_is_told_its_name(typed, answer, problem, advice):
+    assert typed(answer, problem=problem).refused(advice)

@@ -148,3 +148,12 @@ def test_a_class_called_q_can_be_answered(cli):
 def test_the_worked_hint_is_for_the_entry_that_is_asked(cli):
     problem = ["--logits", "0 1 0", "--labels", "cat,dog,bird", "--ask", "p[dog]"]
     assert "0.576" in cli("practice", *problem, stdin="?\n?\n?\n").out
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["1 2\n3 4\n", "[[1, 2],\n [3, 4]]\n", "1 2;\n3 4\n", "1 2\n\n1 2; 3 4\n", "one\n1 2\n3 4\n"],
+)
+def test_a_matrix_may_be_typed_a_row_to_a_line(cli, typed):
+    ran = cli("practice", "--x", "1 0; 0 1", "--w", "1 2; 3 4", "--ask", "logits", stdin=typed)
+    assert "1 right first time" in ran.out

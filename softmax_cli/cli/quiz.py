@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import re
 import sys
 from collections.abc import Sequence
 
@@ -19,6 +20,7 @@ from softmax_cli.marking.marker import mark
 from softmax_cli.maths.arithmetic import calculating, decimals
 from softmax_cli.maths.rounding import round_array
 from softmax_cli.reading.answers import AnswerReader
+from softmax_cli.reading.arrays import read_plain
 from softmax_cli.render.terminal import show
 from softmax_cli.text import printable
 
@@ -75,7 +77,7 @@ class _Quiz:
                 raise EOFError
             if typed != "?":
                 try:
-                    answer = self._reader.read(part, typed)
+                    answer = self._read(part, typed)
                 except InputError as error:
                     _show(quiz.not_understood(error))
                     continue
@@ -94,6 +96,21 @@ class _Quiz:
                 _show(quiz.hint(self.solution, part, tried, hints))
         self._show_working(part)
         return "shown"
+
+    def _read(self, part: Part, first_line: str) -> Answer:
+        """A matrix may come a row to a line, until it is whole or a line is empty."""
+        stage, lines = self._key.graph[part.stage], [first_line]
+        shape = stage.in_view(stage.shape)
+        while True:
+            try:
+                return self._reader.read(part, "\n".join(lines))
+            except InputError:
+                is_matrix = part.place is None and len(shape) == 2
+                if not (is_matrix and len(lines) < shape[0] and _is_a_row(lines[-1], shape[1])):
+                    raise
+                if not (line := _typed_line("  ")):
+                    raise
+                lines.append(line)
 
     def _after_the_shift(self, part: Part) -> Part | None:
         """If this part is the max shift, and only the quiz asks for it, the part that follows."""
@@ -130,11 +147,20 @@ def _prepare_keyboard() -> None:
         import readline  # noqa: F401
 
 
-def _typed_line() -> str:
+def _is_a_row(line: str, columns: int) -> bool:
+    """Its brackets may open on this line and close on another."""
+    try:
+        row = read_plain(re.sub(r"(?:np\.)?array|tensor|[][()]", " ", line).strip(" ,;"))
+    except InputError:
+        return False
+    return row.ndim < 2 and row.size <= columns
+
+
+def _typed_line(prompt: str = "> ") -> str:
     if sys.stdin is None:
         raise EOFError
     try:
-        typed = input("> ").strip()
+        typed = input(prompt).strip()
     except (EOFError, KeyboardInterrupt):
         print()
         raise

@@ -24,7 +24,7 @@ from softmax_cli.text import counted, listed
 Outcome: TypeAlias = Literal["right first time", "right after a hint", "shown", "skipped"]
 
 _HOW = (
-    "Put spaces between numbers, and ; between rows. "
+    "Put spaces between numbers, and ; or a new line between rows. "
     "Type ? for a hint, nothing to see the working, or q to stop."
 )
 

@@ -29,10 +29,11 @@ from softmax_cli.reading.text.json_text import parse_json
 from softmax_cli.reading.text.literal import LITERAL
 from softmax_cli.reading.text.named import named_values
 from softmax_cli.reading.text.scanner import NotANumber
-from softmax_cli.text import counted, folded
+from softmax_cli.text import counted, folded, listed
 
 Pairs: TypeAlias = Iterable[tuple[str, Any]]
 
+UNNAMED = ""
 # The JSON of explain is a valid file of answers, and it has these keys too.
 _NOT_ANSWERS = ("labels", "layout")
 _LETTER = re.compile(r"[^\W\d]")
@@ -57,7 +58,7 @@ def answers_in_file(path: str) -> Pairs:
 class AnswerReader:
     def __init__(self, graph: Graph) -> None:
         self._graph, self._problem = graph, graph.problem
-        self.unnamed = "filtered" if "filtered" in graph else graph.result.name
+        self._unnamed = "filtered" if "filtered" in graph else graph.result.name
         self._columns = graph.result.axes[1]
         self._classes = Classes(
             self._columns.size,
@@ -78,13 +79,13 @@ class AnswerReader:
             return pairs
         if first and self._is_stage(first[1]) and not self._are_labels(names):
             return [(first[1], first[3])]
-        return [(self.unnamed, files.text_or_path(text))]
+        return [(UNNAMED, files.text_or_path(text))]
 
     def named(self, answers: Any) -> Pairs:
         """From Python: a mapping of stages, or the probabilities alone."""
         if isinstance(answers, Mapping) and not self._are_labels([*map(str, answers)]):
             return answers_in(answers)
-        return [(self.unnamed, answers)]
+        return [(UNNAMED, answers)]
 
     def _is_stage(self, name: str) -> bool:
         return bool(stage_named(name, self._problem.network))
@@ -113,6 +114,9 @@ class AnswerReader:
             if folded(name) == "label":
                 label = value
             elif folded(name) not in _NOT_ANSWERS:
+                if name == UNNAMED:
+                    name = self._unnamed
+                    self._refuse_if_it_needs_a_name(value)
                 part = read_part(name, self._graph)
                 if part in values:
                     raise given_twice(part.name, name)
@@ -121,6 +125,28 @@ class AnswerReader:
         if label is not None and not self._agree(label, values.get(prediction)):
             values[prediction] = label
         return {part: self.read(part, value) for part, value in values.items()}
+
+    def _refuse_if_it_needs_a_name(self, value: Any) -> None:
+        """Going by its shape alone, so that no right value is given away."""
+        if self._fits(Part(self._unnamed, self._unnamed), value):
+            return
+        results, steps = (
+            [Part(stage.name, stage.name) for stage in self._graph if stage.standing == standing]
+            for standing in ("question", "quiz")
+        )
+        for parts in (self._problem.ask, results, steps):
+            if names := [f'"{part.name}=…"' for part in parts if self._fits(part, value)]:
+                raise InputError(
+                    f"an answer with no name is {self._graph[self._unnamed].noun}, and this one "
+                    f"has another shape. Put its name in front: {listed(names[:3], 'or')}."
+                )
+
+    def _fits(self, part: Part, value: Any) -> bool:
+        try:
+            self.read(part, value)
+        except InputError:
+            return False
+        return True
 
     def _agree(self, label: Any, index: Any) -> bool:
         """A label settles the prediction, unless it only names the index that is given too.
