@@ -9,6 +9,15 @@ import pytest
 from support import random_attention, random_network, verdicts
 
 import softmax_cli
+from softmax_cli.core.view import View
+from softmax_cli.lesson.selection import has_lines
+from softmax_cli.lesson.stage_lines import entry_symbol
+from softmax_cli.marking.key import Key
+from softmax_cli.marking.marker import mark
+from softmax_cli.networks import solve
+from softmax_cli.reading.answers import AnswerReader
+from softmax_cli.reading.fields import named_fields
+from softmax_cli.reading.problem import read_problem
 
 # These may pass under another shift, or are no figures.
 NOT_PROBED = {"shifted", "exp", "sum", "prediction", "layout", "products", "labels", "label"}
@@ -182,3 +191,29 @@ def test_with_vary_a_paper_that_starts_rightly_is_marked_as_without(draw, seed):
     paper = {first: own[first]} | {name: other[name] for name in later}
     marks = (softmax_cli.check(paper, **problem, vary=each).stages for each in (varied, None))
     assert next(marks) == next(marks)
+
+
+@pytest.mark.parametrize(("draw", "seed"), SEEDS)
+def test_an_entrys_printed_name_is_an_answers_name(draw, seed):
+    problem = draw(seed)
+    shares = softmax_cli.explain(**problem).to_dict()
+    shares = np.array(shares.get("attention") or shares["probabilities"])
+    count = shares.shape[0 if problem.get("by_column") else -1]
+    labels = [["1", "2", "3", "4"], ["3", "0", "2", "1"], ["a", "0", "b", "1"], list("wxyz")][
+        seed % 4
+    ]
+    problem |= {"labels": labels[:count], "digits": 4}
+    if "targets" in problem:
+        problem["ask"] = ["entropy", "grad_W2", "new_loss"]
+    view = View(solve(read_problem(named_fields(problem))))
+    answers = [
+        f"{entry_symbol(stage, place).plain}={view.figure(stage, *place).text}"
+        for stage in view.solution.stages
+        # A line for one number goes by its stage's name, which a lone H is not.
+        if stage.topic and has_lines(stage) and (stage.size > 1 or stage.name != "entropy")
+        for place in list(np.ndindex(stage.shape))[-2:]
+    ]
+    reader, key = AnswerReader(view.graph), Key(view.problem)
+    for answer in answers:
+        marks = mark(key, reader.read_all(reader.split(answer))).marks.values()
+        assert {each.verdict for each in marks if each.claim} == {"correct"}, answer

@@ -54,6 +54,8 @@ class Problem:
     by_column: bool = False
     # For the noun of an axis, the names along it.
     names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # And what an answer writes for each index, where that is not the index itself.
+    numbering: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # The person's own letters, as in {"hidden": "x", "W2": "W"}.
     called: Mapping[str, str] = field(default_factory=dict)
     # A sentence on each header or index that was left out, though it looked like numbers.
@@ -70,15 +72,14 @@ class Problem:
     # The share of its points that an answer earns by following through.
     carry_forward: Decimal = Decimal(1)
     # The points for each part.
-    ask: Mapping[Part, Decimal] = field(
-        default_factory=dict
-    )  # For each answer, its header in a sheet.
+    ask: Mapping[Part, Decimal] = field(default_factory=dict)
+    # For each answer, its header in a sheet.
     columns: Mapping[str, str] = field(default_factory=dict)
     # The keys of the arrays that each student gets their own numbers for.
     vary: tuple[str, ...] = ()
 
     def axis(self, noun: str, size: int, *, is_rows: bool = False) -> Axis:
-        return Axis(noun, size, self.names.get(noun), is_rows)
+        return Axis(noun, size, self.names.get(noun), is_rows, self.numbering.get(noun))
 
     @cached_property
     def has_mask(self) -> bool:

@@ -151,8 +151,13 @@ class Stage(Variable):
 
     @property
     def is_listed(self) -> bool:
-        """Whether it can be in the JSON, and so can be answered."""
+        """Whether it can be in the JSON."""
         return self.standing != "hidden"
+
+    @property
+    def can_be_answered(self) -> bool:
+        """So can a step that only the working shows."""
+        return self.is_listed or self.topic is not None
 
     @cached_property
     def needs(self) -> list[str]:

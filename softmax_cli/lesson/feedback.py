@@ -95,7 +95,8 @@ class Feedback:
         return next(
             stage
             for stage in self._graph.leading_to(part.stage)
-            if stage.is_listed and (stage.name == site or site in self._graph.sources(stage.name))
+            if stage.is_listed or stage.name == part.stage
+            if stage.name == site or site in self._graph.sources(stage.name)
         )
 
     def findings(self, part: Part) -> list[str]:

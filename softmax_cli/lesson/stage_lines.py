@@ -7,7 +7,7 @@ from softmax_cli.document import Lines
 from softmax_cli.lesson.selection import Selection, is_one_result_each
 from softmax_cli.maths.formula import Along, Entry, entries_in, nodes
 from softmax_cli.maths.printing import as_symbol
-from softmax_cli.maths.variable import Place, Symbol
+from softmax_cli.maths.variable import Axis, Place, Symbol
 
 
 def rule(stage: Stage) -> Symbol:
@@ -44,10 +44,10 @@ def copied_by(stage: Stage) -> Entry | None:
 def entry_symbol(stage: Stage, place: Place) -> Symbol:
     """As in p[dog] or W2[0,1]. A matrix's entries go by number."""
     axes, indexes = stage.in_view(stage.axes), stage.in_view(place)
-    numbered = stage.symbol.indexed(*indexes)
+    numbered = stage.symbol.indexed(*map(Axis.number_of, axes, indexes))
     if len(axes) != 1:
         return numbered
-    named = stage.symbol.indexed(axes[0].name_of(indexes[0]))
+    named = stage.symbol.indexed(axes[0].unique_name_of(indexes[0]))
     return named if axes[0].fits_in_maths else named._replace(tex=numbered.tex)
 
 

@@ -84,7 +84,9 @@ class Trial(Working):
         return values
 
     def _with_their_shift(self, stage: Stage, scores: Array, less_the_max: Array) -> Array:
-        amount = self.page.shift if stage.is_listed else None
+        # An amount of their own was fitted to the first pass, and not to the one after the step.
+        is_usual = self.page.shift in (MAX_SHIFT, NO_SHIFT)
+        amount = self.page.shift if stage.is_listed or is_usual else None
         if isinstance(amount, tuple):
             return np.asarray(scores - np.array(amount)[:, None])
         if amount or self.ways.takes_off_max.all():

@@ -40,7 +40,8 @@ def tex_number(figure: Figure) -> str:
 
 def as_symbol(formula: Formula, *, is_indexed: bool = False, at: Mapping[str, int] = {}) -> Symbol:
     """A formula that still has letters. `at` gives numbers for some of its indexes."""
-    indexes = {name: str(index) for name, index in at.items()} if is_indexed else None
+    numbers = {name: axis.number_of(at[name]) for name, axis in formula.axes.items() if name in at}
+    indexes = numbers if is_indexed else None
     return Symbol(*(Printer(is_tex, indexes).text(formula) for is_tex in (False, True)))
 
 

@@ -24,7 +24,9 @@ class Symbol(NamedTuple):
             return self
         inside = ",".join(map(str, indexes))
         is_below = len(indexes) == 1 and "_" not in self.tex
-        tex = re.sub("[A-Za-z][A-Za-z0-9]+", r"\\mathrm{\g<0>}", inside)
+        # Other signs could be markup, and no escaping suits every renderer.
+        tex = re.sub(r"[^A-Za-z0-9,+-]", "?", inside)
+        tex = re.sub("[A-Za-z][A-Za-z0-9]+", r"\\mathrm{\g<0>}", tex)
         return Symbol(
             f"{self.plain}[{inside}]", self.tex + (f"_{{{tex}}}" if is_below else f"[{tex}]")
         )
@@ -46,6 +48,8 @@ class Axis(NamedTuple):
     names: tuple[str, ...] | None = None
     # Whether each of its entries is worked on its own, as a sample or a query is.
     is_rows: bool = False
+    # What an answer writes in place of each index, where a name could be taken for an index.
+    numbering: tuple[str, ...] | None = None
 
     @property
     def is_spare(self) -> bool:
@@ -71,6 +75,9 @@ class Axis(NamedTuple):
         """A token that repeats goes by its index."""
         is_repeated = self.names and self.names.count(self.names[index]) > 1
         return str(index) if is_repeated else self.name_of(index)
+
+    def number_of(self, index: int) -> str:
+        return self.numbering[index] if self.numbering else str(index)
 
     def in_words(self, index: int) -> str:
         """Within a sentence: "dog", or "class 2"."""

@@ -34,7 +34,7 @@ def refuse_without_a_loss(graph: Graph, option: str) -> None:
 
 def refuse_if_lacking(graph: Graph, name: str) -> None:
     """Say what the problem would need in order to have the stage."""
-    if name in graph and graph[name].is_listed:
+    if name in graph and graph[name].can_be_answered:
         return
     need, fix = "the max shift", "Leave out --no-shift"
     if name not in graph_of(graph.problem).listed:

@@ -22,7 +22,7 @@ from softmax_cli.reading.arrays import Wanted, as_typed, read_array, read_plain
 from softmax_cli.reading.classes import Classes
 from softmax_cli.reading.names import KnownNames
 from softmax_cli.reading.nested import shape_of
-from softmax_cli.reading.parts import read_part, stage_named, stage_printed_as
+from softmax_cli.reading.parts import read_part, stage_named, stages_printed_as
 from softmax_cli.reading.readings import Reading, settle_one
 from softmax_cli.reading.text import prose
 from softmax_cli.reading.text.json_text import parse_json
@@ -37,7 +37,9 @@ UNNAMED = ""
 # The JSON of explain is a valid file of answers, and it has these keys too.
 _NOT_ANSWERS = ("labels", "layout")
 _LETTER = re.compile(r"[^\W\d]")
-_NAME_FIRST = re.compile(r"\s*([^\W\d][\w/∂ -]*?(?:\[[^][]*\]|\([^()]*\))*)\s*([=:≈])(.*)", re.S)
+_NAME_FIRST = re.compile(
+    r"\s*((?:[^\W\d]|∂)[\w/∂ -]*?(?:\[[^][]*\]|\([^()]*\))*)\s*([=:≈])(.*)", re.S
+)
 
 
 class _NamesDoNotFit(Exception):
@@ -71,7 +73,7 @@ class AnswerReader:
         names = [name for name, _ in pairs]
         if first and (first[1] not in names[:1] or named_values(first[3])):
             # A word before an = is meant as a stage, even if it is not one.
-            is_letter = stage_printed_as(first[1], self._graph) and first[1].endswith("]")
+            is_letter = stages_printed_as(first[1], self._graph) and first[1].endswith("]")
             is_word = first[2] == "=" and (first[1][-1] not in ")]" or is_letter)
             if self._is_stage(first[1]) or is_word:
                 return [(first[1], files.text_or_path(first[3]))]

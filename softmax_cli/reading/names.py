@@ -120,6 +120,17 @@ def own_numbers(labels: Names) -> list[int]:
     return numbers if counting(labels) and 0 not in numbers else []
 
 
+def numbering(names: Names, noun: str) -> Names:
+    """What names each place in an answer. It is empty where the place's index does."""
+    if noun == "class" and (numbers := own_numbers(names)):
+        return tuple(map(str, numbers))
+    owners = {same_name(name): place for place, name in enumerate(names)}
+    # An index that is another place's name would be read as that place.
+    is_taken = [owners.get(str(place), place) != place for place in range(len(names))]
+    written = (name if is_taken[place] else str(place) for place, name in enumerate(names))
+    return tuple(written) if any(is_taken) else ()
+
+
 def _numbers_in(names: Sequence[str]) -> list[int]:
     """None, unless the names are alike but for one number in each."""
     found = (_NUMBERED.fullmatch(same_name(name)) for name in names)

@@ -35,6 +35,9 @@ _LETTERS = {"logits": ["z"], "hidden": ["h", "x"], "W2": ["W"], "b2": ["b"]}
 _ENTRY = re.compile(r"(.+?) *[\[(] *(?:y *= *)?(.+?) *[\])] *", re.S)
 
 
+_BETWEEN_INDEXES = re.compile(r" *(?:,|\] *\[) *")
+
+
 @cache
 def spellings(network: str) -> dict[str, str]:
     """For each folded spelling, its stage. Names belong to their network."""
@@ -56,24 +59,40 @@ def stage_named(text: str, network: str) -> str | None:
     return known.get(folded(text)) or (known.get(folded(entry[1])) if entry else None)
 
 
-def stage_printed_as(text: str, graph: Graph) -> str | None:
-    """By its letter in the working, as A or J[0,1]. A sheet's headers are never read so."""
-    letter = entry[1] if (entry := _ENTRY.fullmatch(text)) else text.strip()
-    return next((name for name in graph.listed if graph[name].symbol.plain == letter), None)
+def stages_printed_as(text: str, graph: Graph) -> list[str]:
+    """By their name in the working, as A or J[0,1]. A sheet's headers are never read so."""
+    printed = entry[1] if (entry := _ENTRY.fullmatch(text)) else text.strip()
+    stages = (stage for stage in reversed(list(graph)) if stage.can_be_answered)
+    return [
+        s.name for s in stages if printed == s.symbol.plain or folded(printed) == folded(s.name)
+    ]
 
 
 def read_part(text: str, graph: Graph) -> Part:
+    """A letter may stand for two stages, as L does for loss and losses. Its indexes say which."""
     network = graph.problem.network
-    name = stage_named(text, network) or stage_printed_as(text, graph)
-    if name is None:
+    names = [*filter(None, [stage_named(text, network)]), *stages_printed_as(text, graph)]
+    if not names:
         raise not_known(
             text, "stage", {each: each for each in stage_names(network)} | _SHORT[network]
         )
+    for name in names[1:] if names[0] not in graph or not _fits(text, graph[names[0]]) else ():
+        if _fits(text, graph[name]):
+            return _part_of(name, text, graph)
+    return _part_of(names[0], text, graph)
+
+
+def _fits(text: str, stage: Stage) -> bool:
+    entry = _ENTRY.fullmatch(text)
+    return not entry or len(_BETWEEN_INDEXES.split(entry[2])) == len(stage.in_view(stage.axes))
+
+
+def _part_of(name: str, text: str, graph: Graph) -> Part:
     # With two layers, x is not another name for hidden.
     if "W1" in graph and re.match(r"\w*[d_∂]x\b", text.split("/")[-1]):
         raise InputError(f"{quoted(text)}: the working stops at the gradient of W1.")
     refuse_if_lacking(graph, name)
-    if folded(text) in spellings(network) or not (entry := _ENTRY.fullmatch(text)):
+    if folded(text) in spellings(graph.problem.network) or not (entry := _ENTRY.fullmatch(text)):
         return Part(name, name)
     with about(text.strip()):
         return entry_of(graph[name], _indexes(graph[name], entry[2], graph))
@@ -90,7 +109,7 @@ def entry_of(stage: Stage, indexes: tuple[int, ...]) -> Part:
 
 def _indexes(stage: Stage, text: str, graph: Graph) -> tuple[int, ...]:
     axes = stage.in_view(stage.axes)
-    typed = re.split(r" *(?:,|\] *\[) *", text) if len(axes) > 1 else [text]
+    typed = _BETWEEN_INDEXES.split(text) if len(axes) > 1 else [text]
     if len(typed) != len(axes):
         wanted = ",".join(axis.noun for axis in axes)
         raise InputError(

@@ -19,6 +19,7 @@ from softmax_cli.reading.fields import (
     optional,
     refuse_homework,
 )
+from softmax_cli.reading.names import numbering
 from softmax_cli.text import listed, quoted
 
 
@@ -28,6 +29,7 @@ def read_problem(fields: Fields, sample: int | None = None) -> Problem:
     problem = replace(
         problem,
         vary=optional(fields, "vary", partial(_inputs_to_vary, problem)) or (),
+        numbering={noun: numbering(names, noun) for noun, names in problem.names.items()},
         columns=optional(fields, "columns", _headers) or {},
     )
     if "ask" not in fields:
