@@ -12,7 +12,7 @@ from softmax_cli.lesson.question import asked_for
 from softmax_cli.marking.causes import Cause
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import Finding
-from softmax_cli.marking.marker import passes_under
+from softmax_cli.marking.marker import is_right_under
 from softmax_cli.marking.marks import Marking
 from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT
 from softmax_cli.marking.ways import Way
@@ -62,9 +62,12 @@ class Feedback:
             opening = f"This {{}} {stage.noun}"
         verb = "are" if opening.startswith("These") else "is"
         advice = [mistake.instead for mistake in mistakes]
-        key, claim = self.marking.key, self.marking.marks[part].case.claim
         for convention in (mistake.convention for mistake in mistakes):
-            if convention and self.reader == "user" and passes_under(convention, key, claim):
+            if (
+                convention
+                and self.reader == "user"
+                and is_right_under(convention, self.marking, part)
+            ):
                 advice.append(convention.advice)
         opening = opening.format(verb if finding.is_sure else "may be")
         said = f"{opening} you get when {self._done(*finding.causes)}."

@@ -44,17 +44,21 @@ def mark(
     return Marking(key, paper.marks, points, shift, has_own_start)
 
 
-def passes_under(convention: Convention, key: Key, claim: Claim) -> bool:
-    """Whether the same figures would be right in a course that has this convention."""
+def is_right_under(convention: Convention, marking: Marking, part: Part) -> bool:
+    """Whether, on the same paper, it would be no slip in a course that has this convention."""
     try:
-        theirs = Key(convention.applied_to(replace(key.problem, ask={})))
+        theirs = Key(convention.applied_to(replace(marking.key.problem, ask={}, vary=())))
     except InputError:
         return False
-    part, answer = claim.part, claim.answer
-    if part.place is None:
-        values = theirs.graph[part.stage].taken_in(claim.stage.laid_out(answer.values))
-        answer = answer._replace(values=values)
-    return mark(theirs, {part: answer}).passed
+
+    def as_they_read(claim: Claim) -> Answer:
+        if claim.part.place is not None:
+            return claim.answer
+        as_typed = claim.stage.laid_out(claim.answer.values.reshape(claim.stage.shape))
+        return claim.answer._replace(values=theirs.graph[claim.part.stage].taken_in(as_typed))
+
+    answers = {its: as_they_read(each.claim) for its, each in marking.marks.items() if each.claim}
+    return mark(theirs, answers).marks[part].verdict != "wrong"
 
 
 def _entries_asked(
