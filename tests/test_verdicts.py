@@ -380,7 +380,8 @@ def test_the_old_weights_pass_where_the_question_asks_for_no_more(precision):
 def test_copying_the_old_weights_is_no_step(rate):
     result = softmax_cli.check({"new_W2": PROBLEM["W2"]}, **PROBLEM, target=1, learning_rate=rate)
     assert verdicts(vars(result)) == ["wrong"]
-    assert result.mistakes[0]["id"] == "update_omitted"
+    assert (result.mistakes[0]["id"], result.mistakes[0]["sure"]) == ("update_omitted", rate == 0.1)
+    assert "judged at 3 decimals" in result.stages["new_W2"]["remarks"][0]
 
 
 def test_a_jacobian_without_its_temperature():

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal, TypeAlias
 
 from softmax_cli.core.problem import Part
+from softmax_cli.core.solution import USUAL_DIGITS
 from softmax_cli.core.stage import Stage
 from softmax_cli.core.view import View
 from softmax_cli.lesson.question import asked_for
@@ -180,6 +181,8 @@ class Feedback:
             yield from _on_the_total(mark.claim, mark.passes)
         if mark.verdict != "wrong":
             return
+        if mark.claim.is_held_to_more:
+            yield f"These are the old values, so they are judged at {USUAL_DIGITS} decimals."
         named = [cause.id for finding in mark.findings for cause in finding.causes]
         if mark.claim.answer.is_transposed and TRANSPOSED not in named:
             yield "It has the shape of the weights transposed. Lay it out as they are."

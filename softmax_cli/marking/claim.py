@@ -43,6 +43,8 @@ class Claim:
         self.places = np.array(
             [_places(n, stage.padded_to) if asked is None else asked for n in typed], float
         )
+        # Whether it is held to more decimals than it would be by its own figures.
+        self.is_held_to_more = at_least is not None and bool(self.places.min() < at_least)
         if at_least is not None:
             self.places = np.maximum(self.places, at_least)
         self.unit = 10.0**-self.places

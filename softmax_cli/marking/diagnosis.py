@@ -33,6 +33,8 @@ _MOST_PAIRS = 20_000
 _MOST_SLIPS = 1000
 # A short answer that is further than this from the truth is wrong, and not merely short.
 _SHORT_BY = 0.05
+# A step this small does not show at 2 decimals.
+_ROUNDED_AWAY = 0.01
 # Whoever loses the order of many classes muddles about this many of them.
 _MUDDLED = 4
 
@@ -80,6 +82,9 @@ def diagnose(case: Case, shown: Sequence[Claim], later: Sequence[Claim]) -> list
     done = f"the {plural(key.graph.result.axes[1].noun)} are in another order"
     muddle = in_writing(claim.stage, "classes_reordered", done, "Keep the order of the problem.")
     found[(muddle,)] = odds.MISTAKE * reordered
+    if claim.is_held_to_more and (claim.distance(singles.right) <= _ROUNDED_AWAY).all():
+        # Rounding alone may have taken the step away.
+        return [each._replace(is_sure=False) for each in _ranked(found)]
     if (findings := _ranked(found)) and findings[0].is_sure:
         return findings
     is_explained = any(one.id != "guess" for (one,) in singles.exact)

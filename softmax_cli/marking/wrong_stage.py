@@ -25,7 +25,7 @@ def other_stage(case: Case, right: Array) -> tuple[Cause, float] | None:
         fits = odds.likelihood(claim, rows) * odds.tells_apart(claim, rows, right[0])
         likelihoods[stage] = float(fits.max()) / len(others)
     best = max(likelihoods, key=likelihoods.__getitem__, default=None)
-    if best is None or not likelihoods[best]:
+    if best is None or not likelihoods[best] or not claim.values.any():
         return None
     mistake = Mistake("wrong_stage", best[best.letters])
     return Cause({claim.stage.name: mistake}, is_in_writing=True, taken_for=best), likelihoods[best]
