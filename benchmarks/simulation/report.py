@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 import softmax_cli
 
 from .students import GROUPS, Trial
@@ -28,6 +30,7 @@ def mark(trial):
 def figures(marked):
     """Each figure's name, its target, and the outcome of every trial that counts towards it."""
     honest, known, slips = (of_kind(marked, kind) for kind in ("honest", "known", "slip"))
+    honest = [m for m in honest if not has_rounded_its_update_away(m)]
     wrong = [m for m in marked if m.kind != "honest"]
     pairs = [m for m in marked if m.both_show and min(m.classes, m.digits) >= 3]
     pairs = [m for m in pairs if not set(m.answers) <= {"loss", "losses", "new_loss"}]
@@ -45,6 +48,15 @@ def figures(marked):
         ("an arithmetic slip is given a name", "", slips_named),
         ("both of two mistakes are named", "", [{*m.ways} <= {*m.names} for m in pairs]),
     ]
+
+
+def has_rounded_its_update_away(trial):
+    """The old weights are no update, however honestly they came about."""
+    return any(
+        np.array_equal(np.array(texts, float), trial.problem.get(stage.removeprefix("new_")))
+        for stage, texts in trial.answers.items()
+        if stage.startswith("new_")
+    )
 
 
 def of_kind(marked, kind):

@@ -168,7 +168,8 @@ def unknown(rng, problem):
         "last class not summed": {"sum": lambda w, total: total - w.exp[:, -1:]},
         "own class not summed": {"probabilities": lambda w, _: w.exp / (w.sum - w.exp)},
         "squared error": {"losses": lambda w, _: ((w.probabilities - w.y) ** 2).sum(axis=1)},
-        "entropy": {
+        # The entropy for the loss, which the marker can tell only as another stage.
+        "wrong_stage": {
             "losses": lambda w, _: -(w.probabilities * np.log(w.probabilities)).sum(axis=1)
         },
         "p + y": {"grad_logits": lambda w, _: w.probabilities + w.y},
