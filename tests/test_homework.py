@@ -312,3 +312,35 @@ def test_suggested_options_can_be_pasted(grade, header, row):
     options = re.findall(r'(--column) "(.*?)"', grade([f"a,{row}"], header=header).err)
     ran = grade([f"a,{row}"], *(word for each in options for word in each), "--json", header=header)
     assert ran.json["summary"]["passed"] == 1
+
+
+AWKWARD_CELLS = [
+    "",
+    "-",
+    "id",
+    "1.loss",
+    "p;1.loss;2.p",
+    "1.226",
+    "0.293 0.054 0.653",
+    "late",
+    "N/A",
+]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_every_row_below_the_header_is_accounted_for(grade, seed):
+    rng = np.random.default_rng(seed)
+    ids = [f"s{n}" for n in rng.integers(5, size=6)]
+    rows = [",".join([id, *rng.choice(AWKWARD_CELLS, rng.integers(6))]) for id in ids]
+    rows.insert(rng.integers(len(rows)), HEADER + rng.choice(["", ",comment", ";p;loss;z;sum"]))
+    data = grade(rows, *BY_ID, "--json").json
+    students = {student["row"]["id"] for student in data["students"]}
+    assert students == {*ids, "id"}
+    assert grade(rows, "--json").json["students"][-1]["line"] == len(rows) + 1
+    assert len(grade(rows, "--json").json["students"]) == len(rows)
+
+
+@pytest.mark.parametrize("title", ["id list", "id list\nAutumn term", "id list,,\n"])
+def test_a_title_that_begins_as_the_header_does(grade, title):
+    ran = grade([f"a,{RIGHT}"], "--json", roster=f"{title}\nid,Name\na,A")
+    assert ran.json["summary"]["passed"] == 1

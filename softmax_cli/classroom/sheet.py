@@ -38,7 +38,7 @@ class Sheet(NamedTuple):
 
 
 class _Header(NamedTuple):
-    """The best has the most of what is looked for, and then the most cells."""
+    """How many of the columns that are looked for a row names, and how many cells it fills."""
 
     found: int
     width: int
@@ -93,7 +93,7 @@ def _from_text(text: str, finder: Finder) -> Sheet:
     }
     if not headers:
         raise InputError("it is empty.")
-    delimiter = max(headers, key=lambda each: (*headers[each][:2], -headers[each].line))
+    delimiter = max(headers, key=lambda each: _merit(headers[each]))
     line = headers[delimiter].line
     is_spaced = delimiter + " " in re.sub('"[^"]*"', "", lines[line - 1])
     below = (row for row in table.split_rows(lines, delimiter, is_spaced) if row.line >= line)
@@ -107,26 +107,46 @@ def _from_text(text: str, finder: Finder) -> Sheet:
     return sheet
 
 
+def _merit(header: _Header) -> tuple[int, ...]:
+    """Under one delimiter. A later row never wins by naming more, or rows would go missing."""
+    if header.found and header.width > 1:
+        return 2, -header.line, header.found, header.width
+    return bool(header.found), header.width, -header.line
+
+
 def _find_header(rows: list[Row], finder: Finder) -> _Header:
-    """The row that names the most columns or, if none names any, the first that is no title."""
-    headers = [
-        _Header(finder(row.cells), row.width, row.line)
-        for row in _possible_headers(rows[: table.HEAD])
-    ]
-    if any(header.found for header in headers):
-        return max(headers, key=lambda header: header[:2])
-    usual = sorted(row.width for row in rows)[len(rows) // 2]
-    return next((header for header in headers if header.width >= usual), headers[0])
+    """The first row that names what is looked for or, if none does, the first that is no title."""
+    possible = list(_possible_headers(rows[: table.HEAD]))
+    naming = [row for row in possible if finder(row.cells)]
+    if naming:
+        header = next(row for row in naming if not _is_a_title(row, naming, rows))
+    else:
+        usual = sorted(row.width for row in rows)[len(rows) // 2]
+        header = next((row for row in possible if row.width >= usual), possible[0])
+    return _Header(finder(header.cells), header.width, header.line)
+
+
+def _is_a_title(row: Row, naming: list[Row], rows: list[Row]) -> bool:
+    """A title is one cell, and no numbers stand between it and the header below it."""
+    below = next((other for other in naming if other.line > row.line), None)
+    if below is None or _filled(row) > 1:
+        return False
+    between = (other for other in rows if row.line < other.line < below.line)
+    return not any(_HOLDS_NUMBERS.match(other.cells[0]) for other in between)
 
 
 def _possible_headers(rows: list[Row]) -> Iterator[Row]:
     """A row of answers is not one, even that of a student named Max."""
     widest = 0
     for row in rows:
-        width = sum(bool(cell.strip()) for cell in row.cells)
-        if width > widest or (width > 1 and not any(map(_HOLDS_NUMBERS.match, row.cells))):
+        filled = _filled(row)
+        if filled > widest or (filled > 1 and not any(map(_HOLDS_NUMBERS.match, row.cells))):
             yield row
-        widest = max(width, widest)
+        widest = max(filled, widest)
+
+
+def _filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row.cells)
 
 
 def _swallows_rows(sheet: Sheet, row: Row, lines: list[str], is_spaced: bool) -> bool:
