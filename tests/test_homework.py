@@ -344,3 +344,30 @@ def test_every_row_below_the_header_is_accounted_for(grade, seed):
 def test_a_title_that_begins_as_the_header_does(grade, title):
     ran = grade([f"a,{RIGHT}"], "--json", roster=f"{title}\nid,Name\na,A")
     assert ran.json["summary"]["passed"] == 1
+
+
+def test_a_row_with_no_answers_is_no_attempt(grade):
+    ran = grade([f"a,{RIGHT}", "a,-,-,-", "b,-,-,-"], *BY_ID, "--attempt", "last", "--json")
+    assert [student["score"] for student in ran.json["students"]] == [4.5, None]
+    assert ran.json["summary"]["absent"] == 1
+
+
+def test_a_column_of_attempts_orders_them(grade):
+    rows, header = [f"a,{WRONG},10", f"a,{RIGHT},9"], f"{HEADER},Attempt"
+    options = [*BY_ID, "--attempt", "last", "--json"]
+    assert grade(rows, *options, header=header).json["students"][0]["score"] == 3
+    assert grade([*rows, f"a,{RIGHT},"], *options, header=header).refused("line 4", "no order")
+
+
+def test_a_report_names_the_student(grade):
+    rows, header = ["kim17,a photo,1,1 2 3,Kim", f",{RIGHT},Lee"], f"{HEADER},Name"
+    ran = grade(rows, *BY_ID, "--json", header=header)
+    assert re.findall(r"line \d \((.*?)\)", ran.err) == ["kim17", "Lee"]
+    assert [each["student"] for each in ran.json["reported"]] == ["kim17", "Lee"]
+
+
+def test_an_id_matches_with_a_hash_sign_and_keeps_the_rosters_numbers(cli, grade):
+    answer = " ".join(f"{p:.3f}" for p in own(cli, VARIED, "#A")["probabilities"])
+    ran = grade([f"a,{answer}"], "--json", roster="id\n#a", homework=VARIED, header="id,p")
+    assert ran.json["summary"]["passed"] == 1
+    assert own(cli, VARIED, "#a")["logits"] != own(cli, VARIED, "a")["logits"]

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from softmax_cli.classroom.cells import entries_in, read_cells
 from softmax_cli.classroom.columns import Question, taken_by
-from softmax_cli.classroom.ids import same_id
+from softmax_cli.classroom.ids import caseless
 from softmax_cli.classroom.own_numbers import for_student
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.errors import InputError
@@ -84,10 +84,11 @@ class Marker:
         cells = [row.at(column) for column in taken_by(self._questions)]
         return row.width > self._width or any(any(entries_in(cell)) for cell in cells)
 
-    def marked(self, row: Row, id: str) -> Attempt:
+    def marked(self, row: Row, id: str, sheet_id: str) -> Attempt:
+        """`sheet_id` is the one that the student's question sheet was made for."""
         cells, markings = row.first(self._width), {}
         for number, (prefix, key, columns) in enumerate(self._questions):
-            whose = same_id(id) if key.problem.vary else None
+            whose = caseless(sheet_id) if key.problem.vary else None
             if row.width > self._width:
                 cells[-1] = ",".join(row.cells[self._width - 1 :])
                 errors = dict.fromkeys([*columns, *key.problem.ask], self._too_wide(row))

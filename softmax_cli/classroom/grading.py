@@ -1,5 +1,6 @@
 """Every row of a sheet accounted for: it is marked, is another attempt, or is reported."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
@@ -11,10 +12,11 @@ from softmax_cli.classroom.ids import fault_in, same_id
 from softmax_cli.classroom.roster import Roster
 from softmax_cli.classroom.sheet import Sheet
 from softmax_cli.core.problem import Part
-from softmax_cli.reading.tables.table import Row
-from softmax_cli.text import quoted
+from softmax_cli.errors import InputError
+from softmax_cli.text import folded, quoted
 
 Counting: TypeAlias = Literal["best", "last"]
+_ATTEMPT = re.compile(r"(?i)(?:attempt |#)?([0-9]{1,9})(?:\.0*)?")
 
 
 class Rules(NamedTuple):
@@ -28,7 +30,7 @@ class Rules(NamedTuple):
 class Report(NamedTuple):
     """On a row that is no student's mark, or that could not be read in full."""
 
-    line: int
+    row: Attempt
     reason: str
     is_error: bool = True
 
@@ -89,46 +91,69 @@ def grade_sheet(
     rules: Rules,
     progress: Callable[[int, float], None],
 ) -> Grades:
-    marker, reports = Marker(questions, len(sheet.header)), list[Report]()
+    width = len(sheet.header)
+    marker, reports = Marker(questions, width), list[Report]()
     attempts: dict[str | int, list[Attempt]] = defaultdict(list)
     for done, row in enumerate(sheet.rows, 1):
         id = "" if rules.ids is None else row.at(rules.ids).strip()
-        if rules.ids is not None and (report := _unplaced(row, id, rules.roster, marker)):
-            reports.append(report)
-        elif row.line in sheet.absent and not marker.has_answers(row):
-            cells = row.first(len(sheet.header))
-            attempts[same_id(id) or row.line].append(Attempt(None, id, cells, {}))
+        unmarked, has_answers = Attempt(row.line, id, row.first(width), {}), marker.has_answers(row)
+        if rules.ids is not None and (fault := _why_it_is_nobodys(id, rules.roster)):
+            said = f"it has answers, but {fault} It is not marked."
+            left_out = f"it has no answers, and {fault} It is left out."
+            reports.append(Report(unmarked, said if has_answers else left_out, has_answers))
+        elif not has_answers and (rules.ids is not None or row.line in sheet.absent):
+            attempts[same_id(id) or row.line].append(unmarked._replace(line=None))
         else:
             id = rules.roster.spelling_of(id) if rules.roster else id
-            attempts[same_id(id) or row.line].append(marker.marked(row, id))
+            attempts[same_id(id) or row.line].append(marker.marked(row, id, id))
         progress(done, done / len(sheet.rows))
+    attempts = {whose: _in_order(each, sheet, rules.counting) for whose, each in attempts.items()}
 
     counted = {whose: _that_counts(each, rules.counting) for whose, each in attempts.items()}
     for whose, each in attempts.items():
         for attempt in (attempt for attempt in each if attempt.error):
             other = "" if attempt is counted[whose] else " Another attempt counts."
-            reports.append(Report(attempt.line or 0, attempt.error + other))
+            reports.append(Report(attempt, attempt.error + other))
     students = list(counted.values())
     if roster := rules.roster:
-        students = [counted.get(id) or _absent(sheet, rules, roster, id) for id in roster.rows]
+        handed_in = {whose: each for whose, each in counted.items() if each.markings}
+        students = [handed_in.get(id) or _absent(sheet, rules, roster, id) for id in roster.rows]
     others = sum(map(len, attempts.values())) - len(counted)
-    return Grades(sheet, questions, rules, students, others, sorted(reports))
+    reports.sort(key=lambda report: report.row.line or 0)
+    return Grades(sheet, questions, rules, students, others, reports)
 
 
-def _unplaced(row: Row, id: str, roster: Roster | None, marker: Marker) -> Report | None:
-    """A row that is nobody's is never merged with another, nor marked against any numbers."""
+def _why_it_is_nobodys(id: str, roster: Roster | None) -> str:
+    """Such a row is never merged with another, nor marked against any numbers."""
     if fault := fault_in(id):
-        if marker.has_answers(row):
-            return Report(row.line, f"it has answers, but {fault} It is not marked.")
-        return Report(row.line, "it has no id and no answers, and is left out.", is_error=False)
-    if roster and same_id(id) not in roster.rows:
-        return Report(row.line, f"{quoted(id, 100)} is not on the roster. It is not marked.")
-    return None
+        return fault
+    is_listed = roster is None or same_id(id) in roster.rows
+    return "" if is_listed else f"{quoted(id, 100)} is not on the roster."
+
+
+def _in_order(rows: list[Attempt], sheet: Sheet, counting: Counting) -> list[Attempt]:
+    """One student's attempts, from the first. A row with no answers is none."""
+    attempts = [each for each in rows if each.markings] or rows[:1]
+    column = next((n for n, h in enumerate(sheet.header) if folded(h) == "attempt"), None)
+    if column is None or len(attempts) == 1:
+        return attempts
+
+    def number(attempt: Attempt) -> int:
+        cell = attempt.cells[column].strip()
+        if found := _ATTEMPT.fullmatch(cell):
+            return int(found[1])
+        if counting == "best":
+            return 0
+        raise InputError(
+            f"line {attempt.line}: the attempt of {quoted(attempt.id)} is {quoted(cell)}, so their "
+            "attempts have no order. Give it a number, or rename that column."
+        )
+
+    return sorted(attempts, key=number)
 
 
 def _that_counts(attempts: list[Attempt], counting: Counting) -> Attempt:
     """Of equally good attempts, the last."""
-    attempts = [each for each in attempts if each.markings] or attempts
     if counting == "last":
         return attempts[-1]
     return max(reversed(attempts), key=lambda each: (each.score, each.passed, not each.error))

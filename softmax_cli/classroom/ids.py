@@ -9,14 +9,19 @@ from softmax_cli.text import quoted
 # Blank, a dash, what a form or a program writes for nobody, or the heading of a closing row.
 NO_ID = re.compile(
     r"[\W_]*|\s*(NA|None|null|NULL|nan|NaN|#[A-Z/0]+[!?]"
-    r"|(?i:#?n/a|anonymous|((overall|class|group) )?(average|mean|total):?))\s*"
+    r"|(?i:#?n/a|anonymous|points possible|((overall|class|group) )?(average|mean|total):?))\s*"
 )
 _ROUNDED = re.compile(r"(?i)\s*\d([.,]\d+)?e\+\d+\s*")
 
 
-def same_id(text: str) -> str:
-    """Ids match in any case, without the spaces around them."""
+def caseless(text: str) -> str:
+    """In any case, without the spaces around it. Students' numbers are drawn from their id so."""
     return unicodedata.normalize("NFC", unguarded(text.strip()).casefold())
+
+
+def same_id(text: str) -> str:
+    """Ids also match with or without the # that Brightspace puts in front."""
+    return caseless(text).removeprefix("#")
 
 
 def fault_in(id: str) -> str:

@@ -10,7 +10,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from softmax_cli.classroom.ids import same_id
+from softmax_cli.classroom.ids import caseless
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.working import Working
@@ -29,7 +29,7 @@ def for_student(written: Graph, student: str) -> Problem:
     if not problem.vary:
         return problem
     for draw in range(_DRAWS):
-        own = {key: _drawn(problem, key, f"{same_id(student)}\n{draw}") for key in problem.vary}
+        own = {key: _drawn(problem, key, f"{caseless(student)}\n{draw}") for key in problem.vary}
         if all(values.any() for values in own.values()) and not _has_a_tie(Working(written, own)):
             return replace(problem, arrays={**problem.arrays, **own}, printed={})
     raise InputError("vary: the prediction is a tie however these are drawn. Vary another input.")

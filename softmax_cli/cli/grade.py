@@ -25,6 +25,7 @@ from softmax_cli.render.progress import progress_bar
 from softmax_cli.text import counted, printable, quoted
 
 _FORMATS = ("table", "json", "csv")
+_LONGEST_NAME = 100
 # A class's marks are many small objects that live to the end, so garbage is looked for seldom.
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
@@ -115,7 +116,7 @@ def grade(
     if varies or feedback:
         refuse_too_many(len(listed.rows if listed else sheet.rows), len(keys))
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    with progress_bar("row") as progress:
+    with about(files.name_of(sheet_path)), progress_bar("row") as progress:
         grades = grade_sheet(sheet, questions, Rules(ids, listed, attempt or "best"), progress)
 
     out.refuse_an_input()
@@ -167,8 +168,11 @@ def _write_result(grades: Grades, out: output.Output, roster_text: str | None) -
 
 
 def _report_rows(grades: Grades, source: str) -> None:
-    for line, reason, is_error in grades.reports:
-        output.note(f"{'' if is_error else 'Note: '}{source}, line {line}: {reason}")
+    name_of = class_report.namer(grades)
+    for row, reason, is_error in grades.reports:
+        place, name = f"line {row.line}", name_of(row)[:_LONGEST_NAME]
+        whose = "" if name == place or name in reason else f" ({name})"
+        output.note(f"{'' if is_error else 'Note: '}{source}, {place}{whose}: {reason}")
     if errors := sum(report.is_error for report in grades.reports):
         rows = counted(len(grades.sheet.rows), "row")
         raise InputError(f"{errors:,} of {rows} could not be marked in full.")

@@ -99,7 +99,8 @@ def namer(grades: Grades) -> Callable[[Attempt], str]:
 
     def name_of(student: Attempt) -> str:
         name = " ".join(student.cells[n].strip() for n in columns).strip()
-        return student.id or name or f"line {student.line}"
+        id = "" if fault_in(student.id) else student.id
+        return id or name or f"line {student.line}"
 
     return name_of
 

@@ -6,6 +6,7 @@ from softmax_cli.classroom.added_columns import RESULTS, SCORES, VERDICT, distin
 from softmax_cli.classroom.attempts import Attempt
 from softmax_cli.classroom.grading import Grades
 from softmax_cli.classroom.spreadsheet import csv_text, decimal_mark, score_text
+from softmax_cli.lesson.class_report import namer
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.render.marking_data import as_number, marking_data
 
@@ -25,11 +26,14 @@ def grades_data(grades: Grades) -> dict[str, Any]:
         data |= {"passed": student.passed, "score": score, "max_score": as_number(grades.max_score)}
         return data | ({"questions": questions} if is_homework else {})
 
-    answers = list(grades.answers())
+    answers, name_of = list(grades.answers()), namer(grades)
     return {
         "columns": {name: [keys[n] for n in of.columns[part]] for name, of, part in answers},
         "students": [student_data(student) for student in grades.students],
-        "reported": [{"line": each.line, "reason": each.reason} for each in grades.reports],
+        "reported": [
+            {"line": row.line, "student": name_of(row), "reason": reason}
+            for row, reason, _ in grades.reports
+        ],
         "stages": grades.verdicts(),
         "summary": {**grades.results, "mistakes": grades.mistakes},
     }
