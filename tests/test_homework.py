@@ -178,8 +178,8 @@ def test_a_roster_sets_the_order_and_shows_who_is_absent(grade):
 @pytest.mark.parametrize(
     ("roster", "back"),
     [
-        (CANVAS.format(1), CANVAS.format(4.5)),
-        ('Term 1\nid;hw 1;Note\na;"";"x;y"\nb', 'Term 1\nid;hw 1;Note\na;4,5;"x;y"\nb'),
+        (CANVAS.format("-"), CANVAS.format(4.5)),
+        ('Term 1\nid;hw 1;Note\na;"";"x;y"\nb', 'Term 1\nid;hw 1;Note\na;4.5;"x;y"\nb'),
         ("id;HW 0;HW 1\na;1.50;", "id;HW 0;HW 1\na;1.50;4.5"),
         ('id,HW 0,HW 1\na,"1,5",', 'id,HW 0,HW 1\na,"1,5","4,5"'),
         ("id,Name,HW 1 (resit)\na\nb,B,3\n", "id,Name,HW 1 (resit),HW 1\na,,,4.5\nb,B,3,\n"),

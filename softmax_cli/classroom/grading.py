@@ -54,11 +54,7 @@ class Grades(NamedTuple):
 
     @property
     def max_score(self) -> Decimal:
-        """Where a problem does not say what it asks for, each answer is worth 1."""
-        asked = (worth for each in self.questions for worth in each.key.problem.ask.values())
-        return sum(
-            asked, Decimal(sum(len(q.columns) for q in self.questions if not q.key.problem.ask))
-        )
+        return total_points(self.questions)
 
     @property
     def results(self) -> dict[str, int]:
@@ -83,6 +79,15 @@ class Grades(NamedTuple):
         return {
             name: Counter(each[name].verdict for each in marks) for name, _, _ in self.answers()
         }
+
+
+def total_points(questions: Sequence[Question]) -> Decimal:
+    """Where a problem does not say what it asks for, each answer is worth 1."""
+    worths = (
+        sum(each.key.problem.ask.values()) if each.key.problem.ask else len(each.columns)
+        for each in questions
+    )
+    return sum(worths, Decimal(0))
 
 
 def grade_sheet(

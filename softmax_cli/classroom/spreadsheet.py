@@ -13,7 +13,8 @@ NEVER_WORKED = " (no saved value)"
 NEEDS_OPENING = "a formula with no saved value. Open the workbook in a spreadsheet, and save it."
 _FORMULA = r"[-+=@＝＋－＠]"
 _RUNS_AS_FORMULA = re.compile(rf"\s*{_FORMULA}|[\t\r]")
-_PLAIN_NUMBER = re.compile(r" *[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%? *")
+# A number, or the lone dash that a gradebook has for no mark.
+_HARMLESS = re.compile(r" *+([-+]?(\d++[.,]?\d*+|[.,]\d++)([eE][-+]?\d++)?%?|-) *+")
 # A spreadsheet that splits at another delimiter starts a cell here. Bare numbers do no harm.
 _INNER_FORMULA = re.compile(
     rf"""([;,\t\r\n][ "]*+)(?={_FORMULA})(?![-+][\d.eE% \])+-]*+(?:[;,\t\r\n]|\Z))"""
@@ -33,12 +34,6 @@ def csv_text(rows: Iterable[Iterable[str]], delimiter: str = ",") -> str:
     return text.getvalue()
 
 
-def decimal_mark(delimiter: str, cells: Iterable[str] = ()) -> str:
-    """That of the cells, if they show one. Where semicolons separate, 1.5 may become a date."""
-    marks = {found[1] for cell in cells if (found := re.fullmatch(r" *\d+([.,])\d\d? *", cell))}
-    return marks.pop() if len(marks) == 1 else "," if delimiter == ";" else "."
-
-
 def score_text(score: Decimal, mark: str) -> str:
     return points(score).replace(".", mark)
 
@@ -50,5 +45,5 @@ def unguarded(cell: str) -> str:
 
 def _as_text(cell: str) -> str:
     """An apostrophe keeps a spreadsheet from running what follows."""
-    runs = _RUNS_AS_FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell)
+    runs = _RUNS_AS_FORMULA.match(cell) and not _HARMLESS.fullmatch(cell)
     return ("'" if runs else "") + _INNER_FORMULA.sub(r"\1'", cell)

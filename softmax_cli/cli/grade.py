@@ -1,26 +1,33 @@
 """Mark a whole class from a sheet of answers."""
 
 import gc
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import chain
+from math import inf
 from typing import Annotated
 
 import typer
 
-from softmax_cli.classroom import columns
+from softmax_cli.classroom import columns, gradebook
 from softmax_cli.classroom.added_columns import without_earlier_marks
 from softmax_cli.classroom.attempts import Attempt
-from softmax_cli.classroom.grading import Counting, Grades, Rules, grade_sheet
+from softmax_cli.classroom.gradebook import Clash
+from softmax_cli.classroom.grading import Counting, Grades, Rules, grade_sheet, total_points
 from softmax_cli.classroom.headings import column_of
 from softmax_cli.classroom.homework import Homework
-from softmax_cli.classroom.roster import Roster, read_roster
+from softmax_cli.classroom.roster import read_roster
 from softmax_cli.classroom.sheet import read_sheet
 from softmax_cli.cli import output
 from softmax_cli.cli.options import Flags, takes_problem
 from softmax_cli.cli.pages import refuse_too_many, write_pages
 from softmax_cli.errors import InputError, about
 from softmax_cli.lesson import class_report
+from softmax_cli.lesson.class_report import on_the_column
 from softmax_cli.marking.key import Key
 from softmax_cli.reading import files
-from softmax_cli.render import gradebook
+from softmax_cli.reading.settings import one_decimal
+from softmax_cli.render.gradebook import grades_data, marks_csv, marks_header
 from softmax_cli.render.progress import progress_bar
 from softmax_cli.text import counted, printable, quoted
 
@@ -61,6 +68,12 @@ def grade(
         str | None,
         typer.Option(metavar="HEADER", help="Give the roster back, with the scores here."),
     ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="With --into: replace scores that are there.")
+    ] = False,
+    out_of: Annotated[
+        str | None, typer.Option(metavar="N", help="With --into: scale each total to N.")
+    ] = None,
     feedback: Annotated[
         str | None, typer.Option(metavar="FOLDER", help="Write a Markdown page for each student.")
     ] = None,
@@ -95,6 +108,8 @@ def grade(
     for option, is_given, needed, has_it in (
         ("vary", varies, "--student and --roster, so that no mistyped id is marked", roster),
         ("--into", into is not None, "--roster, the gradebook's export", roster),
+        ("--replace", replace, "--into, the column for the scores", into),
+        ("--out-of", out_of is not None, "--into, the column for the scores", into),
         ("--roster-id", roster_id, "--roster", roster),
         ("--roster", roster, "--student, the sheet's column of ids", student),
         ("--attempt", attempt, "--student, the sheet's column of ids", student),
@@ -115,26 +130,40 @@ def grade(
         listed = read_roster(roster, roster_id or student or "")
     if varies or feedback:
         refuse_too_many(len(listed.rows if listed else sheet.rows), len(keys))
+    scores = None
+    if listed and into is not None:
+        scores = gradebook.column_for(listed, into, total_points(questions), _scale(out_of))
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with about(files.name_of(sheet_path)), progress_bar("row") as progress:
         grades = grade_sheet(sheet, questions, Rules(ids, listed, attempt or "best"), progress)
 
     out.refuse_an_input()
-    scores = _with_scores(grades, listed, into) if listed and into is not None else None
     if feedback:
         _write_feedback(grades, homework, feedback)
-    _write_result(grades, out, scores)
-    for note in class_report.notes(grades, doubtful):
+    clashes: list[Clash] = []
+    if scores:
+        totals = {student.id: student.score for student in grades.handed_in}
+        text, clashes = gradebook.with_scores(scores, totals, replaces=replace)
+        _write_csv(grades, out, text)
+    else:
+        _write_marks(grades, out)
+    for note in chain(
+        class_report.notes(grades, doubtful), on_the_column(scores) if scores else ()
+    ):
         output.note(f"Note: {note}")
-    _report_rows(grades, files.name_of(sheet_path))
+    faults = [
+        *_report_rows(grades, files.name_of(sheet_path)),
+        *_report_clashes(clashes, files.name_of(roster or "")),
+    ]
+    if faults:
+        raise InputError(" ".join(faults))
     return 0
 
 
-def _with_scores(grades: Grades, roster: Roster, heading: str) -> str:
-    text = roster.with_scores(heading, {each.id: each.score for each in grades.handed_in})
-    if roster.column_for(heading) is None:
-        output.note(f"Note: The roster has no column {quoted(heading)}, so it is added.")
-    return text
+def _scale(out_of: str | None) -> Decimal | None:
+    with about("--out-of"):
+        wanted = "a number of points above 0"
+        return None if out_of is None else one_decimal(out_of, lambda n: 0 < n < inf, wanted)
 
 
 def _write_feedback(grades: Grades, homework: Homework, folder: str) -> None:
@@ -149,25 +178,37 @@ def _write_feedback(grades: Grades, homework: Homework, folder: str) -> None:
     write_pages(folder, ".md", [(name_of(each), each) for each in grades.handed_in], page)
 
 
-def _write_result(grades: Grades, out: output.Output, roster_text: str | None) -> None:
+def _write_marks(grades: Grades, out: output.Output) -> None:
     if out.format == "json":
-        out.write_data(gradebook.grades_data(grades))
+        out.write_data(grades_data(grades))
     elif out.format == "table":
         out.write_document(class_report.class_report(grades))
     else:
         # Excel reads a CSV as UTF-8 only if it has the mark.
         mark = "\ufeff" if grades.sheet.has_mark or out.path else ""
-        text = roster_text or mark + gradebook.marks_csv(grades)
-        out.write(
-            [f"{printable(line)}\n" for line in text.splitlines()] if out.is_terminal else [text]
-        )
-        output.note(f"{class_report.columns_taken(grades)} {class_report.in_all(grades)}")
-        for usual, name in {} if roster_text else gradebook.marks_header(grades).items():
+        _write_csv(grades, out, mark + marks_csv(grades))
+        for usual, name in marks_header(grades).items():
             if name != usual:
                 output.note(f'Note: The sheet has its own "{usual}", so ours is "{name}".')
 
 
-def _report_rows(grades: Grades, source: str) -> None:
+def _write_csv(grades: Grades, out: output.Output, text: str) -> None:
+    out.write([f"{printable(line)}\n" for line in text.splitlines()] if out.is_terminal else [text])
+    output.note(f"{class_report.columns_taken(grades)} {class_report.in_all(grades)}")
+
+
+def _report_clashes(clashes: list[Clash], source: str) -> Iterator[str]:
+    """It notes each, and gives a sentence on any that stayed."""
+    for clash in clashes:
+        output.note(f"{source}, line {clash.line} ({clash.id}): {class_report.on_a_clash(clash)}")
+    if stayed := [clash for clash in clashes if not clash.is_replaced]:
+        yield f"{counted(len(stayed), 'score')} could not be entered."
+        if any(clash.is_a_number for clash in stayed):
+            yield "To replace the numbers that are there, add --replace."
+
+
+def _report_rows(grades: Grades, source: str) -> Iterator[str]:
+    """It notes each, and gives a sentence on any that are errors."""
     name_of = class_report.namer(grades)
     for row, reason, is_error in grades.reports:
         place, name = f"line {row.line}", name_of(row)[:_LONGEST_NAME]
@@ -175,7 +216,7 @@ def _report_rows(grades: Grades, source: str) -> None:
         output.note(f"{'' if is_error else 'Note: '}{source}, {place}{whose}: {reason}")
     if errors := sum(report.is_error for report in grades.reports):
         rows = counted(len(grades.sheet.rows), "row")
-        raise InputError(f"{errors:,} of {rows} could not be marked in full.")
+        yield f"{errors:,} of {rows} could not be marked in full."
 
 
 def _mapped(options: list[str]) -> dict[str, str]:

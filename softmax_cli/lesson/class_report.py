@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from softmax_cli.classroom.attempts import Attempt
 from softmax_cli.classroom.columns import beginning_of
+from softmax_cli.classroom.gradebook import Clash, Column, maxima
 from softmax_cli.classroom.grading import Grades
 from softmax_cli.classroom.ids import fault_in, same_id
 from softmax_cli.document import Bar, Block, Cell, Document, Section, Table, Tone, Words, aside
@@ -132,6 +133,20 @@ def notes(grades: Grades, passed_over: list[int]) -> Iterator[str]:
                 f'count each student once, add --student "{beginning_of(header, column)}".'
             )
             return
+
+
+def on_the_column(column: Column) -> Iterator[str]:
+    if column.index is None:
+        yield f"The roster has no column {quoted(column.heading)}, so it is added."
+    if column.out_of and (others := [most for most in maxima(column) if most != column.out_of]):
+        ours, theirs = points(column.out_of), points(others[0])
+        yield f"The scores are out of {ours}, and the column says {theirs}."
+
+
+def on_a_clash(clash: Clash) -> str:
+    if clash.is_replaced:
+        return f"{clash.old} is replaced by {clash.score}."
+    return f"it has {quoted(clash.old)}, which stays. The score is {clash.score}."
 
 
 def _has_no_own_start(student: Attempt) -> bool:

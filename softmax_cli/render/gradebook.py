@@ -5,7 +5,7 @@ from typing import Any
 from softmax_cli.classroom.added_columns import RESULTS, SCORES, VERDICT, distinct
 from softmax_cli.classroom.attempts import Attempt
 from softmax_cli.classroom.grading import Grades
-from softmax_cli.classroom.spreadsheet import csv_text, decimal_mark, score_text
+from softmax_cli.classroom.spreadsheet import csv_text, score_text
 from softmax_cli.lesson.class_report import namer
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.render.marking_data import as_number, marking_data
@@ -47,7 +47,8 @@ def marks_header(grades: Grades) -> dict[str, str]:
 
 def marks_csv(grades: Grades) -> str:
     sheet, names = grades.sheet, [name for name, _, _ in grades.answers()]
-    mark = decimal_mark(sheet.delimiter)
+    # A spreadsheet that separates with semicolons may make a date of 1.5.
+    mark = "," if sheet.delimiter == ";" else "."
     rows = [distinct([*sheet.header, *marks_header(grades).values()])]
     for student in grades.students:
         briefs = (Feedback(each, "student").in_brief(at) for at, each in student.markings.items())

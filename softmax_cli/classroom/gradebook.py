@@ -1,0 +1,148 @@
+"""A class's scores entered in one column of its roster. No mark is lost without a word."""
+
+import re
+from collections.abc import Iterator, Mapping
+from decimal import ROUND_HALF_UP, Decimal
+from typing import NamedTuple
+
+from softmax_cli.classroom import course_systems
+from softmax_cli.classroom.ids import caseless, same_id
+from softmax_cli.classroom.roster import Roster
+from softmax_cli.classroom.sheet_text import with_cells
+from softmax_cli.classroom.spreadsheet import NEEDS_OPENING, NEVER_WORKED, score_text, unguarded
+from softmax_cli.errors import InputError
+from softmax_cli.maths.arithmetic import EXACT, quotient
+from softmax_cli.text import listed, points, quoted
+
+_NUMBER = re.compile(r"[-+]?(?:\d++(?:[.,]\d*+)?|[.,]\d++)")
+# Three decimals may be thousands, and so show no decimal mark.
+_WITH_DECIMALS = re.compile(r"\d++([.,])(?!\d{3}\Z)\d++")
+
+
+class Column(NamedTuple):
+    """Where the scores go, and how. With no `index`, the column is new."""
+
+    roster: Roster
+    heading: str
+    index: int | None
+    # The homework's total, and what that is scaled to.
+    total: Decimal
+    out_of: Decimal | None
+
+    def scaled(self, score: Decimal) -> Decimal:
+        if self.out_of is None:
+            return score
+        share = quotient(EXACT.multiply(score, self.out_of), self.total)
+        return share.quantize(Decimal("0.01"), ROUND_HALF_UP, EXACT)
+
+
+class Clash(NamedTuple):
+    """A cell that already has another mark."""
+
+    id: str
+    line: int
+    old: str
+    score: str
+    is_a_number: bool
+    is_replaced: bool
+
+
+def column_for(roster: Roster, heading: str, total: Decimal, out_of: Decimal | None) -> Column:
+    if any(cell.endswith(NEVER_WORKED) for row in roster.sheet.rows for cell in row.cells):
+        raise InputError(f"--into: the roster has {NEEDS_OPENING}")
+    if out_of is not None and not total:
+        raise InputError("--out-of: the homework is worth no points, so there is nothing to scale.")
+    column = Column(roster, heading.strip(), _index_of(heading, roster), total, out_of)
+    if column.index is None:
+        return column
+    name = quoted(roster.sheet.header[column.index], 80)
+    cells = [roster.sheet.header[column.index], *(r.at(column.index) for r in roster.sheet.rows)]
+    if any(course_systems.WORKED_OUT in caseless(cell) for cell in cells):
+        raise InputError(f"--into: {name} is read only, and an import drops it. Name another.")
+    if out_of is None and (others := [most for most in maxima(column) if most != total]):
+        raise InputError(
+            f"--into: {name} is out of {points(others[0])}, and the homework is out of "
+            f"{points(total)}. To scale the scores, add --out-of {points(others[0] or total)}. To "
+            f"enter them as they are, add --out-of {points(total)}."
+        )
+    return column
+
+
+def _index_of(heading: str, roster: Roster) -> int | None:
+    """The whole header comes first, and then the name inside a course system's decoration."""
+    wanted, header = caseless(heading), roster.sheet.header
+    whole = [n for n, each in enumerate(header) if caseless(each) == wanted]
+    columns = whole or [
+        n
+        for n, each in enumerate(header)
+        if any(caseless(found["name"]) == wanted for found in _decorations(each))
+    ]
+    if not wanted or roster.column in columns:
+        raise InputError("--into: name the column for the scores, and not that of the ids.")
+    if len(columns) > 1:
+        both = listed([quoted(header[n], 80) for n in columns], limit=3)
+        raise InputError(f"--into: the roster has {both}. Give the whole header of one.")
+    return columns[0] if columns else None
+
+
+def _decorations(header: str) -> Iterator[re.Match[str]]:
+    return filter(
+        None, (each.fullmatch(header.strip()) for each in course_systems.HEADERS.values())
+    )
+
+
+def maxima(column: Column) -> list[Decimal]:
+    """All that the roster states for the column."""
+    sheet, index = column.roster.sheet, column.index
+    if index is None:
+        return []
+    stated = [found.groupdict().get("most", "") for found in _decorations(sheet.header[index])]
+    for row in sheet.rows:
+        if course_systems.ROW_OF_MAXIMA in map(caseless, row.cells):
+            stated.append(row.at(index))
+    for n, heading in enumerate(sheet.header):
+        if caseless(heading) == course_systems.COLUMN_OF_MAXIMA:
+            stated += [row.at(n) for row in column.roster.rows.values()]
+    return [number for number in map(_number_in, stated) if number is not None]
+
+
+def with_scores(
+    column: Column, scores: Mapping[str, Decimal], *, replaces: bool
+) -> tuple[str, list[Clash]]:
+    """The roster's own text, in which only the cells that get a score change."""
+    roster, point = column.roster, _decimal_mark(column)
+    cells, clashes = dict[int, str](), list[Clash]()
+    for id, unscaled in scores.items():
+        row, score = roster.rows[same_id(id)], column.scaled(unscaled)
+        old = "" if column.index is None else unguarded(row.at(column.index).strip())
+        number, text = _number_in(old), score_text(score, point)
+        if caseless(old) in course_systems.AWAITS_A_MARK:
+            cells[row.line] = text
+        elif number != score:
+            is_a_number = number is not None
+            clashes.append(Clash(id, row.line, old, text, is_a_number, replaces and is_a_number))
+            cells |= {row.line: text} if clashes[-1].is_replaced else {}
+    if column.index is not None:
+        return with_cells(roster.sheet, column.index, cells), clashes
+    sheet = roster.sheet
+    cells = {row.line: "" for row in sheet.rows} | cells | {sheet.line: column.heading}
+    if caseless(sheet.header[-1]) == course_systems.STAYS_LAST:
+        return with_cells(sheet, len(sheet.header) - 1, cells, inserts=True), clashes
+    end = max(len(sheet.header), *(len(row.cells) for row in sheet.rows))
+    return with_cells(sheet, end, cells), clashes
+
+
+def _number_in(cell: str) -> Decimal | None:
+    return Decimal(cell.replace(",", ".")) if _NUMBER.fullmatch(cell.strip()) else None
+
+
+def _decimal_mark(column: Column) -> str:
+    """A point, which every system takes, unless the column or the roster shows only commas."""
+    rows = column.roster.sheet.rows
+    own = [] if column.index is None else [row.at(column.index) for row in rows]
+    for cells in (own, [cell for row in rows for cell in row.cells]):
+        if marks := {
+            found[1] for cell in cells if (found := _WITH_DECIMALS.fullmatch(cell.strip()))
+        }:
+            return "," if marks == {","} else "."
+    return "."
