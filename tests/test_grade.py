@@ -360,3 +360,11 @@ def test_padded_ids_and_a_header_that_is_merged_across(cli, tmp_path, format, se
     book.save(tmp_path / "s.xlsx")
     (student,) = cli("grade", SAMPLE, tmp_path / "s.xlsx", "--json").json["students"]
     assert (student["row"], student["passed"]) == ({"id": seen}, True)
+
+
+@pytest.mark.parametrize("run", [" ", "0", "1", ", ", "(", " and", "[LaTeX:"])
+def test_a_long_run_in_a_cell_is_only_an_unreadable_answer(cli, saved, run):
+    """With a pattern that backtracks, this would not end."""
+    cell = f"x{run * (100_000 // len(run))}y"
+    sheet = saved("s.csv", f'p,"{cell}"\n"{cell}",\n"1.{cell[1:]}",\n')
+    assert cli("grade", SAMPLE, sheet, "--json").json["summary"]["unreadable"] == 2

@@ -22,7 +22,7 @@ _SPACES = {"n": "\n", "r": "\r", "t": "\t"}
 _RUBY_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))", re.S)
 # Canvas's equation editor, in an export of text or of HTML.
 _EQUATION = re.compile(
-    r"(?s)\[LaTeX: ?(.*?)\] ?\(\S*/equation_images/\S*\)"
+    r"(?s)\[LaTeX: ?((?:(?!\[LaTeX:).)*?)\] ?\((?=\S{0,200}?/equation_images/)\S*\)"
     r'|<img\b[^<>]*?\b(?:data-equation-content="|alt="LaTeX: ?)([^"]*)"[^<>]*>'
 )
 _LINE_TAG = re.compile(r"(?i)</(?:p|div|li|tr)>|<br ?/?>")
@@ -32,7 +32,7 @@ _OTHER_TAG = re.compile(
 # Canvas joins several blanks with commas, and escapes the typed ones. In LaTeX that is a space.
 _TYPED_COMMA, _LATEX = re.compile(r"(?<=[\w%)\]])\\,"), re.compile(r"\$|\\[a-zA-Z(\[]")
 _WITH_A_BLANK = re.compile(r"\A,|,\s*,|,\Z")
-_TRAILING_ZEROS = re.compile(r"([-+]?\d*[.,]\d*?)0+((?:[eE][-+]?\d+)?\s?%?)")
+_TRAILING_ZEROS = re.compile(r"([-+]?\d*+[.,](?:\d*[1-9])?)0++((?:[eE][-+]?\d+)?\s?%?)")
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DATE = re.compile(
     rf"(?i)\d\d?[-./ ]+{_MONTH}(?:[-./ ]+\d+)?|{_MONTH}[-./ ]+\d+"
@@ -69,7 +69,8 @@ def _without_markup(text: str) -> str:
     text = _EQUATION.sub(lambda found: f"${found[1] or found[2]}$", text)
     text = re.sub("(?i)<sup>([^<>]*)</sup>", r"^(\1)", text)
     text = _OTHER_TAG.sub("", _LINE_TAG.sub("\n", re.sub("(?i)</t[dh]>", " ", text)))
-    return re.sub(r"\s*\n\s*", "\n", html.unescape(text)).strip()
+    lines = map(str.strip, html.unescape(text).split("\n"))
+    return "\n".join(line for line in lines if line)
 
 
 def _or_empty(text: str) -> str:

@@ -38,7 +38,7 @@ UNNAMED = ""
 _NOT_ANSWERS = ("labels", "layout")
 _LETTER = re.compile(r"[^\W\d]")
 _NAME_FIRST = re.compile(
-    r"\s*((?:[^\W\d]|∂)[\w/∂ -]*?(?:\[[^][]*\]|\([^()]*\))*)\s*([=:≈])(.*)", re.S
+    r"\s*+((?:[^\W\d]|∂)[\w/∂ -]{0,200}?(?:\[[^][]*\]|\([^()]*\))*+)\s*+([=:≈])(.*)", re.S
 )
 
 

@@ -19,11 +19,11 @@ from softmax_cli.reading.text.json_text import parse_json
 from softmax_cli.text import quoted
 
 # An id2label that was typed with no quotes.
-_NUMBERED = re.compile(r"([0-9]+) *: *([^,}\n]+)")
+_NUMBERED = re.compile(r"(?<![0-9])([0-9]++) *+: *([^,}\n]+)")
 _SERIES_LINE = re.compile(r"(?m)^(\S.*?) {3,}(\S.*)$")
 # What R, numpy, pandas and Python print around a list, and numpy around each entry.
 _CALL = re.compile(r"(?s)(?:c|(?:np\.)?array|Index|dict_\w+|tensor)\((.*?)(?:,\s*dtype=[^,]*)?\)")
-_STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
+_STRING = r"""(?<!\\)(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
 _SCALAR = re.compile(rf"({_STRING})|np\.\w+\(({_STRING}|[^()]*)\)")
 
 

@@ -15,6 +15,7 @@ from softmax_cli.networks import refuse_if_lacking, stage_names
 from softmax_cli.reading.classes import Classes
 from softmax_cli.reading.names import KnownNames, same_name
 from softmax_cli.reading.settings import one_decimal
+from softmax_cli.reading.text.scanner import split_outside_brackets
 from softmax_cli.text import counted, folded, plural, quoted
 
 _SHORT = {
@@ -32,10 +33,10 @@ _SHORT = {
 }
 # grad_W2 is also dW2, dW, grad_W and dL/dW.
 _LETTERS = {"logits": ["z"], "hidden": ["h", "x"], "W2": ["W"], "b2": ["b"]}
-_ENTRY = re.compile(r"(.+?) *[\[(] *(?:y *= *)?(.+?) *[\])] *", re.S)
+_ENTRY = re.compile(r"([^\[(]*[^\[( ]) *+[\[(] *+(?:y *+= *+)?(.*[^ ]) *+[\])] *+", re.S)
 
 
-_BETWEEN_INDEXES = re.compile(r" *(?:,|\] *\[) *")
+_BETWEEN_INDEXES = re.compile(r"(?<! ) *+(?:,|\] *+\[) *+")
 
 
 @cache
@@ -139,8 +140,8 @@ def read_ask(value: Any, graph: Graph) -> dict[Part, Decimal]:
         pairs = list(value.items())
     elif isinstance(value, str | list | tuple) and all(isinstance(each, str) for each in value):
         texts = [value] if isinstance(value, str) else value
-        names = (name for text in texts for name in re.split(r",(?![^\[(]*[\])])", text))
-        pairs = [(*re.split(r"=(?![^\[(]*[\])])", name), 1)[:2] for name in names]
+        names = (name for text in texts for name in split_outside_brackets(text, ","))
+        pairs = [(*split_outside_brackets(name, "="), 1)[:2] for name in names]
     else:
         pairs = []
     if not pairs:

@@ -88,7 +88,7 @@ def under_comment(rows: list[Row], head: Sequence[str]) -> list[Row]:
     if not comment:
         return rows
     text = comment[1].strip()
-    names = re.split(r"\s*[,;\t]\s*" if re.search("[,;\t]", text) else " +", text)
+    names = re.split(r"(?<!\s)\s*[,;\t]\s*" if re.search("[,;\t]", text) else " +", text)
     is_header = len(names) == rows[0].width and not any(map(is_number, names))
     return [Row(line, names), *rows] if is_header and any(map(is_number, rows[0].cells)) else rows
 

@@ -14,7 +14,7 @@ _DECORATION = re.compile(r"(?m)^ *\d+(?:[×x]\d+|-element) [A-Za-z][\w {}]*:? *$
 _SIZE = re.compile(r"\A(\s*\w+ =) \d+×\d+(?: [a-z ]*)?(?=\n+ *[-\d])")
 _SCALE = re.compile(r"\A(\s*(?:\w+ *=\s*)?)1(?:\.0*)?(e[-+][0-9]+) *\* *\n")
 _COLUMNS = re.compile(r"(?m)^ *Columns? (\d{1,9})(?: (?:through|and) (\d{1,9}))?:? *$")
-_R_LINE = re.compile(r" *\[(\d{1,9})\] +([^][\n]+)(?:\n+|\Z)")
+_R_LINE = re.compile(r"(?m)^ *+\[(\d{1,9})\] ++([^][\n]++)(?:\n+|\Z)")
 
 
 def bare(text: str) -> str:
@@ -80,7 +80,7 @@ def _r_positions(text: str) -> str:
 
 def _latex_commas(text: str) -> str:
     """LaTeX's 0{,}3 is a decimal comma, unless it may mark thousands as in 1{,}000."""
-    numbers = [number.replace("{,}", ",") for number in re.findall(r"\d+\{,\}\d+", text)]
+    numbers = [number.replace("{,}", ",") for number in re.findall(r"(?<!\d)\d++\{,\}\d+", text)]
     if numbers and (may_be_thousands(numbers) or re.search(r"\d\.\d", text)):
         raise InputError(
             f"the comma in {numbers[0]} can be read two ways. Write decimals with a point."

@@ -10,9 +10,9 @@ from softmax_cli.reading.text.named import named_values
 from softmax_cli.reading.text.scanner import outside_brackets
 from softmax_cli.text import quoted
 
-_UNIT = re.compile(r"(?i) *\(?(?:in )?(?<![a-z])(nat|bit)s?(?![a-z])\)?")
+_UNIT = re.compile(r"(?i)(?<! ) *+\(?(?:in )?(?<![a-z])(nat|bit)s?(?![a-z])\)?")
 _ON_THE_DECIMALS = re.compile(
-    r"(?i)[ ,]*\(?(?:\b(?:(?:rounded|correct) )?to |(?<=[ (]))[0-9]{1,2} ?"
+    r"(?i)(?<![ ,])[ ,]*+\(?(?:\b(?:(?:rounded|correct) )?to |(?<=[ (]))[0-9]{1,2} ?"
     r"(?:d\.? ?p\b\.?|s\.? ?f\b\.?|decimals?(?: places?)?"
     r"|sig(?:nificant|\.)? (?:figs?\b\.?|figures|digits))\)?"
 )
@@ -30,14 +30,16 @@ _CHANGES_WHAT_FOLLOWS = re.compile(
     r"|at (?:least|most))\b[^\d:=]{0,60}+[:=]"
 )
 _LIST_MARK = re.compile(r"(?m)^ *\(?([0-9]{1,3})[.)] +(?=\S)")
-_TWICE = re.compile(r"(-?[\d.]*\d)( ?%)? *\((?:or |= *|≈ *)?(-?[\d.]*\d)( ?%)?\)")
-_AND = re.compile(r"(?i),? +and +")
+_TWICE = re.compile(r"(?<![\d.])(-?[\d.]*\d)( ?%)? *+\((?:or |= *+|≈ *+)?(-?[\d.]*\d)( ?%)?\)")
+_AND = re.compile(r"(?i)(?:,|(?<! )) ++and +")
 _EQUALS = re.compile(r"~=|(?<![!<>])=|[≈≃≅]|\\approx\b")
 _FULL_STOP = re.compile(r"(?<![.…])\.\s*\Z")
 # A point, three numbers in a row, or tabs, where a comma may mark thousands.
 _NO_DECIMAL_COMMAS = re.compile(r"\.\d|\d,\d+,\d|\t")
 # What may stand between a class's name and a number.
-_JOINS = re.compile(r"\A(?:[\s,;/|:≈→>]|=|- |and\b)+|(?:[\s,;/|:≈→]|=|\band)+\Z")
+_JOINS = re.compile(
+    r"\A(?:[\s,;/|:≈→>=]|- |and\b)++|(?<![\s,;/|:≈→=])(?<!\band)(?:[\s,;/|:≈→=]|\band)++\Z"
+)
 
 
 def unit_in(text: str) -> str:
@@ -107,7 +109,9 @@ def split_at_names(
 
 def _trimmed(piece: str) -> str:
     """Less words, and the halves of any brackets that stood around a name."""
-    piece = _JOINS.sub("", re.sub(r"\A[\])}\s]+|[\[({\s]+\Z", "", without_words(piece)))
+    piece = _JOINS.sub(
+        "", re.sub(r"\A[\])}\s]++|(?<![\[({\s])[\[({\s]++\Z", "", without_words(piece))
+    )
     if piece.count(")") > piece.count("("):
         piece = _JOINS.sub("", piece.removesuffix(")"))
     return "" if re.fullmatch(r"[^\W\de]|\.", piece) else piece

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import NoReturn
 
 from softmax_cli import limits
@@ -47,6 +48,11 @@ def outside_brackets(text: str) -> str:
             pieces += [text[start : first + 1], "_" * (last - first - 2)]
             start = last - 1
     return "".join(pieces) + ("_" * (len(text) - start) if depth else text[start:])
+
+
+def split_outside_brackets(text: str, separator: str) -> list[str]:
+    cuts = [n for n, each in enumerate(outside_brackets(text)) if each == separator]
+    return [text[start + 1 : end] for start, end in pairwise([-1, *cuts, len(text)])]
 
 
 class Scanner:

@@ -40,7 +40,7 @@ def uses_decimal_commas(scanner: Scanner) -> bool:
         return False
     if re.search(r"\.[0-9]|,[0-9]++,|,[^0-9]", scanner.text):
         scanner.fail(_TWO_WAYS, _USE_POINTS, comma.start() + 1)
-    if may_be_thousands(re.findall(r"[0-9]+,[0-9]+(?:[eE])?", scanner.text)):
+    if may_be_thousands(re.findall(r"(?<![0-9])[0-9]++,[0-9]+(?:[eE])?", scanner.text)):
         scanner.fail(_TWO_WAYS, _USE_POINTS, comma.start() + 1)
     return True
 
