@@ -109,8 +109,9 @@ def grade_sheet(
         elif not has_answers and (rules.ids is not None or row.line in sheet.absent):
             attempts[same_id(id) or row.line].append(unmarked._replace(line=None))
         else:
+            sheet_id = rules.roster.sheet_id_of(id) if rules.roster else id
             id = rules.roster.spelling_of(id) if rules.roster else id
-            attempts[same_id(id) or row.line].append(marker.marked(row, id, id))
+            attempts[same_id(id) or row.line].append(marker.marked(row, id, sheet_id))
         progress(done, done / len(sheet.rows))
     attempts = {whose: _in_order(each, sheet, rules.counting) for whose, each in attempts.items()}
 
@@ -132,8 +133,11 @@ def _why_it_is_nobodys(id: str, roster: Roster | None) -> str:
     """Such a row is never merged with another, nor marked against any numbers."""
     if fault := fault_in(id):
         return fault
-    is_listed = roster is None or same_id(id) in roster.rows
-    return "" if is_listed else f"{quoted(id, 100)} is not on the roster."
+    if roster and same_id(id) not in roster.rows:
+        return f"{quoted(id, 100)} is not on the roster."
+    if roster and (fault := fault_in(roster.sheet_id_of(id))):
+        return f"in the roster's column of --sheets-by, {fault}"
+    return ""
 
 
 def _in_order(rows: list[Attempt], sheet: Sheet, counting: Counting) -> list[Attempt]:

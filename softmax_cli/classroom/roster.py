@@ -16,6 +16,8 @@ class Roster(NamedTuple):
     column: int
     # Each student's row, by `same_id`.
     rows: dict[str, Row]
+    # The column that the question sheets were made for, where the teacher has said.
+    sheets_by: int | None = None
 
     @property
     def ids(self) -> list[str]:
@@ -24,8 +26,13 @@ class Roster(NamedTuple):
     def spelling_of(self, id: str) -> str:
         return self.rows[same_id(id)].at(self.column).strip()
 
+    def sheet_id_of(self, id: str) -> str:
+        """The one that the student's own numbers were drawn for."""
+        column = self.column if self.sheets_by is None else self.sheets_by
+        return self.rows[same_id(id)].at(column).strip()
 
-def read_roster(path: str, heading: str) -> Roster:
+
+def read_roster(path: str, heading: str, sheets_by: str | None = None) -> Roster:
     """A row with no id, such as Canvas's Points Possible, is no student."""
     with about(files.name_of(path)):
         sheet = read_sheet(path, lambda cells: any(begins(heading, cell) for cell in cells))
@@ -47,4 +54,6 @@ def read_roster(path: str, heading: str) -> Roster:
                 )
         if not rows:
             raise InputError(f"it has no ids under {quoted(sheet.header[column])}.")
-        return Roster(sheet, column, rows)
+        with about("--sheets-by"):
+            made_for = None if sheets_by is None else column_of(sheets_by, sheet.header)
+        return Roster(sheet, column, rows, made_for)

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from softmax_cli.classroom import columns, gradebook
+from softmax_cli.classroom import columns, gradebook, right_numbers
 from softmax_cli.classroom.added_columns import without_earlier_marks
 from softmax_cli.classroom.attempts import Attempt
 from softmax_cli.classroom.gradebook import Clash
@@ -64,6 +64,10 @@ def grade(
         str | None,
         typer.Option(metavar="HEADER", help="Its ids, if not under --student's header."),
     ] = None,
+    sheets_by: Annotated[
+        str | None,
+        typer.Option(metavar="HEADER", help="Its column that the sheets were made for."),
+    ] = None,
     into: Annotated[
         str | None,
         typer.Option(metavar="HEADER", help="Give the roster back, with the scores here."),
@@ -110,6 +114,7 @@ def grade(
         ("--into", into is not None, "--roster, the gradebook's export", roster),
         ("--replace", replace, "--into, the column for the scores", into),
         ("--out-of", out_of is not None, "--into, the column for the scores", into),
+        ("--sheets-by", sheets_by, "--roster", roster),
         ("--roster-id", roster_id, "--roster", roster),
         ("--roster", roster, "--student, the sheet's column of ids", student),
         ("--attempt", attempt, "--student, the sheet's column of ids", student),
@@ -127,7 +132,7 @@ def grade(
         columns.refuse_unmarked(sheet, questions, doubtful, is_mapped=bool(headings[0].mapped))
     listed = None
     if roster and ids is not None:
-        listed = read_roster(roster, roster_id or student or "")
+        listed = read_roster(roster, roster_id or student or "", sheets_by)
     if varies or feedback:
         refuse_too_many(len(listed.rows if listed else sheet.rows), len(keys))
     scores = None
@@ -137,6 +142,7 @@ def grade(
     with about(files.name_of(sheet_path)), progress_bar("row") as progress:
         grades = grade_sheet(sheet, questions, Rules(ids, listed, attempt or "best"), progress)
 
+    right_numbers.refuse_other_sheets(grades)
     out.refuse_an_input()
     if feedback:
         _write_feedback(grades, homework, feedback)
@@ -154,9 +160,10 @@ def grade(
     faults = [
         *_report_rows(grades, files.name_of(sheet_path)),
         *_report_clashes(clashes, files.name_of(roster or "")),
+        *right_numbers.on_changed_numbers(grades),
     ]
     if faults:
-        raise InputError(" ".join(faults))
+        raise InputError("\nError: ".join(faults))
     return 0
 
 
@@ -202,9 +209,11 @@ def _report_clashes(clashes: list[Clash], source: str) -> Iterator[str]:
     for clash in clashes:
         output.note(f"{source}, line {clash.line} ({clash.id}): {class_report.on_a_clash(clash)}")
     if stayed := [clash for clash in clashes if not clash.is_replaced]:
-        yield f"{counted(len(stayed), 'score')} could not be entered."
-        if any(clash.is_a_number for clash in stayed):
-            yield "To replace the numbers that are there, add --replace."
+        said = f"{counted(len(stayed), 'score')} could not be entered."
+        has_numbers = any(clash.is_a_number for clash in stayed)
+        yield (
+            f"{said} To replace the numbers that are there, add --replace." if has_numbers else said
+        )
 
 
 def _report_rows(grades: Grades, source: str) -> Iterator[str]:
