@@ -255,13 +255,19 @@ def test_no_page_is_written_over_an_input_or_before_all_are_made(cli, saved, tmp
 VARIED = PROBLEM | {"target": 1, "ask": ["probabilities"], "vary": ["h", "W2", "b2"]}
 
 
+RELUS = {"x": [1.0, 2.0], "W1": [[0.5, -0.7], [0.2, 0.6]], "activation": "relu", "target": 0}
+RELUS |= {"W2": [[1.0, 0.3], [0.5, -0.8]], "ask": ["hidden"], "vary": ["W1"]}
+
+
 def own(cli, problem, id):
     return cli("explain", "--for", id, "--json", stdin=json.dumps(problem)).json
 
 
 def test_an_id_gives_the_same_numbers_in_every_release(cli):
-    problem = json.loads((ROOT / "samples" / "homework-4.json").read_text())
-    assert own(cli, problem, " S1@example.edu")["questions"][0]["logits"] == [2.3, 2.5, 1.8]
+    problem = FIRST | {"vary": ["logits"]}
+    for keys in ({}, {"fair": False}):
+        assert own(cli, problem | keys, " S1@example.edu")["logits"] == [2.3, 2.5, 1.8]
+    assert own(cli, RELUS | {"fair": True}, "a")["z1"] == [1.9, 1]
     assert own(cli, VARIED, "a")["logits"] == [2.7, 2.88, 1.53]
 
 
@@ -371,3 +377,99 @@ def test_an_id_matches_with_a_hash_sign_and_keeps_the_rosters_numbers(cli, grade
     ran = grade([f"a,{answer}"], "--json", roster="id\n#a", homework=VARIED, header="id,p")
     assert ran.json["summary"]["passed"] == 1
     assert own(cli, VARIED, "#a")["logits"] != own(cli, VARIED, "a")["logits"]
+
+
+def class_on(cli, problem, ids):
+    """Each student's right answer, under the id 1, 2, 3 and so on."""
+    answers = (own(cli, problem, id)["probabilities"] for id in ids)
+    return [f"{n},{' '.join(f'{p:.3f}' for p in each)}" for n, each in enumerate(answers, 1)]
+
+
+MAILS = [f"s{n}@example.edu" for n in range(6)]
+ROSTER = "id,Section,Email\n" + "\n".join(f"{n},A,{mail}" for n, mail in enumerate(MAILS, 1))
+
+
+@pytest.mark.parametrize("papers", [1, 6])
+def test_sheets_that_were_made_for_another_column(cli, grade, papers):
+    rows = class_on(cli, VARIED, MAILS[:papers])
+    sheet = {"roster": ROSTER, "homework": VARIED, "header": "id,p"}
+    assert grade(rows, "--json", **sheet).refused('--sheets-by "Email"')
+    ran = grade(rows, "--json", "--sheets-by", "Email", **sheet)
+    assert (ran.status, ran.json["summary"]["passed"]) == (0, papers)
+
+
+@pytest.mark.parametrize(
+    ("own_papers", "others", "status"), [(0, 2, 0), (0, 3, 2), (1, 3, 2), (2, 4, 0)]
+)
+def test_a_problem_that_has_changed_since_the_sheets_went_out(
+    cli, grade, own_papers, others, status
+):
+    rows = class_on(cli, VARIED, "123456")[:own_papers]
+    rows += class_on(cli, VARIED | {"hidden": [1.8, 1.2, 0.0]}, "123456")[own_papers:][:others]
+    ran = grade(rows, "--json", roster=ROSTER, homework=VARIED, header="id,p")
+    assert (ran.status, "may have changed" in ran.err) == (status, bool(status))
+    assert ran.json["summary"]["failed"] == others
+
+
+def test_a_column_fits_only_if_half_of_the_papers_start(cli, grade):
+    rows = class_on(cli, VARIED, [*MAILS[:2], *"wxyz"])
+    ran = grade(rows, "--json", roster=ROSTER, homework=VARIED, header="id,p")
+    assert "may have changed" in ran.err
+
+
+def test_papers_with_no_own_start_are_listed(cli, grade):
+    problem = VARIED | {"ask": ["p", "loss"]}
+    rows = [f"{class_on(cli, problem, '1')[0]},", "2,0.687 0.104 0.209,2.263"]
+    ran = grade(rows, roster=ROSTER, homework=problem, header="id,p,loss")
+    assert (ran.status, ran.err.endswith("Have a look at them: 2.\n")) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("problem", "stage", "zeros"),
+    [
+        (RELUS, "hidden", 0),
+        ({"logits": [1.0, -1.0, 0.0], "top_p": 0.92, "vary": ["logits"]}, "filtered", 0),
+        ({"scores": [[1, 2], [0, 1]], "vary": ["scores"]}, "shifted", 2),
+    ],
+)
+def test_fair_draws_have_no_more_zeros(cli, problem, stage, zeros):
+    def most_zeros(**keys):
+        drawn = (own(cli, problem | keys, str(id))[stage] for id in range(25))
+        return max((np.array(each) == 0).sum() for each in drawn)
+
+    assert most_zeros(fair=True) == zeros < most_zeros()
+
+
+@pytest.mark.parametrize(
+    ("edit", "changes"),
+    [
+        ({"ask": ["loss"], "title": "x", "digits": 4, "labels": ["a", "b"]}, False),
+        ({"x": [1, 2]}, False),
+        ({"x": [1.0, 2.1]}, True),
+        ({"target": 1}, True),
+        ({"temperature": 2}, True),
+        ({"log_base": 2}, True),
+    ],
+)
+def test_an_edit_that_changes_a_value_changes_every_fair_draw(cli, edit, changes):
+    fair = RELUS | {"fair": True}
+    for id in "abc":
+        assert (own(cli, fair | edit, id)["z1"] != own(cli, fair, id)["z1"]) == changes
+
+
+def test_unfair_sheets_are_not_handed_out_unasked(cli, saved, tmp_path):
+    roster = saved("r.csv", "\n".join(["id", *"abcdefgh"]))
+    options = ["--roster", roster, "--roster-id", "id", "--output", tmp_path / "sheets"]
+    ran = cli("practice", saved("h.json", {"questions": [RELUS]}), *options)
+    assert ran.refused("question 1", '"fair": true', '"fair": false')
+    assert not (tmp_path / "sheets").exists()
+    for fair in (True, False):
+        homework = saved("h.json", {"questions": [RELUS], "fair": fair})
+        assert cli("practice", homework, *options).status == 0
+
+
+def test_the_sample_has_enough_variety_for_a_large_class(cli):
+    homework = json.loads((ROOT / "samples" / "homework-4.json").read_text())
+    drawn = [own(cli, homework, f"s{n}@example.edu")["questions"] for n in range(150)]
+    assert len({str(first["logits"]) for first, _ in drawn}) >= 147
+    assert len({str(second["scores"]) for _, second in drawn}) >= 147

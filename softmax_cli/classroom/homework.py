@@ -12,7 +12,7 @@ from softmax_cli.text import counted
 
 S = TypeVar("S")
 T = TypeVar("T")
-_FOR_EACH_QUESTION = ("digits", "tolerance", "carry_forward")
+_FOR_EACH_QUESTION = ("digits", "tolerance", "carry_forward", "fair")
 
 
 class Homework(NamedTuple):

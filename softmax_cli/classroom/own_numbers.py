@@ -5,8 +5,11 @@ That is why the numbers come from a hash, and not from a library's generator.
 """
 
 import hashlib
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from itertools import islice
+from typing import TypeAlias
 
 import numpy as np
 
@@ -15,24 +18,84 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.working import Working
 from softmax_cli.errors import InputError
-from softmax_cli.maths.arithmetic import EXACT, Array, calculating, leaders
+from softmax_cli.maths.arithmetic import EXACT, Array, calculating, floats, leaders
+from softmax_cli.text import counted
 
 # Even whole numbers for several samples give a draw with no tie well within so many.
 _DRAWS = 1000
 # The range of the written numbers is widened by this part of itself, at each end.
 _WIDENED_BY = 4
+# Where one draw in ten is fair, so many leave about one student in 40,000 without.
+_FAIR_DRAWS = 100
+# A zero in one of these is a dead unit, a tie or a cut class, and spares the student some work.
+_SPARED_BY_A_ZERO = ("hidden", "shifted", "filtered")
+
+Draw: TypeAlias = dict[str, Array]
 
 
 def for_student(written: Graph, student: str) -> Problem:
-    """The first draw that has no tie for the prediction, and no input of zeros alone."""
+    """The first draw or, with `fair`, the first of those that have the fewest extra zeros."""
     problem = written.problem
     if not problem.vary:
         return problem
+    seed = caseless(student) + (f"\n{_fingerprint(problem)}" if problem.fair else "")
+    draws = _draws(written, seed)
+    own = _fairest(written, draws) if problem.fair else next(draws, None)
+    if own is None:
+        raise InputError(
+            "vary: the prediction is a tie however these are drawn. Vary another input."
+        )
+    return replace(problem, arrays={**problem.arrays, **own}, printed={})
+
+
+def refuse_unfair(written: Graph, of_the_class: Sequence[Problem]) -> None:
+    """Where the file does not say. It may be one whose sheets are already out."""
+    problem = written.problem
+    if problem.fair is not None or not problem.vary:
+        return
+    draws = ({key: own.arrays[key] for key in problem.vary} for own in of_the_class)
+    if unfair := sum(_extra_zeros(written, draw) > 0 for draw in draws):
+        raise InputError(
+            f"{unfair:,} of {counted(len(of_the_class), 'student')} would get more dead units, "
+            'ties or cut classes than the written problem has. For new sheets, add "fair": true to '
+            'the file. For sheets that are already out, add "fair": false.'
+        )
+
+
+def _draws(written: Graph, seed: str) -> Iterator[Draw]:
+    """Those that have no tie for the prediction, and no input of zeros alone."""
+    problem = written.problem
     for draw in range(_DRAWS):
-        own = {key: _drawn(problem, key, f"{caseless(student)}\n{draw}") for key in problem.vary}
+        own = {key: _drawn(problem, key, f"{seed}\n{draw}") for key in problem.vary}
         if all(values.any() for values in own.values()) and not _has_a_tie(Working(written, own)):
-            return replace(problem, arrays={**problem.arrays, **own}, printed={})
-    raise InputError("vary: the prediction is a tie however these are drawn. Vary another input.")
+            yield own
+
+
+def _fairest(written: Graph, draws: Iterator[Draw]) -> Draw | None:
+    by_extra_zeros: dict[int, Draw] = {}
+    for draw in islice(draws, _FAIR_DRAWS):
+        by_extra_zeros.setdefault(_extra_zeros(written, draw), draw)
+        if 0 in by_extra_zeros:
+            break
+    return by_extra_zeros[min(by_extra_zeros)] if by_extra_zeros else None
+
+
+@calculating()
+def _extra_zeros(written: Graph, draw: Draw) -> int:
+    ours, theirs = Working(written), Working(written, draw)
+    names = (name for name in _SPARED_BY_A_ZERO if name in written)
+    return sum(max(int((theirs[name] == 0).sum() - (ours[name] == 0).sum()), 0) for name in names)
+
+
+def _fingerprint(problem: Problem) -> str:
+    """All that changes a value.
+
+    Which draw is fair depends on these, so an edit could change a few students' numbers and go
+    unnoticed. With them in the seed it changes everybody's, and `grade` notices.
+    """
+    numbers = {key: floats(problem.arrays[key]).tolist() for key in sorted(problem.arrays)}
+    settings = [problem.activation, problem.bias_in_weights, problem.top_k, problem.log_base]
+    return repr([numbers, *settings, problem.reduction, problem.is_causal, sorted(problem.vary)])
 
 
 def _drawn(problem: Problem, key: str, seed: str) -> Array:

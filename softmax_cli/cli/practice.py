@@ -144,16 +144,19 @@ def _write_sheets(
     out: output.Output,
     folder: str,
 ) -> None:
-    from softmax_cli.classroom.own_numbers import for_student
+    from softmax_cli.classroom.own_numbers import for_student, refuse_unfair
     from softmax_cli.classroom.roster import read_roster
     from softmax_cli.cli.pages import refuse_too_many, write_pages
 
     def page(student: str) -> str:
-        own = homework.each(partial(for_student, student=student), graphs)
-        return out.text_of(question_sheet(homework, own, through, student))
+        return out.text_of(question_sheet(homework, own[student], through, student))
 
     ids, graphs = read_roster(*roster).ids, [*map(graph_of, written)]
     refuse_too_many(len(ids), len(written))
+    own = {id: homework.each(partial(for_student, student=id), graphs) for id in ids}
+    homework.each(
+        lambda n: refuse_unfair(graphs[n], [own[id][n] for id in ids]), range(len(graphs))
+    )
     write_pages(folder, ".tex" if out.format == "latex" else ".md", [(id, id) for id in ids], page)
     output.note(f"Wrote {counted(len(ids), 'question sheet')} in {folder}.")
 

@@ -26,7 +26,7 @@ ATTENTION_ARRAYS = ("Q", "K", "V", "WQ", "WK", "WV", "scores")
 ALL_ARRAYS = (*ARRAYS, *ATTENTION_ARRAYS)
 OF_ANY_QUESTION = (
     *("title", "description", "digits", "tolerance", "carry_forward"),
-    *("ask", "answers", "columns", "vary"),
+    *("ask", "answers", "columns", "vary", "fair"),
 )
 KEYS = (
     *ARRAYS,

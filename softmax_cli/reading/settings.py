@@ -113,6 +113,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "activation": _one_of(Activation),
     "bias_in_weights": _one_of(End),
     "by_column": _switch,
+    "fair": _switch,
     "top_k": lambda value: whole_number(value, 1),
     "log_base": _one_of(LogBase),
     "reduction": _one_of(Reduction),
