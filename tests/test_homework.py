@@ -473,3 +473,11 @@ def test_the_sample_has_enough_variety_for_a_large_class(cli):
     drawn = [own(cli, homework, f"s{n}@example.edu")["questions"] for n in range(150)]
     assert len({str(first["logits"]) for first, _ in drawn}) >= 147
     assert len({str(second["scores"]) for _, second in drawn}) >= 147
+
+
+def test_feedback_never_replaces_a_question_sheet(cli, saved, grade, tmp_path):
+    options = ["--roster", saved("r.csv", "id\na"), "--roster-id", "id", "--output", tmp_path / "q"]
+    cli("practice", saved("h.json", HOMEWORK), *options)
+    assert grade([f"a,{RIGHT}"], *BY_ID, "--feedback", tmp_path / "q").refused("question sheet")
+    for _ in range(2):
+        assert grade([f"a,{RIGHT}"], *BY_ID, "--feedback", tmp_path / "f").status == 0

@@ -182,7 +182,8 @@ def _write_feedback(grades: Grades, homework: Homework, folder: str) -> None:
     def page(student: Attempt) -> str:
         return markdown(feedback_page(homework, name_of(student), student.markings.values()))
 
-    write_pages(folder, ".md", [(name_of(each), each) for each in grades.handed_in], page)
+    students = [(name_of(each), each) for each in grades.handed_in]
+    write_pages(folder, ".md", students, page, spares_questions=True)
 
 
 def _write_marks(grades: Grades, out: output.Output) -> None:

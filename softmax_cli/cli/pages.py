@@ -16,6 +16,8 @@ from softmax_cli.render.progress import progress_bar
 T = TypeVar("T")
 # File systems take 255 bytes, and a letter may need 4.
 _LONGEST_NAME = 55
+# Only a question sheet has this heading, in any format and from any release.
+_ASKS = re.compile(r"(?m)^### Find$|subsection\*\{Find\}|>Find</h")
 # Windows takes these for devices, whatever follows the dot.
 _RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|\Z)")
 
@@ -29,7 +31,12 @@ def refuse_too_many(students: int, questions: int) -> None:
 
 
 def write_pages(
-    folder: str, suffix: str, students: Sequence[tuple[str, T]], page: Callable[[T], str]
+    folder: str,
+    suffix: str,
+    students: Sequence[tuple[str, T]],
+    page: Callable[[T], str],
+    *,
+    spares_questions: bool = False,
 ) -> None:
     """Each student has a name. No page is written until all are made, and other files stay."""
     place = Path(os.path.expanduser(folder))  # noqa: PTH111
@@ -37,6 +44,8 @@ def write_pages(
     for path in paths:
         if files.was_read(path) or path.is_dir():
             raise InputError(f"{path} is one of the inputs, or a folder. Name another folder.")
+        if spares_questions and _is_a_question_sheet(path):
+            raise InputError(f"{path} is a question sheet, and would be lost. Name another folder.")
     pages: list[str] = []
     with progress_bar("page") as report:
         for _, student in students:
@@ -56,6 +65,10 @@ def write_pages(
                 draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{folder}: it cannot be written ({error.strerror}).") from None
+
+
+def _is_a_question_sheet(path: Path) -> bool:
+    return path.is_file() and bool(_ASKS.search(path.read_text("utf-8", "replace")))
 
 
 def _file_names(names: Sequence[str], suffix: str) -> list[str]:
