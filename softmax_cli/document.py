@@ -56,6 +56,10 @@ class Table(NamedTuple):
     headings: Sequence[str]
     rows: Sequence[Sequence[Cell]]
 
+    def with_column(self, heading: str, cells: Sequence[Cell]) -> "Table":
+        rows = [[*row, cell] for row, cell in zip(self.rows, cells, strict=True)]
+        return Table([*self.headings, heading], rows)
+
     def transposed(self) -> "Table":
         first, *others = zip(self.headings, *self.rows, strict=True)
         return Table([str(cell) for cell in first], others)

@@ -157,3 +157,37 @@ def test_the_worked_hint_is_for_the_entry_that_is_asked(cli):
 def test_a_matrix_may_be_typed_a_row_to_a_line(cli, typed):
     ran = cli("practice", "--x", "1 0; 0 1", "--w", "1 2; 3 4", "--ask", "logits", stdin=typed)
     assert "1 right first time" in ran.out
+
+
+@pytest.fixture
+def sheet(cli):
+    return lambda problem: cli("practice", "-", "--format", "markdown", stdin=json.dumps(problem))
+
+
+def test_a_question_sheet_rounds_no_input(sheet):
+    page = sheet({"logits": "1/3 -sqrt(2) ln(3) 0.12345678901234567", "temperature": "2/3"}).out
+    for figure in ("{1/3}", r"{-\sqrt{2}}", r"{\ln(3)}", "0.12345678901234567", "Temperature: 2/3"):
+        assert figure in page
+
+
+def test_a_question_sheet_has_every_target_and_label_or_is_refused(sheet):
+    labels = [f"c{n}x" for n in range(30)]
+    page = sheet({"logits": np.eye(30).tolist(), "labels": labels, "targets": labels}).out
+    assert [page.count(label) for label in labels] == [2] * 30
+    assert sheet({"logits": list(range(101))}).refused("too large for a question sheet")
+
+
+@pytest.mark.parametrize(
+    ("problem", "said", "unsaid"),
+    [
+        ({"target": 0, "ask": ["grad_logits"]}, "L is the cross-entropy", "points"),
+        ({"top_p": 0.8, "ask": ["filtered"]}, "total reaches 0.8", "op-k"),
+        ({"top_k": 2, "ask": {"filtered": 2}}, "| a | the probabilities after the cut", "op-p"),
+        ({"ask": ["p=1"]}, "In all: 1 point.", "cross-entropy"),
+    ],
+)
+def test_a_question_sheet_says_what_its_answers_rest_on(sheet, problem, said, unsaid):
+    page = sheet({"logits": [1, 2, 3]} | problem).out
+    assert said in page
+    assert unsaid not in page
+    assert page.count("Type a vector") == 1

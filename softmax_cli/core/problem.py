@@ -73,6 +73,8 @@ class Problem:
     carry_forward: Decimal = Decimal(1)
     # The points for each part.
     ask: Mapping[Part, Decimal] = field(default_factory=dict)
+    # Whether it gave some of those, and did not leave them all at 1.
+    has_points: bool = False
     # For each answer, its header in a sheet.
     columns: Mapping[str, str] = field(default_factory=dict)
     # The keys of the arrays that each student gets their own numbers for.

@@ -136,6 +136,18 @@ class View:
         return Split(shown, count)
 
 
+class QuestionView(View):
+    """For somebody who has to work from the inputs, and so needs them unrounded."""
+
+    def __init__(self, solution: Solution, top: int | None = None) -> None:
+        super().__init__(solution, top, on_screen=False)
+
+    def figure(self, stage: Stage, *place: int) -> Figure:
+        if stage.is_given:
+            return self.notation.in_full(self.solution.entry(stage, place))
+        return super().figure(stage, *place)
+
+
 def descending(values: Array) -> list[int]:
     with calculating():
         return list(np.argsort(-values, kind="stable").tolist())

@@ -16,8 +16,9 @@ from softmax_cli.text import listed, points
 def answers_asked(view: View) -> Iterator[Block]:
     """A list of them all, and then those that are matrices."""
     ask = view.problem.ask
-    rows = [(part.name, _value(view, part), points(worth)) for part, worth in ask.items()]
-    yield Table(["answer", "value", "points"], rows)
+    table = Table(["answer", "value"], [(part.name, _value(view, part)) for part in ask])
+    has_points = view.problem.has_points
+    yield table.with_column("points", [*map(points, ask.values())]) if has_points else table
     for stage in (view.graph[part.stage] for part in ask if part.place is None):
         if len(stage.in_view(stage.axes)) == 2:
             yield from _matrix(view, stage)

@@ -8,6 +8,7 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Stage
 from softmax_cli.core.view import View
 from softmax_cli.document import Block, Matrix, Section, Words, aside
+from softmax_cli.errors import InputError
 from softmax_cli.ops.activation import FUNCTIONS
 from softmax_cli.ops.loss import is_hard
 from softmax_cli.text import counted, listed, plural
@@ -42,12 +43,31 @@ def inputs(view: View, used: Collection[Stage] | None = None, *, is_brief: bool 
     return Section("Inputs", blocks)
 
 
+def refuse_too_large_for_a_page(view: View) -> None:
+    for stage in view.graph:
+        if stage.is_given and stage.noun and not _fits_a_page(stage):
+            rows, columns = _LARGEST_ON_A_PAGE
+            raise InputError(
+                f"{stage.symbol.plain} is too large for a question sheet, which gives every input "
+                f"whole. It has room for {rows} rows and {columns} columns."
+            )
+
+
+def _as_shown(stage: Stage) -> tuple[int, ...]:
+    """Its rows and columns."""
+    shape = (1, 1, *stage.shape)[-2:]
+    return shape[::-1] if stage.is_transposed else shape
+
+
+def _fits_a_page(stage: Stage) -> bool:
+    return all(map(le, _as_shown(stage), _LARGEST_ON_A_PAGE))
+
+
 def _matrix(view: View, stage: Stage) -> Matrix:
     shape, indexes = (1, *stage.shape)[-2:], [list(range(size)) for size in stage.shape]
-    as_shown = shape[::-1] if stage.is_transposed else shape
-    caption = f"{stage.noun}, {as_shown[0]}×{as_shown[1]}"
+    caption = f"{stage.noun}, {'×'.join(map(str, _as_shown(stage)))}"
     # A page cannot send its reader to a file, so it has all that fits on one.
-    fits_a_page = not view.on_screen and all(map(le, as_shown, _LARGEST_ON_A_PAGE))
+    fits_a_page = not view.on_screen and _fits_a_page(stage)
     is_too_large = max(shape) > limits.FEW_CLASSES and not fits_a_page
     if is_too_large and stage.has_rows and shape[1] <= limits.FEW_CLASSES:
         caption, is_too_large = f"{caption} ({view.which_rows()})", False
@@ -70,7 +90,7 @@ def _how_it_runs(view: View, stage: Stage) -> str:
 
 
 def _how_it_was_read(view: View, arrays: list[Stage]) -> Iterator[str]:
-    problem, columns = view.problem, view.columns
+    problem = view.problem
     yield from problem.left_out
     biases = [stage.name.replace("W", "b") for stage in arrays if stage.name in ("W1", "W2")]
     if end := problem.bias_in_weights:
@@ -82,9 +102,15 @@ def _how_it_was_read(view: View, arrays: list[Stage]) -> Iterator[str]:
     elif absent := [view.graph.letter(name).plain for name in biases if name not in view.graph]:
         whose = "every bias is" if len(absent) == len(biases) else "that layer's biases are"
         yield f"No {listed(absent, 'or')} was given, so {whose} 0."
-    if columns.names and columns.size <= limits.FEW_CLASSES:
-        names = ", ".join(map(columns.name_of, range(columns.size)))
-        yield f"{plural(columns.noun).capitalize()}, in order: {names}"
+    for axis in (view.columns, view.rows):
+        is_said = axis is view.rows and axis.names == view.columns.names
+        if axis.names and not is_said and axis.size <= _most_listed(view):
+            names = ", ".join(map(axis.name_of, range(axis.size)))
+            yield f"{plural(axis.noun).capitalize()}, in order: {names}"
+
+
+def _most_listed(view: View) -> int:
+    return limits.FEW_CLASSES if view.on_screen else max(_LARGEST_ON_A_PAGE)
 
 
 def _settings(view: View) -> Iterator[Block]:
@@ -100,12 +126,14 @@ def _settings(view: View) -> Iterator[Block]:
     if problem.top_k:
         stated["Top-k"] = str(problem.top_k)
     if "top_p" in problem.arrays:
-        stated["Top-p"] = view.notation.input(problem.arrays["top_p"].item()).text
+        stated["Top-p"] = view.notation.in_full(problem.arrays["top_p"].item()).text
     if "target" in graph and is_hard(graph["target"]):
         names = [
             view.columns.in_words(j) for j in problem.arrays["target"].argmax(axis=-1).tolist()
         ]
-        stated["Target" if len(names) == 1 else "Targets, in order"] = listed(names)
+        stated["Target" if len(names) == 1 else "Targets, in order"] = listed(
+            names, limit=_most_listed(view)
+        )
     if stated:
         yield Words(" ".join(f"{name}: {value}." for name, value in stated.items()))
     if "target" in graph and not is_hard(graph["target"]):

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import count, product
+from string import ascii_lowercase
 
 from softmax_cli.classroom.asking import question_parts
 from softmax_cli.classroom.homework import Homework
@@ -10,15 +12,17 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part, Problem
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Phase
-from softmax_cli.core.view import View
-from softmax_cli.document import Block, Document, Section, Table, Words
+from softmax_cli.core.view import QuestionView, View
+from softmax_cli.document import Block, Cell, Document, Section, Table, Words, aside
 from softmax_cli.lesson.homework import as_one, whose
-from softmax_cli.lesson.inputs import heading, inputs
+from softmax_cli.lesson.inputs import heading, inputs, refuse_too_large_for_a_page
 from softmax_cli.lesson.selection import has_lines, with_their_sources
 from softmax_cli.lesson.stage_lines import rule
 from softmax_cli.maths.figures import Figure
 from softmax_cli.networks import solve
 from softmax_cli.text import counted, in_points, points
+
+_HOW_TO_TYPE = "Type a vector as 1 2 3, and a matrix with ; between its rows, as in 1 2; 3 4."
 
 
 def asked_for(graph: Graph, part: Part) -> str:
@@ -35,30 +39,45 @@ def asked_for(graph: Graph, part: Part) -> str:
 def question_sheet(
     homework: Homework, problems: Sequence[Problem], through: Phase | None, student: str | None
 ) -> Document:
-    documents = [_question(solution, through) for solution in homework.each(solve, problems)]
-    total = sum((worth for each in problems for worth in each.ask.values()), Decimal(0))
-    in_all = (
-        f"The questions are worth {in_points(total)}." if homework.is_numbered and total else ""
-    )
-    return as_one(homework, documents, whose(student), in_all)
+    def question(index: int) -> Document:
+        return _question(solve(problems[index]), through, homework.prefixes[index].rstrip("."))
 
-
-def _question(solution: Solution, through: Phase | None) -> Document:
-    parts = question_parts(solution.graph, through)
-    view, problem = View(solution, 1, on_screen=False), solution.problem
-    worth = [problem.ask.get(part, Decimal(1)) for part in parts]
-    rows = [
-        (_with_its_name(view.graph, part), Figure(points(each), each))
-        for part, each in zip(parts, worth, strict=True)
+    documents = homework.each(question, range(len(problems)))
+    in_all = ""
+    if homework.is_numbered and all(problem.has_points for problem in problems):
+        total = sum((worth for each in problems for worth in each.ask.values()), Decimal(0))
+        in_all = f"The questions are worth {in_points(total)}."
+    return [
+        *as_one(homework, documents, whose(student), in_all),
+        Section("", [aside(_HOW_TO_TYPE)]),
     ]
+
+
+def _question(solution: Solution, through: Phase | None, number: str) -> Document:
+    parts, problem = question_parts(solution.graph, through), solution.problem
+    view = QuestionView(solution, top=1)
+    refuse_too_large_for_a_page(view)
+    rows: list[list[Cell]] = [
+        [number + letters, _with_its_name(view.graph, part)]
+        for letters, part in zip(_letters(), parts, strict=False)
+    ]
+    table = Table(["part", "what"], rows)
     task = f"Give each answer to {counted(solution.digits, 'decimal')}, and keep more as you work."
-    task += f" In all: {in_points(sum(worth, Decimal(0)))}."
+    if problem.has_points:
+        table = table.with_column("points", [Figure(points(n), n) for n in problem.ask.values()])
+        task += f" In all: {in_points(sum(problem.ask.values(), Decimal(0)))}."
     return [
         *heading(problem),
         inputs(view),
         Section("Conventions", list(_conventions(view, parts))),
-        Section("Find", [Table(["what", "points"], rows), Words(task)]),
+        Section("Find", [table, Words(task)]),
     ]
+
+
+def _letters() -> Iterator[str]:
+    """a to z, and then aa."""
+    for length in count(1):
+        yield from map("".join, product(ascii_lowercase, repeat=length))
 
 
 def _with_its_name(graph: Graph, part: Part) -> str:

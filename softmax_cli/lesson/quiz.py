@@ -7,7 +7,7 @@ import numpy as np
 
 from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
-from softmax_cli.core.view import View
+from softmax_cli.core.view import QuestionView, View
 from softmax_cli.document import Block, Document, Section, Words, aside
 from softmax_cli.errors import InputError
 from softmax_cli.lesson.feedback import Feedback
@@ -39,7 +39,7 @@ def _said(*blocks: Block) -> Document:
 
 def opening(solution: Solution) -> Document:
     title = (heading(solution.problem) or [Section("", [])])[0]
-    return [title._replace(blocks=[*title.blocks, aside(_HOW)]), inputs(_view(solution))]
+    return [title._replace(blocks=[*title.blocks, aside(_HOW)]), inputs(QuestionView(solution))]
 
 
 def question(

@@ -1,9 +1,10 @@
 """The one number format."""
 
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any, NamedTuple
 
-from softmax_cli.maths.arithmetic import EXACT, Inexact, InexactTyped, as_decimal
+from softmax_cli.maths.arithmetic import EXACT, TRUSTED_DIGITS, Inexact, InexactTyped, as_decimal
 from softmax_cli.maths.rounding import HUGE, round_decimal, round_significant
 
 # An exact value of up to this many significant digits is shown in full.
@@ -97,6 +98,18 @@ class Notation(NamedTuple):
             value, EXACT.prec if self.on_paper else 0 if among_long else _SHORT_INPUT
         )
 
+    def in_full(self, number: Any) -> Figure:
+        """An input that somebody is to work from, as 1/3 or √2 where it has no last digit."""
+        value = number if isinstance(number, Decimal) else Decimal(as_decimal(number))
+        if not isinstance(value, Inexact):
+            return self._figure(value, EXACT.prec)
+        sign, exact = "-" if value < 0 else "", Fraction(value)
+        if fraction := _as_a_short_fraction(abs(exact)):
+            return Figure(f"{sign}{fraction}", value)
+        if (square := _as_a_short_fraction(exact**2)) and square.denominator == 1:
+            return Figure(f"{sign}√{square}", value)
+        return self._replace(on_paper=True).input(value)
+
     def _figure(self, value: Decimal, short: int) -> Figure:
         rounded = round_decimal(value, self.digits)
         if not isinstance(value, Inexact):
@@ -113,6 +126,11 @@ class Notation(NamedTuple):
             return "0"
         tiny = value.adjusted() < min(_SMALLEST_FIXED, -self.digits)
         return f"{value:e}".replace("e+", "e") if tiny or value.copy_abs() >= HUGE else f"{value:f}"
+
+
+def _as_a_short_fraction(value: Fraction) -> Fraction | None:
+    short = value.limit_denominator(10**_SHORT_INPUT)
+    return short if abs(short - value) <= value / 10**TRUSTED_DIGITS else None
 
 
 def at_places(number: float, places: float) -> str:

@@ -3,6 +3,7 @@
 The TeX avoids commands such as `\\,`, which Markdown would read as escapes.
 """
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -34,7 +35,8 @@ _TERMS_IN_A_FRACTION = 3
 
 
 def tex_number(figure: Figure) -> str:
-    mantissa, _, power = figure.text.replace("inf", r"\infty").replace("ln", r"\ln").partition("e")
+    text = re.sub(r"√(\d+)", r"\\sqrt{\1}", figure.text)
+    mantissa, _, power = text.replace("inf", r"\infty").replace("ln", r"\ln").partition("e")
     return rf"{mantissa} \cdot 10^{{{power}}}" if power else mantissa
 
 

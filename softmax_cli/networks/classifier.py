@@ -147,7 +147,7 @@ def _conventions(net: Graph) -> dict[str, str]:
     said = {
         "exp": f"The probabilities are p = softmax({scores}",
         "nats": f"Logarithms are {base}, which gives {UNITS[problem.log_base]}.",
-        "losses" if "losses" in net else "loss": "The loss is the cross-entropy.",
+        **dict.fromkeys(["loss", "losses", "grad_logits"], "The loss L is the cross-entropy."),
         "grad_W1": "Lay out a gradient as its weights are laid out.",
         "grad_W2": "Lay out a gradient as its weights are laid out.",
     }

@@ -11,6 +11,7 @@ from softmax_cli.core.stage import Mistake, Stage, Topic
 from softmax_cli.core.view import View
 from softmax_cli.document import Block, Cell, Lines, Table, aside
 from softmax_cli.maths.arithmetic import Array, calculating, is_exact, row_sum
+from softmax_cli.maths.figures import Notation
 from softmax_cli.maths.formula import Formula, Number, row_by_row, total
 from softmax_cli.maths.lines import line, value_of
 from softmax_cli.maths.variable import letter
@@ -72,9 +73,7 @@ def sampling(net: Graph, p: Stage) -> Stage:
     ]
     if "top_p" in problem.arrays:
         q.also_right = lambda answer: Mistake("tie", cut(answer > 0) / total("j", cut(answer > 0)))
-    net.conventions["kept"] = (
-        "Top-k goes before top-p, and both keep every class that ties at the cut."
-    )
+    net.conventions["kept"] = " ".join([*_rules(problem), "A tie at the cut is kept whole."])
     return net.add(q)
 
 
@@ -107,6 +106,15 @@ def _down_to(p: Array, counts: Array) -> Array:
     return np.asarray(p * (p - least >= 0))
 
 
+def _rules(problem: Problem) -> Iterator[str]:
+    if k := problem.top_k:
+        yield f"Top-k keeps the {counted(k, 'likeliest class').removeprefix('1 ')}."
+    if "top_p" in problem.arrays:
+        share = Notation().in_full(problem.arrays["top_p"].item()).text
+        goal = f"{share} of what top-k left" if k else share
+        yield f"Top-p keeps the fewest of the likeliest classes whose total reaches {goal}."
+
+
 def _where_the_cut_falls(view: View, row: int) -> Iterator[Block]:
     problem, order, p = view.problem, view.ranking(row), view.graph.result
     k, share = problem.top_k, problem.arrays.get("top_p")
@@ -115,10 +123,7 @@ def _where_the_cut_falls(view: View, row: int) -> Iterator[Block]:
         running = shares.cumsum()
         after_k = int(np.count_nonzero(_down_to(shares, np.array([k or len(order)]))))
     kept = int(np.count_nonzero(view.solution["kept"][row]))
-    rules = [f"Top-k keeps the {counted(k, 'likeliest class').removeprefix('1 ')}."] if k else []
-    if share is not None:
-        goal = view.notation.input(share.item()).text + (" of what top-k left" if k else "")
-        rules.append(f"Top-p keeps the fewest whose total reaches {goal}.")
+    rules = list(_rules(problem))
     if kept > 1 and shares[kept - 1] == shares[kept - 2]:
         rules.append("Classes that tie at the cut are all kept.")
     yield aside(" ".join(rules))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from decimal import Decimal
 from functools import cache
+from math import inf
 from typing import Any
 
 from softmax_cli.core.graph import Graph
@@ -134,23 +135,24 @@ def _index(axis: Axis, text: str, graph: Graph) -> int:
     return int(text)
 
 
-def read_ask(value: Any, graph: Graph) -> dict[Part, Decimal]:
+def read_ask(value: Any, graph: Graph) -> dict[Part, Decimal | None]:
     """A list of names, each perhaps with =POINTS, or an object of points."""
     if isinstance(value, Mapping):
-        pairs = list(value.items())
+        pairs = [(name, [worth]) for name, worth in value.items()]
     elif isinstance(value, str | list | tuple) and all(isinstance(each, str) for each in value):
         texts = [value] if isinstance(value, str) else value
         names = (name for text in texts for name in split_outside_brackets(text, ","))
-        pairs = [(*split_outside_brackets(name, "="), 1)[:2] for name in names]
+        pairs = [(name, rest) for name, *rest in (split_outside_brackets(n, "=") for n in names)]
     else:
         pairs = []
     if not pairs:
         raise InputError('give stages in a list, or with their points, as in {"loss": 2}.')
-    points: dict[Part, Decimal] = {}
+    points: dict[Part, Decimal | None] = {}
     for name, worth in pairs:
         part = read_part(str(name).strip(), graph)
         if part in points:
             raise given_twice(part.name, name)
         with about(part.name):
-            points[part] = one_decimal(worth, lambda n: 0 <= n < float("inf"), "a number of points")
+            wanted = "a number of points"
+            points[part] = one_decimal(worth[0], lambda n: 0 <= n < inf, wanted) if worth else None
     return {part: points[part] for part in graph.in_order(points)}

@@ -1,6 +1,7 @@
 """Fields to a Problem whose parts go together."""
 
 from dataclasses import replace
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -37,7 +38,9 @@ def read_problem(fields: Fields, sample: int | None = None) -> Problem:
     from softmax_cli.reading.parts import read_ask
 
     with about("ask"):
-        return replace(problem, ask=read_ask(fields["ask"], graph_of(problem)))
+        ask = read_ask(fields["ask"], graph_of(problem))
+    points = {part: Decimal(1) if worth is None else worth for part, worth in ask.items()}
+    return replace(problem, ask=points, has_points=any(worth is not None for worth in ask.values()))
 
 
 def _inputs_to_vary(problem: Problem, value: Any) -> tuple[str, ...]:
