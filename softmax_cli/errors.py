@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
-from softmax_cli.text import listed, quoted
+from softmax_cli.text import folded, quoted
+
+# Any two names that are shorter than this are only a letter or two apart.
+_SHORTEST_WORD = 3
 
 
 class InputError(ValueError):
@@ -33,21 +36,28 @@ def about(place: str) -> Iterator[None]:
         raise
 
 
-def not_known(word: str, noun: str, spellings: Mapping[str, str]) -> InputError:
-    """`spellings` maps each accepted spelling to its proper name."""
-    known = list(dict.fromkeys(spellings.values()))
-    hint = did_you_mean(word, spellings) or f" Use {listed(known, 'or', limit=40)}."
-    return InputError(f"{quoted(word)} is not a known {noun}.{hint}")
-
-
 def given_twice(name: str, spelling: str) -> InputError:
     return InputError(f"{name} is given twice, the second time as {quoted(spelling)}. Keep one.")
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known word, or nothing when none is near."""
+def did_you_mean(word: str, known: Iterable[str], synonyms: Mapping[str, str] = {}) -> str:
+    """A sentence that offers a known word, or nothing when none is near."""
     from difflib import get_close_matches
 
-    spellings = {name.lower(): name for name in known}
-    nearest = get_close_matches(word.lower()[:100], spellings, n=1)
-    return f" Did you mean {spellings[nearest[0]]}?" if nearest else ""
+    typed = folded(word)[:100]
+    if meant := {folded(each): name for each, name in synonyms.items()}.get(typed):
+        return f" Did you mean {meant}?"
+    spellings = {folded(name): name for name in known}
+    closest = get_close_matches(typed, spellings, n=5, cutoff=0.3)
+    nearest = next((each for each in closest if _is_near(typed, each)), None)
+    return "" if nearest is None else f" Did you mean {spellings[nearest]}?"
+
+
+def _is_near(typed: str, known: str) -> bool:
+    """It is cut short, or a letter in four is amiss."""
+    from difflib import SequenceMatcher
+
+    length = max(len(typed), len(known))
+    shared = sum(block.size for block in SequenceMatcher(None, typed, known).get_matching_blocks())
+    is_cut_short = len(typed) >= _SHORTEST_WORD and known.startswith(typed)
+    return is_cut_short or (length >= _SHORTEST_WORD and length - shared <= max(length // 4, 1))

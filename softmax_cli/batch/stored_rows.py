@@ -25,7 +25,7 @@ from softmax_cli.batch.settings import IN_ANY_ROW
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
 from softmax_cli.reading.arrays import real_numbers
-from softmax_cli.reading.fields import key_named
+from softmax_cli.reading.keys import key_named
 from softmax_cli.reading.names import KnownNames
 from softmax_cli.reading.nested import as_rows
 from softmax_cli.reading.readings import settle_one, unsettled

@@ -78,7 +78,7 @@ def taken_by(questions: Sequence[Question]) -> list[int]:
 def passed_over(sheet: Sheet, questions: Sequence[Question], ids: int | None) -> list[int]:
     """The other columns that hold decimal numbers, or whose headers name a result."""
     graphs = (question.key.graph for question in questions)
-    results = {stage.name for graph in graphs for stage in graph if stage.standing == "question"}
+    results = {name for graph in graphs for name in graph.results}
     # A letter, such as attention's Q, is too common a word.
     names = re.compile(rf"(?i)\b({'|'.join(name for name in results if len(name) > 2)})\b")
 
@@ -131,7 +131,7 @@ def refuse_unmarked(
         )
     if not first.columns:
         raise InputError(
-            f"no column is named for a stage. Use {listed(graph.listed, 'or', limit=40)}, "
+            f"no column is named for a stage. Use {listed(graph.results, 'or', limit=7)}, "
             f'or map a header of your own: --column "{graph.result.name}=Question 1".'
         )
 

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from softmax_cli import limits
 from softmax_cli.errors import InputError, about
-from softmax_cli.reading.fields import Fields, named_fields, replaced
-from softmax_cli.reading.settings import read_settings
+from softmax_cli.reading.fields import Fields, named_fields, read_settings, replaced
 from softmax_cli.text import counted
 
 S = TypeVar("S")

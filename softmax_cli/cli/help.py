@@ -4,13 +4,9 @@ from typing import Any
 
 from typer.core import TyperCommand
 
+from softmax_cli.reading.keys import ATTENTION, CONVENTIONS, PROBLEM, QUESTION, SAMPLING, WHOLE
+
 OWN = "Options"
-PROBLEM = "The problem"
-WHOLE = "A hidden layer, several samples, a step"
-CONVENTIONS = "Your course's conventions"
-SAMPLING = "A language model's sampling"
-ATTENTION = "Attention"
-QUESTION = "The question"
 CLASS = "A homework and a class"
 OUTPUT = "Output"
 _ORDER = (

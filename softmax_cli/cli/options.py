@@ -16,12 +16,8 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
 from softmax_cli.networks import graph_of
 from softmax_cli.reading import files
-from softmax_cli.reading.fields import (
-    ALL_ARRAYS,
-    Fields,
-    read_fields,
-    replaced,
-)
+from softmax_cli.reading.fields import Fields, read_fields, replaced
+from softmax_cli.reading.keys import ALL_ARRAYS, GROUPS, WHOLE, Key
 from softmax_cli.reading.problem import read_problem
 
 Command: TypeAlias = Callable[..., int]
@@ -42,64 +38,17 @@ Question = Annotated[
 ]
 ForStudent = Annotated[str | None, for_a_class("--for", "ID", "Use this student's own numbers.")]
 
-# For each key of a problem: its flags, what its value is called in help, and its help.
-_FLAGS = {
-    help.PROBLEM: {
-        "hidden": ("--hidden", "NUMBERS", "The H hidden activations."),
-        "W2": ("--w2 --weights", "ROWS", 'The weights, as in "1 2; 3 4".'),
-        "b2": ("--b2 --bias", "NUMBERS", "The C biases, or one for all. Left out: 0."),
-        "logits": ("--logits", "NUMBERS", "Start from the logits, with no layer."),
-        "probabilities": ("--probabilities", "NUMBERS", "Start from the probabilities."),
-        "labels": ("--labels", "NAMES", "Class names, as in cat,dog,bird."),
-        "target": ("--target", "CLASS", "The true class: a label, index or vector."),
-    },
-    help.WHOLE: {
-        "x": ("--x", "NUMBERS", "The inputs, with a row for each sample."),
-        "W": ("--w", "ROWS", "The same as --w2, for a single layer."),
-        "b": ("--b", "NUMBERS", "The same as --b2."),
-        "W1": ("--w1", "ROWS", "A hidden layer's weights."),
-        "b1": ("--b1", "NUMBERS", "Its biases."),
-        "activation": ("--activation", "NAME", "Its activation: relu, sigmoid, tanh or none."),
-        "targets": ("--targets", "CLASSES", "The true class of each sample."),
-        "sample": ("--sample", "K", "Work only this sample, counting from 0."),
-        "learning_rate": ("--lr", "RATE", "Take one step of gradient descent."),
-    },
-    help.CONVENTIONS: {
-        "layout": ("--layout", "HxC|CxH", "CxH: a row for each class, as in PyTorch."),
-        "bias_in_weights": ("--bias-in-weights", "first|last", "Which weight is the bias."),
-        "by_column": ("--by-column", "", "Samples are columns, not rows."),
-        "reduction": ("--reduction", "mean|sum", "How losses combine. Left out: mean."),
-        "log_base": ("--log-base", "e|2|10", "The unit of the loss. Left out: e."),
-    },
-    help.SAMPLING: {
-        "temperature": ("--temperature", "T", "Divide the logits by T. explain takes several."),
-        "top_k": ("--top-k", "K", "Keep the K likeliest classes, and renormalize."),
-        "top_p": ("--top-p", "P", "Then keep the fewest whose share reaches P."),
-    },
-    help.ATTENTION: {
-        "Q": ("--q", "ROWS", "The queries, a row for each token."),
-        "K": ("--k", "ROWS", "The keys."),
-        "V": ("--v", "ROWS", "The values."),
-        "WQ": ("--wq", "ROWS", "With --x, in place of --q: Q = x · WQ."),
-        "WK": ("--wk", "ROWS", "The same for K."),
-        "WV": ("--wv", "ROWS", "The same for V."),
-        "scores": ("--scores", "ROWS", "Start from the scores, in place of Q and K."),
-        "divide_by": ("--divide-by", "D", "Left out: √d, or 1 from scores."),
-        "mask": ("--mask", "ROWS", "causal, or numbers to add, with -inf to block."),
-    },
-    help.QUESTION: {
-        "digits": ("--digits", "N", "The decimals to show, or to mark to."),
-        "tolerance": ("--tolerance", "D", "Pass what is within D of the true value."),
-        "ask": ("--ask", "NAME[=POINTS]", "A stage that is asked for. Repeat it."),
-    },
-}
+# It picks from the problem, and so is no key of one.
+_SAMPLE = Key("sample", "other", "--sample K", "Work only this sample, counting from 0.")
+_FLAGS = {title: [key for key in group if key.flags] for title, group in GROUPS.items()}
+_FLAGS[WHOLE].append(_SAMPLE)
 _TYPES: dict[str, Any] = {
     "by_column": bool,
     "ask": list[str],
     "temperature": list[str],
     "sample": int,
 }
-FLAG_OF = {key: flag[0].split()[0] for group in _FLAGS.values() for key, flag in group.items()}
+FLAG_OF = {key.name: key.flags[-1] for group in _FLAGS.values() for key in group}
 
 _HOW_TO_START = """there is no problem to work on. Give a JSON file or flags, as in:
   softmax-cli {command} --logits "2 1 0.1"{more}
@@ -185,18 +134,18 @@ def takes_problem(*, unlisted: Collection[str] = ()) -> Callable[[Command], Comm
 
 def _parameters(unlisted: Collection[str]) -> list[inspect.Parameter]:
     parameters = []
-    for group, flags in _FLAGS.items():
-        for key, (names, value, text) in flags.items():
+    for title, group in _FLAGS.items():
+        for key in group:
             option = typer.Option(
-                *names.split(),
-                metavar=value,
-                help=text,
-                rich_help_panel=group,
-                hidden=key in unlisted,
+                *key.flags,
+                metavar="".join(key.usage.split()[len(key.flags) :]),
+                help=key.help,
+                rich_help_panel=title,
+                hidden=key.name in unlisted,
             )
-            annotation: Any = Annotated[_TYPES.get(key, str) | None, option]
+            annotation: Any = Annotated[_TYPES.get(key.name, str) | None, option]
             kind = inspect.Parameter.KEYWORD_ONLY
             parameters.append(
-                inspect.Parameter(key.lower(), kind, default=None, annotation=annotation)
+                inspect.Parameter(key.name.lower(), kind, default=None, annotation=annotation)
             )
     return parameters

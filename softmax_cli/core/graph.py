@@ -66,6 +66,11 @@ class Graph:
     def listed(self) -> list[str]:
         return [stage.name for stage in self if stage.is_listed]
 
+    @property
+    def results(self) -> list[str]:
+        """The stages that a question would ask for."""
+        return [stage.name for stage in self if stage.standing == "question"]
+
     def sources(self, name: str) -> frozenset[str]:
         """All that a stage is worked from, however far back."""
         if name not in self._sources:

@@ -15,7 +15,6 @@ from softmax_cli.maths.variable import Axis, Place
 NetworkName: TypeAlias = Literal["classifier", "attention"]
 Layout: TypeAlias = Literal["HxC", "CxH"]
 LogBase: TypeAlias = Literal["e", "2", "10"]
-Activation: TypeAlias = Literal["relu", "sigmoid", "tanh", "none"]
 Reduction: TypeAlias = Literal["mean", "sum"]
 End: TypeAlias = Literal["first", "last"]
 
@@ -40,7 +39,7 @@ class Problem:
     # Whether those are exact decimals, and not floats.
     is_exact: bool = False
 
-    activation: Activation = "none"
+    activation: str = "none"
     bias_in_weights: End | None = None
     top_k: int | None = None
     log_base: LogBase = "e"

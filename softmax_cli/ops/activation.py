@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.problem import Activation
 from softmax_cli.core.stage import Mistake, Stage, Topic
 from softmax_cli.maths.formula import Formula, exp, maximum, step, tanh
 from softmax_cli.maths.printing import as_symbol
@@ -47,7 +46,10 @@ FUNCTIONS = {
 }
 
 
-def activation(net: Graph, name: str, z: Stage, which: Activation, symbol: Symbol) -> Stage:
+ACTIVATIONS = (*FUNCTIONS, "none")
+
+
+def activation(net: Graph, name: str, z: Stage, which: str, symbol: Symbol) -> Stage:
     function = FUNCTIONS.get(which)
     h = Stage(
         name,

@@ -10,19 +10,18 @@ from softmax_cli.maths.arithmetic import Array
 from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading.classes import Classes
 from softmax_cli.reading.fields import (
-    ARRAYS,
-    ATTENTION_ARRAYS,
-    OWN_LETTERS,
     Fields,
     optional,
+    read_numbers,
+    read_settings,
     refuse_homework,
 )
 from softmax_cli.reading.fitting import fitted, refuse_miscounted
+from softmax_cli.reading.keys import ARRAYS, ATTENTION_ARRAYS, OWN_LETTERS
 from softmax_cli.reading.labels import read_labels
 from softmax_cli.reading.names import KnownNames
 from softmax_cli.reading.network import Network
 from softmax_cli.reading.readings import Reading
-from softmax_cli.reading.settings import read_numbers, read_settings
 from softmax_cli.reading.usable import refuse_improper, refuse_unusable
 from softmax_cli.text import counted, listed
 

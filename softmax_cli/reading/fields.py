@@ -1,50 +1,27 @@
-"""A problem's keys, from a file, from flags or from Python."""
+"""A problem's values by their keys, from a file, from flags or from Python."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias, TypeVar
 
-from softmax_cli.errors import InputError, about, given_twice, not_known
+from softmax_cli.errors import InputError, about, did_you_mean, given_twice
+from softmax_cli.maths.arithmetic import Array
 from softmax_cli.reading import files
+from softmax_cli.reading.keys import (
+    ALL_ARRAYS,
+    KEYS,
+    OWN_LETTERS,
+    SPELLINGS,
+    SYNONYMS,
+    Kind,
+    key_named,
+)
 from softmax_cli.reading.text.json_text import parse_json
-from softmax_cli.text import folded
+from softmax_cli.text import quoted
 
 T = TypeVar("T")
 Fields: TypeAlias = dict[str, Any]
 
-_OTHER_SPELLINGS = {
-    "x": ("input", "inputs"),
-    "hidden": ("h", "activations"),
-    "W2": ("weights",),
-    "b2": ("bias", "biases"),
-    "logits": ("z",),
-    "probabilities": ("p",),
-    "labels": ("id2label",),
-    "learning_rate": ("lr",),
-}
-ARRAYS = ("x", "W1", "b1", "hidden", "W2", "W", "b2", "b", "logits", "probabilities")
-ATTENTION_ARRAYS = ("Q", "K", "V", "WQ", "WK", "WV", "scores")
-ALL_ARRAYS = (*ARRAYS, *ATTENTION_ARRAYS)
-OF_ANY_QUESTION = (
-    *("title", "description", "digits", "tolerance", "carry_forward"),
-    *("ask", "answers", "columns", "vary", "fair"),
-)
-KEYS = (
-    *ARRAYS,
-    *("activation", "layout", "bias_in_weights", "by_column", "labels", "temperature"),
-    *("top_k", "top_p", "target", "targets", "reduction", "log_base", "learning_rate"),
-    *(*ATTENTION_ARRAYS, "divide_by", "mask"),
-    *OF_ANY_QUESTION,
-    "questions",
-)
-SPELLINGS = {spelling: key for key in KEYS for spelling in (key, *_OTHER_SPELLINGS.get(key, ()))}
-_FOLDED = {folded(spelling): key for spelling, key in SPELLINGS.items()}
-# A person's own letters, which the working then uses too. Without W1, x is one as well.
-OWN_LETTERS = {"W": "W2", "b": "b2", "x": "hidden"}
 _ALTERNATIVES = [*map(set, OWN_LETTERS.items()), {"target", "targets"}]
-
-
-def key_named(spelling: str) -> str | None:
-    return _FOLDED.get(folded(spelling))
 
 
 def named_fields(values: Mapping[str, Any]) -> Fields:
@@ -52,11 +29,17 @@ def named_fields(values: Mapping[str, Any]) -> Fields:
     for spelling, value in values.items():
         key = key_named(str(spelling))
         if key is None:
-            raise not_known(str(spelling), "key", SPELLINGS)
+            raise unknown_key(str(spelling))
         if key in fields:
             raise given_twice(key, spelling)
         fields[key] = value
     return fields
+
+
+def unknown_key(name: str) -> InputError:
+    usual = " The usual ones are hidden, W2, b2, logits, labels and target."
+    hint = did_you_mean(name, SPELLINGS, SYNONYMS) or usual
+    return InputError(f"{quoted(name)} is not a known key.{hint}")
 
 
 def read_fields(path: str) -> Fields:
@@ -88,3 +71,18 @@ def replaced(fields: Fields, by: Fields) -> Fields:
 def optional(fields: Fields, key: str, read: Callable[[Any], T]) -> T | None:
     with about(key):
         return read(fields[key]) if key in fields else None
+
+
+def read_settings(fields: Fields) -> dict[str, Any]:
+    """Those that are given, under the names that a Problem has for them."""
+    return _read(fields, "setting")
+
+
+def read_numbers(fields: Fields) -> dict[str, Array]:
+    return _read(fields, "number")
+
+
+def _read(fields: Fields, kind: Kind) -> dict[str, Any]:
+    readers = {key.name: key.read for key in KEYS.values() if key.kind == kind and key.read}
+    values = {name: optional(fields, name, read) for name, read in readers.items()}
+    return {name: value for name, value in values.items() if value is not None}

@@ -10,14 +10,14 @@ from typing import Any
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
-from softmax_cli.errors import InputError, about, given_twice, not_known
+from softmax_cli.errors import InputError, about, did_you_mean, given_twice
 from softmax_cli.maths.variable import Axis
 from softmax_cli.networks import refuse_if_lacking, stage_names
 from softmax_cli.reading.classes import Classes
 from softmax_cli.reading.names import KnownNames, same_name
 from softmax_cli.reading.settings import one_decimal
 from softmax_cli.reading.text.scanner import split_outside_brackets
-from softmax_cli.text import counted, folded, plural, quoted
+from softmax_cli.text import counted, folded, listed, plural, quoted
 
 _SHORT = {
     "classifier": {
@@ -75,13 +75,18 @@ def read_part(text: str, graph: Graph) -> Part:
     network = graph.problem.network
     names = [*filter(None, [stage_named(text, network)]), *stages_printed_as(text, graph)]
     if not names:
-        raise not_known(
-            text, "stage", {each: each for each in stage_names(network)} | _SHORT[network]
-        )
+        raise unknown_stage(text, graph)
     for name in names[1:] if names[0] not in graph or not _fits(text, graph[names[0]]) else ():
         if _fits(text, graph[name]):
             return _part_of(name, text, graph)
     return _part_of(names[0], text, graph)
+
+
+def unknown_stage(text: str, graph: Graph) -> InputError:
+    name, network = text.partition("[")[0], graph.problem.network
+    hint = did_you_mean(name, [*stage_names(network), *_SHORT[network]])
+    results = listed(graph.results, "or", limit=7)
+    return InputError(f"{quoted(text)} is not a known stage.{hint or f' Try {results}.'}")
 
 
 def _fits(text: str, stage: Stage) -> bool:

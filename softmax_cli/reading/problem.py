@@ -12,14 +12,8 @@ from softmax_cli.maths.arithmetic import Inexact
 from softmax_cli.networks import graph_of
 from softmax_cli.reading.attention import is_attention, read_attention
 from softmax_cli.reading.classifier import read_classifier
-from softmax_cli.reading.fields import (
-    ALL_ARRAYS,
-    OWN_LETTERS,
-    Fields,
-    key_named,
-    optional,
-    refuse_homework,
-)
+from softmax_cli.reading.fields import Fields, optional, refuse_homework
+from softmax_cli.reading.keys import ALL_ARRAYS, OWN_LETTERS, key_named
 from softmax_cli.reading.names import numbering
 from softmax_cli.text import listed, quoted
 
