@@ -16,9 +16,10 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
 from softmax_cli.networks import graph_of
 from softmax_cli.reading import files
-from softmax_cli.reading.fields import Fields, read_fields, replaced
+from softmax_cli.reading.fields import Fields, replaced
 from softmax_cli.reading.keys import ALL_ARRAYS, GROUPS, WHOLE, Key
 from softmax_cli.reading.problem import read_problem
+from softmax_cli.reading.problem_text import read_fields
 
 Command: TypeAlias = Callable[..., int]
 ProblemFile = Annotated[

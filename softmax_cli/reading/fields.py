@@ -5,9 +5,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from softmax_cli.errors import InputError, about, did_you_mean, given_twice
 from softmax_cli.maths.arithmetic import Array
-from softmax_cli.reading import files
 from softmax_cli.reading.keys import (
-    ALL_ARRAYS,
     KEYS,
     OWN_LETTERS,
     SPELLINGS,
@@ -15,7 +13,6 @@ from softmax_cli.reading.keys import (
     Kind,
     key_named,
 )
-from softmax_cli.reading.text.json_text import parse_json
 from softmax_cli.text import quoted
 
 T = TypeVar("T")
@@ -40,19 +37,6 @@ def unknown_key(name: str) -> InputError:
     usual = " The usual ones are hidden, W2, b2, logits, labels and target."
     hint = did_you_mean(name, SPELLINGS, SYNONYMS) or usual
     return InputError(f"{quoted(name)} is not a known key.{hint}")
-
-
-def read_fields(path: str) -> Fields:
-    with about(files.name_of(path)):
-        if files.suffix_of(path) in (".csv", ".tsv", ".npy"):
-            raise InputError(
-                f"a problem file is JSON. Give an array with its flag, as in --logits {path}."
-            )
-        text = files.read_text(path)
-        document = parse_json(text, long_lists=lambda key: key_named(key) in ALL_ARRAYS)
-        if not isinstance(document, dict):
-            raise InputError('a problem is a JSON object with keys, as in {"logits": [2, 1, 0]}.')
-        return named_fields(document)
 
 
 def refuse_homework(fields: Fields) -> None:

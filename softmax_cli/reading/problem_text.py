@@ -1,0 +1,85 @@
+"""A problem as people hand it over: JSON, lines such as h = [0.8, 0.2, 0], or the logits alone."""
+
+import re
+import unicodedata
+from pathlib import Path
+from typing import Any
+
+from softmax_cli.errors import InputError, about, given_twice
+from softmax_cli.reading import files
+from softmax_cli.reading.fields import Fields, named_fields, unknown_key
+from softmax_cli.reading.keys import ALL_ARRAYS, KEYS, key_named
+from softmax_cli.reading.settings import switch
+from softmax_cli.reading.text.json_text import parse_json
+from softmax_cli.reading.text.scanner import outside_brackets, plain
+from softmax_cli.text import quoted
+
+# A comment or a code fence before the brace is an error of JSON's, and is reported as one.
+_JSON = re.compile(r"(?:\s|(?://|#|```)[^\n]*+\n|/\*[^*]*+\*/)*+\{")
+_COMMENT = re.compile(r"(?m)^[ \t]*+(?:#|```)[^\n]*")
+_IS = r"[ \t]*+(?::=|<-|[=:])"
+_OPENS_A_LINE = re.compile(rf"(?m)^[ \t]*+([^\W\d][^=:\n]{{0,60}}?|\"_*\"|'_*'){_IS}")
+_WITHIN_A_LINE = re.compile(r"(?<=[\d\])])[,; \t]++([^\W\d]\w*+)[ \t]*+=")
+# The words of a printed tensor or Series name no values.
+_PRINTOUT = re.compile(r"\A\s*+<\w|\bdtype: ")
+
+
+def read_fields(path: str) -> Fields:
+    if files.suffix_of(path) in (".csv", ".tsv", ".npy"):
+        return {"logits": Path(path)}
+    with about(files.name_of(path)):
+        return fields_in(files.read_text(path))
+
+
+def fields_in(text: str) -> Fields:
+    if _JSON.match(text) or not text.strip():
+        return named_fields(parse_json(text, long_lists=lambda key: key_named(key) in ALL_ARRAYS))
+    lines = _COMMENT.sub("", plain(text))
+    has_names = ("=" in lines or ":" in lines or "<-" in lines) and not _PRINTOUT.search(lines)
+    starts = list(_OPENS_A_LINE.finditer(outside_brackets(lines))) if has_names else []
+    names = [lines[start.start(1) : start.end(1)].strip("'\"") for start in starts]
+    if not starts or _are_named_numbers(lines, names):
+        return {"logits": text}
+    if before := lines[: starts[0].start()].strip():
+        raise InputError(f"{quoted(before)} has no name. Start each line as in h = [1, 2].")
+    ends = [*(start.start() for start in starts[1:]), len(lines)]
+    fields: Fields = {}
+    for name, start, end in zip(names, starts, ends, strict=True):
+        key = _key_for(name)
+        if key is None:
+            raise unknown_key(name)
+        if key in fields:
+            raise given_twice(key, name)
+        fields[key] = _value(key, lines[start.end() : end].strip().rstrip(",;"))
+    return fields
+
+
+def _key_for(name: str) -> str | None:
+    """W₂ is W2."""
+    return key_named(unicodedata.normalize("NFKC", name))
+
+
+def _are_named_numbers(text: str, names: list[str]) -> bool:
+    """As in cat = 2, dog = 1. A mistyped key beside a real one is never taken for a class."""
+    from softmax_cli.reading.text.formula import is_number
+    from softmax_cli.reading.text.named import named_values
+
+    pairs = named_values(text)
+    every_name = [*names, *(name for name, _ in pairs)]
+    return (
+        bool(pairs) and not any(map(_key_for, every_name)) and all(is_number(v) for _, v in pairs)
+    )
+
+
+def _value(key: str, text: str) -> Any:
+    if key in ("title", "description"):
+        return text
+    for other in _WITHIN_A_LINE.finditer(outside_brackets(text)):
+        if _key_for(other[1]):
+            raise InputError(f"{other[1]} is on the line of {key}. Start a new line for each name.")
+    if KEYS[key].read is switch:
+        return {"true": True, "false": False}.get(text.lower(), text)
+    if key in ("ask", "vary") and text.startswith('["'):
+        return parse_json(text)
+    in_quotes = re.fullmatch(r"""(['"])([^'"]*)\1""", text)
+    return in_quotes[2] if in_quotes else text
