@@ -168,7 +168,7 @@ def test_a_name_that_says_transposed_is_refused(cli, name):
 
 
 def test_with_no_input_it_shows_how_to_start(cli):
-    assert cli("explain").refused("softmax-cli explain --logits")
+    assert cli("explain").refused("softmax-cli explain 2 1 0.1")
     assert cli("explain", "no-such-file.json").refused("no such file")
 
 

@@ -1,7 +1,12 @@
 """Commands as a new user types them."""
 
+import re
+import shlex
+
 import pytest
 from support import PROBLEM
+
+from softmax_cli.reading.keys import KEYS
 
 AS_WRITTEN = [
     "h = [0.8, 0.2, 0]\nW2 = [0.1 0.4 -0.3\n  0.6 -0.9 0.2\n  -0.2 0.5 0.7]\nb2 = [2, 1.5, 0.9]",
@@ -42,3 +47,108 @@ def test_a_problem_as_it_is_written(cli, saved, text):
 )
 def test_other_text_is_an_error(cli, text, cause):
     assert cli("explain", stdin=text).refused(cause)
+
+
+@pytest.fixture
+def typed(cli, monkeypatch, saved, tmp_path):
+    saved("q.json", PROBLEM | {"target": 1})
+    saved("rows.csv", "2,1,0.1\n")
+    saved("7", {"logits": [3, 4]})
+    monkeypatch.chdir(tmp_path)
+    return lambda line: cli(*shlex.split(line))
+
+
+@pytest.mark.parametrize(
+    ("line", "logits"),
+    [
+        ("2 1 0.1 --json", [2, 1, 0.1]),
+        ("-1.5 2 -.5 --json", [-1.5, 2, -0.5]),
+        ("explain [2, 1, 0.1] --json", [2, 1, 0.1]),
+        ("explain 2,1,0.1 --json", [2, 1, 0.1]),
+        ("explain 'tensor([2., 1.])' --json", [2, 1]),
+        ("explain cat=2 dog=1 --json", [2, 1]),
+        ("""explain '{"logits": [2, 1]}' --json""", [2, 1]),
+        ("explain 7 --json", [3, 4]),
+        ("explain x=[2] W=[1,2] --json", [2, 4]),
+        ("explain --json q.json", [2.2, 1.64, 0.7]),
+        ("q.json --json", [2.2, 1.64, 0.7]),
+        ("rows.csv --json", [2, 1, 0.1]),
+        ("--logits '-1 2' --json", [-1, 2]),
+        ("explain --input '1 2' --W '1 0 2; 0 1 1' --Biases=1 --JSON", [2, 3, 5]),
+        ("explain 2 1 -T2 --json", [2, 1]),
+    ],
+)
+def test_what_is_taken_for_the_problem(typed, line, logits):
+    assert typed(line).json["logits"] == logits
+
+
+@pytest.mark.parametrize(
+    ("line", "stages"),
+    [
+        ("check q.json 0.557 0.318 0.124", ["probabilities"]),
+        ("check q.json loss=1.145", ["loss"]),
+        ("check q.json 0.557 0.318 0.124 z=2.2 1.64 0.7", ["logits", "probabilities"]),
+        ("check q.json --target 0 loss=0.585", ["loss"]),
+        ("check 2 1 0.1 --answer '0.659 0.242 0.099'", ["probabilities"]),
+        ("check '2 1 0.1' '0.659 0.242 0.099'", ["probabilities"]),
+        ("check 2 1 0.1 p[0]=0.659", ["probabilities[0]"]),
+    ],
+)
+def test_what_is_taken_for_an_answer(typed, line, stages):
+    result = typed(f"{line} --json").json
+    assert (result["passed"], list(result["stages"])) == (True, stages)
+
+
+def test_batch_takes_a_file_of_rows(typed):
+    assert typed("batch rows.csv").out == typed("batch --rows rows.csv").out != ""
+    assert typed("batch q.json rows.csv").out == typed("batch q.json --rows rows.csv").out != ""
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("explain --logits 2 1 0.1", '--logits "2 1 0.1"'),
+        ("explain 2 1 --temperature 0.5 1 2", '--temperature "0.5 1 2"'),
+        ("explain --json 2 1", "straight after explain"),
+        ("explain 2 1 --labels cat dog", '--labels "cat dog"'),
+        ("check --logits '2 1' 0.7 0.3", '--answer "0.7 0.3"'),
+        ("check 0.7 0.3 --logits '2 1'", '--answer "0.7 0.3"'),
+        ("explain '2 1' '0 3'", "given twice"),
+        ("explain 2 1 --logits '0 3'", "given twice"),
+        ("explain 2 1 --target 0 --TARGET 1", "--target is given twice"),
+        ("explain smaple.json", "no such file"),
+        ("explain hw3", "no such file"),
+        ("q.jsn", "Did you mean q.json?"),
+        ("explain q.json q.json", "too many"),
+        ("explian q.json", "Did you mean explain?"),
+        ("explain 2 1 --jsn", "Did you mean --json?"),
+        ("explain 2 1 -logits", "Did you mean --logits?"),
+        ("explain 2 1 --precision 5", "Did you mean --digits?"),
+        ("explain 2 1 --verbose", "See softmax-cli explain -h."),
+        ("batch --logit 1", "See softmax-cli batch -h."),
+        ("explain 2 1 --target", "needs a value"),
+        ("check 2 1 --answer sofa=1", "Try probabilities or prediction."),
+    ],
+)
+def test_what_is_mistyped_is_an_error_with_its_fix(typed, line, cause):
+    assert typed(line).refused(cause)
+
+
+@pytest.mark.parametrize("command", ["explain", "check", "grade", "practice", "batch"])
+def test_help_fits_a_screen(cli, command):
+    short, whole = cli(command, "-h").out, cli(command, "--help").out
+    assert len(short.splitlines()) <= 30
+    assert "--help" in short
+    assert command == "explain" or len(whole.splitlines()) <= 55
+    assert cli("help", command).out == whole
+
+
+def test_the_help_of_explain_has_every_flag_of_a_problem(cli):
+    whole = cli("explain", "--help").out
+    assert [key.name for key in KEYS.values() if key.flags and key.flags[-1] not in whole] == []
+
+
+@pytest.mark.parametrize("command", ["", "explain", "check", "practice"])
+def test_the_first_examples_run_as_they_stand(cli, command):
+    examples = re.findall(r"(?m)^ +softmax-cli (.*)", cli(*command.split(), "-h").out)
+    assert [cli(*shlex.split(each)).status for each in examples[:2]] == [0, 0]

@@ -5,18 +5,19 @@ import csv
 import errno
 import gc
 import os
-import re
 import sys
+from functools import partial
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from softmax_cli import __version__, limits
-from softmax_cli.cli.help import GroupedHelp
-from softmax_cli.errors import InputError
+from softmax_cli.cli.arguments import is_a_file, is_a_flag, is_numbers
+from softmax_cli.cli.command import Command
+from softmax_cli.errors import InputError, did_you_mean
 from softmax_cli.reading import files
-from softmax_cli.text import printable
+from softmax_cli.text import listed, printable, quoted
 
 COMMANDS = ("explain", "check", "grade", "practice", "batch")
 
@@ -38,10 +39,11 @@ def _root(
 ) -> None:
     """\b
     Examples:
-      softmax-cli explain --logits "2 1 0.1"
-      softmax-cli explain problem.json --target 0 --gradients
-      softmax-cli check problem.json --answer "0.557 0.318 0.124"
+      softmax-cli 2 1 0.1
+      softmax-cli explain --hidden "1 2" --w2 "0.1 0.4; 0.6 -0.9" --target 0
+      softmax-cli check 2 1 0.1 --answer "0.659 0.242 0.099"
       softmax-cli practice
+      softmax-cli help explain
 
     A step-by-step calculator for a neural network's output layer: dot products, bias, softmax,
     loss and gradients. It also takes a hidden layer, several samples, a descent step and attention.
@@ -51,12 +53,14 @@ def _root(
 def run(arguments: list[str]) -> int:
     """Run one command line and return its exit status."""
     try:
-        status = _dispatch(arguments or ["--help"])
+        arguments = _with_its_command(arguments)
+        status = _dispatch(arguments)
         sys.stdout.flush()
     except InputError as error:
         return _report(str(error), BAD_INPUT)
     except typer.TyperException as error:
-        return _report(_usage_error(error.format_message(), arguments), BAD_INPUT)
+        command = f" {arguments[0]}" if arguments[0] in COMMANDS else ""
+        return _report(f"{error.format_message()}\nSee softmax-cli{command} -h.", BAD_INPUT)
     except OSError as error:
         # Python flushes again at exit, which would fail aloud.
         with contextlib.suppress(OSError):
@@ -69,6 +73,23 @@ def run(arguments: list[str]) -> int:
     except Exception as error:
         return _report(f"this is a bug in softmax-cli, not in your input: {error!r}", BUG)
     return status
+
+
+def _with_its_command(arguments: list[str]) -> list[str]:
+    """Numbers, a file or a flag mean explain. A mistyped command is neither."""
+    first, *rest = arguments or ["help"]
+    if first == "help":
+        return (
+            [*_with_its_command(rest)[:1], "--help"]
+            if rest[:1] not in ([], ["help"])
+            else ["--help"]
+        )
+    if first in (*COMMANDS, "-h", "--help", "--version"):
+        return arguments
+    if is_a_flag(first) or is_a_file(first) or is_numbers(first):
+        return ["explain", *arguments]
+    hint = did_you_mean(first, [*COMMANDS, "--version"]) or f" Use {listed(COMMANDS, 'or')}."
+    raise InputError(f"{quoted(first)} is no command, and no file.{hint}")
 
 
 def _is_closed_pipe(error: OSError) -> bool:
@@ -86,7 +107,8 @@ def _dispatch(arguments: list[str]) -> int:
     # Only the command that was asked for is loaded.
     for name in [arguments[0]] if arguments[0] in COMMANDS else COMMANDS:
         module = import_module(f"softmax_cli.cli.{name}")
-        app.command(name, short_help=module.__doc__, cls=GroupedHelp)(getattr(module, name))
+        maker: Any = partial(Command, module.HELP)
+        app.command(name, short_help=module.__doc__, cls=maker)(getattr(module, name))
     command = typer.main.get_command(app)
     gc.freeze()
     gc.enable()
@@ -96,13 +118,6 @@ def _dispatch(arguments: list[str]) -> int:
             return int(command.invoke(context) or 0)
     except typer.Exit as stop:
         return stop.exit_code
-
-
-def _usage_error(message: str, arguments: list[str]) -> str:
-    if re.match(r"No such option:? '?-[0-9.]|Got unexpected extra argument", message):
-        return f'{message}\nPut a list of numbers in quotes, as in --logits "2 1 -0.5".'
-    command = f" {arguments[0]}" if arguments[0] in COMMANDS else ""
-    return f"{message}\nSee softmax-cli{command} --help."
 
 
 def _report(message: str, status: int) -> int:

@@ -10,7 +10,9 @@ from softmax_cli.batch.json_lines import json_blocks
 from softmax_cli.batch.results import Results
 from softmax_cli.batch.sample import Arrival, Wanted
 from softmax_cli.cli import output
-from softmax_cli.cli.options import FLAG_OF, Flags, ProblemFile, takes_problem
+from softmax_cli.cli.arguments import is_numbers
+from softmax_cli.cli.help import Help
+from softmax_cli.cli.options import FLAG_OF, Flags, Positional, takes_problem
 from softmax_cli.errors import InputError, about
 from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading import files
@@ -41,9 +43,15 @@ _REFUSED = {
 }
 
 
+_FILES_OF_ROWS = (".csv", ".tsv", ".jsonl", ".npy")
+HELP = Help(
+    "[FILE] [ROWS] [OPTIONS]", "--rows --w2 --b2 --layout --labels --target -T --top-k --top-p"
+)
+
+
 @takes_problem(unlisted=[key for keys in _REFUSED.values() for key in keys])
 def batch(
-    file: ProblemFile = None,
+    words: Positional = None,
     *,
     rows: Annotated[
         str | None,
@@ -54,7 +62,8 @@ def batch(
     """\b
     Examples:
       echo "[2, 1, 0.1]" | softmax-cli batch
-      softmax-cli batch layer.json --rows rows.jsonl | jq .prediction
+      softmax-cli batch logits.csv
+      softmax-cli batch layer.json rows.jsonl | jq .prediction
       softmax-cli batch --w2 weight.npy --layout CxH --rows hidden.npy
 
     Write one JSON line for each row, in order. A row is an array of activations, or an object
@@ -66,6 +75,7 @@ def batch(
     given = [*flags.values, *([] if flags.sample is None else ["sample"])]
     for key, why in ((key, why) for why, keys in _REFUSED.items() for key in keys if key in given):
         raise InputError(f"{FLAG_OF[key]} does not go with batch, which {why}.")
+    file, rows = _problem_and_rows(words or [], rows)
     path = rows or files.STANDARD_INPUT
     if path == file == files.STANDARD_INPUT:
         raise InputError("standard input holds the problem, so name the rows with --rows PATH.")
@@ -89,6 +99,19 @@ def batch(
             'Each has a line with its "error".'
         )
     return 0
+
+
+def _problem_and_rows(words: list[str], rows: str | None) -> tuple[str | None, str | None]:
+    if any(map(is_numbers, words)):
+        raise InputError("batch takes its rows from a file or a pipe. For one, use explain.")
+    of_rows = [word for word in words if files.suffix_of(word) in _FILES_OF_ROWS]
+    problems = [word for word in words if word not in of_rows]
+    of_rows += [] if rows is None else [rows]
+    if len(problems) > 1 or len(of_rows) > 1:
+        raise InputError(
+            "give at most one problem and one file of rows, as in: layer.json rows.csv"
+        )
+    return next(iter(problems), None), next(iter(of_rows), None)
 
 
 def _blocks(path: str, wanted: Wanted) -> Iterator[Arrival]:

@@ -1,26 +1,39 @@
 """Mark one person's answers, and name the mistake."""
 
+from itertools import pairwise
 from typing import Annotated
 
 import typer
 
 from softmax_cli.cli import output
-from softmax_cli.cli.options import Flags, ForStudent, ProblemFile, Question, takes_problem
+from softmax_cli.cli.arguments import file_and_numbers, is_numbers
+from softmax_cli.cli.help import Help
+from softmax_cli.cli.options import Flags, ForStudent, Positional, Question, takes_problem
 from softmax_cli.errors import InputError
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.marking.key import Key
 from softmax_cli.marking.marker import mark
+from softmax_cli.networks import NETWORKS
 from softmax_cli.reading import files
 from softmax_cli.reading.answers import AnswerReader, answers_in, answers_in_file
 from softmax_cli.reading.doubts import probably_meant
 from softmax_cli.reading.fields import optional
+from softmax_cli.reading.keys import PROBLEM, QUESTION
+from softmax_cli.reading.parts import stage_named
 
 NOT_PASSED = 1
 
 
+HELP = Help(
+    "[FILE [ANSWER] | LOGITS] [OPTIONS]",
+    "--answer --hint --hidden --w2 --b2 --labels --target -T --digits --json -o",
+    (PROBLEM, QUESTION),
+)
+
+
 @takes_problem()
 def check(
-    file: ProblemFile = None,
+    words: Positional = None,
     *,
     answer: Annotated[
         list[str] | None,
@@ -41,17 +54,20 @@ def check(
 ) -> int:
     """\b
     Examples:
-      softmax-cli check problem.json --answer "0.557 0.318 0.124"
-      softmax-cli check problem.json --answer "logits=2.2 1.64 0.7" --hint
-      softmax-cli check --logits "2 1 0.1" --target 0 --answer loss=0.417
+      softmax-cli check 2 1 0.1 --answer "0.659 0.242 0.099"
+      softmax-cli check 2 1 0.1 --target 0 --answer loss=0.417
+      softmax-cli check problem.json 0.557 0.318 0.124
 
-    Mark answers, find the first slip, and name the mistake. Ordinary rounding passes. The exit
-    status is 0 for a pass and 1 otherwise.
+    Mark answers, find the first slip, and name the mistake. Ordinary rounding passes. An answer
+    with no name is the probabilities. Other names are logits, exp, sum, loss, grad_W2 and so on,
+    or one entry, as in p[1].
 
-    An answer with no name is the probabilities. A name is any key of explain --json, such as
-    logits, exp, sum, loss or grad_W2, or one entry, as in p[1] or grad_W2[0,1].
+    The exit status is 0 for a pass and 1 otherwise.
     """
     out = output.chosen_output(output.PAGES, format, as_json, path, standalone)
+    problem_words, answer_words = _problem_and_answers(words or [], flags)
+    file, flags = flags.with_words(problem_words)
+    answer = [*answer_words, *(answer or [])]
     if answers == files.STANDARD_INPUT and (file == answers or not (file or flags.has_numbers)):
         raise InputError("standard input holds the answers, so give the problem in a file.")
     homework = flags.homework(flags.or_piped(file, "check", ' --answer "0.66 0.24 0.10"'), question)
@@ -78,3 +94,25 @@ def check(
     for doubt in probably_meant(key.graph):
         output.note(f"Note: {doubt}")
     return 0 if marking.passed else NOT_PASSED
+
+
+def _problem_and_answers(words: list[str], flags: Flags) -> tuple[list[str], list[str]]:
+    """What follows a file is an answer, and so is all from a word such as loss=0.4 on."""
+    starts = [n for n, word in enumerate(words) if _opens_an_answer(word)]
+    file, _ = file_and_numbers(words[: min(starts, default=len(words))])
+    if file is not None:
+        starts = sorted({1, *starts})
+    problem = words[: min(starts, default=len(words))]
+    if problem and is_numbers(problem[0]) and flags.values.keys() & {"logits", "W2", "W", "Q"}:
+        text = " ".join(problem)
+        raise InputError(
+            f'with no file, numbers are the logits. To have them marked, write --answer "{text}".'
+        )
+    answers = (" ".join(words[start:end]) for start, end in pairwise([*starts, len(words)]))
+    return problem, [answer for answer in answers if answer]
+
+
+def _opens_an_answer(word: str) -> bool:
+    """A problem's own text may be the first word, but that has several lines."""
+    name, is_named, _ = word.partition("=")
+    return bool(is_named) and "\n" not in word and any(stage_named(name, each) for each in NETWORKS)

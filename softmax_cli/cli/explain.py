@@ -7,7 +7,8 @@ import numpy as np
 import typer
 
 from softmax_cli.cli import output
-from softmax_cli.cli.options import Flags, ForStudent, ProblemFile, Question, takes_problem
+from softmax_cli.cli.help import Help
+from softmax_cli.cli.options import Flags, ForStudent, Positional, Question, takes_problem
 from softmax_cli.core.solution import Method, Solution
 from softmax_cli.networks import solve
 from softmax_cli.reading.doubts import probably_meant
@@ -18,9 +19,15 @@ if TYPE_CHECKING:
     from softmax_cli.document import Document
 
 
+HELP = Help(
+    "[FILE | LOGITS] [OPTIONS]",
+    "--hidden --w2 --b2 --labels --target --gradients --lr -T --ask --digits --json -o",
+)
+
+
 @takes_problem()
 def explain(
-    file: ProblemFile = None,
+    words: Positional = None,
     *,
     gradients: Annotated[
         bool, typer.Option("--gradients", help="Go on backward from the loss.")
@@ -43,20 +50,20 @@ def explain(
 ) -> int:
     """\b
     Examples:
-      softmax-cli explain --logits "2 1 0.1" --labels cat,dog,bird
+      softmax-cli explain 2 1 0.1 --labels cat,dog,bird --target dog
       softmax-cli explain --hidden "1 2" --w2 "0.1 0.4; 0.6 -0.9" --b2 "0 1"
-      softmax-cli explain problem.json --target 0 --gradients --output work.tex
-      softmax-cli explain problem.json --target 0 --ask "grad_W2[1,0]"
       softmax-cli explain --q "1 0" --k "1 0; 0 1" --v "2 0; 0 4"
-    \b
-    Show the working, stage by stage. A problem file looks like this:
-      {"hidden": [1, 2], "W2": [[0.1, 0.4], [0.6, -0.9]], "b2": [0, 1]}
+      softmax-cli explain problem.txt --target 0 --gradients -o working.tex
 
-    A flag replaces the file's value. Paste numbers as numpy, PyTorch, MATLAB, LaTeX or a
-    spreadsheet gives them, or name a .csv, .tsv, .txt, .json or .npy file.
+    Show the working, stage by stage. A problem file has JSON, or a line for each input, as in
+    h = [1, 2]. Paste numbers as numpy, PyTorch, MATLAB or LaTeX has them.
+
+    A flag replaces the file's value, and may itself name a .csv, .tsv, .txt, .json or .npy file.
+    Give several temperatures in quotes to see them side by side.
     """
     out = output.chosen_output(output.PAGES, format, as_json, path, standalone)
     method = Method(round_steps, not no_shift, gradients, ("jacobian",) if jacobian else ())
+    file, flags = flags.with_words(words or [])
     homework = flags.homework(flags.or_piped(file, "explain"), question)
     worked = homework.each(
         partial(_at_each_temperature, flags, student, method), homework.questions

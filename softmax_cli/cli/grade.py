@@ -19,13 +19,15 @@ from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.roster import read_roster
 from softmax_cli.classroom.sheet import read_sheet
 from softmax_cli.cli import output
-from softmax_cli.cli.options import Flags, takes_problem
+from softmax_cli.cli.help import Help
+from softmax_cli.cli.options import Flags, Positional, takes_problem
 from softmax_cli.cli.pages import refuse_too_many, write_pages
 from softmax_cli.errors import InputError, about
 from softmax_cli.lesson import class_report
 from softmax_cli.lesson.class_report import on_the_column
 from softmax_cli.marking.key import Key
 from softmax_cli.reading import files
+from softmax_cli.reading.keys import QUESTION
 from softmax_cli.reading.settings import one_decimal
 from softmax_cli.render.gradebook import grades_data, marks_csv, marks_header
 from softmax_cli.render.progress import progress_bar
@@ -37,14 +39,16 @@ _LONGEST_NAME = 100
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
+HELP = Help(
+    "FILE SHEET [OPTIONS]",
+    "--column --student --roster --into --out-of --replace --feedback --ask --json -o",
+    (QUESTION,),
+)
+
+
 @takes_problem()
 def grade(
-    paths: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="FILE SHEET", help="A problem or a homework, and a .csv or .xlsx of answers."
-        ),
-    ],
+    words: Positional = None,
     *,
     column: Annotated[
         list[str] | None,
@@ -91,16 +95,16 @@ def grade(
       softmax-cli grade problem.json answers.csv
       softmax-cli grade problem.json form.xlsx --column "probabilities=Q1"
       softmax-cli grade homework.json answers.csv --student Email \\
-        --roster gradebook.csv --into "Homework 4" --output upload.csv
+        --roster gradebook.csv --into "Homework 4" -o upload.csv
 
-    Mark each row of a sheet as check would, give points, and show what the class got wrong.
+    Mark each row of a .csv or .xlsx sheet as check would, and give points. A column that is named
+    for a stage, such as logits or P(dog), holds that answer.
 
-    A column that is named for a stage, such as logits, or for an entry, such as P(dog), holds that
-    answer. In a homework, the question's number goes first, as in 2.loss. For other headers give
+    In a homework, the question's number goes first, as in 2.loss. For other headers give
     --column, with the header or its beginning.
     """
-    *file, sheet_path = paths
-    if len(file) > 1 or not (file or flags.has_numbers) or file == [sheet_path]:
+    *file, sheet_path = words or [""]
+    if len(file) > 1 or not (sheet_path and (file or flags.has_numbers)) or file == [sheet_path]:
         raise InputError("give a problem and a sheet, as in: softmax-cli grade a.json answers.csv")
     if into is not None and (as_json or (format or "csv").lower() != "csv"):
         raise InputError("--into writes the roster as csv. Leave out --json and --format.")

@@ -2,32 +2,29 @@
 
 import functools
 import inspect
-import re
 import sys
-from collections.abc import Callable, Collection
-from pathlib import Path
+from collections.abc import Callable, Collection, Sequence
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import typer
 
 from softmax_cli.classroom.homework import Homework, homework_in
 from softmax_cli.cli import help
+from softmax_cli.cli.arguments import file_and_numbers, is_a_file, is_numbers
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
 from softmax_cli.networks import graph_of
 from softmax_cli.reading import files
 from softmax_cli.reading.fields import Fields, replaced
-from softmax_cli.reading.keys import ALL_ARRAYS, GROUPS, WHOLE, Key
+from softmax_cli.reading.keys import ALL_ARRAYS, GROUPS, WHOLE, Key, key_named
 from softmax_cli.reading.problem import read_problem
-from softmax_cli.reading.problem_text import read_fields
+from softmax_cli.reading.problem_text import fields_in, read_fields
+from softmax_cli.text import quoted
 
-Command: TypeAlias = Callable[..., int]
-ProblemFile = Annotated[
-    str | None,
-    typer.Argument(
-        metavar="[FILE]", help="A JSON problem, or - for standard input.", show_default=False
-    ),
-]
+Body: TypeAlias = Callable[..., int]
+
+# A file, and any bare numbers.
+Positional = Annotated[list[str] | None, typer.Argument()]
 
 
 def for_a_class(flags: str, value: str, text: str) -> Any:
@@ -51,8 +48,8 @@ _TYPES: dict[str, Any] = {
 }
 FLAG_OF = {key.name: key.flags[-1] for group in _FLAGS.values() for key in group}
 
-_HOW_TO_START = """there is no problem to work on. Give a JSON file or flags, as in:
-  softmax-cli {command} --logits "2 1 0.1"{more}
+_HOW_TO_START = """there is no problem to work on. Give numbers, flags or a file, as in:
+  softmax-cli {command} 2 1 0.1{more}
   softmax-cli {command} --hidden "1 2" --w2 "0.1 0.4; 0.6 -0.9" --b2 "0 1"{more}
   softmax-cli {command} problem.json{more}"""
 
@@ -66,6 +63,20 @@ class Flags(NamedTuple):
     @property
     def has_numbers(self) -> bool:
         return any(key in self.values for key in ALL_ARRAYS)
+
+    def with_words(self, words: Sequence[str]) -> tuple[str | None, "Flags"]:
+        """The file, if the words have one, and these flags with any bare numbers as the logits."""
+        file, numbers = file_and_numbers(words)
+        if numbers and (not is_numbers(numbers[0]) or any(map(is_a_file, numbers))):
+            extra = next(filter(is_a_file, numbers), numbers[0])
+            raise InputError(f"{quoted(extra)} is one word too many. Give one file, or numbers.")
+        is_pasted = file is not None and is_numbers(file)
+        if (is_pasted and numbers) or ("logits" in self.values and (numbers or is_pasted)):
+            raise InputError('the logits are given twice. For several samples, write "2 1; 0 3".')
+        # h=1,2 W=… are the lines of a problem, and never rows of logits.
+        spaced = (("\n" if key_named(each.partition("=")[0]) else " ") + each for each in numbers)
+        typed = fields_in("".join(spaced).strip()) if numbers else {}
+        return file, self._replace(values=replaced(typed, self.values))
 
     def over(self, path: str | None) -> Fields:
         """The file's fields, with any that a flag replaces."""
@@ -97,9 +108,10 @@ class Flags(NamedTuple):
 
 
 def _fields_in(path: str | None) -> Fields:
-    if path and re.fullmatch(r"[-+]?[0-9.,]+", path) and not Path(path).exists():
-        raise InputError(f'{path} stands alone. Put a list of numbers in quotes, as in "2 1 0.1".')
-    return read_fields(path) if path else {}
+    """The argument may be the problem's own text."""
+    if not path:
+        return {}
+    return fields_in(path) if is_numbers(path) else read_fields(path)
 
 
 def _is_piped() -> bool:
@@ -107,10 +119,10 @@ def _is_piped() -> bool:
     return stream is not None and not stream.isatty() and bool(stream.buffer.peek(1))
 
 
-def takes_problem(*, unlisted: Collection[str] = ()) -> Callable[[Command], Command]:
+def takes_problem(*, unlisted: Collection[str] = ()) -> Callable[[Body], Body]:
     """Give a command the problem's flags. It receives them together, as `flags`."""
 
-    def give_flags(command: Command) -> Command:
+    def give_flags(command: Body) -> Body:
         @functools.wraps(command)
         def with_flags(**options: Any) -> int:
             typed = {key: options.pop(key.lower()) for key in FLAG_OF}

@@ -24,7 +24,7 @@ _BY_SUFFIX |= {".markdown": "markdown", ".csv": "csv", ".tsv": "csv"}
 
 
 def _option(flag: str, value: str, text: str, **more: Any) -> Any:
-    return typer.Option(flag, metavar=value, help=text, rich_help_panel=OUTPUT, **more)
+    return typer.Option(*flag.split(), metavar=value, help=text, rich_help_panel=OUTPUT, **more)
 
 
 def format_option(formats: Sequence[str], text: str = "") -> Any:
@@ -33,7 +33,9 @@ def format_option(formats: Sequence[str], text: str = "") -> Any:
 
 Json = Annotated[bool, _option("--json", "", "Print JSON.")]
 Standalone = Annotated[bool, _option("--standalone", "", "With latex: a whole document.")]
-File = Annotated[str | None, _option("--output", "FILE", "Write a file, in its suffix's format.")]
+File = Annotated[
+    str | None, _option("-o --output", "FILE", "Write a file, in its suffix's format.")
+]
 Top = Annotated[
     int | None, _option("--top", "K", "Show only K classes. It changes no number.", min=1)
 ]

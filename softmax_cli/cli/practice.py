@@ -12,10 +12,11 @@ import typer
 from softmax_cli.classroom import asking, problems
 from softmax_cli.classroom.homework import Homework, homework_in
 from softmax_cli.cli import output
+from softmax_cli.cli.help import Help
 from softmax_cli.cli.options import (
     Flags,
     ForStudent,
-    ProblemFile,
+    Positional,
     Question,
     for_a_class,
     takes_problem,
@@ -29,6 +30,7 @@ from softmax_cli.networks import graph_of, solve
 from softmax_cli.networks.classifier import every_stage
 from softmax_cli.reading import files
 from softmax_cli.reading.fields import Fields, replaced
+from softmax_cli.reading.keys import PROBLEM
 from softmax_cli.reading.parts import stage_named
 from softmax_cli.text import counted
 
@@ -36,9 +38,16 @@ _USUAL_SIZE = 3
 _PAGES = ("markdown", "latex")
 
 
+HELP = Help(
+    "[FILE | LOGITS] [OPTIONS]",
+    "--through --seed --hidden-size --classes --target --for --roster --roster-id --json -o",
+    (PROBLEM,),
+)
+
+
 @takes_problem()
 def practice(
-    file: ProblemFile = None,
+    words: Positional = None,
     *,
     through: Annotated[
         Phase | None,
@@ -72,13 +81,14 @@ def practice(
     """\b
     Examples:
       softmax-cli practice
-      softmax-cli practice problem.json --target 0 --through gradients
-      softmax-cli practice --seed 7 --output question.tex
-      softmax-cli practice homework.json --for s1@example.edu --output s1.md
+      softmax-cli practice --through gradients
+      softmax-cli practice --seed 7 -o question.tex
+      softmax-cli practice homework.json --for s1@example.edu -o s1.md
 
     Work a problem on paper, one stage at a time. Each answer is marked at once. The problem is
     your own, or a made-up one, which --json prints as a problem file.
     """
+    file, flags = flags.with_words(words or [])
     if roster or roster_id:
         out = _for_a_roster(roster, roster_id, student, as_json, format, path)
     else:

@@ -27,6 +27,11 @@ def text_or_path(value: str) -> str | Path:
     return Path(value) if value.lower().endswith(_SUFFIXES) else value
 
 
+def exists(path: str) -> bool:
+    """Pasted text may be too long, or too odd, to be a path at all."""
+    return os.path.exists(os.path.expanduser(path))  # noqa: PTH110, PTH111
+
+
 def suffix_of(path: str) -> str:
     return Path(path).suffix.lower()
 

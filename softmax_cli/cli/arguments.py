@@ -1,0 +1,140 @@
+"""A command line as people type it, put into the form that typer takes."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from softmax_cli.errors import InputError, did_you_mean
+from softmax_cli.reading import files
+from softmax_cli.reading.keys import KEYS, SYNONYMS
+from softmax_cli.text import folded, quoted
+
+_STARTS_AS_A_NUMBER = re.compile(r"(?i)[-+−]?(\.?\d|inf\b|e\^)")
+_PASTED = re.compile(r"[\[({=:\s]")
+_FILE_NAME = re.compile(r"\.[A-Za-z]\w{0,11}\Z|\A[A-Za-z]:[\\/]")
+# Words that people try for a flag that is no key. They get a suggestion, as a key's do.
+_SYNONYMS = {
+    "--gradients": "backward backprop backprop_steps",
+    "--brief": "quiet short summary",
+    "--output": "save file",
+    "--answer": "guess mine",
+}
+
+
+class Option(NamedTuple):
+    # As the help has it.
+    flag: str
+    takes_a_value: bool
+    may_repeat: bool
+    is_offered: bool = True
+
+
+class CommandLine(NamedTuple):
+    """`options` have each flag in its usual spelling, and `words` are the rest in order."""
+
+    options: list[str]
+    words: list[str]
+
+
+def is_a_flag(word: str) -> bool:
+    return word.startswith("-") and word != "-" and not _STARTS_AS_A_NUMBER.match(word)
+
+
+def is_a_file(word: str) -> bool:
+    """Or is meant as one: a mistyped name is never taken for numbers."""
+    return word == files.STANDARD_INPUT or files.exists(word) or bool(_FILE_NAME.search(word))
+
+
+def is_numbers(word: str) -> bool:
+    looks_pasted = _PASTED.search(word) and re.search(r"\d", word)
+    return bool(_STARTS_AS_A_NUMBER.match(word) or looks_pasted) and not is_a_file(word)
+
+
+def sorted_out(typed: Sequence[str], options: Mapping[str, Option], command: str) -> CommandLine:
+    """`options` are by `spelling_of` each of their flags."""
+    line, given, rest = CommandLine([], []), set[Option](), list(typed)
+    line.words.extend(_words_from(rest))
+    while rest:
+        word = rest.pop(0)
+        if word == "--":
+            line.words.extend(rest)
+            break
+        flag, value = _with_its_value(word)
+        option = options.get(spelling_of(flag))
+        if option is None:
+            raise _no_such_option(flag, options, command)
+        if option.takes_a_value and option in given and not option.may_repeat:
+            raise InputError(f"{option.flag} is given twice. Keep one.")
+        given.add(option)
+        if option.takes_a_value and value is None:
+            if not rest:
+                raise InputError(f"{flag} needs a value after it.")
+            value = rest.pop(0)
+        line.options.append(option.flag if value is None else f"{option.flag}={value}")
+        following = list(_words_from(rest))
+        if (
+            following
+            and not is_a_file(following[0])
+            and not _is_a_named_answer(following[0], command)
+        ):
+            raise _stray(following, flag, value, command)
+        line.words.extend(following)
+    return line
+
+
+def spelling_of(flag: str) -> str:
+    """A long flag matches in any case, and with _ for -."""
+    return "--" + folded(flag) if flag.startswith("--") else flag
+
+
+def _words_from(rest: list[str]) -> Iterator[str]:
+    """Takes them off the front, up to the next flag."""
+    while rest and not is_a_flag(rest[0]):
+        yield rest.pop(0)
+
+
+def _with_its_value(word: str) -> tuple[str, str | None]:
+    """As in --digits=4 or -T2."""
+    if joined := re.fullmatch(r"(?s)(--[^=]+)=(.*)|(-[A-Za-z])=?([\d.].*)", word):
+        return joined[1] or joined[3], joined[4] or joined[2]
+    return word, None
+
+
+def _is_a_named_answer(word: str, command: str) -> bool:
+    return command == "check" and "=" in word
+
+
+def _no_such_option(flag: str, options: Mapping[str, Option], command: str) -> InputError:
+    offered = {option.flag for option in options.values() if option.is_offered}
+    synonyms = {word: KEYS[key].flags[-1] for word, key in SYNONYMS.items()}
+    synonyms |= {word: meant for meant, words in _SYNONYMS.items() for word in words.split()}
+    synonyms |= {spelling: option.flag for spelling, option in options.items()}
+    usable = {word: meant for word, meant in synonyms.items() if meant in offered}
+    hint = did_you_mean(flag, sorted(offered), usable) or f" See softmax-cli {command} -h."
+    return InputError(f"No such option: {flag}.{hint}")
+
+
+def _stray(words: list[str], flag: str, value: str | None, command: str) -> InputError:
+    """They are never taken for logits, since they may be more of the flag's own."""
+    text, fixes = " ".join(words), []
+    if value is not None and " " not in value:
+        fixes.append(f'If it belongs to {flag}, use quotes: {flag} "{value} {text}".')
+    if not is_numbers(words[0]):
+        fixes.append("There is no such file.")
+    elif command == "check":
+        fixes.append(f'To have it marked, write --answer "{text}".')
+    elif command in ("explain", "practice"):
+        fixes.append(f"Logits go straight after {command}.")
+    return InputError(" ".join([f"{quoted(text)} stands after {flag}.", *fixes]))
+
+
+def file_and_numbers(words: Sequence[str]) -> tuple[str | None, list[str]]:
+    """The first word is the problem, unless it is only the first of several numbers."""
+    is_one_of_several = len(words) > 1 and is_numbers(words[0]) and not _is_whole(words[0])
+    return (None, list(words)) if is_one_of_several or not words else (words[0], list(words[1:]))
+
+
+def _is_whole(text: str) -> bool:
+    """Unlike "2" or the "[2," of a list that the shell has split."""
+    is_closed = sum(map(text.count, "([{")) == sum(map(text.count, ")]}"))
+    return is_closed and bool(re.search(r"[^\s,;][\s,;]+[^\s,;]", text))

@@ -1,0 +1,37 @@
+"""A typer command that takes its line through `arguments`, and writes its own help."""
+
+from typing import Any
+
+import typer
+from typer.core import TyperCommand
+
+from softmax_cli.cli.arguments import Option, sorted_out, spelling_of
+from softmax_cli.cli.help import Help, write_help
+from softmax_cli.reading.keys import KEYS
+
+_SPELLINGS = {key.flags[-1]: (key.name, *key.spellings) for key in KEYS.values() if key.flags}
+
+
+class Command(TyperCommand):
+    def __init__(self, own_help: Help, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.own_help = own_help
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if asked := {"-h", "--help"}.intersection(args[: [*args, "--"].index("--")]):
+            formatter = ctx.make_formatter()
+            write_help(self, self.own_help, formatter, is_short="--help" not in asked)
+            print(formatter.getvalue(), end="")
+            raise typer.Exit
+        options, words = sorted_out(args, self._options(), self.name or "")
+        return super().parse_args(ctx, [*options, "--", *words])
+
+    def _options(self) -> dict[str, Option]:
+        options = {}
+        parameters: list[Any] = self.params
+        for each in (each for each in parameters if each.param_type_name == "option"):
+            flag = next(flag for flag in each.opts if flag.startswith("--"))
+            option = Option(flag, not each.is_flag, each.multiple, is_offered=not each.hidden)
+            others = (f"--{spelling}" for spelling in _SPELLINGS.get(flag, ()))
+            options |= dict.fromkeys(map(spelling_of, [*each.opts, *others]), option)
+        return options
