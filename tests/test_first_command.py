@@ -152,3 +152,15 @@ def test_the_help_of_explain_has_every_flag_of_a_problem(cli):
 def test_the_first_examples_run_as_they_stand(cli, command):
     examples = re.findall(r"(?m)^ +softmax-cli (.*)", cli(*command.split(), "-h").out)
     assert [cli(*shlex.split(each)).status for each in examples[:2]] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("question", "advice"),
+    [
+        ({"logits": [2, 1], "ask": ["loss"]}, 'as in "target": 0.'),
+        ({"h": [1, 2], "W2": [[1, 2]] * 3, "ask": ["p"]}, 'add "layout": "CxH".'),
+        ({"h": [1, 2], "ask": ["p"]}, 'Add "W2", or start from "logits" instead.'),
+    ],
+)
+def test_a_homework_is_advised_keys_since_it_refuses_flags(cli, saved, question, advice):
+    assert cli("explain", saved("h.json", {"questions": [question]})).refused(advice)

@@ -5,6 +5,7 @@ import csv
 import errno
 import gc
 import os
+import re
 import sys
 from functools import partial
 from importlib import import_module
@@ -13,7 +14,7 @@ from typing import Annotated, Any
 import typer
 
 from softmax_cli import __version__, limits
-from softmax_cli.cli.arguments import is_a_file, is_a_flag, is_numbers
+from softmax_cli.cli.arguments import as_keys, is_a_file, is_a_flag, is_numbers
 from softmax_cli.cli.command import Command
 from softmax_cli.errors import InputError, did_you_mean
 from softmax_cli.reading import files
@@ -57,7 +58,8 @@ def run(arguments: list[str]) -> int:
         status = _dispatch(arguments)
         sys.stdout.flush()
     except InputError as error:
-        return _report(str(error), BAD_INPUT)
+        is_in_a_homework = any(re.fullmatch(r"question \d+", place) for place in error.places)
+        return _report(as_keys(str(error)) if is_in_a_homework else str(error), BAD_INPUT)
     except typer.TyperException as error:
         command = f" {arguments[0]}" if arguments[0] in COMMANDS else ""
         return _report(f"{error.format_message()}\nSee softmax-cli{command} -h.", BAD_INPUT)
