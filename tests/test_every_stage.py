@@ -78,3 +78,34 @@ def test_the_manual_quotes_the_source_as_it_is():
     source = (ROOT / "softmax_cli" / "ops" / "dense.py").read_text("utf-8")
     quoted = re.findall(r"```python\n(.*)\n```", CODE_PAGE)
     assert [line in source for line in quoted] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("problem", "name", "row"),
+    [
+        (PROJECTED | {"labels": ["a", "b", "c"]}, "output", "b"),
+        (PROJECTED, "K", "1"),
+        (SEVERAL, "probabilities", "1"),
+        (SEVERAL | {"x": [[1, 0.5], [2, -1]], "by_column": True}, "grad_logits", "1"),
+    ],
+)
+def test_one_row(cli, saved, problem, name, row):
+    part = f"{name}[{row}]"
+    file = saved("problem.json", problem | {"ask": {part: 2}})
+    whole = np.array(cli("explain", file, "--json").json[name])
+    truth = whole[:, 1] if "by_column" in problem else whole[1]
+    right, wrong = (str(each.round(3).tolist()) for each in (truth, truth + 0.377))
+    for format in ("table", "markdown"):
+        assert cli("explain", file, "--format", format).status == 0
+        assert cli("check", file, "--answer", f"{part}={wrong}", "--format", format).status == 1
+    assert " only" in cli("practice", file, "--format", "markdown").out
+    for answer in (f"{part}={right}", f"{name}={whole.tolist()}"):
+        marks = cli("check", file, "--answer", answer, "--json").json
+        assert (marks["score"], marks["stages"][part]["expected"]) == (2, truth.tolist())
+    sheet = saved("sheet.csv", f'name,{part}\nright,"{right}"\nwrong,"{wrong}"\n')
+    assert [each["score"] for each in cli("grade", file, sheet, "--json").json["students"]] == [
+        2,
+        0,
+    ]
+    assert "1 right after" in cli("practice", file, stdin=f"{wrong}\n?\n?\n?\n{right}\n").out
+    assert "1 shown" in cli("practice", file, stdin="\n").out

@@ -99,7 +99,7 @@ def read_cells(
     if not is_whole or len(texts) != stage.size:
         return reader.read(part, "; ".join(texts)) if all(texts) else None
     # What there is of an incomplete answer must still be readable.
-    entry = part._replace(place=(0,) * len(stage.axes))
+    entry = part._replace(place=part.first_place_in(stage))
     entries = [reader.read(entry, text) for text in texts if text]
     if not all(texts):
         return None

@@ -158,7 +158,7 @@ def _by_their_sizes(
     names: dict[int, str] = {}
     for question, part in parts:
         stage = question.key.graph[part.stage]
-        size = stage.size if part.place is None else 1
+        size = part.size_in(stage)
         fitting = [n for n in counts if n not in names and max(counts[n], 1) == size]
         if fitting and not stage.picks_among:
             signs = [rf"\A\D*{question.prefix[:-1]}(?!\d)"] if question.prefix else []

@@ -141,7 +141,7 @@ def _is_whole(text: str) -> bool:
 
 
 def as_keys(advice: str) -> str:
-    """A question of a homework takes no flags, so advice on one says "target": 0, not --target 0."""
+    """A question of a homework takes no flags, so it is advised "target": 0, not --target 0."""
 
     def as_a_key(found: re.Match[str]) -> str:
         key, value = key_named(found[1]), found[2]

@@ -89,11 +89,13 @@ class Graph:
         return sorted(parts, key=lambda part: (names.index(part.stage), part.place or ()))
 
     def wholes(self, parts: Collection[Part]) -> dict[Part, Part]:
-        """Entries that make up a whole stage are that stage, unless they were asked for singly."""
+        """Entries or rows that make up a stage are that stage, unless they were asked singly."""
         loose = [part for part in parts if part.place and part not in self.problem.ask]
-        counts = Counter(part.stage for part in loose)
+        counts = Counter((part.stage, part.is_row) for part in loose)
         return {part: part for part in parts} | {
             part: part.whole
             for part in loose
-            if counts[part.stage] == self[part.stage].size and part.whole not in parts
+            if counts[part.stage, part.is_row] * part.size_in(self[part.stage])
+            == self[part.stage].size
+            if part.whole not in parts and not counts[part.stage, not part.is_row]
         }

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
+from math import prod
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from softmax_cli import limits
 from softmax_cli.maths.arithmetic import Array, decimals, floats, is_exact
-from softmax_cli.maths.variable import Axis, Place
+from softmax_cli.maths.variable import Axis, Place, Variable
 
 NetworkName: TypeAlias = Literal["classifier", "attention"]
 Layout: TypeAlias = Literal["HxC", "CxH"]
@@ -20,11 +21,32 @@ End: TypeAlias = Literal["first", "last"]
 
 
 class Part(NamedTuple):
-    """What can be asked for: a whole stage, or the one entry at `place`."""
+    """What can be asked for: a whole stage, one row of it, or one entry."""
 
     name: str
     stage: str
+    # An index along each axis or, for a row, along the first.
     place: Place | None = None
+    is_row: bool = False
+
+    @property
+    def is_entry(self) -> bool:
+        return self.place is not None and not self.is_row
+
+    def axes_in(self, stage: Variable) -> tuple[Axis, ...]:
+        """Those that its answer has, as people see them."""
+        return stage.in_view(stage.axes) if self.place is None else stage.axes[len(self.place) :]
+
+    def size_in(self, stage: Variable) -> int:
+        return prod(axis.size for axis in self.axes_in(stage))
+
+    def places_in(self, stage: Variable) -> list[Place]:
+        start = self.place or ()
+        return [start + rest for rest in np.ndindex(stage.shape[len(start) :])]
+
+    def first_place_in(self, stage: Variable) -> Place:
+        start = self.place or ()
+        return start + (0,) * (len(stage.axes) - len(start))
 
     @property
     def whole(self) -> "Part":

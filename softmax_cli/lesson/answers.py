@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from softmax_cli import limits
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
@@ -26,7 +24,7 @@ def answers_asked(view: View) -> Iterator[Block]:
 
 def _value(view: View, part: Part) -> str:
     stage = view.graph[part.stage]
-    axes = stage.in_view(stage.axes) if part.place is None else ()
+    axes = part.axes_in(stage)
     if len(axes) > 1:
         return "below" if len(axes) == 2 else "a matrix for each sample"
 
@@ -35,7 +33,7 @@ def _value(view: View, part: Part) -> str:
             return listed([*map(view.columns.in_words, view.solution.winners(place[0]))], "or")
         return view.figure(stage, *place).text
 
-    places = [*np.ndindex(stage.shape)] if part.place is None else [part.place]
+    places = part.places_in(stage)
     if axes and (split := _shown(view, axes[0])).others:
         named = [f"{axes[0].name_of(n)}: {text(places[n])}" for n in split.shown]
         return listed([*named, split.others])

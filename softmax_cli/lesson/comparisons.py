@@ -32,7 +32,7 @@ def side_by_side(solutions: Sequence[Solution], top: int | None) -> Section:
         ]
 
     rows = by_class("probabilities")
-    entries = {p.name: (p.stage, p.place) for p in first.problem.ask if p.place is not None}
+    entries = {p.name: (p.stage, p.place) for p in first.problem.ask if p.place and p.is_entry}
     for stage in solutions[0].stages:
         if stage.size == 1 and stage.standing in ("question", "on request") and stage.is_rounded:
             name = f"{stage.name} of all" if graph.result.has_rows else stage.name

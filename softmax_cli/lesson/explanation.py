@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Stage
 from softmax_cli.core.view import View
@@ -10,7 +11,8 @@ from softmax_cli.lesson.answers import answers_asked
 from softmax_cli.lesson.comparisons import side_by_side, the_other_layout
 from softmax_cli.lesson.inputs import heading, inputs, what_is_shown
 from softmax_cli.lesson.sections import sections
-from softmax_cli.lesson.selection import with_their_sources
+from softmax_cli.lesson.selection import usual_places, with_their_sources
+from softmax_cli.maths.variable import Place
 
 
 def explanation(
@@ -27,7 +29,7 @@ def explanation(
         solution.problem.ask,
     )
     wholes = [graph[part.stage] for part in ask if part.place is None]
-    entries = [(graph[part.stage], part.place) for part in ask if part.place is not None]
+    entries = [entry for part in ask if part.place for entry in _entries_shown(view, part)]
     shown = with_their_sources(view, [*wholes, *_unasked(solution)], entries)
     worked = sections(view, shown, [stage.name for stage in wholes] if ask else graph.in_the_result)
     if graph.closing and not ask:
@@ -45,6 +47,16 @@ def explanation(
     answers = [Section("Answers", list(answers_asked(view)))] if ask else []
     doubt = the_other_layout(view) if on_screen else []
     return [*heading(solution.problem), opening, *numbered, *answers, *doubt]
+
+
+def _entries_shown(view: View, part: Part) -> list[tuple[Stage, Place]]:
+    stage = view.graph[part.stage]
+    places = (
+        usual_places(view, stage, part.first_place_in(stage)[0])
+        if part.is_row
+        else part.places_in(stage)
+    )
+    return [(stage, place) for place in places]
 
 
 def _unasked(solution: Solution) -> Iterator[Stage]:

@@ -132,7 +132,7 @@ def _first_wrong_place(mark: Mark, stage: Stage) -> Place | None:
 
 
 def place_of(claim: Claim, entry: int) -> Place:
-    return claim.part.place or tuple(map(int, np.unravel_index(entry, claim.stage.shape)))
+    return tuple(map(int, np.unravel_index(claim.at.start + entry, claim.stage.shape)))
 
 
 def _answer(feedback: Feedback, view: View, mark: Mark) -> Iterator[Block]:
@@ -192,7 +192,7 @@ def _entries(view: View, claim: Claim, mark: Mark, *, by_rank: bool) -> list[int
     """Every entry of a small stage. Of a large one, the likeliest classes and some wrong ones."""
     stage, count = claim.stage, mark.wrong.size
     if claim.part.place:
-        return [0]
+        return [*range(count)] if count <= _FEW_ENTRIES else [int(mark.wrong.argmax())]
     if by_rank and stage.in_view(stage.axes) == (view.columns,):
         shown = list(view.along(view.columns).shown)
     else:

@@ -86,7 +86,8 @@ def hint(solution: Solution, part: Part, tried: Mark | None, level: int) -> Docu
 
 
 def _hints(view: View, part: Part, tried: Mark | None) -> Iterator[Block]:
-    stage, place = view.graph[part.stage], part.place
+    stage = view.graph[part.stage]
+    place = part.place and part.first_place_in(stage)
     if tried and tried.claim and tried.wrong.size > 1:
         wrong = np.flatnonzero(tried.wrong).tolist()
         noun, place = stage.in_view(stage.axes)[0].noun, place_of(tried.claim, wrong[0])
@@ -109,7 +110,7 @@ def _hints(view: View, part: Part, tried: Mark | None) -> Iterator[Block]:
 def working(solution: Solution, part: Part) -> Document:
     """The stage's own, with nothing in it that a later question asks."""
     view, stage = _view(solution), solution.graph[part.stage]
-    shown = own_working(view, stage, part.place)
+    shown = own_working(view, stage, part.place and part.first_place_in(stage))
     shown[stage] = shown[stage]._replace(is_whole=part.place is None)
     blocks = [block for section in sections_alone(view, shown) for block in section.blocks]
     return _said(*blocks or [view.matrix(stage, "")])

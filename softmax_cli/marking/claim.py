@@ -37,8 +37,10 @@ class Claim:
     ) -> None:
         """It is judged to the decimals `asked`, or else to its own, but `at_least` so many."""
         self.part, self.stage, self.answer = part, stage, answer
-        place = None if part.place is None else int(np.ravel_multi_index(part.place, stage.shape))
-        self.at = slice(None) if place is None else slice(place, place + 1)
+        start = (
+            int(np.ravel_multi_index(part.first_place_in(stage), stage.shape)) if part.place else 0
+        )
+        self.at = slice(start, start + part.size_in(stage))
         typed = [Decimal(n) if type(n) is int else n for n in answer.values.ravel().tolist()]
         self.places = np.array(
             [_places(n, stage.padded_to) if asked is None else asked for n in typed], float

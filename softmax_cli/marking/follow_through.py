@@ -37,7 +37,7 @@ def _are_all_alike(claims: list[Claim]) -> bool:
 def _is_copied_from(claim: Claim, given: Array) -> bool:
     """The whole of an input, or a row or a column of it."""
     if claim.part.place is not None:
-        return given.shape == claim.stage.shape and bool(given[claim.part.place] == claim.values[0])
+        return given.shape == claim.stage.shape and bool((claim.among(given) == claim.values).all())
     rows, size = np.atleast_2d(given), claim.values.size
     copies = (
         each.reshape(-1, size) for each in (rows, rows.T) if size in (each.size, each.shape[1])

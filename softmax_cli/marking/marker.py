@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from decimal import Decimal
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 
@@ -64,12 +64,15 @@ def is_right_under(convention: Convention, marking: Marking, part: Part) -> bool
 def _entries_asked(
     answers: Mapping[Part, Answer | InputError], asked: Collection[Part]
 ) -> dict[Part, Answer]:
-    """A whole stage answers any entry of it."""
-    return {
-        part: whole._replace(values=np.array([[whole.values[part.place]]]))
-        for part in asked
-        if part.place and isinstance(whole := answers.get(Part(part.stage, part.stage)), Answer)
-    }
+    """A whole stage answers any row or entry of it, and a row any of its entries."""
+    found = {}
+    for part, (wider, answer) in product(asked, answers.items()):
+        start, place = wider.place or (), part.place or ()
+        is_inside = wider.stage == part.stage and place[: len(start)] == start and place != start
+        if is_inside and isinstance(answer, Answer):
+            values = answer.values[0] if wider.is_row else answer.values
+            found[part] = answer._replace(values=np.atleast_2d(values[place[len(start) :]]))
+    return found
 
 
 class _Paper:
@@ -161,7 +164,7 @@ class _Paper:
     def _unanswered(self, part: Part) -> Mark:
         key, fault = self._key, self._answers.get(part)
         truth = key.truth(part.stage)
-        truth = truth if part.place is None else np.array([[truth[part.place]]])
+        truth = truth if part.place is None else np.atleast_2d(truth[part.place])
         right = Answer(round_array(decimals(truth), key.solution.digits))
         claim = Claim(part, key.graph[part.stage], right, key.solution.digits)
         mark = Mark("unreadable" if fault else "missing", Case(key, claim))

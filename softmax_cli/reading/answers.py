@@ -171,7 +171,7 @@ class AnswerReader:
         """A whole stage from each of its entries, in the order in which they are worked."""
         if len(entries) == 1:
             return entries[0]
-        values = np.array([entry.values.item() for entry in entries])
+        values = np.concatenate([entry.values.ravel() for entry in entries])
         return Answer(values.reshape(self._graph[part.stage].shape))
 
     def read(self, part: Part, value: Any) -> Answer:
@@ -189,7 +189,7 @@ class AnswerReader:
     def _classes_in(self, text: str, part: Part) -> tuple[list[int], list[str]]:
         """Only in an answer that has a number for each class, or is one."""
         stage, labels = self._graph[part.stage], self._columns.names or ()
-        axes = stage.in_view(stage.axes)
+        axes = part.axes_in(stage) if part.is_row else stage.in_view(stage.axes)
         is_by_class = axes == (self._columns,) or (stage.picks_among and not axes)
         if not is_by_class or len(labels) > limits.SHOWN_CLASSES or not _LETTER.search(text):
             return [], [text]
@@ -200,7 +200,7 @@ class AnswerReader:
 
     def _read_text(self, part: Part, text: str, classes: list[int], pieces: list[str]) -> Answer:
         """As it stands, and then less its words, its working and its decimal commas."""
-        if part.place and set(classes) - {part.place[-1]}:
+        if part.place and part.is_entry and set(classes) - {part.place[-1]}:
             raise InputError("it names another class. Give only the number.")
         try:
             return self._read(part, text)
@@ -222,23 +222,23 @@ class AnswerReader:
         stage, numbers = self._graph[part.stage], [piece for piece in pieces if piece]
         if stage.picks_among and len(classes) == 1 and not numbers:
             return Answer(np.array([classes]))
-        wanted = list(part.place[-1:] if part.place else range(stage.size))
-        if stage.unsaid_zeros == "unnamed classes" and not part.place:
+        wanted = [place[-1] for place in part.places_in(stage)]
+        if stage.unsaid_zeros == "unnamed classes" and not part.is_entry:
             wanted = sorted(set(classes))
         if stage.picks_among or sorted(classes) != wanted:
             raise _NamesDoNotFit
         if len(numbers) == 1 and (pieces[0] or pieces[-1]):
-            is_some = len(classes) < stage.size and not part.place
+            is_some = len(classes) < part.size_in(stage)
             together = read_plain(numbers[0]) if is_some else self.read(part, numbers[0]).values
             values = together.ravel()
         elif len(numbers) == len(classes) and not (pieces[0] and pieces[-1]):
-            entry = part._replace(place=(0,) * len(stage.axes))
+            entry = part._replace(place=part.first_place_in(stage), is_row=False)
             values = np.array([self.read(entry, number).values.item() for number in numbers])
         else:
             raise _NamesDoNotFit
         if len(values) != len(classes):
             raise _NamesDoNotFit
-        return Answer(values if part.place else self._in_their_places(values[None], classes))
+        return Answer(values if part.is_entry else self._in_their_places(values[None], classes))
 
     def _in_their_places(self, rows: Array, classes: list[int]) -> Array:
         """Each column goes to its class, and any other class gets 0."""
@@ -248,7 +248,7 @@ class AnswerReader:
 
     def _read(self, part: Part, value: Any) -> Answer:
         stage = self._graph[part.stage]
-        is_one = part.place is not None or stage.size == 1
+        is_one = part.size_in(stage) == 1
         if stage.picks_among:
             if is_one:
                 return Answer(np.array([[self._classes.index(value)]]))
@@ -256,15 +256,20 @@ class AnswerReader:
                 value, stage.size, by_column=self._problem.by_column
             )
             return Answer(np.array([[self._classes.index(row)] for row in rows]))
-        is_matrix = not is_one and len(stage.in_view(stage.shape)) > 1
+        is_matrix = not is_one and len(part.axes_in(stage)) > 1
         is_triangle = is_matrix and stage.unsaid_zeros == "above the diagonal"
         wanted = Wanted(matrix=is_matrix, as_typed=True, triangle=is_triangle)
-        shaped = _one_number if is_one else lambda reading: self._shaped(stage, reading)
+        shaped = _one_number if is_one else lambda reading: self._shaped(part, reading)
         return settle_one(read_array(value, wanted), shaped)
 
-    def _with_unsaid_zeros(self, stage: Stage, reading: Reading) -> Reading:
-        if stage.phase == "gradients" and reading.array.size == 1 and not reading.array.any():
-            return Reading(np.full(stage.in_view(stage.shape), Decimal(0)))
+    def _with_unsaid_zeros(self, part: Part, reading: Reading) -> Reading:
+        stage, given = self._graph[part.stage], reading.array.ravel()
+        zeros = np.full([axis.size for axis in part.axes_in(stage)], Decimal(0))
+        if stage.phase == "gradients" and given.size == 1 and not given.any():
+            return Reading(zeros)
+        is_causal_row = stage.unsaid_zeros == "above the diagonal" and part.is_row
+        if is_causal_row and given.size == part.first_place_in(stage)[0] + 1 < zeros.size:
+            return Reading(np.concatenate([as_typed(given), zeros[given.size :]]))
         if stage.unsaid_zeros != "unnamed classes":
             return reading
         rows = reading.turned(bool(reading.rows and not reading.columns))
@@ -275,9 +280,10 @@ class AnswerReader:
             return reading
         return Reading(self._in_their_places(as_typed(rows.array), classes), rows.rows)
 
-    def _shaped(self, stage: Stage, reading: Reading) -> Answer:
-        axes, shape = stage.in_view(stage.axes), stage.in_view(stage.shape)
-        reading = self._with_unsaid_zeros(stage, reading)
+    def _shaped(self, part: Part, reading: Reading) -> Answer:
+        stage, reading = self._graph[part.stage], self._with_unsaid_zeros(part, reading)
+        axes = part.axes_in(stage)
+        shape = tuple(axis.size for axis in axes)
         # An answer's samples go by their numbers, where a problem's stay as they stand.
         known, turned = KnownNames({"sample": (), **self._problem.names}), False
         if len(axes) > 2:
@@ -302,7 +308,8 @@ class AnswerReader:
                     f"for each {nouns[1]}: {shape[0]}×{shape[1]}."
                 )
             values = known.line_up(rows.turned(turned), *nouns)
-        return Answer(stage.taken_in(as_typed(values)), turned, reading.stored_as)
+        typed = as_typed(values)
+        return Answer(typed if part.is_row else stage.taken_in(typed), turned, reading.stored_as)
 
 
 def _may_be_transposed(stage: Stage) -> bool:

@@ -91,7 +91,13 @@ def unknown_stage(text: str, graph: Graph) -> InputError:
 
 def _fits(text: str, stage: Stage) -> bool:
     entry = _ENTRY.fullmatch(text)
-    return not entry or len(_BETWEEN_INDEXES.split(entry[2])) == len(stage.in_view(stage.axes))
+    count = len(_BETWEEN_INDEXES.split(entry[2])) if entry else None
+    return count in (None, len(stage.in_view(stage.axes)))
+
+
+def _has_named_rows(stage: Stage) -> bool:
+    """For each sample or token, that is."""
+    return len(stage.axes) == 2 and (stage.has_rows or stage.axes[0].noun == "key")
 
 
 def _part_of(name: str, text: str, graph: Graph) -> Part:
@@ -101,8 +107,12 @@ def _part_of(name: str, text: str, graph: Graph) -> Part:
     refuse_if_lacking(graph, name)
     if folded(text) in spellings(graph.problem.network) or not (entry := _ENTRY.fullmatch(text)):
         return Part(name, name)
+    stage = graph[name]
     with about(text.strip()):
-        return entry_of(graph[name], _indexes(graph[name], entry[2], graph))
+        if _has_named_rows(stage) and not _BETWEEN_INDEXES.search(entry[2]):
+            row = _index(stage.axes[0], entry[2], graph)
+            return Part(f"{name}[{stage.axes[0].unique_name_of(row)}]", name, (row,), is_row=True)
+        return entry_of(stage, _indexes(stage, entry[2], graph))
 
 
 def entry_of(stage: Stage, indexes: tuple[int, ...]) -> Part:

@@ -12,11 +12,13 @@ from softmax_cli.maths.arithmetic import Array, floats
 
 
 def as_data(stage: Stage, values: Array) -> Any:
-    """A stage or an entry as users meet it: a number, or an array laid out as it came in."""
+    """A stage or a part of it as users meet it: a number, or an array laid out as it came in."""
     values = values.astype(int) if stage.picks_among else floats(values)
     if values.size == stage.size:
         values = stage.laid_out(values.reshape(stage.shape))
-    return values if values.size == stage.size and values.ndim else values.item()
+    return (
+        values if values.size > 1 or (values.size == stage.size and values.ndim) else values.item()
+    )
 
 
 def solution_data(solution: Solution) -> dict[str, Any]:
