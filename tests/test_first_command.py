@@ -164,3 +164,20 @@ def test_the_first_examples_run_as_they_stand(cli, command):
 )
 def test_a_homework_is_advised_keys_since_it_refuses_flags(cli, saved, question, advice):
     assert cli("explain", saved("h.json", {"questions": [question]})).refused(advice)
+
+
+@pytest.mark.parametrize("answer", ["softmax=0.731 0.269", "Probs: 0.731 0.269", "probs[0]=0.731"])
+def test_other_names_for_the_probabilities(cli, answer):
+    assert cli("check", 2, 1, "--top-k", 1, "--answer", answer).status == 0
+
+
+def test_those_are_no_headers(cli, saved):
+    sheet = saved("s.csv", "softmax,p\ndone,0.731 0.269")
+    assert cli("grade", "2 1", sheet, "--json").json["columns"] == {"probabilities": ["p"]}
+
+
+def test_self_attention_with_no_projections(cli):
+    x = ["--x", "1 0; 1 2", "--divide-by", 1]
+    assert cli("explain", *x).refused("--wq I --wk I --wv I")
+    data = cli("explain", *x, "--wq", "I", "--wk", "I", "--wv", "I", "--json").json
+    assert (data["scores"], data["V"]) == ([[1, 1], [1, 5]], [[1, 0], [1, 2]])

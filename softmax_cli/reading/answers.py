@@ -22,7 +22,7 @@ from softmax_cli.reading.arrays import Wanted, as_typed, read_array, read_plain
 from softmax_cli.reading.classes import Classes
 from softmax_cli.reading.names import KnownNames
 from softmax_cli.reading.nested import shape_of
-from softmax_cli.reading.parts import read_part, stage_named, stages_printed_as
+from softmax_cli.reading.parts import NOT_IN_A_HEADER, read_part, stage_named, stages_printed_as
 from softmax_cli.reading.readings import Reading, settle_one
 from softmax_cli.reading.text import prose
 from softmax_cli.reading.text.json_text import parse_json
@@ -75,7 +75,7 @@ class AnswerReader:
             # A word before an = is meant as a stage, even if it is not one.
             is_letter = stages_printed_as(first[1], self._graph) and first[1].endswith("]")
             is_word = first[2] == "=" and (first[1][-1] not in ")]" or is_letter)
-            if self._is_stage(first[1]) or is_word:
+            if self._is_stage(first[1]) or is_word or folded(first[1]) in NOT_IN_A_HEADER:
                 return [(first[1], files.text_or_path(first[3]))]
         if names and all(starmap(self._is_an_answer, pairs)) and not self._are_labels(names):
             return pairs

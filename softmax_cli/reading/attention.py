@@ -31,6 +31,13 @@ _EITHER_BLOCKS = (
 
 
 def is_attention(fields: Fields) -> bool:
+    """x with a scale or a mask, and no weights, is self-attention that lacks its projections."""
+    lacks_projections = "x" in fields and fields.keys() <= {"x", *_IN_ANY_START}
+    if lacks_projections and fields.keys() & {"divide_by", "mask"}:
+        raise InputError(
+            "attention on x needs its projections. Where Q, K and V are all x itself, add "
+            "--wq I --wk I --wv I."
+        )
     return any(key in fields for key in ATTENTION_ARRAYS)
 
 
@@ -39,7 +46,14 @@ def read_attention(fields: Fields, sample: int | None) -> Problem:
     labels, settings = optional(fields, "labels", read_tokens), read_settings(fields)
     numbers, is_causal = read_numbers(fields), optional(fields, "mask", _is_causal) or False
 
+    identities = [key for key in ("WQ", "WK", "WV") if _is_the_identity(fields.get(key))]
+    fields = {key: value for key, value in fields.items() if key not in identities}
+
     def fit(readings: dict[str, Reading]) -> Problem:
+        if identities:
+            _refuse_too_wide(readings["x"])
+            identity = np.eye(readings["x"].as_rows().array.shape[1], dtype=int)
+            readings = readings | dict.fromkeys(identities, Reading(identity))
         tokens = _Tokens(readings, KnownNames({"key": labels} if labels else {}))
         arrays = tokens.projections(settings.get("layout")) if "x" in readings else tokens.given()
         refuse_miscounted(labels, tokens.keys, "key")
@@ -71,6 +85,15 @@ def _refuse_mixed_keys(fields: Fields, sample: int | None) -> None:
         raise InputError(f"{strays[0]} does not apply to this attention problem. Leave it out.")
     if missing := [key for key in needed if key not in fields]:
         raise InputError(f"attention needs {listed(missing)} too. {_HOW_TO_START}")
+
+
+def _refuse_too_wide(x: Reading) -> None:
+    if x.as_rows().array.shape[1] > limits.ATTENTION_TOKENS:
+        raise InputError("x is too wide for an identity of its size. Give it as Q and K instead.")
+
+
+def _is_the_identity(value: Any) -> bool:
+    return isinstance(value, str) and value.strip() == "I"
 
 
 def _is_causal(mask: Any) -> bool:

@@ -32,6 +32,8 @@ _SHORT = {
     },
     "attention": {"weights": "attention", "attention_weights": "attention"},
 }
+# For the softmax's result. A sheet's header that says so may as well be the homework's title.
+NOT_IN_A_HEADER = ("softmax", "probs")
 # grad_W2 is also dW2, dW, grad_W and dL/dW.
 _LETTERS = {"logits": ["z"], "hidden": ["h", "x"], "W2": ["W"], "b2": ["b"]}
 _ENTRY = re.compile(r"([^\[(]*[^\[( ]) *+[\[(] *+(?:y *+= *+)?(.*[^ ]) *+[\])] *+", re.S)
@@ -64,6 +66,8 @@ def stage_named(text: str, network: str) -> str | None:
 def stages_printed_as(text: str, graph: Graph) -> list[str]:
     """By their name in the working, as A or J[0,1]. A sheet's headers are never read so."""
     printed = entry[1] if (entry := _ENTRY.fullmatch(text)) else text.strip()
+    if folded(printed) in NOT_IN_A_HEADER:
+        return [graph.result.name]
     stages = (stage for stage in reversed(list(graph)) if stage.can_be_answered)
     return [
         s.name for s in stages if printed == s.symbol.plain or folded(printed) == folded(s.name)
