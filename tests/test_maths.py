@@ -165,3 +165,15 @@ def test_a_large_layer_agrees_with_scipy(layout):
     assert result.probabilities == pytest.approx(wanted, rel=1e-9)
     assert result.grad_hidden == pytest.approx(weights @ (wanted - np.eye(2000)[3]), rel=1e-9)
     assert result.products is None
+
+
+def test_a_rounded_soft_target_is_used_as_given():
+    problem = {"x": [[1, 2]], "W2": [[1, 0, -1], [0.5, 0.2, 0]], "targets": [[0.33, 0.33, 0.33]]}
+    problem |= {"layout": "HxC", "temperature": 1, "log_base": "e", "digits": 4}
+    worked = softmax_cli.explain(**problem, gradients=True)
+    assert worked.loss == pytest.approx(float(oracle(problem)["loss"]), rel=1e-12)
+    assert worked.grad_W2 == pytest.approx(slopes(problem, "W2").astype(float), rel=1e-12)
+    as_taught = np.outer([1, 2], worked.probabilities - 0.33).round(4)
+    assert softmax_cli.check({"grad_W2": as_taught}, **problem).passed
+    with pytest.raises(softmax_cli.InputError, match=r"add up to 0\.9,"):
+        softmax_cli.explain(logits=[1, 2, 3], target=[0.3, 0.3, 0.3])

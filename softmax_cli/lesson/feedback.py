@@ -29,7 +29,6 @@ _EXCUSES = {
     "range": "Within the range that rounding can give.",
     "cut_off": "Off only through digits cut off instead of rounded.",
     "program": "Off only through noise in the last digits, as from float32 or a rounded printout.",
-    "tie": "The cut falls inside a tie, as Transformers makes it, which is just as right.",
 }
 
 
@@ -159,6 +158,8 @@ class Feedback:
             return
         if isinstance(mark.excuse, Way):
             yield f"This is what you get when {self._coarse(mark.excuse)}."
+        elif isinstance(mark.excuse, Cause):
+            yield self._done(mark.excuse)
         elif mark.excuse == "range" and self._problem.tolerance is not None:
             yield f"Within the tolerance of {self._problem.tolerance:f}."
         elif mark.excuse:

@@ -222,12 +222,13 @@ def _excuse(case: Case) -> Excuse | None:
     if range_of(case).holds(claim).all():
         is_cut = (claim.is_rounding_of(truth) | claim.is_cut_from(truth)).all()
         return "cut_off" if is_cut else "range"
-    if claim.stage.also_right and claim.part.place is None:
-        other_way = Cause(
-            {claim.stage.name: claim.stage.also_right(claim.values.reshape(claim.stage.shape))}
-        )
-        if range_of(case._replace(known=(other_way,))).holds(claim).all():
-            return "tie"
+    for stage in case.key.graph.leading_to(claim.stage.name):
+        if stage.also_right:
+            theirs = np.array(case.key.truth(claim.stage.name), order="C")
+            claim.among(theirs)[...] = claim.values
+            other_way = Cause({stage.name: stage.also_right(theirs)})
+            if range_of(case._replace(known=(other_way,))).holds(claim).all():
+                return other_way
     if not claim.is_within_bound(truth).all():
         return None
     if is_a_programs(case):

@@ -21,8 +21,8 @@ from softmax_cli.maths.arithmetic import Array, calculating
 Verdict: TypeAlias = Literal[
     "correct", "rounding", "follow_through", "wrong", "missing", "unreadable"
 ]
-# Why an answer passes as rounding. Outside its range, that may be a coarse way of working.
-Excuse: TypeAlias = Literal["range", "cut_off", "program", "tie"] | Way
+# Why an answer passes as rounding. Outside its range: a coarse way, or another right one.
+Excuse: TypeAlias = Literal["range", "cut_off", "program"] | Way | Cause
 
 
 # Why an answer that follows from wrong figures is wrong all the same.

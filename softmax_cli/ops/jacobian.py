@@ -9,6 +9,7 @@ from softmax_cli.document import Block, aside
 from softmax_cli.maths.formula import Delta, Formula, total
 from softmax_cli.maths.variable import Symbol, letter
 from softmax_cli.ops.logits import temperature_ignored
+from softmax_cli.ops.loss import adds_up_exactly
 from softmax_cli.ops.softmax import Distribution
 
 
@@ -47,7 +48,7 @@ def jacobian(net: Graph, shares: Distribution) -> Stage:
 
 
 def _why_p_less_y(view: View, row: int) -> Iterator[Block]:
-    if "target" not in view.graph:
+    if "target" not in view.graph or not adds_up_exactly(view.graph["target"]):
         return
     loss = "the loss" if view.problem.log_base == "e" else "the loss in nats"
     over = " / T" if "temperature" in view.graph else ""

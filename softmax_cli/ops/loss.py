@@ -12,6 +12,7 @@ from softmax_cli import limits
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Problem, Reduction
 from softmax_cli.core.stage import Convention, Mistake, Stage, Topic, given, guess
+from softmax_cli.maths.arithmetic import floats
 from softmax_cli.maths.formula import (
     LOGS,
     Formula,
@@ -60,7 +61,12 @@ def target(net: Graph) -> Stage:
 
 def is_hard(y: Stage) -> bool:
     """Whether each sample's target is one class."""
-    return y.given is not None and bool((y.given.max(axis=-1) == 1).all())
+    return y.given is not None and bool(((y.given == 0) | (y.given == 1)).all())
+
+
+def adds_up_exactly(y: Stage) -> bool:
+    """A soft target is used as given, and rounded shares such as 0.333 may miss 1."""
+    return y.given is not None and np.allclose(floats(y.given).sum(axis=-1), 1, rtol=0, atol=1e-12)
 
 
 def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
@@ -123,11 +129,21 @@ def _error(net: Graph, outputs: Outputs, y: Stage) -> Stage:
     why = "Each probability, less its share y of the target."
     why += " The mean divides it by N." if y.has_rows and problem.reduction == "mean" else ""
     topic, z = Topic("Gradient of the logits", why), outputs.z or _logits_behind(p)
-    g = gradient(net, z, "nj", divided(p["nj"] - y["nj"]), topic, "g")
-    g.noun, g.forms = "the gradient of the logits", [divided(p["nj"] - y["nj"], shown)]
+    error = p["nj"] - y["nj"]
+    if not adds_up_exactly(y):
+        error = p["nj"] * total("j", y["nj"]) - y["nj"]
+        topic = topic._replace(
+            why=f"{why} These shares do not add up to exactly 1, so p is scaled to match."
+        )
+    g = gradient(net, z, "nj", divided(error), topic, "g")
+    g.noun, g.forms = "the gradient of the logits", [divided(error, shown)]
+    if not adds_up_exactly(y):
+        said = "Worked from p - y, as for a target that adds up to 1, which is just as right."
+        g.also_right = lambda _: Mistake("also_right", divided(p["nj"] - y["nj"]), said)
     if others:
         # For the winner p - y may be 0.999… - 1, which the other classes' shares give in full.
         g.careful = divided(p["nj"] * others_of(y["nj"]) - y["nj"] * others["nj"])
+    if others and adds_up_exactly(y):
         g.forms = [*g.forms, divided(1 - others["nj"] - y["nj"], shown)]
 
     def mistakes() -> Iterator[Mistake]:

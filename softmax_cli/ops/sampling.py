@@ -72,7 +72,10 @@ def sampling(net: Graph, p: Stage) -> Stage:
         )
     ]
     if "top_p" in problem.arrays:
-        q.also_right = lambda answer: Mistake("tie", cut(answer > 0) / total("j", cut(answer > 0)))
+        said = "The cut falls inside a tie, as Transformers makes it, which is just as right."
+        q.also_right = lambda answer: Mistake(
+            "also_right", cut(answer > 0) / total("j", cut(answer > 0)), said
+        )
     net.conventions["kept"] = " ".join([*_rules(problem), "A tie at the cut is kept whole."])
     return net.add(q)
 

@@ -16,10 +16,8 @@ from softmax_cli.reading.names import KnownNames, own_numbers, same_name
 from softmax_cli.reading.nested import shape_of
 from softmax_cli.reading.readings import Reading, settle_one
 from softmax_cli.reading.text.json_text import JsonNumber
+from softmax_cli.reading.usable import adds_up_to_one
 from softmax_cli.text import counted, counting_from_one, listed, quoted
-
-# A distribution that was stored as float32 misses 1 by about this much.
-_SLACK = 1e-6
 
 
 class Classes:
@@ -161,9 +159,9 @@ def _distribution(shares: Array) -> Array:
         whole = decimals(shares).sum()
     if not (floats(shares) >= 0).all():
         raise InputError("a share is below 0. A soft target is a distribution: shares from 0 to 1.")
-    if not abs(float(whole) - 1) <= _SLACK:
+    if not adds_up_to_one(shares):
         raise InputError(
             f"its shares add up to {float(whole):.10g}, not 1. A soft target is a "
-            "distribution. For thirds and the like, write fractions: 1/3."
+            "distribution. Give 2 decimals or more, or fractions such as 1/3."
         )
     return shares

@@ -48,12 +48,17 @@ def refuse_improper(probabilities: Array, stored_as: str) -> None:
         fix = "If they are scores from before the softmax, give them as --logits."
         if values.min() < 0 or values.max() > 1:
             raise InputError(f"a value{which} is not between 0 and 1. {fix}")
-        gap = abs(values.sum() - 1) - _SLACK.get(stored_as, _USUAL_SLACK)
-        if gap > 0 and (gap > _rounding_in(as_typed(row)) or not values.any()):
+        if not adds_up_to_one(row, stored_as):
             raise InputError(f"they add up to {values.sum():.10g}{which}, not 1. {fix}")
+
+
+def adds_up_to_one(shares: Array, stored_as: str = "") -> bool:
+    values = floats(shares)
+    gap = abs(values.sum() - 1) - _SLACK.get(stored_as, _USUAL_SLACK)
+    return bool(gap <= 0 or (values.any() and gap <= _rounding_in(as_typed(shares))))
 
 
 def _rounding_in(typed: Array) -> float:
     """Half a unit in the last place of each. A fraction, 0 and 1 are exact."""
-    rounded = [n for n in typed if n not in (0, 1) and not isinstance(n, Typed)]
+    rounded = [n for n in typed if n not in (0, 1) and n.is_finite() and not isinstance(n, Typed)]
     return float(sum(0.5 * 10.0 ** min(n.as_tuple().exponent, -_FEWEST_DECIMALS) for n in rounded))
