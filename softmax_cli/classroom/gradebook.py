@@ -20,11 +20,11 @@ _WITH_DECIMALS = re.compile(r"\d++([.,])(?!\d{3}\Z)\d++")
 
 
 class Column(NamedTuple):
-    """Where the scores go, and how. With no `index`, the column is new."""
+    """Where the scores go, and how. With no `place`, the column is new."""
 
     roster: Roster
     heading: str
-    index: int | None
+    place: int | None
     # The homework's total, and what that is scaled to.
     total: Decimal
     out_of: Decimal | None
@@ -53,10 +53,10 @@ def column_for(roster: Roster, heading: str, total: Decimal, out_of: Decimal | N
     if out_of is not None and not total:
         raise InputError("--out-of: the homework is worth no points, so there is nothing to scale.")
     column = Column(roster, heading.strip(), _index_of(heading, roster), total, out_of)
-    if column.index is None:
+    if column.place is None:
         return column
-    name = quoted(roster.sheet.header[column.index], 80)
-    cells = [roster.sheet.header[column.index], *(r.at(column.index) for r in roster.sheet.rows)]
+    name = quoted(roster.sheet.header[column.place], 80)
+    cells = [roster.sheet.header[column.place], *(r.at(column.place) for r in roster.sheet.rows)]
     if any(course_systems.WORKED_OUT in caseless(cell) for cell in cells):
         raise InputError(f"--into: {name} is read only, and an import drops it. Name another.")
     if out_of is None and (others := [most for most in maxima(column) if most != total]):
@@ -93,7 +93,7 @@ def _decorations(header: str) -> Iterator[re.Match[str]]:
 
 def maxima(column: Column) -> list[Decimal]:
     """All that the roster states for the column."""
-    sheet, index = column.roster.sheet, column.index
+    sheet, index = column.roster.sheet, column.place
     if index is None:
         return []
     stated = [found.groupdict().get("most", "") for found in _decorations(sheet.header[index])]
@@ -114,7 +114,7 @@ def with_scores(
     cells, clashes = dict[int, str](), list[Clash]()
     for id, unscaled in scores.items():
         row, score = roster.rows[same_id(id)], column.scaled(unscaled)
-        old = "" if column.index is None else unguarded(row.at(column.index).strip())
+        old = "" if column.place is None else unguarded(row.at(column.place).strip())
         number, text = _number_in(old), score_text(score, point)
         if caseless(old) in course_systems.AWAITS_A_MARK:
             cells[row.line] = text
@@ -122,8 +122,8 @@ def with_scores(
             is_a_number = number is not None
             clashes.append(Clash(id, row.line, old, text, is_a_number, replaces and is_a_number))
             cells |= {row.line: text} if clashes[-1].is_replaced else {}
-    if column.index is not None:
-        return with_cells(roster.sheet, column.index, cells), clashes
+    if column.place is not None:
+        return with_cells(roster.sheet, column.place, cells), clashes
     sheet = roster.sheet
     cells = {row.line: "" for row in sheet.rows} | cells | {sheet.line: column.heading}
     if caseless(sheet.header[-1]) == course_systems.STAYS_LAST:
@@ -139,7 +139,7 @@ def _number_in(cell: str) -> Decimal | None:
 def _decimal_mark(column: Column) -> str:
     """A point, which every system takes, unless the column or the roster shows only commas."""
     rows = column.roster.sheet.rows
-    own = [] if column.index is None else [row.at(column.index) for row in rows]
+    own = [] if column.place is None else [row.at(column.place) for row in rows]
     for cells in (own, [cell for row in rows for cell in row.cells]):
         if marks := {
             found[1] for cell in cells if (found := _WITH_DECIMALS.fullmatch(cell.strip()))

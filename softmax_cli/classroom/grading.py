@@ -83,11 +83,9 @@ class Grades(NamedTuple):
 
 def total_points(questions: Sequence[Question]) -> Decimal:
     """Where a problem does not say what it asks for, each answer is worth 1."""
-    worths = (
-        sum(each.key.problem.ask.values()) if each.key.problem.ask else len(each.columns)
-        for each in questions
-    )
-    return sum(worths, Decimal(0))
+    unasked = sum(len(each.columns) for each in questions if not each.key.problem.ask)
+    asked = (worth for each in questions for worth in each.key.problem.ask.values())
+    return sum(asked, Decimal(unasked))
 
 
 def grade_sheet(

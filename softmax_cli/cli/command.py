@@ -27,7 +27,7 @@ class Command(TyperCommand):
         return super().parse_args(ctx, [*options, "--", *words])
 
     def _options(self) -> dict[str, Option]:
-        options = {}
+        options: dict[str, Option] = {}
         parameters: list[Any] = self.params
         for each in (each for each in parameters if each.param_type_name == "option"):
             flag = next(flag for flag in each.opts if flag.startswith("--"))

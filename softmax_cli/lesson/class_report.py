@@ -136,7 +136,7 @@ def notes(grades: Grades, passed_over: list[int]) -> Iterator[str]:
 
 
 def on_the_column(column: Column) -> Iterator[str]:
-    if column.index is None:
+    if column.place is None:
         yield f"The roster has no column {quoted(column.heading)}, so it is added."
     if column.out_of and (others := [most for most in maxima(column) if most != column.out_of]):
         ours, theirs = points(column.out_of), points(others[0])

@@ -20,7 +20,7 @@ def has_work_in_it(mark: Mark, earlier: Iterable[Mark]) -> bool:
     if claim.stage.picks_among:
         return True
     inputs = (each.in_floats for each in mark.case.key.graph if each.is_given and each.axes)
-    return claim.values.any() and not any(_is_copied_from(claim, values) for values in inputs)
+    return bool(claim.values.any()) and not any(_is_copied_from(claim, each) for each in inputs)
 
 
 def _are_all_alike(claims: list[Claim]) -> bool:

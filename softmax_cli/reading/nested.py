@@ -24,7 +24,7 @@ def _with_zeros_above_the_diagonal(value: list[Nested]) -> list[Nested]:
     rows = [row if isinstance(row, list) else [row] for row in value]
     if any(len(row) < number for number, row in enumerate(rows, 1)):
         return value
-    return [row + [Decimal(0)] * (len(rows) - len(row)) for row in rows]
+    return [[*row, *[Decimal(0)] * (len(rows) - len(row))] for row in rows]
 
 
 def _shape(value: Nested) -> tuple[int, ...]:
