@@ -94,7 +94,9 @@ def test_csv_ids_targets_and_bad_rows(cli, saved):
 
 
 def test_a_row_that_may_be_a_header_is_never_worked(cli, saved):
-    doubtful, good = cli("batch", SAMPLE, "--rows", saved("rows.csv", "0,1,2\n0.8,0.2,0")).lines
+    doubtful, good = cli(
+        "batch", SAMPLE, "--rows", saved("rows.csv", "0,1,2" + "\n0.8,0.2,0" * 2)
+    ).lines[:2]
     assert ("first row" in doubtful["error"], good["probabilities"]) == (True, P)
 
 

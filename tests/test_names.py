@@ -283,7 +283,7 @@ def test_what_stands_beside_the_numbers_is_not_data(text):
         ({"logits": "cat: 2,5; dog: 1,5"}, "decimal commas"),
         ({"logits": "(2,5; 1,5; 0,3)"}, "decimal commas"),
         ({"logits": "1{,}000; 2{,}000"}, "two ways"),
-        ({"logits": "1 2 3\n0.5 1.5 2.5"}, "first row"),
+        ({"logits": "1 2 3\n0.5 1.5 2.5\n0.1 0.2 0.3"}, "first row"),
         ({"logits": "cat\tdog\ty\n2.0\t1.5\t1"}, 'column "y"'),
         ({"logits": pd.DataFrame({"a": [1.0, 2], "b": [3.0, 4], "y": [1, 0]})}, 'column "y"'),
         ({"logits": "pos: 2, neg: 1", "labels": "negative,positive"}, '"pos".*"positive"'),

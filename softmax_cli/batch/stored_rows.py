@@ -31,7 +31,7 @@ from softmax_cli.reading.nested import as_rows
 from softmax_cli.reading.readings import settle_one, unsettled
 from softmax_cli.reading.tables import table
 from softmax_cli.reading.tables.frames import ID_HEADING, Frame, find_frames
-from softmax_cli.reading.tables.numbers import numbers_in, plain_numbers_in
+from softmax_cli.reading.tables.numbers import SUMMARY, numbers_in, plain_numbers_in
 from softmax_cli.reading.tables.table import Row
 from softmax_cli.reading.text.formula import is_number
 from softmax_cli.text import folded
@@ -112,7 +112,9 @@ class _CsvReader:
         for choices in (with_roles, frames):
             if fitting := [frame for frame in choices if width in (None, len(frame.columns))]:
                 break
-        first, *_, last = (fitting or with_roles) * 2
+        plain = [frame for frame in fitting if not any(doubt.is_faint for doubt in frame.doubts)]
+        fitting = plain or fitting
+        first, last = (fitting or with_roles)[0], (fitting or with_roles)[-1]
         is_doubtful = last.first_line < first.first_line and not first.doubts[0].is_pandas
         self._doubtful = {last.first_line: unsettled(first.doubts[0])} if is_doubtful else {}
 
@@ -152,6 +154,9 @@ class _CsvReader:
         try:
             settings = ((name, row.at(n)) for n, name in self._settings if row.at(n))
             self._wanted.refuse_settings(tuple((name, json.dumps(cell)) for name, cell in settings))
+            name = "" if self._frame.name_column is None else row.at(self._frame.name_column)
+            if SUMMARY.fullmatch(name):
+                raise InputError(f"line {row.line} is a row of totals, not data. Delete it.")
             values = plain_numbers_in(self._frame, row)
             sample.numbers = (
                 values.tobytes()

@@ -26,6 +26,8 @@ class Doubt(NamedTuple):
     to_keep: str = "write its first number with a point, as in 1.0"
     # Which column it is, in a table with a header.
     column: int = -1
+    # Too few rows show a pattern, so it is data unless the shapes say otherwise.
+    is_faint: bool = False
 
     def note(self, source: str) -> str:
         return f"In {source}, {self.what} is left out: it is not data."
@@ -113,11 +115,12 @@ def settle(choices: Mapping[str, Sequence[R]], fit: Callable[[dict[str, R]], T])
     if not fitting:
         raise error
 
-    def numberings(readings: dict[str, R]) -> int:
-        return sum(doubt.is_pandas for each in readings.values() for doubt in each.doubts)
+    def merit(readings: dict[str, R]) -> tuple[int, int]:
+        doubts = [doubt for each in readings.values() for doubt in each.doubts]
+        return sum(doubt.is_pandas for doubt in doubts), -sum(doubt.is_faint for doubt in doubts)
 
-    most = max(numberings(readings) for readings, _ in fitting)
-    (first, result), *others = [pair for pair in fitting if numberings(pair[0]) == most]
+    best = max(merit(readings) for readings, _ in fitting)
+    (first, result), *others = [pair for pair in fitting if merit(pair[0]) == best]
     for other, _ in others:
         for key in choices:
             for doubt in sorted(set(first[key].doubts) ^ set(other[key].doubts)):

@@ -32,6 +32,12 @@ _NOT_DATA_HEADING = re.compile(
 _TEXT_HEADING = re.compile(r"(?i).*name|text|label|class|id|target|notes?|comments?")
 # 0, 1 is too common as data to be taken for pandas' numbering.
 _LONG_COUNT = 3
+# With fewer rows than this, a column of whole numbers or a row that counts is likely chance.
+_ROWS_FOR_A_PATTERN = 3
+# Unless its header says what it is.
+_COUNTER_HEADING = re.compile(
+    r"(?i)y|y_?true|epochs?|steps?|iter(ation)?s?|batch|fold|run|seed|trial|sample|row|n|no\.?|#"
+)
 # Each doubtful column doubles the readings. Past this many, they go or stay together.
 _DOUBTS_APART = 3
 
@@ -72,7 +78,8 @@ def find_frames(rows: list[Row], delimiter: str, *, is_saved: bool = False) -> l
     if not _counts(numbering, 0) and not (_counts(numbering, 1) and len(first) >= _LONG_COUNT):
         return as_data
     is_pandas = is_saved and decimals and _is_pandas_numbering(numbering)
-    doubt = Doubt(f"its first row, {quoted(delimiter.join(first))},", is_pandas)
+    is_faint = not is_pandas and len(body) < _ROWS_FOR_A_PATTERN
+    doubt = Doubt(f"its first row, {quoted(delimiter.join(first))},", is_pandas, is_faint=is_faint)
     as_header = _frames(first, below, marks, is_saved) if decimals or numbering[0] == "0" else ()
     return [*(frame._replace(doubts=(doubt, *frame.doubts)) for frame in as_header), *as_data]
 
@@ -120,7 +127,8 @@ def doubtful_columns(columns: Mapping[int, tuple[str, list[str]]]) -> dict[int, 
             if _are_whole([re.sub(r"[.,]0*\Z", "", cell) for cell in filled]):
                 doubts[n] = doubt._replace(to_keep="rename it, and write its numbers as in 1.0")
         elif filled and _are_whole(filled) and (has_decimals or is_count):
-            doubts[n] = doubt
+            is_few = len(cells) < _ROWS_FOR_A_PATTERN
+            doubts[n] = doubt._replace(is_faint=is_few and not _COUNTER_HEADING.fullmatch(heading))
     return doubts
 
 

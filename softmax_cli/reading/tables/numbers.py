@@ -20,7 +20,11 @@ from softmax_cli.reading.text.long_text import LONG, plain_lines, plain_row
 from softmax_cli.reading.text.separators import may_have_decimal_commas
 from softmax_cli.text import counted, quoted
 
-_SUMMARY = re.compile(r"(?i)(grand |sub)?totals?|sum|mean|average")
+_TOTAL = re.compile(r"(?i)(grand |sub)?totals?")
+# These may be classes too, as in poor, average and good.
+SUMMARY = re.compile(r"(?i)sum|mean|average")
+# A summary row is rounded, as the rows above it are.
+_ROUNDED_BY = 0.01
 
 
 def read_csv(text: str, *, as_typed: bool) -> list[Reading]:
@@ -35,7 +39,7 @@ def read_csv(text: str, *, as_typed: bool) -> list[Reading]:
                 frame, _rows(text, delimiter)
             )
         readings.append(reading or framed(frame, _rows(text, delimiter)))
-    return [*readings[:-1], with_warning(readings[-1], text)]
+    return with_warning(readings, text)
 
 
 def _rows(text: str, delimiter: str) -> Iterable[Row]:
@@ -49,19 +53,38 @@ def framed(frame: Frame, rows: Iterable[Row]) -> Reading:
 
 
 def reading_of(frame: Frame, array: Array, row_names: Iterable[str]) -> Reading:
-    return Reading(array, tuple(row_names), frame.column_names, doubts=frame.doubts)
+    names = tuple(row_names)
+    for n, name in enumerate(names):
+        if SUMMARY.fullmatch(name) and _sums_up(floats(array), n):
+            raise InputError(f"the row {quoted(name)} is a row of totals, not data. Delete it.")
+    return Reading(array, names, frame.column_names, doubts=frame.doubts)
 
 
-def with_warning(reading: Reading, text: str) -> Reading:
+def _sums_up(rows: Array, n: int) -> bool:
+    """It is the last, or is the sum or the mean of those above it."""
+    if n < 2 or n == len(rows) - 1:
+        return n == len(rows) - 1
+    with np.errstate(all="ignore"):
+        summaries = rows[:n].sum(axis=0), rows[:n].mean(axis=0)
+        return any(np.allclose(rows[n], each, _ROUNDED_BY, _ROUNDED_BY) for each in summaries)
+
+
+def with_warning(readings: list[Reading], text: str) -> list[Reading]:
     """Two bare columns may be one vector: with decimal commas, or beside its index."""
-    if reading.array.shape[1] != 2 or reading.columns or reading.rows:
-        return reading
-    if may_have_decimal_commas(text, len(reading.array)):
-        return reading._replace(may_be_vector=WITH_DECIMAL_COMMAS)
-    index, values = reading.array.T
-    if counting([str(n) for n in index]) and (len(index) > 2 or (floats(values) % 1).any()):
-        return reading._replace(may_be_vector="beside its index. If so, leave the index out")
-    return reading
+    *others, last = readings
+    if last.array.shape[1] != 2 or last.columns or last.rows:
+        return readings
+    index, values = last.array.T
+    has_decimals = (floats(values) != np.round(floats(values))).any()
+    if others and not has_decimals:
+        # Whole numbers are as likely samples as an index, so it is for the shapes to choose.
+        return readings
+    why = ""
+    if may_have_decimal_commas(text, len(last.array)):
+        why = WITH_DECIMAL_COMMAS
+    elif counting([str(n) for n in index]) and (len(index) > 2 or has_decimals):
+        why = "beside its index. If so, leave the index out"
+    return [*others, last._replace(may_be_vector=why)]
 
 
 def _all_plain(frame: Frame, text: str, delimiter: str) -> Reading | None:
@@ -120,7 +143,7 @@ def refuse_misfit(frame: Frame, row: Row) -> None:
             f"line {row.line} has {counted(row.width, 'cell')}, but the table has "
             f"{frame.width}. Give every row the same length."
         )
-    if frame.name_column is not None and _SUMMARY.fullmatch(row.at(frame.name_column)):
+    if frame.name_column is not None and _TOTAL.fullmatch(row.at(frame.name_column)):
         raise InputError(f"line {row.line} is a row of totals, not data. Delete it.")
 
 

@@ -55,14 +55,14 @@ def bare_rows(text: str, reading: Reading) -> list[Reading]:
     ]
     is_table = all(len(row.cells) == reading.array.shape[1] for row in rows) and ";" not in text
     if not is_table or not all(is_number(row.cells[0]) for row in rows):
-        return [with_warning(reading, text)]
+        return with_warning([reading], text)
     readings = []
     for frame in find_frames(table.under_comment(rows, head), delimiter or " "):
         body = reading.array[sum(row.line < frame.first_line for row in rows) :]
         names = () if frame.name_column is None else tuple(f"{n:g}" for n in body[:, 0])
         array = body if len(frame.columns) == frame.width else body[:, frame.columns]
         readings.append(reading_of(frame, array, names))
-    return [*readings[:-1], with_warning(readings[-1], text)]
+    return with_warning(readings, text)
 
 
 def _between_bars(line: str) -> list[str]:
