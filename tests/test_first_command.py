@@ -181,3 +181,63 @@ def test_self_attention_with_no_projections(cli):
     assert cli("explain", *x).refused("--wq I --wk I --wv I")
     data = cli("explain", *x, "--wq", "I", "--wk", "I", "--wv", "I", "--json").json
     assert (data["scores"], data["V"]) == ([[1, 1], [1, 5]], [[1, 0], [1, 2]])
+
+
+@pytest.mark.parametrize(
+    ("text", "logits"),
+    [
+        ("cat,dog,bird\n2,1,0.1", [2, 1, 0.1]),
+        ("cat,dog,bird\n1,1,0.1\n2,3,0.5", [[1, 1, 0.1], [2, 3, 0.5]]),
+        ("1,2,3\n0.5,0.2,0.1", [[1, 2, 3], [0.5, 0.2, 0.1]]),
+        ("class,logit\npoor,0.5\naverage,2.5\ngood,1.5", [0.5, 2.5, 1.5]),
+        ("cat,dog,bird\n2,1,0.1\n2,1,0.1\n2,1,0.1", None),
+        ("epoch,cat,dog\n1,2.5,0.1", None),
+        ("cat,dog,y\n2.5,0.1,1", None),
+        ("0,0.5,0.2\n1,0.1,0.3", None),
+        ("0,2\n1,1\n2,5", None),
+        ("class,logit\na,1\nb,2\nmean,1.5\nstd,0.5", None),
+        ("class,logit\na,1\nb,2\naverage,7", None),
+    ],
+)
+def test_ordinary_tables_are_read_and_doubtful_ones_refused(cli, saved, text, logits):
+    ran = cli("explain", saved("z.csv", text), "--json")
+    assert ran.refused() if logits is None else ran.json["logits"] == logits
+
+
+def test_the_shapes_may_still_leave_a_column_out(cli, saved):
+    hidden = saved("h.csv", "n0,a,b\n7,0.5,0.25")
+    assert cli("explain", "--h", hidden, "--w2", "1 0; 0 1", "--json").json["logits"] == [0.5, 0.25]
+
+
+@pytest.mark.parametrize(
+    ("flags", "logits", "labels"),
+    [
+        (["[1,2, 3]"], [1, 2, 3], None),
+        (["(1, 2, 3)^t"], [1, 2, 3], None),
+        (["log p = -0.3 -1.3"], [-0.3, -1.3], None),
+        (["dog cat = 2 1", "--labels", "cat,dog"], [1, 2], ["cat", "dog"]),
+    ],
+)
+def test_ordinary_lists(cli, flags, logits, labels):
+    data = cli("explain", "--logits", *flags, "--json").json
+    assert (data["logits"], data.get("labels")) == (logits, labels)
+
+
+def test_a_header_is_no_label(cli, saved):
+    labels = saved("l.csv", "label\ncat\ndog\n")
+    assert cli("explain", 2, 1, "--labels", labels, "--json").json["labels"] == ["cat", "dog"]
+    assert cli("explain", 2, 1, 0, "--labels", labels).refused("2 names for 3 classes")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("--h 0,8,0,2 --w2 '1,2;3,4'", "If 0,8 is one number, write it as 0.8."),
+        ("--x '1 2' --w '1 2; 3 4' --target 0 --lr 0,1", "write it as 0.1."),
+        ("2 1 --top-p 0,9", "write it as 0.9."),
+        ("[0,8, 2]", "Write decimals with a point"),
+        ("[1,5, 2,5]", "Write decimals with a point"),
+    ],
+)
+def test_decimal_commas_are_named_where_they_are_the_cause(cli, line, cause):
+    assert cli("explain", *shlex.split(line)).refused(cause)

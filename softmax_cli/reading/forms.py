@@ -22,11 +22,11 @@ _STAND_IN = "[[1.5, 2]]"
 
 def read_text(text: str, matrix: bool, as_typed: bool, triangle: bool) -> list[Reading]:
     text = plain(text)
-    array, name = None if as_typed else _long(text), ""
+    array, name, has_colon = None if as_typed else _long(text), "", False
     if array is None:
         text = printouts.bare(text)
         try:
-            value, name = read_pasted(text, matrix=matrix)
+            value, name, has_colon = read_pasted(text, matrix=matrix)
             array = rectangular(value, may_be_triangle=triangle)
         except InputError:
             if "\n" in text.strip() and (readings := printed_table(text)):
@@ -41,7 +41,9 @@ def read_text(text: str, matrix: bool, as_typed: bool, triangle: bool) -> list[R
         often_by_class=bool(re.search(r"\btensor\(|\btorch\.", around)),
         printed=_printed_to(array) if _PRINTOUT.search(around) else 0.0,
         stored_as=float_type(around),
-    ).headed(tuple(name.split()))
+    )
+    words = tuple(name.split())
+    reading = reading.headed(words) if has_colon else reading._replace(caption=words)
     if array.shape[1:] == (2,) and may_have_decimal_commas(text, len(array)):
         return [reading._replace(may_be_vector=WITH_DECIMAL_COMMAS)]
     return [reading]

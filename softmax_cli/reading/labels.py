@@ -20,6 +20,7 @@ from softmax_cli.text import quoted
 
 # An id2label that was typed with no quotes.
 _NUMBERED = re.compile(r"(?<![0-9])([0-9]++) *+: *([^,}\n]+)")
+_HEADER = re.compile(r'(?i)"?(labels?|class(es)?|(class[ _]?)?names?|category|tokens?)"?')
 _SERIES_LINE = re.compile(r"(?m)^(\S.*?) {3,}(\S.*)$")
 # What R, numpy, pandas and Python print around a list, and numpy around each entry.
 _CALL = re.compile(r"(?s)(?:c|(?:np\.)?array|Index|dict_\w+|tensor)\((.*?)(?:,\s*dtype=[^,]*)?\)")
@@ -97,6 +98,8 @@ def _in_file(path: str) -> Any:
     lines = re.split(r"\r\n|\r|\n", text.rstrip("\r\n"))
     if len(lines) == 1 or re.match(r"""\s*[{\[]\s*['"0-9].*[,:]""", text):
         return text
+    if len(lines) <= limits.FEW_CLASSES or suffix != ".txt":
+        lines = lines[1:] if _HEADER.fullmatch(lines[0].strip()) else lines
     if suffix == ".txt":
         return lines if len(lines) > limits.FEW_CLASSES else [*map(str.strip, lines)]
     rows = [_cells(line, "," if suffix == ".csv" else "\t") or [""] for line in lines]

@@ -31,7 +31,9 @@ class KnownNames:
         array = reading.array
         if rows := self.order(reading.rows, row_noun):
             array = array[rows]
-        if columns := self.order(reading.columns, column_noun):
+        is_a_header = matching(reading.caption, self.by_noun.get(column_noun, ()))
+        names = reading.caption if is_a_header and len(is_a_header) == array.shape[1] else ()
+        if columns := self.order(reading.columns or names, column_noun):
             array = array[:, columns]
         return array
 

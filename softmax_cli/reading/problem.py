@@ -1,5 +1,8 @@
 """Fields to a Problem whose parts go together."""
 
+import re
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
@@ -17,10 +20,20 @@ from softmax_cli.reading.keys import ALL_ARRAYS, OWN_LETTERS, key_named
 from softmax_cli.reading.names import numbering
 from softmax_cli.text import listed, quoted
 
+_WITH_A_COMMA = re.compile(r"(?<![\d.])(\d++),(\d++)(?!\.)")
+
 
 def read_problem(fields: Fields, sample: int | None = None) -> Problem:
     refuse_homework(fields)
-    problem = (read_attention if is_attention(fields) else read_classifier)(fields, sample)
+    read = read_attention if is_attention(fields) else read_classifier
+    try:
+        problem = read(fields, sample)
+    except InputError as error:
+        if "decimal" not in str(error) and (
+            found := _decimal_comma(fields, partial(read, sample=sample))
+        ):
+            error.fault += f" If {found} is one number, write it as {found.replace(',', '.')}."
+        raise
     problem = replace(
         problem,
         vary=optional(fields, "vary", partial(_inputs_to_vary, problem)) or (),
@@ -35,6 +48,19 @@ def read_problem(fields: Fields, sample: int | None = None) -> Problem:
         ask = read_ask(fields["ask"], graph_of(problem))
     points = {part: Decimal(1) if worth is None else worth for part, worth in ask.items()}
     return replace(problem, ask=points, has_points=any(worth is not None for worth in ask.values()))
+
+
+def _decimal_comma(fields: Fields, read: Callable[[Fields], Problem]) -> str:
+    """One such as 0,8, if the problem can be read once some key, or every key, has points."""
+    texts = {
+        key: value for key, value in fields.items() if isinstance(value, str) and key != "labels"
+    }
+    found = {key: comma[0] for key, text in texts.items() if (comma := _WITH_A_COMMA.search(text))}
+    for keys in [*([key] for key in found), list(found)] if found else ():
+        with suppress(InputError):
+            read(fields | {key: _WITH_A_COMMA.sub(r"\1.\2", texts[key]) for key in keys})
+            return found[keys[0]]
+    return ""
 
 
 def _inputs_to_vary(problem: Problem, value: Any) -> tuple[str, ...]:

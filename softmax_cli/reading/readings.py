@@ -41,6 +41,8 @@ class Reading(NamedTuple):
     rows: Names = ()
     columns: Names = ()
     doubts: tuple[Doubt, ...] = ()
+    # The words before an =, as in "log p = …". They are names only if they are the known ones.
+    caption: Names = ()
     # Why its two columns may be one vector, which must never become samples.
     may_be_vector: str = ""
     # Whether the source is one that usually holds weights as C×H.

@@ -49,7 +49,7 @@ _SLASH = re.compile(r" */ *")
 _FACTOR_NEXT = r"(?=e\^|e\*\*|\\?(?i:ln|exp|sqrt)\b|√)"
 _TIGHT_TIMES = re.compile(rf"{_TIMES}(?=\S)(?!\[|\\begin|\\left\W*\\begin)|{_FACTOR_NEXT}")
 _SPACED_TIMES = re.compile(rf" *(?:{_TIMES} *|{_FACTOR_NEXT})")
-_TO_THE = r"(?:\^(?! *\{? *(?:[T⊤]|\\(?:top|intercal|math|text)))|\*\*)"
+_TO_THE = r"(?:\^(?! *\{? *(?:[T⊤]|t\b|\\(?:top|intercal|math|text)))|\*\*)"
 _POWER = re.compile(rf" *{_TO_THE} *")
 _OPEN = re.compile(r"(?:\\left)?([({]) *")
 _CLOSE = {"(": re.compile(r" *(?:\\right)?\)"), "{": re.compile(r" *\}")}

@@ -39,7 +39,7 @@ _NAME = re.compile(
     r"((?:\\?[^\W\d](?:[\w.\\^{}']|\([\w|]*\)|\[\w*\])*+ *){1,4})(?::=|<-|[=:≈]|\\approx\b)"
 )
 _TRANSPOSE = re.compile(
-    r" *(?:\^ *(?:\{ *)?(?:\\(?:mathrm|mathsf|text)\{T\}|\\top|\\intercal|[T⊤])(?: *\})?"
+    r" *(?:\^ *(?:\{ *)?(?:\\(?:mathrm|mathsf|text)\{T\}|\\top|\\intercal|[T⊤]|t\b)(?: *\})?"
     r"|\.T\b|\.t\(\)|\.?'|[ᵀ⊤]|T\b)"
 )
 _TRANSPOSED_NAME = re.compile(r"\^.*(T|\\top|\\intercal)|[._]T\b|\.t\(|['ᵀ]|(?i:transpose)")
@@ -75,6 +75,8 @@ class Pasted(NamedTuple):
     value: Nested
     # The words before an = or a colon, as in "h = [1, 2]".
     name: str
+    # Before a colon, as in "cat dog: 2 1", they may name the numbers one by one.
+    has_colon: bool
 
 
 def read_pasted(text: str, *, matrix: bool = False) -> Pasted:
@@ -90,9 +92,10 @@ class _Parser:
 
     def whole_text(self) -> Pasted:
         scanner = self.scanner
-        names = []
+        names, has_colon = [], False
         while scanner.take(_BLANK) and (name := scanner.take(_NAME)):
             names.append(name[1].strip())
+            has_colon = name[0].endswith(":")
         value = self.rows("", depth=0)
         if not scanner.finished:
             scanner.fail(f"{scanner.word(scanner.at)} closes nothing", "Check the brackets.")
@@ -102,7 +105,7 @@ class _Parser:
                     f"the name {name_text} says that this is a transpose, which can be read two "
                     "ways. Leave the name out, and give --layout for the rows as they stand."
                 )
-        return Pasted(value, names[-1] if names else "")
+        return Pasted(value, names[-1] if names else "", has_colon)
 
     def rows(self, opener: str, depth: int) -> Nested:
         scanner = self.scanner

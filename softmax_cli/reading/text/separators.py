@@ -17,6 +17,8 @@ _ONE_NUMBER = re.compile(
     r"[-+]?(?:[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?|[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?"
     r"|[0-9]{1,3}(?:\.[0-9]{3})+,[0-9]+) ?%?"
 )
+# Alone in a list such as [1,2, 3], this is two numbers. 0,8 and 1,234 are still in doubt.
+_SPACE_LEFT_OUT = re.compile(r"[-+]?[1-9][0-9]*,[0-9]{1,2}")
 _GROUP_OF_THOUSANDS = re.compile(r"[-+]?[0-9]{1,3}[ \u00a0\u2009\u202f][0-9]{3}(?![0-9])")
 _TWO_WAYS = "the commas can be read two ways"
 _USE_POINTS = "Write decimals with a point, as in 0.8, and leave out thousands separators."
@@ -70,7 +72,7 @@ def into_rows(
         rows[-1].append(item)
     for row in rows:
         if all(item.is_number for item in row):
-            _refuse_doubtful_commas(scanner, row)
+            _refuse_doubtful_commas(scanner, row, bracketed=bool(opener))
             _refuse_doubtful_spaces(scanner, row)
     return [[item.value for item in row] for row in rows]
 
@@ -113,7 +115,7 @@ def _lines_are_rows(
     return not (indented and width + width / full[0] > _NUMPY_LINE_WIDTH)
 
 
-def _refuse_doubtful_commas(scanner: Scanner, row: list[Item]) -> None:
+def _refuse_doubtful_commas(scanner: Scanner, row: list[Item], *, bracketed: bool) -> None:
     """`0,8` is two numbers, but `0,8 0,2` and `0,05` may well be meant as decimals."""
     runs = [[row[0]]]
     for item in row[1:]:
@@ -122,9 +124,17 @@ def _refuse_doubtful_commas(scanner: Scanner, row: list[Item]) -> None:
         elif re.fullmatch("0[0-9]", scanner.text[item.start : item.start + 2]):
             scanner.fail(_TWO_WAYS, _USE_POINTS, item.start - 1)
         runs[-1].append(item)
-    for run in runs if len(runs) > 1 else ():
-        if len(run) > 1 and _ONE_NUMBER.fullmatch(scanner.text, run[0].start, run[-1].end):
-            scanner.fail(_TWO_WAYS, _USE_POINTS, run[0].end)
+    doubtful = [
+        (run[0].end, found[0])
+        for run in runs
+        if len(run) > 1
+        and (found := _ONE_NUMBER.fullmatch(scanner.text, run[0].start, run[-1].end))
+    ]
+    is_a_list = bracketed and all("," in item.gap_before for item in row[1:])
+    if is_a_list and len(doubtful) == 1 and _SPACE_LEFT_OUT.fullmatch(doubtful[0][1]):
+        return
+    if doubtful and len(runs) > 1:
+        scanner.fail(_TWO_WAYS, _USE_POINTS, doubtful[0][0])
 
 
 def _refuse_doubtful_spaces(scanner: Scanner, row: list[Item]) -> None:
