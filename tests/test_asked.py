@@ -141,3 +141,8 @@ def test_temperatures_may_be_repeated_and_an_asked_entry_gets_a_row(cli):
     assert (
         "probabilities[1,0] 0.047 0.182" in cli("explain", "--logits", "2 1; 0 3", *options).words
     )
+
+
+def test_a_line_whose_figures_land_on_a_half_shows_another_digit(cli):
+    ran = cli("explain", ROOT / "samples" / "two-layers.json", "--ask", "new_b1")
+    assert "0.1 - 0.5 × 0.30096 ≈ -0.050" in ran.words

@@ -6,7 +6,7 @@ from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Stage
 from softmax_cli.core.view import View
-from softmax_cli.document import Document, Lines, Section, aside
+from softmax_cli.document import Document, Section
 from softmax_cli.lesson.answers import answers_asked
 from softmax_cli.lesson.comparisons import side_by_side, the_other_layout
 from softmax_cli.lesson.inputs import heading, inputs, what_is_shown
@@ -36,7 +36,6 @@ def explanation(
         worked.append(Section("Result", list(graph.closing(view, graph.worked_row))))
     if beside:
         worked.append(side_by_side([solution, *beside], top))
-    worked = _with_the_note_on_digits(view, worked)
     numbered = [
         section._replace(title=f"{n}. {section.title}") for n, section in enumerate(worked, 1)
     ]
@@ -68,16 +67,3 @@ def _unasked(solution: Solution) -> Iterator[Stage]:
             is_wanted and stage.standing in ("tables", "quiz", "question")
         ):
             yield stage
-
-
-def _with_the_note_on_digits(view: View, worked: list[Section]) -> list[Section]:
-    """Once, under the first line that shows more digits of a figure than its own line did."""
-    note = "Full precision is carried, and a line shows the extra digits that it needs."
-    if view.on_screen:
-        note = "A line shows the extra digits that it needs. --round-steps works as on paper."
-    for n, section in enumerate([] if view.notation.on_paper else worked):
-        for at, block in enumerate(section.blocks, 1):
-            if isinstance(block, Lines) and any(line.is_sharpened for line in block.lines):
-                blocks = [*section.blocks[:at], aside(note), *section.blocks[at:]]
-                return [*worked[:n], section._replace(blocks=blocks), *worked[n + 1 :]]
-    return worked

@@ -22,8 +22,6 @@ class Line(NamedTuple):
     name: Symbol
     parts: Sequence[Formula]
     relations: Sequence[str]
-    # Whether it shows more digits of some figure than that figure's own line does.
-    is_sharpened: bool = False
 
 
 def line(name: Symbol, working: Sequence[Formula], result: Figure, digits: int) -> Line:
@@ -31,7 +29,7 @@ def line(name: Symbol, working: Sequence[Formula], result: Figure, digits: int) 
     parts = [_sharpened(part, result, digits, _MOST_EXTRA_DIGITS) or part for part in working]
     chain = [*parts, Number(result)]
     relations = ["=" if _are_equal(a, b) else "≈" for a, b in pairwise(chain)]
-    return Line(name, chain, relations, parts != list(working))
+    return Line(name, chain, relations)
 
 
 def plainest(forms: Sequence[Formula], result: Figure, digits: int) -> int:
@@ -80,19 +78,22 @@ def _sharpened(part: Formula, result: Figure, digits: int, most: int) -> Formula
     can_grow = any(figure.full is not None for figure in figures_in(part))
     for extra in range(most + 1 if can_grow else 1):
         longer = _longer(part, extra) if extra else part
-        if _gives(value_of(longer), result, digits):
+        may_be_half = not any(figure.full is not None for figure in figures_in(longer))
+        if _gives(value_of(longer), result, digits, may_be_half=may_be_half):
             return longer
     return None
 
 
-def _gives(value: Decimal, result: Figure, digits: int) -> bool:
+def _gives(value: Decimal, result: Figure, digits: int, *, may_be_half: bool) -> bool:
+    """On a half, a reader cannot tell which way it goes, so another digit is better."""
     if not value.is_finite() or not result.value.is_finite():
         return value == result.value
     last = int(result.value.as_tuple().exponent)
     # A result that is shown in full has lost its trailing zeros.
     is_trimmed = not result.rounded or not result.value
     half = Decimal("0.5").scaleb(min(last, -digits) if is_trimmed else last, EXACT)
-    return EXACT.subtract(value, result.value).copy_abs() <= half
+    gap = EXACT.subtract(value, result.value).copy_abs()
+    return gap < half or (gap == half and may_be_half)
 
 
 def _longer(formula: Formula, extra: int) -> Formula:
