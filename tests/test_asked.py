@@ -146,3 +146,27 @@ def test_temperatures_may_be_repeated_and_an_asked_entry_gets_a_row(cli):
 def test_a_line_whose_figures_land_on_a_half_shows_another_digit(cli):
     ran = cli("explain", ROOT / "samples" / "two-layers.json", "--ask", "new_b1")
     assert "0.1 - 0.5 × 0.30096 ≈ -0.050" in ran.words
+
+
+@pytest.mark.parametrize(
+    ("flags", "heading", "line"),
+    [
+        (["--jacobian"], "(δ[i,j] × (Σ other p) - ", "1.000 × (9.36e-14 + 9.36e-14) ≈ 1.87e-13"),
+        (["--target", 0], "L = -ln(1 - (Σ other p))", "-ln(1 - (9.36e-14 + 9.36e-14))"),
+        (["--target", 0, "--ask", "dz[0]"], "= 1 - (Σ other p) - y", "y is 1 for the target class"),
+    ],
+)
+def test_a_line_in_another_form_has_that_form_as_its_heading(cli, flags, heading, line):
+    words = cli("explain", 30, 0, 0, *flags).words
+    assert heading in words
+    assert line in words
+
+
+def test_a_trace_says_what_its_letters_are(cli):
+    assert (
+        "d is the keys' width, 2."
+        in cli("explain", ROOT / "samples" / "attention.json", "--ask", "A[1,0]").out
+    )
+    several = ["--logits", "2 1; 0 1", "--targets", "0 1", "-T", 2, "--ask", "dz[1,0]"]
+    words = cli("explain", *several).words
+    assert all(each in words for each in ("Here T = 2.", "y is 1 for", "number of samples, 2."))

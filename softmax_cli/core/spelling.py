@@ -19,9 +19,11 @@ from softmax_cli.maths.formula import (
     Sign,
     Sum,
     Tagged,
+    Terms,
     Window,
     maximum,
     number,
+    parts_of,
     weigh,
     with_parts,
 )
@@ -34,7 +36,7 @@ _LARGEST_TERMS = 3
 
 class Spelling:
     def __init__(self, view: View, formula: Formula, at: Mapping[str, int]) -> None:
-        self._view = view
+        self._view, self.formula = view, formula
         # Each entry that it shows, which is all that a reader needs to have worked before.
         self.uses: list[tuple[Stage, Place]] = []
         self.figures = self._spelt(formula, at)
@@ -55,6 +57,8 @@ class Spelling:
                 return number(int(at[letters[0]] == at[letters[1]]))
             case Named(body=body):
                 return self._spelt(body, at)
+            case Sum(terms) if (kept := self._weighing_something(terms, at)) != terms:
+                return self._spelt(Sum(kept), at) if kept else number(0)
             case Call(function, (weight, body)) if (
                 function is weigh and self._values(weight, "", at) == 1
             ):
@@ -63,6 +67,15 @@ class Spelling:
             case Sum((("-", Number(figure)),)) if "(" not in figure.text:
                 return Number(figure.negated())
         return spelt
+
+    def _weighing_something(self, terms: Terms, at: Mapping[str, int]) -> Terms:
+        """A term with a weight of 0 is not written down."""
+
+        def is_left_out(term: Formula) -> bool:
+            is_weighed = isinstance(term, Call) and term.function is weigh
+            return is_weighed and self._values(parts_of(term)[0], "", at) == 0
+
+        return tuple((sign, term) for sign, term in terms if not is_left_out(term))
 
     def _along(self, along: Along, at: Mapping[str, int]) -> Formula:
         letter, body = along.letter, along.body
@@ -131,11 +144,13 @@ def spelling_of(view: View, stage: Stage, place: Place) -> Spelling:
     return spellings[plainest(forms, view.figure(stage, *place), view.notation.digits)]
 
 
-def line_for(view: View, stage: Stage, place: Place, name: Symbol) -> Line:
-    working = [spelling_of(view, stage, place).figures]
+def line_for(view: View, stage: Stage, place: Place, name: Symbol) -> tuple[Line, Formula]:
+    """And the form that it is an instance of."""
+    spelling = spelling_of(view, stage, place)
+    working = [spelling.figures]
     if stage.via:
         between = Spelling(view, stage.via, dict(zip(stage.letters, place, strict=True))).figures
         is_all_shown = isinstance(between, Sum) and not isinstance(between.terms[-1][1], Tagged)
         working += [between] if is_all_shown else []
     working = [part for part in working if not isinstance(part, Number)]
-    return line(name, working, view.figure(stage, *place), view.notation.digits)
+    return line(name, working, view.figure(stage, *place), view.notation.digits), spelling.formula

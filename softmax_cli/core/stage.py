@@ -27,6 +27,9 @@ class Topic(NamedTuple):
 
     title: str
     why: str = ""
+    # What the letters of its formula stand for, where no input or earlier line says.
+    where: str = ""
+
     # For a section that works several formulas alike, or several that have nothing in common.
     heading: Symbol | None = None
     before: Blocks | None = None

@@ -35,7 +35,7 @@ def glance(view: View, stages: list[Stage], given_elsewhere: Collection[str]) ->
     table = Table(headings, [cells(j) for j in view.along(view.columns).shown])
     blocks: list[Block] = [aside(why), table]
     if sums := [stage for stage in stages if stage.axes == (view.rows,) and stage.is_rounded]:
-        blocks.append(lines_of(view, dict.fromkeys(sums, Shown([(row,)])), None))
+        blocks += lines_of(view, dict.fromkeys(sums, Shown([(row,)])), None)
     return Section(f"Up to {columns[-1].noun}{view.for_row(row)}", blocks)
 
 

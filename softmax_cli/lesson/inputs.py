@@ -149,7 +149,7 @@ def what_is_shown(view: View) -> list[Block]:
     if view.along(columns).others:
         also = ", and the target" if "target" in view.graph else ""
         said.append(
-            f"The tables show the largest shares of {counted(columns.size, columns.noun)}{also}."
+            f"The tables show the likeliest of {counted(columns.size, columns.noun)}{also}."
         )
     if view.on_screen and view.along(columns).others:
         said.append("--top sets how many; --json has all.")

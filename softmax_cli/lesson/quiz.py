@@ -101,10 +101,10 @@ def _hints(view: View, part: Part, tried: Mark | None) -> Iterator[Block]:
     elif stage.picks_among:
         yield Words("It is the class with the largest probability.")
     elif stage.topic and stage.topic.why:
-        yield Words(stage.topic.why)
+        yield Words(f"{stage.topic.why} {stage.topic.where}".strip())
     if has_lines(stage):
         yield rule(stage)
-        yield lines_of(view, {stage: Shown([place or usual_places(view, stage)[0]])}, None)
+        yield lines_of(view, {stage: Shown([place or usual_places(view, stage)[0]])}, None)[-1]
 
 
 def working(solution: Solution, part: Part) -> Document:

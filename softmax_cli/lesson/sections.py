@@ -59,14 +59,14 @@ def _grouped(shown: Selection) -> list[_Group]:
 def _section(view: View, group: _Group, given_elsewhere: Collection[str]) -> Section:
     topic, row = group.topic, the_one_row(view, group.stages)
     worked = {stage: shown for stage, shown in group.stages.items() if has_lines(stage)}
-    why = " ".join([topic.why, *_how_many_are_worked(view, worked)]).strip()
+    why = " ".join(filter(None, [topic.why, topic.where, *_how_many_are_worked(view, worked)]))
     blocks: list[Block] = [aside(why)] if why else []
     blocks += topic.before(view, row or 0) if topic.before else ()
     if worked:
         # A row's max or sum is a step on the way, and the heading is that of what it leads to.
         arrays = [stage for stage in worked if set(stage.axes) - {view.rows}]
         formula = topic.heading if len(arrays) > 1 else rule([*worked][-1])
-        blocks.append(lines_of(view, worked, formula))
+        blocks += lines_of(view, worked, formula)
     for stage, shown in (worked | group.copies).items():
         if (source := copied_by(stage)) and source.variable.symbol != stage.symbol:
             blocks.append(rule(stage))

@@ -1,18 +1,23 @@
 """Any stage's formula in letters, and its lines in figures."""
 
+from collections import defaultdict
+
 from softmax_cli.core.spelling import line_for
 from softmax_cli.core.stage import Stage
 from softmax_cli.core.view import View
-from softmax_cli.document import Lines
+from softmax_cli.document import Block, Lines, aside
 from softmax_cli.lesson.selection import Selection, is_one_result_each
-from softmax_cli.maths.formula import Along, Entry, entries_in, nodes
+from softmax_cli.maths.formula import Along, Entry, Formula, entries_in, nodes
+from softmax_cli.maths.lines import Line
 from softmax_cli.maths.printing import as_symbol
 from softmax_cli.maths.variable import Axis, Place, Symbol
 
+_ANOTHER_FORM = "Where a figure is too near 0 or 1 for a calculator, use this equal form:"
 
-def rule(stage: Stage) -> Symbol:
+
+def rule(stage: Stage, other_form: Formula | None = None) -> Symbol:
     """As in z = d + b2."""
-    sides = (stage[stage.letters], stage.heading or stage.forms[0])
+    sides = (stage[stage.letters], other_form or stage.heading or stage.forms[0])
     left, right = (as_symbol(side, is_indexed=needs_indexes(stage)) for side in sides)
     chain = [left, stage.also_called, right] if stage.also_called else [left, right]
     plain, tex = (" = ".join(texts) for texts in zip(*chain, strict=True))
@@ -59,7 +64,7 @@ def the_one_row(view: View, group: Selection) -> int | None:
     return rows.pop() if len(rows) == 1 and not is_a_list else None
 
 
-def lines_of(view: View, group: Selection, formula: Symbol | None) -> Lines:
+def lines_of(view: View, group: Selection, formula: Symbol | None) -> list[Block]:
     """Lines that differ along one axis are named by their place on it, and others in full."""
     is_one_row = the_one_row(view, group) is not None
     varying = [
@@ -79,6 +84,14 @@ def lines_of(view: View, group: Selection, formula: Symbol | None) -> Lines:
             return symbol._replace(plain=the_axis.name_of(place[positions[stage]]))
         return symbol
 
-    entries = [(stage, place) for stage in group for place in group[stage].places]
-    lines = [line_for(view, stage, place, name(stage, place)) for stage, place in entries]
-    return Lines(the_axis.noun if the_axis else "", formula, lines)
+    usual, in_other_forms = list[Line](), defaultdict[Symbol, list[Line]](list)
+    for stage, shown in group.items():
+        for place in shown.places:
+            line, form = line_for(view, stage, place, name(stage, place))
+            (usual if form is stage.forms[0] else in_other_forms[rule(stage, form)]).append(line)
+    heading = the_axis.noun if the_axis else ""
+    blocks: list[Block] = (
+        [Lines(heading, formula, usual)] if usual else [formula] if formula else []
+    )
+    blocks += [aside(_ANOTHER_FORM)] if in_other_forms else []
+    return [*blocks, *(Lines(heading, form, lines) for form, lines in in_other_forms.items())]

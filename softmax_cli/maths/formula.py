@@ -20,6 +20,7 @@ from softmax_cli.maths.variable import Axis, Symbol, Variable
 
 Operand: TypeAlias = "Formula | int | float"
 Sign: TypeAlias = Literal["+", "-"]
+Terms: TypeAlias = "tuple[tuple[Sign, Formula], ...]"
 
 
 class Formula:
@@ -91,7 +92,7 @@ class Entry(Formula):
 
 @dataclass(eq=False, repr=False)
 class Sum(Formula):
-    terms: tuple[tuple[Sign, Formula], ...]
+    terms: Terms
 
 
 @dataclass(eq=False, repr=False)
@@ -199,7 +200,7 @@ def _formula(operand: Operand) -> Formula:
     return operand if isinstance(operand, Formula) else number(operand)
 
 
-def _terms(formula: Formula) -> tuple[tuple[Sign, Formula], ...]:
+def _terms(formula: Formula) -> Terms:
     return formula.terms if isinstance(formula, Sum) else (("+", formula),)
 
 

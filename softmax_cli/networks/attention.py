@@ -17,11 +17,6 @@ from softmax_cli.ops.softmax import Words, softmax
 
 _WORDS = Words("score", "weight", "attention", "A")
 _NOUNS = {"Q": "queries", "K": "keys", "V": "values"}
-_WHY = {
-    "Q": "A token's query says what it looks for.",
-    "K": "A token's key says what it offers.",
-    "V": "A token's value is what it passes on.",
-}
 
 
 def build(problem: Problem, *, shifts: bool) -> Graph:
@@ -96,7 +91,7 @@ def _projected(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
         )
         stage = layer_in_one(net, name, net.add(as_rows), Layer(net.add(W)), letter(name), "")
         stage.noun = f"the {noun}"
-        stage.topic = Topic(noun.capitalize(), _WHY[name])
+        stage.topic = Topic(noun.capitalize(), f"Multiply each token's x by W{name}.")
         turned = ("ᵀ", r"^\top") if W.is_transposed else ("", "")
         stage.as_matrices = Symbol(f"x W{name}{turned[0]}", f"x {W.symbol.tex}{turned[1]}")
         stages[name] = stage

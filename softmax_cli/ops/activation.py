@@ -72,7 +72,7 @@ def activation(net: Graph, name: str, z: Stage, which: str, symbol: Symbol) -> S
 
 
 def _back(net: Graph, z: Stage, h: Stage, g: Stage, function: Function | None) -> Stage:
-    why = "The slope says how much of each gradient gets back through the activation."
+    why = "Multiply each unit's gradient by the slope of its activation."
     topic, short = Topic(f"Gradient of {z.symbol.plain}", why), z.symbol.plain.replace("z", "g")
     if function is None:
         stage = gradient(net, z, "nj", g["nj"], topic, short)
@@ -95,9 +95,9 @@ def _slope(net: Graph, z: Stage, h: Stage, function: Function) -> Stage:
         function.slope(z["nj"], h["nj"]),
         function.slope_in_z and function.slope_in_z(z["nj"]),
     )
-    why = "How fast each activation moves with what went into it."
+    why, where = f"This is the derivative of the {function.name} at each unit.", ""
     if not in_z:
-        why = f"It is 1 where {z.symbol.plain} is above 0, and 0 elsewhere."
+        where = f"step is 1 where {z.symbol.plain} is above 0, and 0 elsewhere."
         net.conventions[f"slope_at_{z.name}"] = "The ReLU's slope at 0 is 0."
     slope = Stage(
         f"slope_at_{z.name}",
@@ -105,7 +105,7 @@ def _slope(net: Graph, z: Stage, h: Stage, function: Function) -> Stage:
         usual,
         symbol=letter("slope"),
         noun=f"the slope of the {function.name}",
-        topic=Topic(f"Slope of the {function.name}", why),
+        topic=Topic(f"Slope of the {function.name}", why, where),
         standing="hidden",
         careful=in_z,
         forms=[usual, in_z] if in_z else [usual],

@@ -20,7 +20,7 @@ _MASK_FIRST = "Add the mask before the softmax, so that the weights still add up
 
 
 def scores(net: Graph, Q: Stage, K: Stage) -> Stage:
-    topic = Topic("Scores", "A query's score for a key is their dot product: how well they match.")
+    topic = Topic("Scores", "A query's score for a key is their dot product.")
     product = Q["ni"] * K["ji"]
     stage = sum_of_products("scores", "nj", "i", product, letter("score"), topic)
     stage.noun, stage.as_matrices = "the scores", Symbol("Q Kᵀ", r"Q K^\top")
@@ -38,19 +38,20 @@ def scale(net: Graph, scores: Stage, divisor: Stage | None, width: int | None) -
         by, name = divisor[""], "the divisor"
         square: Formula = number(width) if width else by * by
         unrooted = f"the keys' width, {width}" if width else "the square of the divisor"
-        why = "Dividing keeps large scores from making one weight nearly 1."
+        why, where = "Divide the scores, so that no weight gets too near 1.", ""
     else:
         assert width
         square = Named(letter("d"), number(width))
         by, name, unrooted = Named(ROOT, sqrt(square)), ROOT.plain, "d"
-        why = f"Wider keys give larger scores. Dividing by √d evens that out. Here d = {width}."
+        why = "Divide by √d, since wider keys give larger scores."
+        where = f"d is the keys' width, {width}."
     stage = Stage(
         "scaled",
         "nj",
         scores["nj"] / by,
         symbol=letter("scaled"),
         noun="the scaled scores",
-        topic=Topic("Scale", why),
+        topic=Topic("Scale", why, where),
         standing="quiz",
         prompt=f"divide by {name}",
         by_hand=None if divisor else scores["nj"] / by,
@@ -75,9 +76,9 @@ def scale(net: Graph, scores: Stage, divisor: Stage | None, width: int | None) -
 
 
 def mask(net: Graph, scores: Stage, M: Stage) -> Stage:
-    why = "A key with -inf is blocked: e^-inf is 0, so it gets no weight."
+    why = "Add the mask. A key with -inf gets no weight, since e^-inf is 0."
     if net.problem.is_causal:
-        why = "A query may not look at a later key: -inf blocks it, since e^-inf is 0."
+        why = "Add -inf to each later key's score. It then gets no weight, since e^-inf is 0."
     stage = Stage(
         "masked",
         "nj",
@@ -99,7 +100,7 @@ def masked_late(scores: Stage, M: Stage) -> Mistake:
 
 
 def output(net: Graph, weights: Stage, V: Stage) -> Stage:
-    topic = Topic("Output", "Each query takes a mix of the values, by its weights.")
+    topic = Topic("Output", "Multiply each key's value by its weight, and add them up.")
     product = weights["ni"] * V["ij"]
     stage = sum_of_products("output", "nj", "i", product, letter("output"), topic)
     stage.noun, stage.as_matrices = "the output", Symbol("A V", "A V")
@@ -123,7 +124,7 @@ def result(view: View, row: int) -> Iterator[Block]:
         return [listed([*map(keys.name_of, winners)], "or", limit=3), *shaded(n, winners[:1])]
 
     if keys.size <= limits.FEW_CLASSES:
-        yield aside("The weight that each query gives each key. A fuller shade is more.")
+        yield aside("The weight that each query gives each key. A fuller shade is a larger weight.")
         headings = [*map(keys.name_of, range(keys.size))]
         rows = [[queries.name_of(n), *shaded(n, range(keys.size))] for n in shown]
     else:

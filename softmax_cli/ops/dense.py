@@ -43,7 +43,7 @@ def layer_in_one(
 ) -> Stage:
     """Each line has the products and the bias together."""
     (W, b), x = layer, with_its_one(net, name, x, layer)
-    topic = Topic(title, _weighing(x, W) + (", and adds its bias." if b else "."))
+    topic = Topic(title, _weighing(x, W) + (" Then add its bias." if b else ""))
     d = sum_of_products(
         f"{name}_before_bias" if b else name, "nj", "i", x["ni"] * W["ij"], symbol, topic
     )
@@ -60,7 +60,7 @@ def layer_in_steps(net: Graph, x: Stage, layer: Layer) -> Stage:
     """The output layer as the diagram has it: products, dot products, and then the bias."""
     (W, b), x = layer, with_its_one(net, "logits", x, layer)
     are_logits = " The results are the logits."
-    topic = Topic("Dot products", _weighing(x, W) + ("." if b else "." + are_logits))
+    topic = Topic("Dot products", _weighing(x, W) + ("" if b else are_logits))
     d = sum_of_products(
         "dot_products", "nj", "i", x["ni"] * W["ij"], letter("d" if b else "z"), topic
     )
@@ -83,7 +83,7 @@ def layer_in_steps(net: Graph, x: Stage, layer: Layer) -> Stage:
     _with_mistakes(net, net.add(d), x, W)
     if b is None:
         return net.add(Stage("logits", "nj", d["nj"], symbol=d.symbol, picked_from=d))
-    topic = Topic("Bias add", "The bias is each class's head start." + are_logits)
+    topic = Topic("Bias add", "Add each class's bias to its dot product." + are_logits)
     z = _bias_add(net, "logits", d, b, letter("z"), topic)
     z.prompt = f"add {b.symbol.plain}"
     return z
@@ -110,7 +110,8 @@ def feeds(x: Stage) -> str:
 
 
 def _weighing(x: Stage, W: Stage) -> str:
-    return f"Each {W.axes[1].noun} weighs the {feeds(x)}s by its own {_line(W)} of {W.symbol.plain}"
+    weights = f"its {_line(W)} of {W.symbol.plain}"
+    return f"For each {W.axes[1].noun}, multiply the {feeds(x)}s by {weights}, and add them up."
 
 
 def _line(W: Stage) -> str:

@@ -28,7 +28,7 @@ def _of_the_bias(net: Graph, layer: Layer, g: Stage) -> None:
     """A bias that is left out still has a gradient, which only the JSON gives."""
     name = layer.W.name.replace("W", "b")
     symbol, own = net.letter(name), "logit" if g.axes[-1].noun == "class" else "unit"
-    why = f"A bias adds straight onto its {own} in every sample, so their gradients add up."
+    why = f"A bias's gradient is that of its {own}, added up over the samples."
     stage = Stage(
         f"grad_{name}",
         "j",
@@ -77,7 +77,7 @@ def _of_the_inputs(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
         return (Window("i", weights, int(end == "first"), x.axes[1]) if end else weights) * g["nj"]
 
     what = "hidden activations" if feeds(x) == "activation" else "inputs"
-    why = f"An {feeds(x)} feeds every {g.axes[-1].noun}, so it gathers a share of each gradient."
+    why = f"Multiply each {g.axes[-1].noun}'s gradient by its weight, and add them up."
     stage = gradient(
         net, x, "ni", total("j", through(W["ij"])), Topic(f"Gradient of the {what}", why)
     )

@@ -15,8 +15,8 @@ from softmax_cli.ops.loss import averaged_twice
 
 _STEP = Topic(
     "The step",
-    "Each weight and bias moves against its gradient, by the learning rate.",
-    Symbol(
+    "From each weight and bias, subtract the learning rate times its gradient.",
+    heading=Symbol(
         "new = old - rate × gradient",
         r"\text{new} = \text{old} - \text{rate} \times \text{gradient}",
     ),

@@ -6,11 +6,11 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Mistake, Stage, Topic
 from softmax_cli.core.view import View
 from softmax_cli.document import Block, aside
-from softmax_cli.maths.formula import Delta, Formula, total
+from softmax_cli.maths.formula import Delta, Formula, total, weigh
 from softmax_cli.maths.variable import Symbol, letter
 from softmax_cli.ops.logits import temperature_ignored
 from softmax_cli.ops.loss import adds_up_exactly
-from softmax_cli.ops.softmax import Distribution
+from softmax_cli.ops.softmax import Distribution, other_shares
 
 
 def jacobian(net: Graph, shares: Distribution) -> Stage:
@@ -21,7 +21,7 @@ def jacobian(net: Graph, shares: Distribution) -> Stage:
         product = total("n", p["ni"] * factor)
         return product / net["temperature"][""] if "temperature" in net else product
 
-    why = "How each probability moves with each logit. δ is 1 where i = j, and 0 elsewhere."
+    why = "How fast each probability changes with each logit."
     stage = Stage(
         "jacobian",
         "ij",
@@ -29,13 +29,14 @@ def jacobian(net: Graph, shares: Distribution) -> Stage:
         symbol=letter("J"),
         also_called=Symbol("∂p[i]/∂z[j]", r"\frac{\partial p_i}{\partial z_j}"),
         noun="the Jacobian of the softmax",
-        topic=Topic("Jacobian", why, after=_why_p_less_y),
+        topic=Topic("Jacobian", why, "δ is 1 where i = j, and 0 elsewhere.", after=_why_p_less_y),
         standing="on request",
         is_symmetric=True,
     )
     if others:
         stage.careful = slopes(same * others["nj"] - (1 - same) * p["nj"])
-        stage.forms = [*stage.forms, stage.careful]
+        apart = weigh(same, other_shares(p)) - weigh(1 - same, p["nj"])
+        stage.forms = [*stage.forms, slopes(apart)]
 
     def mistakes() -> Iterator[Mistake]:
         done, instead = "only the diagonal is worked", "Every other entry is -p[i] × p[j]."
@@ -53,7 +54,7 @@ def _why_p_less_y(view: View, row: int) -> Iterator[Block]:
     loss = "the loss" if view.problem.log_base == "e" else "the loss in nats"
     over = " / T" if "temperature" in view.graph else ""
     gap = ("(p[j] - y[j])", "(p_j - y_j)") if over else ("p[j] - y[j]", "p_j - y_j")
-    yield aside(f"For {loss}, the slope -y/p cancels J's factor p, and the shares y add up to 1:")
+    yield aside(f"For {loss}, the chain rule then gives p - y, since the target y adds up to 1:")
     yield Symbol(
         f"∂L/∂z[j] = -Σ y[i] / p[i] × J[i,j] = -Σ y[i] × (δ[i,j] - p[j]){over} = {gap[0]}{over}",
         r"\frac{\partial L}{\partial z_j} = -\sum_i \frac{y_i}{p_i} J[i,j]"

@@ -10,9 +10,21 @@ from softmax_cli.core.problem import LogBase
 from softmax_cli.core.stage import Convention, Mistake, Stage, Topic, given
 from softmax_cli.maths import arithmetic
 from softmax_cli.maths.arithmetic import Array, floats
-from softmax_cli.maths.formula import LOGS, Formula, Function, exp, largest, ln, maximum, number
+from softmax_cli.maths.formula import (
+    LOGS,
+    Formula,
+    Function,
+    Named,
+    exp,
+    largest,
+    ln,
+    maximum,
+    number,
+    total,
+    weigh,
+)
 from softmax_cli.maths.variable import Symbol
-from softmax_cli.ops.softmax import Distribution, others_of, softmax_of, twice
+from softmax_cli.ops.softmax import Distribution, other_shares, others_of, softmax_of, twice
 
 UNITS: dict[LogBase, str] = {"e": "nats", "2": "bits", "10": "base-10 units"}
 # A probability below this is past any calculator, but it still has a logarithm.
@@ -30,7 +42,7 @@ def log_probabilities(net: Graph, shares: Distribution) -> Stage:
         ln(p["nj"]),
         symbol=Symbol("ln p", r"\ln p"),
         noun="the natural logarithms of the probabilities",
-        topic=Topic("Log-probabilities", "They add where probabilities would multiply."),
+        topic=Topic("Log-probabilities", "Take the natural logarithm of each probability."),
         standing="json",
         forms=logarithms(shares, "e"),
         is_rounded=False,
@@ -45,17 +57,28 @@ def log_probabilities(net: Graph, shares: Distribution) -> Stage:
     return net.add(logs)
 
 
-def logarithms(shares: Distribution, base: LogBase) -> list[Formula]:
-    """log p, and equal forms for where p as shown is 1.000, or is too small to work with."""
-    (p, powers, whole, others), log = shares, LOGS[base]
-    if not (powers and whole and others):
-        return [log(p["nj"])]
-    in_nats = powers["nj"] - ln(whole["n"])
+def logarithms(shares: Distribution, base: LogBase, target: Stage | None = None) -> list[Formula]:
+    """log p, and equal forms for where p as shown is 1.000, or is too small to work with.
+
+    They are for each class or, with a `target` of one class, for that class.
+    """
+    (p, powers, whole, _), log = shares, LOGS[base]
+
+    def entry(stage: Stage) -> Formula:
+        return at_target(stage, target) if target else stage["nj"]
+
+    if not (powers and whole):
+        return [log(entry(p))]
+    in_nats = entry(powers) - ln(whole["n"])
     return [
-        log(p["nj"]),
-        log(1 - others["nj"]),
+        log(entry(p)),
+        log(1 - other_shares(p, target["nk"] if target else None)),
         in_nats if base == "e" else in_nats / ln(int(base)),
     ]
+
+
+def at_target(stage: Stage, y: Stage) -> Formula:
+    return Named(stage.symbol.indexed("target"), total("j", weigh(y["nj"], stage["nj"])))
 
 
 def nats_in_a_unit(net: Graph) -> Stage:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Mistake, Stage, Topic, given, guess
+from softmax_cli.maths.figures import Notation
 from softmax_cli.maths.formula import Formula, maximum, number
 from softmax_cli.maths.variable import letter
 from softmax_cli.ops.softmax import Words, mask_as_zero, negated, where_masked
@@ -26,7 +27,11 @@ def over_temperature(net: Graph, z: Stage, T: Stage) -> Stage:
         z["nj"] / T[""],
         symbol=letter("t"),
         noun="the logits over the temperature",
-        topic=Topic("Temperature", f"A temperature {effect} the probabilities."),
+        topic=Topic(
+            "Temperature",
+            f"A temperature {effect} the probabilities.",
+            f"Here T = {Notation().input(T.given.item()).text}.",
+        ),
         standing="quiz",
     )
     return net.add(stage)

@@ -14,9 +14,7 @@ from softmax_cli.core.problem import Problem, Reduction
 from softmax_cli.core.stage import Convention, Mistake, Stage, Topic, given, guess
 from softmax_cli.maths.arithmetic import floats
 from softmax_cli.maths.formula import (
-    LOGS,
     Formula,
-    Named,
     ln,
     maximum,
     number,
@@ -24,11 +22,11 @@ from softmax_cli.maths.formula import (
     total,
     weigh,
 )
-from softmax_cli.maths.variable import Symbol, letter
+from softmax_cli.maths.variable import letter
 from softmax_cli.ops.gradient import and_flipped, gradient
 from softmax_cli.ops.logarithm import KERAS_FLOOR, UNITS, logarithms
 from softmax_cli.ops.logits import temperature_ignored
-from softmax_cli.ops.softmax import Distribution, others_of, softmax_of, twice
+from softmax_cli.ops.softmax import Distribution, other_shares, others_of, softmax_of, twice
 from softmax_cli.text import counting_from_one
 
 
@@ -64,6 +62,12 @@ def is_hard(y: Stage) -> bool:
     return y.given is not None and bool(((y.given == 0) | (y.given == 1)).all())
 
 
+def what_y_is(y: Stage) -> str:
+    if is_hard(y):
+        return "y is 1 for the target class, and 0 for the others."
+    return "y is each class's share of the target."
+
+
 def adds_up_exactly(y: Stage) -> bool:
     """A soft target is used as given, and rounded shares such as 0.333 may miss 1."""
     return y.given is not None and np.allclose(floats(y.given).sum(axis=-1), 1, rtol=0, atol=1e-12)
@@ -71,21 +75,24 @@ def adds_up_exactly(y: Stage) -> bool:
 
 def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
     base, p = net.problem.log_base, outputs.shares.p
-    why, heading = "Each class's log-probability counts by its share y of the target.", None
+    title = f"Cross-entropy loss, in {UNITS[base]}"
+    topic = Topic(
+        title, "Weigh each class's log-probability by its share of the target.", what_y_is(y)
+    )
+    forms = [-total("j", weigh(y["nj"], log)) for log in logarithms(outputs.shares, base)]
     if is_hard(y) and y.given is not None:
         wanted = y.axes[1].in_words(int(y.given[0].argmax()))
-        why = f"The target is {wanted}: the less likely, the larger the loss."
-        why = "The less likely a sample's target, the larger its loss." if y.has_rows else why
-        heading = -LOGS[base](Named(Symbol("p[target]", r"p_{\mathrm{target}}"), p["nj"]))
+        why = f"The target is {wanted}. The lower its probability, the larger the loss."
+        why = "The lower the target's probability, the larger the loss." if y.has_rows else why
+        topic, forms = Topic(title, why), [-log for log in logarithms(outputs.shares, base, y)]
     each = Stage(
         "losses" if y.has_rows else "loss",
         "n",
         -total("j", weigh(y["nj"], outputs.logs["nj"])) / net["nats"][""],
         symbol=letter("L"),
         noun="the loss",
-        topic=Topic(f"Cross-entropy loss, in {UNITS[base]}", why),
-        forms=[-total("j", weigh(y["nj"], log)) for log in logarithms(outputs.shares, base)],
-        heading=heading,
+        topic=topic,
+        forms=forms,
         unit=UNITS[base],
     )
     each.mistakes = _loss_mistakes(net, each, outputs, y)
@@ -99,7 +106,7 @@ def combined(net: Graph, each: Stage, name: str) -> Stage:
     if not each.has_rows:
         return each
     added, is_mean = total("n", each["n"]), net.problem.reduction == "mean"
-    why = "Each of the N samples counts equally." if is_mean else "The samples' losses add up."
+    why = "Take the mean over the samples." if is_mean else "Add up the samples' losses."
     what = each.noun.removeprefix("the ")
     stage = Stage(
         name,
@@ -107,12 +114,17 @@ def combined(net: Graph, each: Stage, name: str) -> Stage:
         added / net["count"][""],
         symbol=each.symbol,
         noun=each.noun,
-        topic=Topic(f"{'Mean' if is_mean else 'Summed'} {what}", why),
+        topic=Topic(f"{'Mean' if is_mean else 'Summed'} {what}", why, _what_n_is(net)),
         standing=each.standing,
         forms=[] if is_mean else [added],
         unit=each.unit,
     )
     return net.add(stage)
+
+
+def _what_n_is(net: Graph) -> str:
+    is_used = net.result.has_rows and net.problem.reduction == "mean"
+    return f"N is the number of samples, {net.result.shape[0]:,}." if is_used else ""
 
 
 def _error(net: Graph, outputs: Outputs, y: Stage) -> Stage:
@@ -126,9 +138,8 @@ def _error(net: Graph, outputs: Outputs, y: Stage) -> Stage:
         divisors = [each[""] for each in settings] if divisors is None else divisors
         return error / reduce(mul, divisors) if divisors else error
 
-    why = "Each probability, less its share y of the target."
-    why += " The mean divides it by N." if y.has_rows and problem.reduction == "mean" else ""
-    topic, z = Topic("Gradient of the logits", why), outputs.z or _logits_behind(p)
+    why, where = "Subtract the target from the probabilities.", f"{what_y_is(y)} {_what_n_is(net)}"
+    topic, z = Topic("Gradient of the logits", why, where.strip()), outputs.z or _logits_behind(p)
     error = p["nj"] - y["nj"]
     if not adds_up_exactly(y):
         error = p["nj"] * total("j", y["nj"]) - y["nj"]
@@ -144,7 +155,7 @@ def _error(net: Graph, outputs: Outputs, y: Stage) -> Stage:
         # For the winner p - y may be 0.999… - 1, which the other classes' shares give in full.
         g.careful = divided(p["nj"] * others_of(y["nj"]) - y["nj"] * others["nj"])
     if others and adds_up_exactly(y):
-        g.forms = [*g.forms, divided(1 - others["nj"] - y["nj"], shown)]
+        g.forms = [*g.forms, divided(1 - other_shares(p) - y["nj"], shown)]
 
     def mistakes() -> Iterator[Mistake]:
         yield twice(divided(softmax_of(p["nj"]) - y["nj"]))

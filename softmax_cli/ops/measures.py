@@ -4,10 +4,17 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Mistake, Stage, Topic
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array
-from softmax_cli.maths.formula import LOGS, Named, exp, ln, maximum, total, weigh
-from softmax_cli.maths.variable import Symbol, letter
-from softmax_cli.ops.logarithm import UNITS, logarithms
-from softmax_cli.ops.loss import Outputs, combined, minus_left_out, over_the_classes, swapped
+from softmax_cli.maths.formula import LOGS, exp, ln, maximum, total, weigh
+from softmax_cli.maths.variable import letter
+from softmax_cli.ops.logarithm import UNITS, at_target, logarithms
+from softmax_cli.ops.loss import (
+    Outputs,
+    combined,
+    minus_left_out,
+    over_the_classes,
+    swapped,
+    what_y_is,
+)
 
 
 def entropy(net: Graph, outputs: Outputs) -> Stage:
@@ -32,14 +39,14 @@ def kl_divergence(net: Graph, outputs: Outputs, target: Stage) -> Stage:
     base, nats = net.problem.log_base, net["nats"][""]
     y, p, log_p, log = target["nj"], outputs.shares.p["nj"], outputs.logs["nj"], LOGS[base]
     apart = [total("j", weigh(y, log(y) - each)) for each in logarithms(outputs.shares, base)]
-    why = "How far the probabilities are from the target y. It is 0 only where they are the same."
+    why = "How far the probabilities are from the target. It is 0 only where they are the same."
     stage = Stage(
         "kl",
         "n",
         total("j", weigh(y, ln(y) - log_p)) / nats,
         symbol=letter("KL"),
         noun="the KL divergence",
-        topic=Topic(f"KL divergence, in {UNITS[base]}", why),
+        topic=Topic(f"KL divergence, in {UNITS[base]}", why, what_y_is(target)),
         standing="on request",
         forms=[total("j", weigh(y, log(y / p))), *apart],
         unit=UNITS[base],
@@ -100,10 +107,7 @@ def _refuse_undefined(values: Array) -> None:
 
 def hinge_loss(net: Graph, z: Stage, y: Stage) -> Stage:
     """For targets of one class each."""
-    of_target = Named(
-        Symbol("z[target]", r"z_{\mathrm{target}}"), total("j", weigh(y["nj"], z["nj"]))
-    )
-    shortfall = maximum(0, z["nj"] - of_target + 1)
+    shortfall = maximum(0, z["nj"] - at_target(z, y) + 1)
     why = "Each other class counts unless the target's logit is ahead of it by 1 or more."
     each = Stage(
         "hinges" if y.has_rows else "hinge",
@@ -111,7 +115,7 @@ def hinge_loss(net: Graph, z: Stage, y: Stage) -> Stage:
         total("j", weigh(1 - y["nj"], shortfall)),
         symbol=letter("hinge"),
         noun="the hinge loss",
-        topic=Topic("Hinge loss", why),
+        topic=Topic("Hinge loss", why, what_y_is(y)),
         standing="on request",
     )
     return combined(net, net.add(each), "hinge")

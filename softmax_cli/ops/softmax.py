@@ -11,6 +11,7 @@ from softmax_cli.core.stage import Mistake, Shift, Stage, Topic, guess
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, row_max, row_sum
 from softmax_cli.maths.formula import (
+    Delta,
     Formula,
     Function,
     Named,
@@ -19,6 +20,7 @@ from softmax_cli.maths.formula import (
     ln,
     row_by_row,
     total,
+    weigh,
 )
 from softmax_cli.maths.variable import Symbol, letter
 from softmax_cli.ops.activation import sigmoid
@@ -52,11 +54,13 @@ def softmax(net: Graph, z: Stage, words: Words, *, shifts: bool) -> Distribution
         exp(powers["nj"]),
         symbol=letter("u"),
         noun="the exponentials",
-        topic=Topic("Exp", "Exp leaves nothing negative, and keeps the order."),
+        topic=Topic("Exp", "Raise e to each value, so that none is negative."),
         standing="quiz",
         by_hand=exp(powers["nj"] * ln(Named(letter("e"), exp(1)))),
     )
-    normalizing = Topic("Normalize", "Dividing by the sum makes the values add up to 1.")
+    normalizing = Topic(
+        "Normalize", f"Divide by the sum, so that the {plural(words.share)} add up to 1."
+    )
     net.add(u)
     whole = Stage(
         "sum",
@@ -108,7 +112,7 @@ def softmax(net: Graph, z: Stage, words: Words, *, shifts: bool) -> Distribution
 
 
 def _max_shift(net: Graph, z: Stage, words: Words) -> Stage:
-    why = f"Taking off the largest keeps exp from overflowing, and changes no {words.share}."
+    why = f"Subtract the largest, so that exp cannot overflow. No {words.share} changes."
     topic = Topic("Max shift", why)
     peak = Stage(
         "max",
@@ -156,6 +160,15 @@ def others_of(values: Formula) -> Formula:
         )
 
     return row_by_row(work, values)
+
+
+def other_shares(p: Stage, own: Formula | None = None) -> Named:
+    """1 - p, as a line shows it where p is too near 1. `own` is 1 for the class left out."""
+    left_out = own or Delta("jk", p.axes[1])
+    name = Symbol(
+        f"(Σ other {p.symbol.plain})", rf"(\textstyle\sum \text{{other }} {p.symbol.tex})"
+    )
+    return Named(name, total("k", weigh(1 - left_out, p["nk"])))
 
 
 def _refuse_unshifted(exps: Array) -> None:
