@@ -30,3 +30,7 @@ EXACT_PRODUCTS = 10_000
 FEW_CLASSES = 20
 FEW_UNITS = 16
 FEW_SAMPLES = 8
+
+
+# A page to hand in works each sample, query or temperature, if there are no more than this.
+WORKED_ON_A_PAGE = 4

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ SQUARE = ["--x", "1 2", "--w", "0.1 0.2; 0.3 0.5"]
 
 @pytest.mark.parametrize(
     ("arguments", "most"),
-    [([SAMPLE], 63), ([TWO_LAYERS], 190), ([TWO_LAYERS, "--ask", "grad_W1[1,0]"], 105)],
+    [([SAMPLE], 66), ([TWO_LAYERS], 200), ([TWO_LAYERS, "--ask", "grad_W1[1,0]"], 110)],
 )
 def test_the_working_stays_short(cli, arguments, most):
     assert len(cli("explain", *arguments).out.splitlines()) <= most
@@ -24,7 +25,7 @@ def test_the_working_stays_short(cli, arguments, most):
 
 def test_no_sentence_is_said_twice(cli):
     sentences = re.findall(r"(?m)^[A-Z].*\.$", cli("explain", TWO_LAYERS).out)
-    assert len(sentences) == len(set(sentences)) > 15
+    assert len(sentences) == len(set(sentences)) > 12
 
 
 def test_it_stops_at_what_is_asked_and_a_flag_adds_to_that(cli):
@@ -170,3 +171,40 @@ def test_a_trace_says_what_its_letters_are(cli):
     several = ["--logits", "2 1; 0 1", "--targets", "0 1", "-T", 2, "--ask", "dz[1,0]"]
     words = cli("explain", *several).words
     assert all(each in words for each in ("Here T = 2.", "y is 1 for", "number of samples, 2."))
+
+
+@pytest.mark.parametrize(
+    ("flags", "opening"),
+    [
+        ("samples/sample.json", "p = softmax(h · W2 + b2)\nSteps 3 to 5 are the softmax."),
+        ("2 1 --no-shift -T 2", "p = softmax(z / T)\nSteps 2 and 3 are the softmax."),
+        ("samples/animals.json -T 2", "p = softmax((W2 · h + b2) / T)"),
+        ("--x '1 2; 3 4' --w '1 0; 0 1; 1 1' --layout CxH", "p = softmax(x · Wᵀ)"),
+        ("--x 1 --w '1 0; 0 1' --bias-in-weights first", "p = softmax([1, x] · W)"),
+        ("samples/two-layers.json", "h = sigmoid(x · W1 + b1) and p = softmax(h · W2 + b2)"),
+        ("samples/attention.json", "A = softmax(Q Kᵀ / √d + M) and output = A V"),
+    ],
+)
+def test_the_working_opens_with_the_whole_in_one_formula(cli, monkeypatch, flags, opening):
+    monkeypatch.chdir(ROOT)
+    assert opening in cli("explain", *shlex.split(flags)).out.split("Inputs")[0]
+
+
+@pytest.mark.parametrize(("count", "worked"), [(4, 4), (5, 1)])
+def test_a_page_works_each_of_a_few_samples_and_temperatures(cli, count, worked):
+    samples = "; ".join(f"0 {n + 1}" for n in range(count))
+    page = cli("explain", "--logits", samples, "--format", "markdown").out
+    assert sum(f"e^{{-{n + 1}}}" in page for n in range(count)) == worked
+    temperatures = [1, 2, 3, 4, 6][:count]
+    page = cli("explain", 0, 12, "-T", str(temperatures), "--format", "markdown").out
+    assert sum(f"e^{{-{12 // each}}}" in page for each in temperatures) == worked
+
+
+def test_the_terminal_works_one_sample_and_says_how_to_ask_for_another(cli):
+    problem = ["explain", "--logits", "0 1; 0 2"]
+    first = cli(*problem).words
+    assert "e^-2" not in first
+    assert (
+        "e^-2"
+        in cli(*problem, *shlex.split(first.split("For another, add ")[1].split(". ")[0])).out
+    )

@@ -92,7 +92,7 @@ def test_many_samples_agree_with_scipy():
     errors = (scipy.special.softmax(x @ weights, axis=1) - np.eye(4)[targets]) / 600
     assert np.allclose(result.new_W2, weights - 0.1 * x.T @ errors, 1e-12)
     assert "5 of 600 samples" in str(result)
-    assert len(str(result).splitlines()) < 220
+    assert len(str(result).splitlines()) < 230
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,8 @@ class Graph:
     # The softmax's output, and what puts its entries in order. The network sets both.
     result: Stage
     scores: Stage
+    # All up to the result in one formula, as a course writes it. It has none from probabilities.
+    in_one_formula: Symbol | None = None
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -82,6 +84,13 @@ class Graph:
         """The stage's sources in order, and then the stage itself."""
         sources = self.sources(name)
         return [stage for stage in self if stage.name in sources or stage.name == name]
+
+    @property
+    def in_the_softmax(self) -> list[Stage]:
+        """From what follows the scores to the result."""
+        return [
+            s for s in self.leading_to(self.result.name) if self.scores.name in self.sources(s.name)
+        ]
 
     def in_order(self, parts: Iterable[Part]) -> list[Part]:
         """As they are worked."""

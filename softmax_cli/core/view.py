@@ -55,6 +55,8 @@ class View:
         self.notation = Notation(digits or solution.digits, solution.method.round_steps)
         # The samples and the classes, or the queries and the keys.
         self.rows, self.columns = self.graph.result.axes
+        # Those that the lines are for.
+        self.worked_rows = [self.graph.worked_row]
         self._splits = {self.columns: self._likeliest(top)}
         self._is_stored: dict[str, bool] = {}
 
@@ -62,6 +64,10 @@ class View:
     def is_large(self) -> bool:
         """Whether there are so many classes that one table must stand for several stages."""
         return self.columns.size > limits.FEW_CLASSES and bool(self.along(self.columns).others)
+
+    def work_every_row_if_few(self) -> None:
+        if self.rows.size <= limits.WORKED_ON_A_PAGE and not self.is_large:
+            self.worked_rows = list(range(self.rows.size))
 
     def along(self, axis: Axis) -> Split:
         """All of a short axis. Of a long one: the first samples, or the largest units."""

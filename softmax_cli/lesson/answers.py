@@ -1,6 +1,6 @@
 """The answers that a question asks for, at the end of its working."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from softmax_cli import limits
 from softmax_cli.core.problem import Part
@@ -11,13 +11,16 @@ from softmax_cli.maths.variable import Axis
 from softmax_cli.text import listed, points
 
 
-def answers_asked(view: View) -> Iterator[Block]:
+def answers_asked(view: View, parts: Collection[Part]) -> Iterator[Block]:
     """A list of them all, and then those that are matrices."""
-    ask = view.problem.ask
-    table = Table(["answer", "value"], [(part.name, _value(view, part)) for part in ask])
-    has_points = view.problem.has_points
-    yield table.with_column("points", [*map(points, ask.values())]) if has_points else table
-    for stage in (view.graph[part.stage] for part in ask if part.place is None):
+    table = Table(["answer", "value"], [(part.name, _value(view, part)) for part in parts])
+    if view.problem.has_points:
+        ask = view.problem.ask
+        table = table.with_column(
+            "points", [points(ask[each]) if each in ask else "" for each in parts]
+        )
+    yield table
+    for stage in (view.graph[part.stage] for part in parts if part.place is None):
         if len(stage.in_view(stage.axes)) == 2:
             yield from _matrix(view, stage)
 

@@ -17,10 +17,7 @@ def side_by_side(solutions: Sequence[Solution], top: int | None) -> Section:
     """One problem at several temperatures."""
     views = [View(solution, top) for solution in solutions]
     first, graph = views[0], solutions[0].graph
-    headings = [
-        f"T = {view.figure(view.graph['temperature']).text if 'temperature' in view.graph else 1}"
-        for view in views
-    ]
+    headings = [temperature_of(view) for view in views]
 
     def by_class(name: str) -> list[list[Cell]]:
         return [
@@ -46,6 +43,12 @@ def side_by_side(solutions: Sequence[Solution], top: int | None) -> Section:
     if "filtered" in graph:
         blocks += [aside("After the cut:"), Table(["class", *headings], by_class("filtered"))]
     return Section(f"Temperatures side by side{first.for_row(0)}", blocks)
+
+
+def temperature_of(view: View) -> str:
+    return (
+        f"T = {view.figure(view.graph['temperature']).text if 'temperature' in view.graph else 1}"
+    )
 
 
 def the_other_layout(view: View) -> list[Section]:

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
+from softmax_cli import limits
 from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Stage
 from softmax_cli.core.view import View
-from softmax_cli.document import Document, Section
+from softmax_cli.document import Block, Document, Section, aside
 from softmax_cli.lesson.answers import answers_asked
-from softmax_cli.lesson.comparisons import side_by_side, the_other_layout
+from softmax_cli.lesson.comparisons import side_by_side, temperature_of, the_other_layout
 from softmax_cli.lesson.inputs import heading, inputs, what_is_shown
-from softmax_cli.lesson.sections import sections
-from softmax_cli.lesson.selection import usual_places, with_their_sources
+from softmax_cli.lesson.sections import Step, steps
+from softmax_cli.lesson.selection import Selection, usual_places, with_their_sources
 from softmax_cli.maths.variable import Place
 
 
@@ -23,42 +24,45 @@ def explanation(
     beside: Sequence[Solution] = (),
 ) -> Document:
     """With `ask`, only the way to those answers. `beside` has it at other temperatures."""
-    view, graph, ask = (
-        View(solution, top, on_screen=on_screen),
-        solution.graph,
-        solution.problem.ask,
-    )
+    view, graph = _view_of(solution, top, on_screen=on_screen), solution.graph
+    ask, shown = solution.problem.ask, selection(view)
+    own_steps = _steps(view, shown)
+    sections = [step.section for step in own_steps]
+    if graph.closing and not ask:
+        sections.append(Section("Result", list(graph.closing(view, graph.worked_row))))
+    works_each = not on_screen and len(beside) < limits.WORKED_ON_A_PAGE
+    if beside and works_each:
+        sections = [_at_its_temperature(view, step) for step in own_steps]
+        for other in beside:
+            sections += _from_the_logits_on(_view_of(other, top, on_screen=False))
+    if beside:
+        sections.append(side_by_side([solution, *beside], top))
+    numbered = [each._replace(title=f"{n}. {each.title}") for n, each in enumerate(sections, 1)]
+
+    has_wholes = any(each.is_whole for each in shown.values())
+    given = inputs(view, shown, is_brief=on_screen and has_wholes)
+    notes = what_is_shown(view) if has_wholes else []
+    if beside and not works_each:
+        another = "For another, give it first." if on_screen else "The others go the same way."
+        notes.append(aside(f"The steps are worked for {temperature_of(view)}. {another}"))
+    return [
+        *heading(solution.problem),
+        *_opening(view, own_steps),
+        given._replace(blocks=[*given.blocks, *notes]),
+        *numbered,
+        *([Section("Answers", list(answers_asked(view, ask)))] if ask else []),
+        *(the_other_layout(view) if on_screen else []),
+    ]
+
+
+def selection(view: View) -> Selection:
+    graph, ask = view.graph, view.problem.ask
     wholes = [graph[part.stage] for part in ask if part.place is None]
     entries = [entry for part in ask if part.place for entry in _entries_shown(view, part)]
-    shown = with_their_sources(view, [*wholes, *_unasked(solution)], entries)
-    worked = sections(view, shown, [stage.name for stage in wholes] if ask else graph.in_the_result)
-    if graph.closing and not ask:
-        worked.append(Section("Result", list(graph.closing(view, graph.worked_row))))
-    if beside:
-        worked.append(side_by_side([solution, *beside], top))
-    numbered = [
-        section._replace(title=f"{n}. {section.title}") for n, section in enumerate(worked, 1)
-    ]
-    has_wholes = any(each.is_whole for each in shown.values())
-    opening = inputs(view, shown, is_brief=on_screen and has_wholes)
-    if has_wholes:
-        opening = opening._replace(blocks=[*opening.blocks, *what_is_shown(view)])
-    answers = [Section("Answers", list(answers_asked(view)))] if ask else []
-    doubt = the_other_layout(view) if on_screen else []
-    return [*heading(solution.problem), opening, *numbered, *answers, *doubt]
+    return with_their_sources(view, [*wholes, *unasked(view.solution)], entries)
 
 
-def _entries_shown(view: View, part: Part) -> list[tuple[Stage, Place]]:
-    stage = view.graph[part.stage]
-    places = (
-        usual_places(view, stage, part.first_place_in(stage)[0])
-        if part.is_row
-        else part.places_in(stage)
-    )
-    return [(stage, place) for place in places]
-
-
-def _unasked(solution: Solution) -> Iterator[Stage]:
+def unasked(solution: Solution) -> Iterator[Stage]:
     """All that the tables have or, where the question says what it wants, what a flag adds."""
     method = solution.method
     for stage in solution.stages:
@@ -67,3 +71,58 @@ def _unasked(solution: Solution) -> Iterator[Stage]:
             is_wanted and stage.standing in ("tables", "quiz", "question")
         ):
             yield stage
+
+
+def _view_of(solution: Solution, top: int | None, *, on_screen: bool) -> View:
+    view = View(solution, top, on_screen=on_screen)
+    if not on_screen:
+        view.work_every_row_if_few()
+    return view
+
+
+def _entries_shown(view: View, part: Part) -> list[tuple[Stage, Place]]:
+    stage = view.graph[part.stage]
+    row = part.first_place_in(stage)[0]
+    places = usual_places(view, stage, row) if part.is_row else part.places_in(stage)
+    return [(stage, place) for place in places]
+
+
+def _steps(view: View, shown: Selection) -> list[Step]:
+    ask = view.problem.ask
+    in_the_answers = [part.stage for part in ask if part.place is None]
+    return steps(view, shown, in_the_answers if ask else view.graph.in_the_result)
+
+
+def _opening(view: View, steps: list[Step]) -> list[Section]:
+    """The whole in one formula, unless the working stops before the softmax."""
+    graph = view.graph
+    in_the_softmax = {stage for stage in graph.in_the_softmax if "temperature" not in stage.needs}
+    numbers = [n for n, step in enumerate(steps, 1) if not in_the_softmax.isdisjoint(step.stages)]
+    if not (graph.in_one_formula and numbers):
+        return []
+    first, last = numbers[0], numbers[-1]
+    said = f"Steps {first} {'and' if last == first + 1 else 'to'} {last} are the softmax."
+    if first == last:
+        said = f"The softmax is in step {first}."
+    blocks: list[Block] = [graph.in_one_formula, aside(said)]
+    return [Section("", blocks)]
+
+
+def _follows_the_logits(view: View, stage: Stage) -> bool:
+    return "logits" in view.graph.sources(stage.name)
+
+
+def _at_its_temperature(view: View, step: Step) -> Section:
+    if not any(_follows_the_logits(view, stage) for stage in step.stages):
+        return step.section
+    return step.section._replace(title=f"{step.section.title}, at {temperature_of(view)}")
+
+
+def _from_the_logits_on(view: View) -> list[Section]:
+    """What is before them is the same at every temperature, and the results come side by side."""
+    shown = {
+        stage: each
+        for stage, each in selection(view).items()
+        if _follows_the_logits(view, stage) and not stage.picks_among
+    }
+    return [_at_its_temperature(view, step) for step in steps(view, shown, (), with_why=False)]

@@ -142,10 +142,11 @@ def _settings(view: View) -> Iterator[Block]:
 
 def what_is_shown(view: View) -> list[Block]:
     said, rows, columns = [], view.rows, view.columns
-    if rows.size > 1:
-        worked = rows.in_words(view.graph.worked_row)
-        how_far = "" if view.is_large else " in full"
-        said.append(f"The lines work {worked}{how_far}. The others go the same way.")
+    if len(view.worked_rows) < rows.size:
+        said.append(f"The steps are worked for {rows.in_words(view.graph.worked_row)}.")
+        said.append(
+            _how_to_ask_for_another(view) if view.on_screen else "The others go the same way."
+        )
     if view.along(columns).others:
         also = ", and the target" if "target" in view.graph else ""
         said.append(
@@ -154,5 +155,13 @@ def what_is_shown(view: View) -> list[Block]:
     if view.on_screen and view.along(columns).others:
         said.append("--top sets how many; --json has all.")
     elif view.on_screen and view.along(rows).others:
-        said.append("--json has them all, and --ask works any one entry.")
+        said.append("--json has them all.")
     return [aside(" ".join(said))] if said else []
+
+
+def _how_to_ask_for_another(view: View) -> str:
+    graph, rows = view.graph, view.rows
+    row = (graph.worked_row + 1) % rows.size
+    name = rows.unique_name_of(row) if rows.fits_in_maths else rows.number_of(row)
+    stage = "output" if "output" in graph else graph.result.name
+    return f'For another, add --ask "{stage}[{name}]".'

@@ -92,12 +92,7 @@ def _conventions(view: View, parts: Sequence[Part]) -> Iterator[Block]:
     """Those that the answers rest on. The softmax, the loss and the way back are the exercise."""
     graph = view.graph
     shown = with_their_sources(view, [graph[part.stage] for part in parts])
-    after_the_scores = (
-        each
-        for each in graph.leading_to(graph.result.name)
-        if graph.scores.name in graph.sources(each.name)
-    )
-    in_the_softmax = {*after_the_scores}
+    in_the_softmax = graph.in_the_softmax
     for stage in shown:
         is_defined_here = stage.phase == "probabilities" or (
             stage.standing == "on request" and not stage.is_symmetric

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from softmax_cli import limits
 from softmax_cli.core.stage import Stage, Topic
 from softmax_cli.core.view import HANDFUL, View
-from softmax_cli.document import Block, Matrix, Section, aside
+from softmax_cli.document import Block, Matrix, Section, Words, aside
 from softmax_cli.lesson.glance import at_a_glance, glance
 from softmax_cli.lesson.selection import Selection, Shown, has_lines, is_one_result_each
 from softmax_cli.lesson.stage_lines import copied_by, lines_of, rule, the_one_row
+from softmax_cli.maths.variable import Symbol
 
 
 class _Group(NamedTuple):
@@ -21,19 +22,28 @@ class _Group(NamedTuple):
     copies: dict[Stage, Shown]
 
 
-def sections(view: View, shown: Selection, given_elsewhere: Collection[str]) -> list[Section]:
+class Step(NamedTuple):
+    stages: Collection[Stage]
+    section: Section
+
+
+def steps(
+    view: View, shown: Selection, given_elsewhere: Collection[str], *, with_why: bool = True
+) -> list[Step]:
     """A stage that is `given_elsewhere` as a whole gets no matrix here."""
     glanced, made = at_a_glance(view, shown), []
     groups = _grouped({stage: each for stage, each in shown.items() if stage not in glanced})
     for group in groups:
         # On the way to one entry, the formula says enough.
         is_traced = not any(each.is_whole for each in group.stages.values())
-        topic = group.topic._replace(why="") if is_traced else group.topic
-        made.append(_section(view, group._replace(topic=topic), given_elsewhere))
+        topic = group.topic._replace(why="") if is_traced or not with_why else group.topic
+        made.append(
+            Step(group.stages, _section(view, group._replace(topic=topic), given_elsewhere))
+        )
     if glanced:
         sources = view.graph.sources(view.graph.result.name)
         earlier = [group for group in groups if next(iter(group.stages)).name in sources]
-        made.insert(len(earlier), glance(view, glanced, given_elsewhere))
+        made.insert(len(earlier), Step(glanced, glance(view, glanced, given_elsewhere)))
     return made
 
 
@@ -61,12 +71,13 @@ def _section(view: View, group: _Group, given_elsewhere: Collection[str]) -> Sec
     worked = {stage: shown for stage, shown in group.stages.items() if has_lines(stage)}
     why = " ".join(filter(None, [topic.why, topic.where, *_how_many_are_worked(view, worked)]))
     blocks: list[Block] = [aside(why)] if why else []
-    blocks += topic.before(view, row or 0) if topic.before else ()
     if worked:
         # A row's max or sum is a step on the way, and the heading is that of what it leads to.
         arrays = [stage for stage in worked if set(stage.axes) - {view.rows}]
         formula = topic.heading if len(arrays) > 1 else rule([*worked][-1])
-        blocks += lines_of(view, worked, formula)
+        blocks += _row_by_row(view, topic, worked, formula)
+    elif topic.before:
+        blocks += topic.before(view, row or 0)
     for stage, shown in (worked | group.copies).items():
         if (source := copied_by(stage)) and source.variable.symbol != stage.symbol:
             blocks.append(rule(stage))
@@ -74,6 +85,26 @@ def _section(view: View, group: _Group, given_elsewhere: Collection[str]) -> Sec
             blocks += _matrix(view, stage, len(shown.places))
     blocks += topic.after(view, row or 0) if topic.after else ()
     return Section(topic.title + (view.for_row(row) if worked and row is not None else ""), blocks)
+
+
+def _row_by_row(
+    view: View, topic: Topic, worked: Selection, formula: Symbol | None
+) -> Iterator[Block]:
+    """Each sample or query has its lines together. What is not for one alone comes last."""
+    by_row = [s for s in worked if s.has_rows and not is_one_result_each(view, s)]
+    rows = sorted({place[0] for stage in by_row for place in worked[stage].places})
+    if len(rows) < 2 or len(view.worked_rows) < 2:
+        yield from topic.before(view, the_one_row(view, worked) or 0) if topic.before else ()
+        yield from lines_of(view, worked, formula)
+        return
+    yield from [formula] if formula else ()
+    for row in rows:
+        yield Words(f"For {view.rows.in_words(row)}:")
+        yield from topic.before(view, row) if topic.before else ()
+        own = {s: Shown([place for place in worked[s].places if place[0] == row]) for s in by_row}
+        yield from lines_of(view, own, None)
+    if others := {stage: shown for stage, shown in worked.items() if stage not in by_row}:
+        yield from lines_of(view, others, None)
 
 
 def _how_many_are_worked(view: View, worked: Selection) -> Iterator[str]:

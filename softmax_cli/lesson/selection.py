@@ -53,14 +53,15 @@ def with_their_sources(
 
 
 def usual_places(view: View, stage: Stage, row: int | None = None) -> list[Place]:
-    """Each entry shown of one sample or query, or of a matrix its first few or its largest."""
-    row = view.graph.worked_row if row is None else row
+    """Each entry shown of the rows that are worked, or of a matrix its first few or its largest."""
+    rows = view.worked_rows if row is None else [row]
     if is_one_result_each(view, stage):
         return [(each,) for each in view.along(view.rows).shown]
-    indexes = [[row] if axis.is_rows else view.along(axis).shown for axis in stage.axes]
-    if stage.axes[:1] == (view.columns,) != stage.axes[-1:]:
-        # It has a row for each token, and the query's own is enough.
-        return list(product([row], *indexes[1:]))
+    indexes = [rows if axis.is_rows else view.along(axis).shown for axis in stage.axes]
+    has_a_row_for_each_key = len(stage.axes) == 2 and stage.axes[0].noun == "key"
+    if has_a_row_for_each_key:
+        # Every token is both a query and a key, so the query's own is enough.
+        return list(product(rows, *indexes[1:]))
     if not stage.is_matrix:
         return list(product(*indexes))
     places = sorted(product(*(each[:DEFAULT_TOP] for each in indexes)), key=stage.in_view)

@@ -32,6 +32,20 @@ class Symbol(NamedTuple):
         )
 
 
+DOT, TRANSPOSE = Symbol(" · ", r" \cdot "), Symbol("ᵀ", r"^\top")
+AND = Symbol(" and ", r" \text{ and } ")
+
+
+def joined(*parts: Symbol | str) -> Symbol:
+    """A string is the same in plain text and in TeX."""
+    symbols = [Symbol(part, part) if isinstance(part, str) else part for part in parts]
+    return Symbol("".join(each.plain for each in symbols), "".join(each.tex for each in symbols))
+
+
+def applied(function: str, argument: Symbol) -> Symbol:
+    return joined(Symbol(function, rf"\mathrm{{{function}}}"), "(", argument, ")")
+
+
 def letter(plain: str) -> Symbol:
     """W2 has its layer below, and z1 above, since its index will need the place below."""
     if found := re.fullmatch("([Wb])([0-9QKV])", plain):

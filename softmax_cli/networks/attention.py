@@ -10,7 +10,7 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Phase, Stage, Topic, given
 from softmax_cli.maths.arithmetic import decimals
 from softmax_cli.maths.formula import Window
-from softmax_cli.maths.variable import Axis, Symbol, letter
+from softmax_cli.maths.variable import AND, TRANSPOSE, Axis, Symbol, applied, joined, letter
 from softmax_cli.ops import attention
 from softmax_cli.ops.dense import Layer, layer_in_one
 from softmax_cli.ops.softmax import Words, softmax
@@ -45,12 +45,23 @@ def build(problem: Problem, *, shifts: bool) -> Graph:
     if "V" in inputs:
         attention.output(net, net.result, inputs["V"])
 
+    net.in_one_formula = _in_one_formula(net)
     # Under a causal mask the first query sees only itself, and so shows nothing of the work.
     net.worked_row = queries.size // 2 if problem.is_causal else 0
     net.shows_every_matrix, net.closing = True, attention.result
     net.in_the_result = ("attention", "output")
     net.conventions["exp"] = "The attention weights A are the softmax of each query's row."
     return net
+
+
+def _in_one_formula(net: Graph) -> Symbol:
+    scores = [net["scores"].as_matrices or net["scores"].symbol]
+    if "scaled" in net:
+        scores.append(
+            joined(" / ", net["divide_by"].symbol if "divide_by" in net else attention.ROOT)
+        )
+    weights = joined("A = ", applied("softmax", joined(*scores, " + M" if "mask" in net else "")))
+    return joined(weights, AND, net["output"].symbol, " = A V") if "output" in net else weights
 
 
 def _tokens(problem: Problem) -> tuple[Axis, Axis]:
@@ -92,8 +103,7 @@ def _projected(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
         stage = layer_in_one(net, name, net.add(as_rows), Layer(net.add(W)), letter(name), "")
         stage.noun = f"the {noun}"
         stage.topic = Topic(noun.capitalize(), f"Multiply each token's x by W{name}.")
-        turned = ("ᵀ", r"^\top") if W.is_transposed else ("", "")
-        stage.as_matrices = Symbol(f"x W{name}{turned[0]}", f"x {W.symbol.tex}{turned[1]}")
+        stage.as_matrices = joined("x ", W.symbol, TRANSPOSE if W.is_transposed else "")
         stages[name] = stage
     return stages
 

@@ -12,10 +12,10 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Phase, Stage, given
 from softmax_cli.maths.formula import exp, largest, maximum
-from softmax_cli.maths.variable import Axis, letter
+from softmax_cli.maths.variable import AND, Axis, Symbol, applied, joined, letter
 from softmax_cli.ops import descent, logits, measures
 from softmax_cli.ops.activation import activation
-from softmax_cli.ops.dense import Layer, layer_in_one, layer_in_steps
+from softmax_cli.ops.dense import Layer, as_matrices, layer_in_one, layer_in_steps
 from softmax_cli.ops.dense_backward import back_through_layer
 from softmax_cli.ops.jacobian import jacobian
 from softmax_cli.ops.logarithm import UNITS, log_probabilities, nats_in_a_unit
@@ -38,6 +38,7 @@ def build(problem: Problem, *, shifts: bool) -> Graph:
         descent.learning_rate(net)
     outputs = _forward(net, x, layers, shifts=shifts)
     net.result, net.scores = outputs.shares.p, outputs.z or outputs.shares.p
+    net.in_one_formula = _in_one_formula(net, x, layers) if outputs.z else None
     prediction(net)
     if problem.top_k or "top_p" in problem.arrays:
         sampling(net, net.result)
@@ -138,6 +139,19 @@ def _softmax(net: Graph, z: Stage, *, shifts: bool) -> Distribution:
     through_a_relu = u["nj"] * exp(maximum(0, -scores["nj"]))
     u.mistakes = chain(u.mistakes, [logits.relu_on_logits(through_a_relu)])
     return shares
+
+
+def _in_one_formula(net: Graph, x: Stage, layers: list[Layer]) -> Symbol:
+    """As in p = softmax(h · W2 + b2). A hidden layer's comes first."""
+    hidden_layer: list[Symbol | str] = []
+    if len(layers) == 2:
+        z1, x = as_matrices(net, x, layers[0]), net["hidden"]
+        name = net.problem.activation
+        hidden_layer = [x.symbol, " = ", z1 if name == "none" else applied(name, z1), AND]
+    z = as_matrices(net, x, layers[-1]) if layers else x.symbol
+    if "temperature" in net:
+        z = joined("(", z, ") / T") if layers else joined(z, " / T")
+    return joined(*hidden_layer, "p = ", applied("softmax", z))
 
 
 def _conventions(net: Graph) -> dict[str, str]:

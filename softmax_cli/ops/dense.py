@@ -13,7 +13,7 @@ from softmax_cli.core.stage import Convention, Mistake, Stage, Topic
 from softmax_cli.core.view import View
 from softmax_cli.maths.formula import Formula, Named, Window, total
 from softmax_cli.maths.printing import Printer, as_symbol
-from softmax_cli.maths.variable import Symbol, letter
+from softmax_cli.maths.variable import DOT, TRANSPOSE, Symbol, joined, letter
 
 # People round each product before they add, in any stage that is a sum of them.
 EACH_PRODUCT = Symbol("each product", "")
@@ -102,6 +102,17 @@ def with_its_one(net: Graph, name: str, x: Stage, layer: Layer) -> Stage:
     )
     stage.mistakes = _bias_mistakes("the bias", layer.W, padded(0), padded(-1))
     return net.add(stage)
+
+
+def as_matrices(net: Graph, x: Stage, layer: Layer) -> Symbol:
+    """h · W + b or W · h + b, as the weights and the samples are laid out."""
+    (W, b), inputs = layer, x.symbol
+    if end := net.problem.bias_in_weights:
+        inputs = joined("[1, ", inputs, "]") if end == "first" else joined("[", inputs, ", 1]")
+    are_columns = x.is_transposed if x.has_rows else W.is_transposed
+    weights = W.symbol if W.is_transposed == are_columns else joined(W.symbol, TRANSPOSE)
+    product = joined(weights, DOT, inputs) if are_columns else joined(inputs, DOT, weights)
+    return joined(product, " + ", b.symbol) if b else product
 
 
 def feeds(x: Stage) -> str:

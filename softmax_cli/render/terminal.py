@@ -89,7 +89,9 @@ def _stand_apart(before: Block, block: Block) -> bool:
     if isinstance(block, Lines) and not block.formula:
         return isinstance(before, Table)
     if isinstance(block, Words):
-        return block.tone == "heading" or isinstance(before, Matrix | Table | Symbol)
+        is_a_caption = block.tone == "aside" and isinstance(before, Symbol)
+        is_below_maths = isinstance(before, Matrix | Table | Symbol) and not is_a_caption
+        return block.tone == "heading" or is_below_maths
     if isinstance(block, Symbol) and isinstance(before, Lines):
         return False
     if isinstance(before, Words):
