@@ -208,3 +208,19 @@ def test_the_terminal_works_one_sample_and_says_how_to_ask_for_another(cli):
         "e^-2"
         in cli(*problem, *shlex.split(first.split("For another, add ")[1].split(". ")[0])).out
     )
+
+
+@pytest.mark.parametrize(
+    ("flags", "keys", "said"),
+    [
+        ([], ["probabilities", "prediction"], "Prediction: class 0"),
+        (["--target", 1], ["probabilities", "prediction", "loss"], "loss 1.145"),
+        (["--target", 1, "--ask", "loss"], ["loss"], "answer value ────────────── loss 1.145"),
+        (["--jacobian"], ["probabilities", "prediction", "jacobian"], "0.247"),
+    ],
+)
+def test_brief_gives_only_the_results(cli, flags, keys, said):
+    ran = cli("explain", SAMPLE, "--brief", *flags)
+    assert said in ran.words
+    assert "×" not in ran.out
+    assert [*cli("explain", SAMPLE, "--brief", "--json", *flags).json] == [*keys, "layout"]

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 HELP = Help(
     "[FILE | LOGITS] [OPTIONS]",
-    "--hidden --w2 --b2 --labels --target --gradients --lr -T --ask --digits --json -o",
+    "--hidden --w2 --b2 --labels --target --gradients --lr -T --ask --brief --digits --json -o",
 )
 
 
@@ -39,6 +39,7 @@ def explain(
     jacobian: Annotated[
         bool, typer.Option("--jacobian", help="Add the softmax's Jacobian.")
     ] = False,
+    brief: Annotated[bool, typer.Option("--brief", help="Only the results.")] = False,
     question: Question = None,
     student: ForStudent = None,
     flags: Flags,
@@ -69,17 +70,20 @@ def explain(
         partial(_at_each_temperature, flags, student, method), homework.questions
     )
     if out.format == "json":
-        data = homework.each(_data, worked)
+        data = homework.each(partial(_data, is_brief=brief), worked)
         out.write_data(
             {"title": homework.title, "questions": data} if homework.is_numbered else data[0]
         )
     else:
         from softmax_cli.lesson.homework import as_one, whose
 
-        documents = homework.each(partial(_working, top=top, on_screen=not out.is_page), worked)
+        working = partial(_working, top=top, on_screen=not out.is_page, is_brief=brief)
+        documents = homework.each(working, worked)
         out.write_document(as_one(homework, documents, whose(student)))
     for first, *_ in worked:
-        for doubt in probably_meant(first.graph, is_working_shown=out.format != "json"):
+        for doubt in probably_meant(
+            first.graph, is_working_shown=out.format != "json" and not brief
+        ):
             output.note(f"Note: {doubt}")
     return 0
 
@@ -95,19 +99,32 @@ def _at_each_temperature(
     return [solve(each, method) for each in (problem, *map(problem.at_temperature, others))]
 
 
-def _data(solutions: list[Solution]) -> dict[str, Any] | list[dict[str, Any]]:
+def _data(solutions: list[Solution], *, is_brief: bool) -> dict[str, Any] | list[dict[str, Any]]:
     from softmax_cli.render.data import solution_data
 
+    def data_of(solution: Solution) -> dict[str, Any]:
+        if not is_brief:
+            return solution_data(solution)
+        from softmax_cli.lesson.brief import results
+
+        return solution_data(solution, {part.stage for part in results(solution)})
+
     if len(solutions) == 1:
-        return solution_data(solutions[0])
+        return data_of(solutions[0])
     temperatures = (each.problem.arrays.get("temperature", np.ones(1)).item() for each in solutions)
     return [
-        {"temperature": float(temperature), **solution_data(solution)}
+        {"temperature": float(temperature), **data_of(solution)}
         for temperature, solution in zip(temperatures, solutions, strict=True)
     ]
 
 
-def _working(solutions: list[Solution], top: int | None, *, on_screen: bool) -> "Document":
+def _working(
+    solutions: list[Solution], top: int | None, *, on_screen: bool, is_brief: bool
+) -> "Document":
+    if is_brief:
+        from softmax_cli.lesson.brief import in_brief
+
+        return in_brief(solutions[0], top, on_screen=on_screen, beside=solutions[1:])
     from softmax_cli.lesson.explanation import explanation
 
     return explanation(solutions[0], top, on_screen=on_screen, beside=solutions[1:])

@@ -32,7 +32,7 @@ def prediction(net: Graph) -> Stage:
         likeliest(net.scores),
         symbol=letter("prediction"),
         noun="the predicted class",
-        topic=Topic("Result", before=_result, after=margin),
+        topic=Topic("Result", before=result_table, after=margin),
         forms=[likeliest(net.result)],
         picks_among=net.scores,
     )
@@ -40,7 +40,7 @@ def prediction(net: Graph) -> Stage:
     return net.add(stage)
 
 
-def _result(view: View, row: int) -> Iterator[Block]:
+def result_table(view: View, row: int) -> Iterator[Block]:
     classes, p, split = view.columns, view.graph.result, view.along(view.columns)
     if p.has_rows:
         yield from _for_each_sample(view, p, row)

@@ -1,7 +1,7 @@
 """Results as strict JSON."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -21,8 +21,9 @@ def as_data(stage: Stage, values: Array) -> Any:
     )
 
 
-def solution_data(solution: Solution) -> dict[str, Any]:
+def solution_data(solution: Solution, only: Collection[str] | None = None) -> dict[str, Any]:
     problem, stages = solution.problem, [stage for stage in solution.stages if stage.is_listed]
+    stages = [stage for stage in stages if only is None or stage.name in only]
     data = {stage.name: as_data(stage, solution.written(stage)) for stage in stages}
     if any(key.startswith("W") for key in problem.arrays):
         data["layout"] = problem.layout

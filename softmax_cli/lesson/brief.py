@@ -1,0 +1,47 @@
+"""Only the results, or with `ask` only the answers."""
+
+from collections.abc import Sequence
+
+from softmax_cli.core.problem import Part
+from softmax_cli.core.solution import Solution
+from softmax_cli.core.view import View
+from softmax_cli.document import Block, Document, Lines, Section
+from softmax_cli.lesson.answers import answers_asked
+from softmax_cli.lesson.comparisons import side_by_side, temperature_of, the_other_layout
+from softmax_cli.lesson.explanation import unasked
+from softmax_cli.ops.prediction import result_table
+
+
+def results(solution: Solution) -> list[Part]:
+    """What is asked for, or else what a question would ask from the softmax's result on."""
+    graph = solution.graph
+    on_the_way = graph.sources(graph.result.name)
+    stages = [
+        stage
+        for stage in unasked(solution)
+        if stage is graph.result
+        or (stage.standing in ("question", "on request") and stage.name not in on_the_way)
+    ]
+    return graph.in_order({*solution.problem.ask, *(Part(s.name, s.name) for s in stages)})
+
+
+def in_brief(
+    solution: Solution, top: int | None, *, on_screen: bool, beside: Sequence[Solution] = ()
+) -> Document:
+    views = [View(each, top, on_screen=on_screen) for each in (solution, *beside)]
+    if not beside:
+        doubt = the_other_layout(views[0]) if on_screen else []
+        return [Section("", _results(views[0])), *doubt]
+    if solution.problem.ask or solution.method.gradients or solution.method.also:
+        return [Section(temperature_of(view), _results(view)) for view in views]
+    return [side_by_side([solution, *beside], top)]
+
+
+def _results(view: View) -> list[Block]:
+    graph, parts = view.graph, results(view.solution)
+    if view.problem.ask:
+        return list(answers_asked(view, parts))
+    shares = graph.closing or result_table
+    blocks = [block for block in shares(view, graph.worked_row) if not isinstance(block, Lines)]
+    others = [part for part in parts if part.stage not in (*graph.in_the_result, "prediction")]
+    return [*blocks, *(answers_asked(view, others) if others else ())]
