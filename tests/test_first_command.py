@@ -191,6 +191,7 @@ def test_self_attention_with_no_projections(cli):
         ("1,2,3\n0.5,0.2,0.1", [[1, 2, 3], [0.5, 0.2, 0.1]]),
         ("class,logit\npoor,0.5\naverage,2.5\ngood,1.5", [0.5, 2.5, 1.5]),
         ("cat,dog,bird\n2,1,0.1\n2,1,0.1\n2,1,0.1", None),
+        ("2,1,0.1\n1,2,3", [[2, 1, 0.1], [1, 2, 3]]),
         ("epoch,cat,dog\n1,2.5,0.1", None),
         ("cat,dog,y\n2.5,0.1,1", None),
         ("0,0.5,0.2\n1,0.1,0.3", None),

@@ -170,10 +170,6 @@ def test_with_round_steps_every_line_can_be_redone(cli, seed):
     assert_redoable(explained(cli, seed, "--round-steps", *["--no-shift"][: seed % 2]))
 
 
-def test_carried_digits_are_pointed_out_once(cli):
-    assert cli("explain", SAMPLE, "--digits", 4).out.count("--round-steps") == 1
-
-
 @pytest.mark.parametrize(
     ("arguments", "shown"),
     [

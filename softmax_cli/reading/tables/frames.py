@@ -149,7 +149,9 @@ def _doubtful_index(body: list[Row], columns: list[int], is_saved: bool) -> dict
     if not has_decimals and not _is_pandas_numbering(cells):
         return {}
     is_pandas = is_saved and _is_pandas_numbering(cells) and _have_decimals(body, others)
-    return {first: Doubt(f"its first column, {quoted(','.join(cells))},", is_pandas)}
+    is_faint = len(cells) < _ROWS_FOR_A_PATTERN and cells != sorted(cells)
+    what = f"its first column, {quoted(','.join(cells))},"
+    return {first: Doubt(what, is_pandas, is_faint=is_faint)}
 
 
 def _decimal_marks(rows: list[Row], delimiter: str) -> str:
