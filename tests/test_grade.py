@@ -66,7 +66,7 @@ def test_no_student_is_dropped_and_none_passes_by_skipping(grade):
     [
         (f"name,answer\nMax,{RIGHT}", '--column "probabilities=answer"'),
         (f"logits,probabilites\n1 2 3,{RIGHT}", "probabilities=probabilites"),
-        ("name,colour\nA,red", "dot_products, logits"),
+        ("name,colour\nA,red", "logits, probabilities or prediction"),
         (f"name,Q10,p\nA,1,{RIGHT}\nB,2.5,{RIGHT}", '"Q10" may hold answers'),
         ("probabilities_0,probabilities_1\n1,0", "incomplete"),
         (f"p,probabilities\n{RIGHT},{RIGHT}", "two columns"),
