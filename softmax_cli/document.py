@@ -68,11 +68,65 @@ class Table(NamedTuple):
 Block: TypeAlias = Words | Symbol | Lines | Matrix | Table
 
 
+class Node(NamedTuple):
+    # None where the working does not get to it.
+    figure: Figure | None
+    # What is done to the value on its way in, as in "+ 1.5".
+    note: str = ""
+
+
+class Column(NamedTuple):
+    """One stage of a diagram."""
+
+    title: str
+    formula: str
+    nodes: Sequence[Node]
+    # As in "990 others", for those that are left out.
+    others: str = ""
+    # If it is reached through weights: their name, and a row of them for each node before it.
+    # There are no rows where the lines would be a tangle.
+    through: str = ""
+    weights: Sequence[Sequence[Figure]] = ()
+    is_in_the_softmax: bool = False
+
+
+class Outcome(NamedTuple):
+    """A class's bar, beside the last column."""
+
+    label: str
+    share: float
+    # As in "predicted" or "target".
+    remark: str = ""
+
+
+class Diagram(NamedTuple):
+    caption: str
+    description: str
+    columns: Sequence[Column]
+    outcomes: Sequence[Outcome]
+
+
+class HeatMap(NamedTuple):
+    caption: str
+    description: str
+    queries: Sequence[str]
+    keys: Sequence[str]
+    # For each query and key: its figure, and its shade from 0 to 1.
+    cells: Sequence[Sequence[tuple[Figure, float] | None]]
+
+
+Picture: TypeAlias = Diagram | HeatMap
+
+
 class Section(NamedTuple):
     title: str
     blocks: Sequence[Block]
     # Whether its title stands over the sections that follow, as a question's does.
     is_major: bool = False
+    # Whether it is the problem's or the homework's own title.
+    is_title: bool = False
+    # Only a format that can draw shows it.
+    picture: Picture | None = None
 
 
 Document: TypeAlias = Sequence[Section]

@@ -118,6 +118,8 @@ class Stage(Variable):
     heading: Formula | None = None
     also_called: Symbol | None = None
     as_matrices: Symbol | None = None
+    # For the picture, where the formula itself is too long.
+    in_brief: Symbol | None = None
     is_symmetric: bool = False
 
     # Marking it.

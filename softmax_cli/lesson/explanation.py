@@ -7,7 +7,7 @@ from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Stage
 from softmax_cli.core.view import View
-from softmax_cli.document import Block, Document, Section, aside
+from softmax_cli.document import Block, Document, Picture, Section, aside
 from softmax_cli.lesson.answers import answers_asked
 from softmax_cli.lesson.comparisons import side_by_side, temperature_of, the_other_layout
 from softmax_cli.lesson.inputs import heading, inputs, what_is_shown
@@ -22,6 +22,7 @@ def explanation(
     *,
     on_screen: bool = True,
     beside: Sequence[Solution] = (),
+    with_picture: bool = False,
 ) -> Document:
     """With `ask`, only the way to those answers. `beside` has it at other temperatures."""
     view, graph = _view_of(solution, top, on_screen=on_screen), solution.graph
@@ -47,12 +48,20 @@ def explanation(
         notes.append(aside(f"The steps are worked for {temperature_of(view)}. {another}"))
     return [
         *heading(solution.problem),
+        *([Section("", [], picture=picture_of(solution, top))] if with_picture else []),
         *_opening(view, own_steps),
         given._replace(blocks=[*given.blocks, *notes]),
         *numbered,
         *([Section("Answers", list(answers_asked(view, ask)))] if ask else []),
         *(the_other_layout(view) if on_screen else []),
     ]
+
+
+def picture_of(solution: Solution, top: int | None) -> Picture | None:
+    from softmax_cli.lesson.picture import picture
+
+    view = _view_of(solution, top, on_screen=False)
+    return picture(view, selection(view))
 
 
 def selection(view: View) -> Selection:

@@ -27,6 +27,11 @@ class Figure(NamedTuple):
     # That longer one, where it may be shown.
     full: Decimal | None = None
 
+    @property
+    def typeset(self) -> str:
+        """For a page or a picture, which have the true signs."""
+        return self.text.replace("-", "−").replace("inf", "∞")
+
     def longer(self, extra: int) -> "Figure":
         if self.full is None:
             return self

@@ -113,7 +113,7 @@ def _forward(
 
 def _hidden_layer(net: Graph, x: Stage, layer: Layer) -> Stage:
     z = layer_in_one(net, "z1", x, layer, letter("z1"), "Hidden layer")
-    z.noun = f"{z.symbol.plain}, before the activation"
+    z.noun, z.in_brief = f"{z.symbol.plain}, before the activation", as_matrices(net, x, layer)
     z.back = partial(back_through_layer, net, z, x, layer, reaches_x=False)
     return activation(net, "hidden", z, net.problem.activation, letter("h"))
 
@@ -124,6 +124,7 @@ def _output_layer(net: Graph, x: Stage, layer: Layer, *, in_steps: bool) -> Stag
         z.noun = "the logits after the step"
         return z
     z = layer_in_steps(net, x, layer)
+    net["dot_products"].in_brief = as_matrices(net, x, Layer(layer.W))
     z.noun, z.back = "the logits", partial(back_through_layer, net, z, x, layer, reaches_x=True)
     return z
 

@@ -7,7 +7,7 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Mistake, Stage, Topic
 from softmax_cli.maths.formula import Formula, exp, maximum, step, tanh
 from softmax_cli.maths.printing import as_symbol
-from softmax_cli.maths.variable import Symbol, letter
+from softmax_cli.maths.variable import Symbol, applied, letter
 from softmax_cli.ops.gradient import and_flipped, gradient
 
 
@@ -59,6 +59,7 @@ def activation(net: Graph, name: str, z: Stage, which: str, symbol: Symbol) -> S
         noun=f"the hidden activations {symbol.plain}",
         topic=function and Topic(f"Activation: {function.name}", f"It {function.does}."),
         picked_from=None if function else z,
+        in_brief=applied(which, z.symbol),
         back=lambda g: [(z, _back(net, z, h, g, function))],
     )
     if function:
