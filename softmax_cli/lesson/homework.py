@@ -10,9 +10,8 @@ from softmax_cli.lesson.inputs import paragraphs
 def as_one(homework: Homework, documents: Sequence[Document], *said: str) -> Document:
     """What is `said` of the whole, such as whose it is, comes first."""
     opening = [*paragraphs(homework.description), *(Words(each) for each in said if each)]
-    sections = (
-        [Section(homework.title, opening, is_major=True)] if homework.title or opening else []
-    )
+    title = Section(homework.title, opening, is_major=True, is_title=bool(homework.title))
+    sections = [title] if homework.title or opening else []
     for number, document in enumerate(documents, 1):
         sections += [*question_heading(homework, number), *document]
     return sections

@@ -19,7 +19,11 @@ _LARGEST_ON_A_PAGE = (40, 100)
 
 def heading(problem: Problem) -> list[Section]:
     blocks = paragraphs(problem.description)
-    return [Section(problem.title, blocks)] if problem.title or blocks else []
+    return (
+        [Section(problem.title, blocks, is_title=bool(problem.title))]
+        if problem.title or blocks
+        else []
+    )
 
 
 def paragraphs(text: str) -> list[Words]:

@@ -11,6 +11,7 @@ from softmax_cli.lesson.glance import at_a_glance, glance
 from softmax_cli.lesson.selection import Selection, Shown, has_lines, is_one_result_each
 from softmax_cli.lesson.stage_lines import copied_by, lines_of, rule, the_one_row
 from softmax_cli.maths.variable import Symbol
+from softmax_cli.text import quoted
 
 
 class _Group(NamedTuple):
@@ -99,7 +100,8 @@ def _row_by_row(
         return
     yield from [formula] if formula else ()
     for row in rows:
-        yield Words(f"For {view.rows.in_words(row)}:")
+        name = view.rows.unique_name_of(row)
+        yield Words(f"For {view.rows.noun} {name if name.isdigit() else quoted(name)}:")
         yield from topic.before(view, row) if topic.before else ()
         own = {s: Shown([place for place in worked[s].places if place[0] == row]) for s in by_row}
         yield from lines_of(view, own, None)

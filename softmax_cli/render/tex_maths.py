@@ -9,7 +9,7 @@ from softmax_cli.render.layout import columns_named, in_runs
 
 # In characters, for the 345 points of an article's line.
 _LINE, _USUAL_NAME = 58, 8
-_RELATIONS = {"=": "=", "≈": r"\approx"}
+RELATIONS = {"=": "=", "≈": r"\approx"}
 
 
 def _width(tex: str) -> int:
@@ -30,19 +30,24 @@ def equations(block: Lines) -> list[str]:
     return [row for line in block.lines for row in _rows(line, room)]
 
 
+def chain_of(line: Line) -> list[tuple[str, list[str]]]:
+    """Each part as the pieces that it may break between, after the relation that leads to it."""
+    is_rounded = any(figure.rounded for figure in figures_in(line.parts[0]))
+    relations = ["≈" if is_rounded else "=", *line.relations]
+    return list(zip(relations, map(Printer(is_tex=True).pieces, line.parts), strict=True))
+
+
 def _rows(line: Line, room: int) -> list[str]:
-    first = line.parts[0]
-    rounded = any(figure.rounded for figure in figures_in(first))
     rows: list[str] = []
     used = 0
-    for relation, part in zip(["≈" if rounded else "=", *line.relations], line.parts, strict=True):
-        texts = [" ".join(run) for run in in_runs(Printer(is_tex=True).pieces(part), _width, room)]
+    for relation, pieces in chain_of(line):
+        texts = [" ".join(run) for run in in_runs(pieces, _width, room)]
         widths = [_width(text) + 3 for text in texts]
         if rows and len(texts) == 1 and used + widths[0] <= room + 3:
-            rows[-1] += f" {_RELATIONS[relation]} {texts[0]}"
+            rows[-1] += f" {RELATIONS[relation]} {texts[0]}"
             used += widths[0]
             continue
-        rows.append(f"{'' if rows else line.name.tex + ' '}&{_RELATIONS[relation]} {texts[0]}")
+        rows.append(f"{'' if rows else line.name.tex + ' '}&{RELATIONS[relation]} {texts[0]}")
         rows += [rf"&\quad {{}} {text}" for text in texts[1:]]
         used = widths[-1]
     return rows
@@ -68,9 +73,9 @@ def matrices(matrix: Matrix) -> list[str]:
         if len(runs) > 1:
             name += rf" \text{{ ({columns_named(run[0], run[-1])})}}"
         if len(columns) == len(figures) == 1:
-            return [f"{name} {_RELATIONS[relation]} {tex_number(figures[0][0])}"]
+            return [f"{name} {RELATIONS[relation]} {tex_number(figures[0][0])}"]
         displays.append(
-            f"{name} {_RELATIONS[relation]} \\left[ \\begin{{array}}{{{'r' * len(run)}}}\n"
+            f"{name} {RELATIONS[relation]} \\left[ \\begin{{array}}{{{'r' * len(run)}}}\n"
             f"{body}\n\\end{{array}} \\right]"
         )
     return displays

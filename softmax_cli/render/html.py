@@ -1,0 +1,163 @@
+"""A document as one web page, with no script and nothing to fetch."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from html import escape as escape_markup
+from pathlib import Path
+
+from softmax_cli.document import (
+    Bar,
+    Block,
+    Cell,
+    Document,
+    Lines,
+    Matrix,
+    Section,
+    Share,
+    Table,
+    Words,
+)
+from softmax_cli.maths.figures import Figure
+from softmax_cli.maths.variable import Symbol
+from softmax_cli.render.layout import columns_named, in_runs, is_flush_right
+from softmax_cli.render.mathml import mathml
+from softmax_cli.render.tex_maths import RELATIONS, chain_of
+from softmax_cli.text import printable
+
+_PAGE = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{title}</title>
+<style>
+{style}</style>
+</head>
+<body>
+<main>
+{body}
+</main>
+</body>
+</html>
+"""
+# Paper cannot scroll. It has room for about this many characters of a matrix, or so many columns.
+_PRINTED_WIDTH, _PRINTED_COLUMNS = 84, 12
+# A longer word may be broken, so that the figures beside it stay in sight.
+_LONGEST_WORD = 20
+# No more lines than this are kept together on one sheet.
+_FEW_LINES = 8
+# The fullest shade, in percent, under which a figure is still easy to read.
+_FULLEST_SHADE = 45
+
+
+def html(document: Document) -> str:
+    title = next((each.title for each in document if each.is_title), "Softmax, step by step")
+    body = "\n".join(part for section in document for part in _section(section))
+    return _PAGE.format(title=escape(title), style=_style(), body=body)
+
+
+def escape(text: str) -> str:
+    return escape_markup(printable(text))
+
+
+@cache
+def _style() -> str:
+    return Path(__file__).with_name("page.css").read_text("utf-8")
+
+
+def _section(section: Section) -> Iterator[str]:
+    if section.title:
+        tag = "h1" if section.is_title or section.is_major else "h2"
+        yield f"<{tag}>{escape(section.title)}</{tag}>"
+    if section.picture:
+        from softmax_cli.render.svg import svg_element
+
+        yield f'<figure class="scrolls" tabindex="0">{svg_element(section.picture)}</figure>'
+    for block in section.blocks:
+        yield from _block(block)
+
+
+def _block(block: Block) -> Iterator[str]:
+    match block:
+        case Words(text, "heading"):
+            yield f"<h3>{escape(text)}</h3>"
+        case Words(text, tone):
+            yield f'<p class="{tone}{" leads" * text.endswith(":")}">{escape(text)}</p>'
+        case Symbol():
+            yield f'<div class="formula">{mathml(block.tex)}</div>'
+        case Lines(_, formula, lines):
+            yield from _block(formula) if formula else ()
+            yield f'<div class="{"short " * (len(lines) <= _FEW_LINES)}lines">'
+            for line in lines:
+                chain = (f"{RELATIONS[sign]} {' '.join(pieces)}" for sign, pieces in chain_of(line))
+                # It breaks before a relation where that is enough.
+                parts = "".join(f'<span class="part">{mathml(part)}</span>' for part in chain)
+                yield f"<div>{mathml(line.name.tex)}</div><div>{parts}</div>"
+            yield "</div>"
+        case Matrix():
+            yield from _matrix(block)
+        case Table():
+            yield _table(block)
+
+
+def _matrix(matrix: Matrix) -> Iterator[str]:
+    columns = list(zip(*matrix.rows, strict=True))
+
+    def width(index: int) -> int:
+        return max(len(figure.text) for figure in columns[index])
+
+    runs = in_runs(range(len(columns)), width, _PRINTED_WIDTH, gap=2)
+    if not runs:
+        yield f"<p>{mathml(matrix.name.tex)}: {escape(matrix.caption)}</p>"
+    for run in runs:
+        rows = [[row[index] for index in run] for row in matrix.rows]
+        which = columns_named(run[0], run[-1]) if len(runs) > 1 else ""
+        caption = ", ".join(filter(None, [matrix.caption if run is runs[0] else "", which]))
+        sign = RELATIONS["≈" if any(figure.rounded for row in rows for figure in row) else "="]
+        yield (
+            f'<div class="matrix"><div class="caption">{escape(caption)}</div>'
+            '<div class="equation">'
+            f"<span>{mathml(f'{matrix.name.tex} {sign} {{}}')}</span>"
+            f'<div class="scrolls"><table>{"".join(map(_row, rows))}</table></div></div></div>'
+        )
+
+
+def _table(table: Table) -> str:
+    sides = [' class="number"' * is_flush_right(cells) for cells in zip(*table.rows, strict=True)]
+    headings = (
+        f"<th{side}>{escape(text)}</th>" for text, side in zip(table.headings, sides, strict=True)
+    )
+    rows = "\n".join(map(_row, table.rows))
+    wide = " wide" * (len(sides) > _PRINTED_COLUMNS)
+    return (
+        f'<div class="scrolls{wide}"><table>\n<thead><tr>{"".join(headings)}</tr></thead>\n'
+        f"<tbody>\n{rows}\n</tbody></table></div>"
+    )
+
+
+def _row(cells: Sequence[Cell]) -> str:
+    return f"<tr>{''.join(map(_cell, cells))}</tr>"
+
+
+def _cell(cell: Cell) -> str:
+    match cell:
+        case Figure():
+            return f'<td class="number">{escape(cell.typeset)}</td>'
+        case Share(figure, "shade"):
+            share = f"--share: {_FULLEST_SHADE * float(figure.value):.0f}%"
+            return f'<td class="number shade" style="{share}">{escape(figure.typeset)}</td>'
+        case Share(figure):
+            bar = f'<span class="short track">{_bar(float(figure.value))}</span>'
+            return f'<td class="number">{escape(figure.typeset)}{bar}</td>'
+        case Bar(share):
+            side = " number" * (share < 0)
+            return f'<td><span class="track{side}">{_bar(abs(share))}</span></td>'
+        case Words(text, tone):
+            return f'<td class="{tone}">{escape(text)}</td>'
+    style = ' class="long"' * (max(map(len, cell.split()), default=0) > _LONGEST_WORD)
+    return f"<td{style}>{escape(cell)}</td>"
+
+
+def _bar(share: float) -> str:
+    return f'<span class="bar" style="width: {100 * min(share, 1):.1f}%"></span>'
