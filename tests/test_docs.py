@@ -1,7 +1,6 @@
 """The README and the manual stay true."""
 
 import doctest
-import html
 import os
 import re
 import shutil
@@ -83,8 +82,5 @@ def test_links_lead_somewhere(name):
 
 
 def test_the_picture_is_of_todays_output(cli):
-    drawn = re.findall(
-        r"<text[^>]*clip-path[^>]*>([^<]*)", (ROOT / "docs/sample.svg").read_text("utf-8")
-    )
-    shown = cli("explain", SAMPLE, columns=58).out
-    assert sorted("".join(html.unescape("".join(drawn)).split())) == sorted("".join(shown.split()))
+    drawn = cli("explain", SAMPLE, "--format", "svg").out
+    assert (ROOT / "docs" / "sample.svg").read_text("utf-8") == drawn

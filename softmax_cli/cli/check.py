@@ -46,7 +46,7 @@ def check(
     question: Question = None,
     student: ForStudent = None,
     flags: Flags,
-    format: Annotated[str | None, output.format_option(output.PAGES)] = None,
+    format: Annotated[str | None, output.format_option(output.FORMATS)] = None,
     as_json: output.Json = False,
     path: output.File = None,
     standalone: output.Standalone = False,
@@ -64,7 +64,7 @@ def check(
 
     The exit status is 0 for a pass and 1 otherwise.
     """
-    out = output.chosen_output(output.PAGES, format, as_json, path, standalone)
+    out = output.chosen_output(output.FORMATS, format, as_json, path, standalone)
     problem_words, answer_words = _problem_and_answers(words or [], flags)
     file, flags = flags.with_words(problem_words)
     answer = [*answer_words, *(answer or [])]

@@ -10,6 +10,7 @@ from softmax_cli.cli import output
 from softmax_cli.cli.help import Help
 from softmax_cli.cli.options import Flags, ForStudent, Positional, Question, takes_problem
 from softmax_cli.core.solution import Method, Solution
+from softmax_cli.errors import InputError
 from softmax_cli.networks import solve
 from softmax_cli.reading.doubts import probably_meant
 from softmax_cli.reading.fields import Fields, optional
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from softmax_cli.document import Document
 
 
+_FORMATS = (*output.FORMATS, "svg")
 HELP = Help(
     "[FILE | LOGITS] [OPTIONS]",
     "--hidden --w2 --b2 --labels --target --gradients --lr -T --ask --brief --digits --json -o",
@@ -43,7 +45,7 @@ def explain(
     question: Question = None,
     student: ForStudent = None,
     flags: Flags,
-    format: Annotated[str | None, output.format_option(output.PAGES)] = None,
+    format: Annotated[str | None, output.format_option(_FORMATS)] = None,
     as_json: output.Json = False,
     path: output.File = None,
     standalone: output.Standalone = False,
@@ -54,7 +56,7 @@ def explain(
       softmax-cli explain 2 1 0.1 --labels cat,dog,bird --target dog
       softmax-cli explain --hidden "1 2" --w2 "0.1 0.4; 0.6 -0.9" --b2 "0 1"
       softmax-cli explain --q "1 0" --k "1 0; 0 1" --v "2 0; 0 4"
-      softmax-cli explain problem.txt --target 0 --gradients -o working.tex
+      softmax-cli explain problem.txt --target 0 --gradients -o working.html
 
     Show the working, stage by stage. A problem file has JSON, or a line for each input, as in
     h = [1, 2]. Paste numbers as numpy, PyTorch, MATLAB or LaTeX has them.
@@ -62,7 +64,7 @@ def explain(
     A flag replaces the file's value, and may itself name a .csv, .tsv, .txt, .json or .npy file.
     Give several temperatures in quotes to see them side by side.
     """
-    out = output.chosen_output(output.PAGES, format, as_json, path, standalone)
+    out = output.chosen_output(_FORMATS, format, as_json, path, standalone)
     method = Method(round_steps, not no_shift, gradients, ("jacobian",) if jacobian else ())
     file, flags = flags.with_words(words or [])
     homework = flags.homework(flags.or_piped(file, "explain"), question)
@@ -74,15 +76,19 @@ def explain(
         out.write_data(
             {"title": homework.title, "questions": data} if homework.is_numbered else data[0]
         )
+    elif out.format == "svg":
+        if homework.is_numbered:
+            raise InputError("a picture is of one question. Say which, as in --question 1.")
+        out.write([_picture(worked[0][0], top)])
     else:
         from softmax_cli.lesson.homework import as_one, whose
 
-        working = partial(_working, top=top, on_screen=not out.is_page, is_brief=brief)
+        working = partial(_working, top=top, out=out, is_brief=brief)
         documents = homework.each(working, worked)
         out.write_document(as_one(homework, documents, whose(student)))
     for first, *_ in worked:
         for doubt in probably_meant(
-            first.graph, is_working_shown=out.format != "json" and not brief
+            first.graph, is_working_shown=out.format not in ("json", "svg") and not brief
         ):
             output.note(f"Note: {doubt}")
     return 0
@@ -119,12 +125,26 @@ def _data(solutions: list[Solution], *, is_brief: bool) -> dict[str, Any] | list
 
 
 def _working(
-    solutions: list[Solution], top: int | None, *, on_screen: bool, is_brief: bool
+    solutions: list[Solution], top: int | None, out: output.Output, *, is_brief: bool
 ) -> "Document":
+    first, *beside = solutions
     if is_brief:
         from softmax_cli.lesson.brief import in_brief
 
-        return in_brief(solutions[0], top, on_screen=on_screen, beside=solutions[1:])
+        return in_brief(first, top, on_screen=not out.is_page, beside=beside)
     from softmax_cli.lesson.explanation import explanation
 
-    return explanation(solutions[0], top, on_screen=on_screen, beside=solutions[1:])
+    can_draw = out.format == "html"
+    return explanation(first, top, on_screen=not out.is_page, beside=beside, with_picture=can_draw)
+
+
+def _picture(solution: Solution, top: int | None) -> str:
+    from softmax_cli.lesson.explanation import picture_of
+    from softmax_cli.render.svg import svg
+
+    picture = picture_of(solution, top)
+    if picture is None:
+        raise InputError(
+            "the working stops before there is anything to draw. Ask for a later stage."
+        )
+    return svg(picture)

@@ -28,7 +28,7 @@ from softmax_cli.lesson.class_report import on_the_column
 from softmax_cli.marking.key import Key
 from softmax_cli.reading import files
 from softmax_cli.reading.keys import QUESTION
-from softmax_cli.reading.settings import one_decimal
+from softmax_cli.reading.settings import one_decimal, one_of
 from softmax_cli.render.gradebook import grades_data, marks_csv, marks_header
 from softmax_cli.render.progress import progress_bar
 from softmax_cli.text import counted, printable, quoted
@@ -83,7 +83,10 @@ def grade(
         str | None, typer.Option(metavar="N", help="With --into: scale each total to N.")
     ] = None,
     feedback: Annotated[
-        str | None, typer.Option(metavar="FOLDER", help="Write a Markdown page for each student.")
+        str | None, typer.Option(metavar="FOLDER", help="Write a page for each student.")
+    ] = None,
+    feedback_format: Annotated[
+        str | None, typer.Option(metavar="NAME", help="markdown (the default), latex or html.")
     ] = None,
     flags: Flags,
     format: Annotated[str | None, output.format_option(_FORMATS)] = None,
@@ -110,6 +113,8 @@ def grade(
         raise InputError("--into writes the roster as csv. Leave out --json and --format.")
     formats = _FORMATS if into is None else ("csv",)
     out = output.chosen_output(formats, format, as_json, path)
+    with about("--feedback-format"):
+        pages = output.Output(one_of([*output.SUFFIXES])(feedback_format or "markdown"), None, True)
     homework = flags.homework(file[0] if file else None)
     keys = homework.each(lambda fields: Key(flags.problem(fields)), homework.questions)
     varies = any(key.problem.vary for key in keys)
@@ -118,6 +123,7 @@ def grade(
         ("--into", into is not None, "--roster, the gradebook's export", roster),
         ("--replace", replace, "--into, the column for the scores", into),
         ("--out-of", out_of is not None, "--into, the column for the scores", into),
+        ("--feedback-format", feedback_format, "--feedback, the folder for the pages", feedback),
         ("--sheets-by", sheets_by, "--roster", roster),
         ("--roster-id", roster_id, "--roster", roster),
         ("--roster", roster, "--student, the sheet's column of ids", student),
@@ -149,7 +155,7 @@ def grade(
     right_numbers.refuse_other_sheets(grades)
     out.refuse_an_input()
     if feedback:
-        _write_feedback(grades, homework, feedback)
+        _write_feedback(grades, homework, feedback, pages)
     clashes: list[Clash] = []
     if scores:
         totals = {student.id: student.score for student in grades.handed_in}
@@ -177,17 +183,16 @@ def _scale(out_of: str | None) -> Decimal | None:
         return None if out_of is None else one_decimal(out_of, lambda n: 0 < n < inf, wanted)
 
 
-def _write_feedback(grades: Grades, homework: Homework, folder: str) -> None:
+def _write_feedback(grades: Grades, homework: Homework, folder: str, pages: output.Output) -> None:
     from softmax_cli.lesson.marked import feedback_page
-    from softmax_cli.render.markdown import markdown
 
     name_of = class_report.namer(grades)
 
     def page(student: Attempt) -> str:
-        return markdown(feedback_page(homework, name_of(student), student.markings.values()))
+        return pages.text_of(feedback_page(homework, name_of(student), student.markings.values()))
 
     students = [(name_of(each), each) for each in grades.handed_in]
-    write_pages(folder, ".md", students, page, spares_questions=True)
+    write_pages(folder, output.SUFFIXES[pages.format], students, page, spares_questions=True)
 
 
 def _write_marks(grades: Grades, out: output.Output) -> None:

@@ -18,9 +18,11 @@ from softmax_cli.text import listed, printable, quoted
 if TYPE_CHECKING:
     from softmax_cli.document import Document
 
-PAGES = ("table", "json", "markdown", "latex")
-_BY_SUFFIX = {".txt": "table", ".json": "json", ".md": "markdown", ".tex": "latex"}
-_BY_SUFFIX |= {".markdown": "markdown", ".csv": "csv", ".tsv": "csv"}
+# Those that are handed in or handed back, with the suffix of each.
+SUFFIXES = {"markdown": ".md", "latex": ".tex", "html": ".html"}
+FORMATS = ("table", "json", *SUFFIXES)
+_BY_SUFFIX = {".txt": "table", ".json": "json"} | {end: name for name, end in SUFFIXES.items()}
+_BY_SUFFIX |= {".svg": "svg", ".markdown": "markdown", ".htm": "html", ".csv": "csv", ".tsv": "csv"}
 
 
 def _option(flag: str, value: str, text: str, **more: Any) -> Any:
@@ -49,7 +51,7 @@ class Output(NamedTuple):
     @property
     def is_page(self) -> bool:
         """Whether it is to be handed in or handed back, and so must name no option."""
-        return self.format in ("markdown", "latex")
+        return self.format in SUFFIXES
 
     @property
     def is_terminal(self) -> bool:
@@ -78,6 +80,10 @@ class Output(NamedTuple):
             from softmax_cli.render.latex import latex
 
             return latex(document, standalone=self.standalone)
+        if self.format == "html":
+            from softmax_cli.render.html import html
+
+            return html(document)
         from softmax_cli.render.terminal import plain_text
 
         return plain_text(document)
@@ -117,7 +123,10 @@ def chosen_output(
         raise InputError(f"--format: {quoted(format)} is not offered. Use {listed(formats, 'or')}.")
     if chosen is None or chosen not in formats or suffix in (".xlsx", ".pdf"):
         suffixes = [each for each, name in _BY_SUFFIX.items() if name in formats]
-        raise InputError(f"--output: name a file that ends in {listed(suffixes, 'or')}.")
+        to_pdf = " For a PDF, print the .html from a browser." * (
+            suffix == ".pdf" and "html" in formats
+        )
+        raise InputError(f"--output: name a file that ends in {listed(suffixes, 'or')}.{to_pdf}")
     if standalone and chosen != "latex":
         raise InputError("--standalone goes with --format latex. Add that, or leave it out.")
     return Output(chosen, file, standalone or suffix == ".tex")

@@ -35,7 +35,7 @@ from softmax_cli.reading.parts import stage_named
 from softmax_cli.text import counted
 
 _USUAL_SIZE = 3
-_PAGES = ("markdown", "latex")
+_PAGES = tuple(output.SUFFIXES)
 
 
 HELP = Help(
@@ -72,7 +72,7 @@ def practice(
     ] = None,
     flags: Flags,
     format: Annotated[
-        str | None, output.format_option(_PAGES, "markdown or latex: the question alone.")
+        str | None, output.format_option(_PAGES, "markdown, latex or html: the question alone.")
     ] = None,
     as_json: output.Json = False,
     path: output.File = None,
@@ -82,7 +82,7 @@ def practice(
     Examples:
       softmax-cli practice
       softmax-cli practice --through gradients
-      softmax-cli practice --seed 7 -o question.tex
+      softmax-cli practice --seed 7 -o question.html
       softmax-cli practice homework.json --for s1@example.edu -o s1.md
 
     Work a problem on paper, one stage at a time. Each answer is marked at once. The problem is
@@ -140,8 +140,8 @@ def _for_a_roster(
             "for a sheet for each student, give --roster FILE, --roster-id HEADER and "
             "--output FOLDER, and leave out --for."
         )
-    if files.suffix_of(folder) in (".md", ".tex", ".pdf"):
-        raise InputError("--output names a folder here. For LaTeX, add --format latex.")
+    if files.suffix_of(folder) in (*output.SUFFIXES.values(), ".pdf"):
+        raise InputError("--output names a folder here. Choose the pages' kind with --format.")
     chosen = output.chosen_output(_PAGES, "json" if as_json else format, False, None)
     return chosen._replace(standalone=True)
 
@@ -167,7 +167,7 @@ def _write_sheets(
     homework.each(
         lambda n: refuse_unfair(graphs[n], [own[id][n] for id in ids]), range(len(graphs))
     )
-    write_pages(folder, ".tex" if out.format == "latex" else ".md", [(id, id) for id in ids], page)
+    write_pages(folder, output.SUFFIXES[out.format], [(id, id) for id in ids], page)
     output.note(f"Wrote {counted(len(ids), 'question sheet')} in {folder}.")
 
 
