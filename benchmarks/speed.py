@@ -59,6 +59,7 @@ def startup(_):
     compare("explain / SciPy one-liner", explain, peer, 0.70, 30)
     compare("explain --json / SciPy one-liner", [*explain, "--json"], peer, 0.55, 30)
     compare("check / explain", CHECK, explain, 1.5, 30)
+    compare("explain as a web page / its tables", [*explain, "--format", "html"], explain, 1.5, 30)
 
 
 def batch(folder):
@@ -76,6 +77,10 @@ def grade(folder):
     small, large = ([CLI, "grade", SAMPLE, folder / f"{size}.csv"] for size in (200, 2000))
     compare("grade of 200 / check", small, CHECK, 5, 10)
     compare("grade of 2,000 / grade of 200", large, small, 10, 3)
+    pages = [*small, "--feedback", folder / "pages"]
+    compare(
+        "200 web pages of feedback / Markdown", [*pages, "--feedback-format", "html"], pages, 2, 5
+    )
 
 
 def steps(folder):

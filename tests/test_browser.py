@@ -1,0 +1,96 @@
+"""The pages in a real browser: on a phone, in the dark and on paper."""
+
+import io
+import json
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+from pypdf import PdfReader
+from support import ATTENTION, PROBLEM, ROOT
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is missing")
+
+TWO_LAYERS = json.loads((ROOT / "samples" / "two-layers.json").read_text())
+LONG = ["a golden retriever running along the beach", "W" * 60, "猫" * 30]
+PAGES = {
+    "sample": (PROBLEM, "explain"),
+    "two layers": (TWO_LAYERS, "explain", "--jacobian", "--top-p", 0.9),
+    "a batch": (TWO_LAYERS | {"x": [[1, 2], [0.5, -1]], "temperature": 2}, "explain"),
+    "attention": (ATTENTION, "explain"),
+    "long tokens": (ATTENTION | {"labels": LONG}, "explain"),
+    "many classes": ({"logits": [n / 100 for n in range(1000)], "target": 7}, "explain"),
+    "long labels": (PROBLEM | {"labels": LONG, "target": 0}, "explain"),
+    "a wrong answer": (PROBLEM, "check", "--answer", "0.383 0.361 0.257"),
+    "a question": (TWO_LAYERS, "practice", "-"),
+}
+OVERFLOWING = """() => [...document.querySelectorAll("main, main > *:not(.scrolls), .part")]
+    .filter(each => each.getBoundingClientRect().right > innerWidth
+        || each.scrollWidth > each.clientWidth + 1)
+    .map(each => each.textContent.slice(0, 80))"""
+OVERLAPPING = """() => {
+    const picture = document.querySelector("svg")?.getBoundingClientRect();
+    const words = [...document.querySelectorAll("svg text:not([transform])")]
+        .map(each => [each.textContent, each.getBoundingClientRect()]);
+    const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+        && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2;
+    return words.filter(([, box], n) => box.right > picture.right || box.left < picture.left
+        || words.slice(0, n).some(([, other]) => meet(box, other))).map(([text]) => text);
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def opened(browser, cli):
+    def run(name, **settings):
+        problem, *command = PAGES[name]
+        page = browser.new_page(**settings)
+        page.on("request", lambda request: pytest.fail(f"it fetches {request.url}"))
+        page.set_content(cli(*command, "--format", "html", stdin=json.dumps(problem)).out)
+        return page
+
+    yield run
+    for context in browser.contexts:
+        context.close()
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_on_a_phone_only_a_table_or_the_picture_scrolls(opened, name):
+    page = opened(name, viewport={"width": 360, "height": 640})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate(OVERFLOWING) == []
+    assert page.evaluate(OVERLAPPING) == []
+
+
+@pytest.mark.parametrize(("scheme", "is_dark"), [("light", False), ("dark", True)])
+def test_light_and_dark(opened, scheme, is_dark):
+    page = opened("sample", color_scheme=scheme)
+
+    def is_light(selector, property):
+        colour = page.eval_on_selector(selector, f"each => getComputedStyle(each).{property}")
+        return int(colour.removeprefix("rgb(").split(",")[0]) > 128
+
+    assert [is_light("body", "color"), is_light("svg text", "fill")] == [is_dark] * 2
+    assert [is_light("body", "backgroundColor"), is_light("svg rect", "fill")] == [not is_dark] * 2
+
+
+def test_a_fraction_is_typeset(opened):
+    page = opened("sample")
+    top, bottom = (each.bounding_box() for each in page.locator("mfrac").first.locator("> *").all())
+    assert top["y"] + top["height"] <= bottom["y"]
+
+
+@pytest.mark.parametrize("name", ["sample", "two layers", "a batch", "attention"])
+def test_on_paper_no_title_is_stranded(opened, name):
+    page = opened(name)
+    titles = {"".join(title.split()) for title in page.locator("h1, h2, h2 + p").all_inner_texts()}
+    sheets = PdfReader(io.BytesIO(page.pdf(format="A4"))).pages
+    last_lines = {"".join(sheet.extract_text().splitlines()[-1].split()) for sheet in sheets[:-1]}
+    assert not last_lines & titles
+    assert name != "sample" or len(sheets) <= 2
