@@ -194,3 +194,8 @@ def test_every_row_must_have_the_first_rows_names(cli, saved):
     assert "same names" in cli("batch", stdin=rows).lines[1]["error"]
     rows = saved("r.csv", "# dog,cat\n1.0,2.0\n")
     assert cli("batch", "--rows", rows, "--labels", "cat,dog").json["label"] == "cat"
+
+
+def test_a_column_of_true_classes_is_not_dropped_in_silence(cli, saved):
+    ran = cli("batch", saved("rows.csv", "cat,dog,label\n2.0,1.0,cat\n0.5,2.5,cat"))
+    assert 'column "label", which must be headed "target"' in ran.err

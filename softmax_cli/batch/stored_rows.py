@@ -28,13 +28,16 @@ from softmax_cli.reading.arrays import real_numbers
 from softmax_cli.reading.keys import key_named
 from softmax_cli.reading.names import KnownNames
 from softmax_cli.reading.nested import as_rows
-from softmax_cli.reading.readings import settle_one, unsettled
+from softmax_cli.reading.readings import Doubt, settle_one, unsettled
 from softmax_cli.reading.tables import table
 from softmax_cli.reading.tables.frames import ID_HEADING, Frame, find_frames
 from softmax_cli.reading.tables.numbers import SUMMARY, numbers_in, plain_numbers_in
 from softmax_cli.reading.tables.table import Row
 from softmax_cli.reading.text.formula import is_number
-from softmax_cli.text import folded
+from softmax_cli.text import folded, quoted
+
+# Our own "label" is the prediction, so such a column is never dropped without a word.
+_TRUE_CLASSES = ("label", "class", "y", "truelabel", "trueclass")
 
 
 def npy_blocks(path: str) -> Iterator[Arrival]:
@@ -100,6 +103,13 @@ class _CsvReader:
         others = [(n, name) for n, name in enumerate(frame.header) if n not in frame.columns]
         self._id = next((n for n, name in others if ID_HEADING.fullmatch(name)), None)
         self._target = next((n for n, name in others if folded(name) == "target"), None)
+        if self._target is None:
+            self.left_out += tuple(
+                Doubt(f'its column {quoted(name)}, which must be headed "target" to be used,')
+                for n, name in others
+                if folded(name) in _TRUE_CLASSES
+                and all(doubt.column != n for doubt in frame.doubts)
+            )
         self._settings = [(n, name) for n, name in others if key_named(name) in IN_ANY_ROW]
         self._is_plain = (
             list(self._frame.columns) == list(range(frame.width)) and self.delimiter == ","

@@ -43,6 +43,7 @@ def _root(
       softmax-cli 2 1 0.1
       softmax-cli explain --hidden "1 2" --w2 "0.1 0.4; 0.6 -0.9" --target 0
       softmax-cli check 2 1 0.1 --answer "0.659 0.242 0.099"
+      echo "2 1 0.1" | softmax-cli explain
       softmax-cli practice
       softmax-cli help explain
 
@@ -90,8 +91,9 @@ def _with_its_command(arguments: list[str]) -> list[str]:
         return arguments
     if is_a_flag(first) or is_a_file(first) or is_numbers(first):
         return ["explain", *arguments]
-    hint = did_you_mean(first, [*COMMANDS, "--version"]) or f" Use {listed(COMMANDS, 'or')}."
-    raise InputError(f"{quoted(first)} is no command, and no file.{hint}")
+    usual = f" To work a problem, use explain. The others are {listed(COMMANDS[1:])}."
+    hint = did_you_mean(first, [*COMMANDS, "--version"]) or usual
+    raise InputError(f"there is no command or file called {quoted(first)}.{hint}")
 
 
 def _is_closed_pipe(error: OSError) -> bool:

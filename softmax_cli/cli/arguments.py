@@ -18,15 +18,22 @@ _SYNONYMS = {
     "--brief": "quiet short summary",
     "--output": "save file",
     "--answer": "guess mine",
+    "--mask causal": "causal",
 }
 
 
 class Option(NamedTuple):
     # As the help has it.
     flag: str
-    takes_a_value: bool
+    # What the help calls its value, as in NUMBERS. A switch has none.
+    value: str
+    help: str
     may_repeat: bool
     is_offered: bool = True
+
+    @property
+    def takes_a_list(self) -> bool:
+        return self.value.endswith("S")
 
 
 class CommandLine(NamedTuple):
@@ -63,12 +70,12 @@ def sorted_out(typed: Sequence[str], options: Mapping[str, Option], command: str
         option = options.get(spelling_of(flag))
         if option is None:
             raise _no_such_option(flag, options, command)
-        if option.takes_a_value and option in given and not option.may_repeat:
+        if option.value and option in given and not option.may_repeat:
             raise InputError(f"{option.flag} is given twice. Keep one.")
         given.add(option)
-        if option.takes_a_value and value is None:
+        if option.value and value is None:
             if not rest:
-                raise InputError(f"{flag} needs a value after it.")
+                raise InputError(f"{flag} needs a value after it. {option.value}: {option.help}")
             value = rest.pop(0)
         line.options.append(option.flag if value is None else f"{option.flag}={value}")
         following = list(_words_from(rest))
@@ -77,7 +84,7 @@ def sorted_out(typed: Sequence[str], options: Mapping[str, Option], command: str
             and not is_a_file(following[0])
             and not _is_a_named_answer(following[0], command)
         ):
-            raise _stray(following, flag, value, command)
+            raise _stray(following, option, value, command)
         line.words.extend(following)
     return line
 
@@ -109,16 +116,21 @@ def _no_such_option(flag: str, options: Mapping[str, Option], command: str) -> I
     synonyms = {word: KEYS[key].flags[-1] for word, key in SYNONYMS.items()}
     synonyms |= {word: meant for meant, words in _SYNONYMS.items() for word in words.split()}
     synonyms |= {spelling: option.flag for spelling, option in options.items()}
-    usable = {word: meant for word, meant in synonyms.items() if meant in offered}
-    hint = did_you_mean(flag, sorted(offered), usable) or f" See softmax-cli {command} -h."
+    usable = {word: meant for word, meant in synonyms.items() if meant.split()[0] in offered}
+    hint = did_you_mean(flag, sorted(offered), usable) or f" See softmax-cli {command} --help."
+    if command == "batch" and flag in ("-o", "--output"):
+        hint = " It writes to standard output. To save that, add > results.jsonl."
     return InputError(f"No such option: {flag}.{hint}")
 
 
-def _stray(words: list[str], flag: str, value: str | None, command: str) -> InputError:
+def _stray(words: list[str], option: Option, value: str | None, command: str) -> InputError:
     """They are never taken for logits, since they may be more of the flag's own."""
-    text, fixes = " ".join(words), []
+    flag, text, fixes = option.flag, " ".join(words), []
     if value is not None and " " not in value:
-        fixes.append(f'If it belongs to {flag}, use quotes: {flag} "{value} {text}".')
+        in_quotes = f'{flag} "{value} {text}"'
+        if option.takes_a_list:
+            return InputError(f"put a flag's list in quotes, as in {in_quotes}.")
+        fixes.append(f"If it belongs to {flag}, use quotes: {in_quotes}.")
     if not is_numbers(words[0]):
         fixes.append("There is no such file.")
     elif command == "check":

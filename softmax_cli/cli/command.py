@@ -31,7 +31,8 @@ class Command(TyperCommand):
         parameters: list[Any] = self.params
         for each in (each for each in parameters if each.param_type_name == "option"):
             flag = next(flag for flag in each.opts if flag.startswith("--"))
-            option = Option(flag, not each.is_flag, each.multiple, is_offered=not each.hidden)
+            value = "" if each.is_flag else each.metavar
+            option = Option(flag, value, each.help, each.multiple, is_offered=not each.hidden)
             others = (f"--{spelling}" for spelling in _SPELLINGS.get(flag, ()))
             options |= dict.fromkeys(map(spelling_of, [*each.opts, *others]), option)
         return options

@@ -118,8 +118,8 @@ def _target(
                 is_list = isinstance(value, list) or len(str(value).replace(",", " ").split()) > 1
             if is_list:
                 raise InputError(
-                    "it is one class for every sample, and a list such as 0 1 0 can be read two "
-                    "ways. Give a class for each sample with --targets."
+                    "it takes one class for all the samples. To give a class or a row of shares "
+                    "for each sample, use --targets."
                 )
         return np.repeat(classes.shares(value), samples, axis=0)
 

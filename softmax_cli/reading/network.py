@@ -195,7 +195,7 @@ class Network(NamedTuple):
         and_the_bias = " and one for the bias" if self._folded else ""
         has = f"{source} {'gives' if source == 'W1' else 'has'} {width:,}"
         return InputError(
-            f"it is {shape_of(weights)}, but layout {layout} needs a {line} for each "
+            f"it is {shape_of(weights)}, but it needs a {line} for each "
             f"{self._fed(keys)}{and_the_bias}, and {has}. "
             + (" ".join(fixes) or f"Give it {counted(needed, line)}, or mend {source}.")
         )

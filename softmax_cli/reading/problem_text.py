@@ -41,7 +41,9 @@ def fields_in(text: str) -> Fields:
     if not starts or _are_named_numbers(lines, names):
         return {"logits": text}
     if before := lines[: starts[0].start()].strip():
-        raise InputError(f"{quoted(before)} has no name. Start each line as in h = [1, 2].")
+        raise InputError(
+            f"{quoted(before)} has no name. Name it, as in h = [1, 2], or put # before it."
+        )
     ends = [*(start.start() for start in starts[1:]), len(lines)]
     fields: Fields = {}
     for name, start, end in zip(names, starts, ends, strict=True):

@@ -62,6 +62,7 @@ _LARGEST = Decimal(sys.float_info.max)
 _CAUSES = (
     (r"\.\.\.|…|⋯|⋮|\\[lcvd]?dots", "values are missing where the dots stand",
      "Print the whole array, or save it as .npy."),
+    (r">>>", "this is Python's prompt", "Keep only what Python printed."),
     (r"[-+](\s|$)", "a sign stands alone",
      "Join it to its number, as in -0.2. A sum is worked out only as in ln(1 + e) or (1 + 2)/4."),
     (r"[-+]?(np\.)?nan\b", "NaN is not a number, and has no softmax",
