@@ -5,7 +5,7 @@ import pytest
 
 from softmax_cli.maths.arithmetic import calculating, decimals
 from softmax_cli.maths.evaluation import Evaluator
-from softmax_cli.maths.formula import Delta, Entry, Window, exp, largest, ln, number, sqrt, total
+from softmax_cli.maths.formula import Delta, Entry, Pad, exp, largest, ln, number, sqrt, total
 from softmax_cli.maths.printing import as_symbol
 from softmax_cli.maths.variable import Axis, Variable, letter
 
@@ -33,9 +33,9 @@ x, w, b = entry("x", "ni", N, H), entry("W", "ij", H, C), entry("b", "j", C)
         (exp(x) / total("i", exp(x)), "ni", np.exp(X) / np.exp(X).sum(1, keepdims=True)),
         (1 - largest("i", x), "n", 1 - X.max(1)),
         (b * Delta("kj", C), "kj", np.diag(B)),
-        (Window("i", x, -1, C), "ni", np.column_stack([[1, 1], X])),
-        (Window("i", x, 0, C, fill=0), "ni", np.column_stack([X, [0, 0]])),
-        (Window("i", w, 1, Axis("unit", 2)), "ij", W[1:]),
+        (Pad("i", x, -1, C), "ni", np.column_stack([[1, 1], X])),
+        (Pad("i", x, 0, C, fill=0), "ni", np.column_stack([X, [0, 0]])),
+        (Pad("i", w, 1, Axis("unit", 2)), "ij", W[1:]),
     ],
 )
 @pytest.mark.parametrize("convert", [np.asarray, decimals])

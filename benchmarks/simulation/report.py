@@ -38,7 +38,11 @@ def figures(marked):
     slips_named = [bool(set(m.names) - {"rounded_too_early"}) for m in slips]
     false_facts = [name not in m.ways for m in wrong for name in m.sure]
     return [
-        ("honest work within the bound passes", ">= 98%, and 99% for one layer", passes(honest, within_bound=True)),
+        (
+            "honest work within the bound passes",
+            ">= 98%, and 99% for one layer",
+            passes(honest, within_bound=True),
+        ),
         ("wrong answers pass", "<= 3%", [m.passed for m in wrong]),
         ("those more than 0.01 off", "<= 1%", [m.passed for m in wrong if m.is_far]),
         ("those with a known mistake", "<= 1%", [m.passed for m in known]),

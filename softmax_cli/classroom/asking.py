@@ -5,7 +5,7 @@ from typing import get_args
 
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part
-from softmax_cli.core.stage import Phase, Standing
+from softmax_cli.core.stage import Phase, Visibility
 from softmax_cli.errors import InputError
 from softmax_cli.networks import refuse_without_a_loss
 
@@ -21,7 +21,7 @@ def question_parts(graph: Graph, through: Phase | None) -> list[Part]:
     return _parts(graph, through, ["question"])
 
 
-def _parts(graph: Graph, through: Phase | None, standings: Collection[Standing]) -> list[Part]:
+def _parts(graph: Graph, through: Phase | None, visibilities: Collection[Visibility]) -> list[Part]:
     """Left to itself, it goes as far as explain would."""
     has_step = "rate" in graph
     if through not in (None, "probabilities"):
@@ -29,5 +29,7 @@ def _parts(graph: Graph, through: Phase | None, standings: Collection[Standing])
     if through == "update" and not has_step:
         raise InputError("--through update needs a learning rate. Add one, as in --lr 0.1.")
     reached = PHASES[: PHASES.index(through or ("update" if has_step else "loss")) + 1]
-    stages = (stage for stage in graph if stage.phase in reached and stage.standing in standings)
+    stages = (
+        stage for stage in graph if stage.phase in reached and stage.visibility in visibilities
+    )
     return list(graph.problem.ask) or [Part(stage.name, stage.name) for stage in stages]

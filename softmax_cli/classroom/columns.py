@@ -119,7 +119,7 @@ def refuse_unmarked(
                 f"column {bare[0] + 1} may hold answers, but has no header. Give it one."
             )
         answered = {part.stage for part in first.columns}
-        results = [graph.result, *(stage for stage in graph if stage.standing == "question")]
+        results = [graph.result, *(stage for stage in graph if stage.visibility == "question")]
         left = [
             (first, Part(s.name, s.name)) for s in dict.fromkeys(results) if s.name not in answered
         ]

@@ -45,7 +45,7 @@ def for_student(written: Graph, student: str) -> Problem:
         raise InputError(
             "vary: the prediction is a tie however these are drawn. Vary another input."
         )
-    return replace(problem, arrays={**problem.arrays, **own}, printed={})
+    return replace(problem, arrays={**problem.arrays, **own}, print_tolerance={})
 
 
 def refuse_unfair(written: Graph, of_the_class: Sequence[Problem]) -> None:

@@ -40,12 +40,12 @@ class Graph:
         self._stages[stage.name] = stage
         return stage
 
-    def go_back_from(self, loss: Stage) -> None:
+    def backpropagate(self, loss: Stage) -> None:
         """The chain rule: each stage that has a gradient hands one on to its sources."""
         gradients = {loss: loss}
         for stage in reversed(list(self)):
             for source, gradient in (
-                stage.back(gradients[stage]) if stage.back and stage in gradients else ()
+                stage.backward(gradients[stage]) if stage.backward and stage in gradients else ()
             ):
                 if source in gradients:
                     raise ValueError(f"{source.name} is used twice, and needs its shares added up")
@@ -53,7 +53,7 @@ class Graph:
 
     def letter(self, name: str, usual: str = "") -> Symbol:
         """An input's symbol: the person's own letter, where they used another."""
-        return letter(self.problem.called.get(name) or usual or name)
+        return letter(self.problem.own_letters.get(name) or usual or name)
 
     def __getitem__(self, name: str) -> Stage:
         return self._stages[name]
@@ -71,7 +71,7 @@ class Graph:
     @property
     def results(self) -> list[str]:
         """The stages that a question would ask for."""
-        return [stage.name for stage in self if stage.standing == "question"]
+        return [stage.name for stage in self if stage.visibility == "question"]
 
     def sources(self, name: str) -> frozenset[str]:
         """All that a stage is worked from, however far back."""

@@ -78,11 +78,11 @@ class Problem:
     # And what an answer writes for each index, where that is not the index itself.
     numbering: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # The person's own letters, as in {"hidden": "x", "W2": "W"}.
-    called: Mapping[str, str] = field(default_factory=dict)
+    own_letters: Mapping[str, str] = field(default_factory=dict)
     # A sentence on each header or index that was left out, though it looked like numbers.
     left_out: tuple[str, ...] = ()
     # For an input that a program printed, how far its rounding may have moved it.
-    printed: Mapping[str, float] = field(default_factory=dict)
+    print_tolerance: Mapping[str, float] = field(default_factory=dict)
     # The types of float that the inputs were stored as.
     stored_as: tuple[str, ...] = ()
 

@@ -103,7 +103,7 @@ class Solution(Working):
         return [
             stage
             for stage in self.graph
-            if stage.phase in phases and (stage.standing != "on request" or stage.name in asked)
+            if stage.phase in phases and (stage.visibility != "on request" or stage.name in asked)
         ]
 
     def _refuse_overflow(self, stage: Stage, values: Array) -> None:

@@ -9,18 +9,18 @@ from softmax_cli.core.stage import Stage
 from softmax_cli.core.view import Split, View, descending
 from softmax_cli.maths.arithmetic import Array, calculating, floats
 from softmax_cli.maths.formula import (
-    Along,
     Call,
     Delta,
     Entry,
     Formula,
     Named,
     Number,
+    Pad,
+    Reduce,
     Sign,
     Sum,
     Tagged,
     Terms,
-    Window,
     maximum,
     number,
     parts_of,
@@ -34,39 +34,39 @@ from softmax_cli.maths.variable import Place, Symbol
 _LARGEST_TERMS = 3
 
 
-class Spelling:
+class Substitution:
     def __init__(self, view: View, formula: Formula, at: Mapping[str, int]) -> None:
         self._view, self.formula = view, formula
         # Each entry that it shows, which is all that a reader needs to have worked before.
         self.uses: list[tuple[Stage, Place]] = []
-        self.figures = self._spelt(formula, at)
+        self.figures = self._substituted(formula, at)
 
-    def _spelt(self, formula: Formula, at: Mapping[str, int]) -> Formula:
+    def _substituted(self, formula: Formula, at: Mapping[str, int]) -> Formula:
         match formula:
             case Entry(variable, letters):
                 stage, place = self._view.graph[variable.name], tuple(at[each] for each in letters)
                 self.uses.append((stage, place))
                 return Number(self._view.figure(stage, *place))
-            case Along():
-                return self._along(formula, at)
-            case Window(letter, body, offset, _, fill):
+            case Reduce():
+                return self._reduce(formula, at)
+            case Pad(letter, body, offset, _, fill):
                 index = at[letter] + offset
                 is_inside = 0 <= index < body.axes[letter].size
-                return self._spelt(body, {**at, letter: index}) if is_inside else number(fill)
+                return self._substituted(body, {**at, letter: index}) if is_inside else number(fill)
             case Delta(letters):
                 return number(int(at[letters[0]] == at[letters[1]]))
             case Named(body=body):
-                return self._spelt(body, at)
+                return self._substituted(body, at)
             case Sum(terms) if (kept := self._weighing_something(terms, at)) != terms:
-                return self._spelt(Sum(kept), at) if kept else number(0)
+                return self._substituted(Sum(kept), at) if kept else number(0)
             case Call(function, (weight, body)) if (
                 function is weigh and self._values(weight, "", at) == 1
             ):
-                return self._spelt(body, at)
-        match spelt := with_parts(formula, lambda part: self._spelt(part, at)):
+                return self._substituted(body, at)
+        match substituted := with_parts(formula, lambda part: self._substituted(part, at)):
             case Sum((("-", Number(figure)),)) if "(" not in figure.text:
                 return Number(figure.negated())
-        return spelt
+        return substituted
 
     def _weighing_something(self, terms: Terms, at: Mapping[str, int]) -> Terms:
         """A term with a weight of 0 is not written down."""
@@ -77,15 +77,15 @@ class Spelling:
 
         return tuple((sign, term) for sign, term in terms if not is_left_out(term))
 
-    def _along(self, along: Along, at: Mapping[str, int]) -> Formula:
-        letter, body = along.letter, along.body
+    def _reduce(self, reduction: Reduce, at: Mapping[str, int]) -> Formula:
+        letter, body = reduction.letter, reduction.body
         at = {name: index for name, index in at.items() if name != letter}
-        split, is_by_size = self._terms_shown(along, at)
-        terms = [self._spelt(body, {**at, letter: index}) for index in split.shown]
-        if not along.is_total and split.others:
+        split, is_by_size = self._terms_shown(reduction, at)
+        terms = [self._substituted(body, {**at, letter: index}) for index in split.shown]
+        if not reduction.is_total and split.others:
             rest = descending(self._values(body, letter, at))[len(split.shown)]
-            terms.append(Tagged(self._spelt(body, {**at, letter: rest}), split.others))
-        if not along.is_total:
+            terms.append(Tagged(self._substituted(body, {**at, letter: rest}), split.others))
+        if not reduction.is_total:
             return maximum(*terms)
         if is_by_size:
             noun = body.axes[letter].noun
@@ -103,15 +103,15 @@ class Spelling:
         first, *others = terms or [number(0)]
         return Sum((("+", first), *map(_with_its_sign, others))) if others else first
 
-    def _terms_shown(self, along: Along, at: Mapping[str, int]) -> tuple[Split, bool]:
+    def _terms_shown(self, reduction: Reduce, at: Mapping[str, int]) -> tuple[Split, bool]:
         """And whether they were chosen by their size."""
-        view, letter, body = self._view, along.letter, along.body
+        view, letter, body = self._view, reduction.letter, reduction.body
         axis = body.axes[letter]
         if isinstance(body, Call) and body.function is weigh:
             counting = np.flatnonzero(self._values(body.operands[0], letter, at)).tolist()
             if len(counting) <= limits.FEW_CLASSES:
                 return Split(counting, len(counting)), False
-        if not along.is_total and view.along(axis).others:
+        if not reduction.is_total and view.along(axis).others:
             return Split(
                 descending(self._values(body, letter, at))[: len(view.along(axis).shown)], axis.size
             ), False
@@ -137,20 +137,24 @@ def _with_its_sign(term: Formula) -> tuple[Sign, Formula]:
     return "+", term
 
 
-def spelling_of(view: View, stage: Stage, place: Place) -> Spelling:
+def substitution_for(view: View, stage: Stage, place: Place) -> Substitution:
     at = dict(zip(stage.letters, place, strict=True))
-    spellings = [Spelling(view, form, at) for form in stage.forms]
-    forms = [each.figures for each in spellings]
-    return spellings[plainest(forms, view.figure(stage, *place), view.notation.digits)]
+    substitutions = [Substitution(view, form, at) for form in stage.forms]
+    forms = [each.figures for each in substitutions]
+    return substitutions[plainest(forms, view.figure(stage, *place), view.notation.digits)]
 
 
 def line_for(view: View, stage: Stage, place: Place, name: Symbol) -> tuple[Line, Formula]:
     """And the form that it is an instance of."""
-    spelling = spelling_of(view, stage, place)
-    working = [spelling.figures]
+    substitution = substitution_for(view, stage, place)
+    working = [substitution.figures]
     if stage.via:
-        between = Spelling(view, stage.via, dict(zip(stage.letters, place, strict=True))).figures
+        between = Substitution(
+            view, stage.via, dict(zip(stage.letters, place, strict=True))
+        ).figures
         is_all_shown = isinstance(between, Sum) and not isinstance(between.terms[-1][1], Tagged)
         working += [between] if is_all_shown else []
     working = [part for part in working if not isinstance(part, Number)]
-    return line(name, working, view.figure(stage, *place), view.notation.digits), spelling.formula
+    return line(
+        name, working, view.figure(stage, *place), view.notation.digits
+    ), substitution.formula

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 # How far an exercise goes.
 Phase: TypeAlias = Literal["probabilities", "loss", "gradients", "update"]
 # Where a stage appears if nobody asks for it. Each has what those before it have.
-Standing: TypeAlias = Literal["hidden", "on request", "json", "tables", "quiz", "question"]
+Visibility: TypeAlias = Literal["hidden", "on request", "json", "tables", "quiz", "question"]
 # Tables or sentences that are no lines of arithmetic, for the row that is being worked.
 Blocks: TypeAlias = Callable[["View", int], Iterable["Block"]]
 
@@ -93,21 +93,21 @@ class Stage(Variable):
     prompt: str = ""
     # A stage with no topic has no lines of its own.
     topic: Topic | None = None
-    standing: Standing = "question"
+    visibility: Visibility = "question"
     phase: Phase = "probabilities"
     given: Array | None = None
     axes: tuple[Axis, ...] = ()
     is_transposed: bool = False
 
-    # Working it. `careful` is rearranged, where the textbook's form would lose digits.
-    careful: Formula | None = None
+    # Working it. `stable` is rearranged, where the textbook's form would lose digits.
+    stable: Formula | None = None
     # Has a named part that some people round, such as e.
     by_hand: Formula | None = None
     is_rounded: bool = True
     # Its values are entries of this stage, so they need no rounding and are shown as those are.
     picked_from: "Stage | None" = None
     # From its own gradient, adds those of its sources, and gives each source with its gradient.
-    back: Callable[["Stage"], Iterable[tuple["Stage", "Stage"]]] | None = None
+    backward: Callable[["Stage"], Iterable[tuple["Stage", "Stage"]]] | None = None
     # Raises an error if its values cannot be worked on from.
     refuse: Callable[[Array], None] | None = None
 
@@ -157,7 +157,7 @@ class Stage(Variable):
     @property
     def is_listed(self) -> bool:
         """Whether it can be in the JSON."""
-        return self.standing != "hidden"
+        return self.visibility != "hidden"
 
     @property
     def can_be_answered(self) -> bool:
@@ -190,5 +190,5 @@ def given(name: str, values: Array, *axes: Axis, symbol: Symbol, noun: str = "")
     values = values.reshape([axis.size for axis in axes])
     letters = "nj" if axes and axes[0].is_rows else "ij"[2 - len(axes) :]
     return Stage(
-        name, letters, None, symbol=symbol, noun=noun, standing="hidden", given=values, axes=axes
+        name, letters, None, symbol=symbol, noun=noun, visibility="hidden", given=values, axes=axes
     )

@@ -47,7 +47,7 @@ class Working:
 
     def formula_of(self, stage: Stage) -> Formula:
         assert stage.formula
-        return stage.careful or stage.formula
+        return stage.stable or stage.formula
 
     def keep(self, stage: Stage, values: Array) -> Array:
         return values

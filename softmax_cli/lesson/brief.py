@@ -20,7 +20,7 @@ def results(solution: Solution) -> list[Part]:
         stage
         for stage in unasked(solution)
         if stage is graph.result
-        or (stage.standing in ("question", "on request") and stage.name not in on_the_way)
+        or (stage.visibility in ("question", "on request") and stage.name not in on_the_way)
     ]
     return graph.in_order({*solution.problem.ask, *(Part(s.name, s.name) for s in stages)})
 

@@ -31,7 +31,7 @@ def side_by_side(solutions: Sequence[Solution], top: int | None) -> Section:
     rows = by_class("probabilities")
     entries = {p.name: (p.stage, p.place) for p in first.problem.ask if p.place and p.is_entry}
     for stage in solutions[0].stages:
-        if stage.size == 1 and stage.standing in ("question", "on request") and stage.is_rounded:
+        if stage.size == 1 and stage.visibility in ("question", "on request") and stage.is_rounded:
             name = f"{stage.name} of all" if graph.result.has_rows else stage.name
             entries[name] = stage.name, (0,) * len(stage.axes)
     for name, (of, place) in entries.items():
@@ -54,7 +54,7 @@ def temperature_of(view: View) -> str:
 def the_other_layout(view: View) -> list[Section]:
     """Most courses that call them x and W write Wx, and a square W fits either way."""
     problem = view.problem
-    if not (problem.is_layout_open and {"x", "W"} <= {*problem.called.values()}):
+    if not (problem.is_layout_open and {"x", "W"} <= {*problem.own_letters.values()}):
         return []
     graph, transposed = graph_of(problem), {"W2": problem.arrays["W2"].T}
     with calculating():

@@ -77,7 +77,7 @@ def unasked(solution: Solution) -> Iterator[Stage]:
     for stage in solution.stages:
         is_wanted = not solution.problem.ask or (method.gradients and stage.phase == "gradients")
         if stage.name in method.also or (
-            is_wanted and stage.standing in ("tables", "quiz", "question")
+            is_wanted and stage.visibility in ("tables", "quiz", "question")
         ):
             yield stage
 

@@ -142,12 +142,12 @@ class Feedback:
             stage
             for stage in reversed(graph.leading_to(wrong.stage)[:-1])
             if stage.name not in cleared
-            and stage.standing in ("quiz", "question")
+            and stage.visibility in ("quiz", "question")
             and not stage.is_given
         ]
         # A result says more than a step on the way, and a whole row more than its sum.
         telling = sorted(
-            unseen, key=lambda stage: (stage.standing != "question", len(stage.axes) < 2)
+            unseen, key=lambda stage: (stage.visibility != "question", len(stage.axes) < 2)
         )
         return telling[0].name if telling else None
 

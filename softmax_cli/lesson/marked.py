@@ -111,7 +111,7 @@ def _to_redo(feedback: Feedback, view: View, part: Part) -> list[Stage]:
     if findings := feedback.marking.marks[part].findings:
         steps = [feedback.made_in(part, cause) for cause in findings[0].causes]
         # Nobody writes down a step that only the JSON has.
-        names = [part.stage if step.standing == "json" else step.name for step in steps]
+        names = [part.stage if step.visibility == "json" else step.name for step in steps]
     return [view.graph[name] for name in names if name in view.graph]
 
 

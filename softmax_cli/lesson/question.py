@@ -95,7 +95,7 @@ def _conventions(view: View, parts: Sequence[Part]) -> Iterator[Block]:
     in_the_softmax = graph.in_the_softmax
     for stage in shown:
         is_defined_here = stage.phase == "probabilities" or (
-            stage.standing == "on request" and not stage.is_symmetric
+            stage.visibility == "on request" and not stage.is_symmetric
         )
         if is_defined_here and stage.topic and has_lines(stage) and stage not in in_the_softmax:
             yield rule(stage)

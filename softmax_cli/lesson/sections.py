@@ -127,7 +127,7 @@ def _matrix(view: View, stage: Stage, lines: int) -> Iterator[Matrix]:
         return
     down, across = (view.along(axis) for axis in stage.axes)
     if stage.has_rows:
-        is_a_result = stage.standing == "question"
+        is_a_result = stage.visibility == "question"
         if not across.others and stage.is_listed and (is_a_result or view.graph.shows_every_matrix):
             each = "column" if stage.is_transposed else "row"
             yield view.matrix(stage, f"{view.which_rows()}, a {each} each")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
-from softmax_cli.core.spelling import spelling_of
+from softmax_cli.core.spelling import substitution_for
 from softmax_cli.core.stage import Stage
 from softmax_cli.core.view import DEFAULT_TOP, HANDFUL, View
 from softmax_cli.maths.formula import Computed, entries_in, nodes
@@ -88,7 +88,7 @@ def _traced(view: View, entries: Iterable[tuple[Stage, Place]]) -> dict[Stage, s
             continue
         traced[stage].add(place)
         if has_lines(stage):
-            to_trace += spelling_of(view, stage, place).uses
+            to_trace += substitution_for(view, stage, place).uses
         else:
             for source in shown_from(view, stage):
                 to_trace += [(source, at) for at in usual_places(view, source, place[0])]
@@ -102,7 +102,7 @@ def own_working(view: View, stage: Stage, place: Place | None = None) -> dict[St
     for each in reversed(view.graph.leading_to(stage.name)):
         for source in shown_from(view, each) if each in wanted else ():
             is_in_its_section = source.topic == stage.topic or not each.topic
-            if is_in_its_section and source.standing not in ("quiz", "question"):
+            if is_in_its_section and source.visibility not in ("quiz", "question"):
                 wanted.add(source)
     shown = {
         each: Shown(usual_places(view, each, row), is_whole=False)

@@ -7,7 +7,7 @@ from softmax_cli.core.stage import Stage
 from softmax_cli.core.view import View
 from softmax_cli.document import Block, Lines, aside
 from softmax_cli.lesson.selection import Selection, is_one_result_each
-from softmax_cli.maths.formula import Along, Entry, Formula, entries_in, nodes
+from softmax_cli.maths.formula import Entry, Formula, Reduce, entries_in, nodes
 from softmax_cli.maths.lines import Line
 from softmax_cli.maths.printing import as_symbol
 from softmax_cli.maths.variable import Axis, Place, Symbol
@@ -30,7 +30,7 @@ def rule(stage: Stage, other_form: Formula | None = None) -> Symbol:
 def needs_indexes(stage: Stage) -> bool:
     """They are left out where the work is entry by entry, or along one sample's classes."""
     formula = stage.heading or stage.forms[0]
-    summed = [node.body.axes[node.letter] for node in nodes(formula) if isinstance(node, Along)]
+    summed = [node.body.axes[node.letter] for node in nodes(formula) if isinstance(node, Reduce)]
     entries = [stage[stage.letters], *entries_in(formula)]
     is_entry_by_entry = not summed and len({entry.letters for entry in entries} - {""}) == 1
     has_matrix = any(entry.variable.is_matrix for entry in entries)
@@ -41,7 +41,7 @@ def needs_indexes(stage: Stage) -> bool:
 def copied_by(stage: Stage) -> Entry | None:
     """What the stage only repeats, as a bias's gradient repeats the logits' for one sample."""
     form = stage.forms[0] if stage.forms else None
-    if isinstance(form, Along) and form.body.axes[form.letter].is_spare:
+    if isinstance(form, Reduce) and form.body.axes[form.letter].is_spare:
         form = form.body
     return form if isinstance(form, Entry) else None
 

@@ -27,7 +27,7 @@ def coarse_way(case: Case, digits: tuple[int, ...] = COARSE_DIGITS) -> Way | Non
     """The plainest that gives the whole answer. Whole numbers alone are too easy a guess."""
     key, claim = case.key, case.claim
     in_ways = ways.coarse(key.steps_to(claim.stage.name), digits, claim.decimals)
-    if claim.is_whole or len(in_ways) > key.room(claim.stage.name):
+    if claim.is_whole or len(in_ways) > key.budget(claim.stage.name):
         return None
     rows = case.rows(in_ways) + (0.0 if case.wrong else case.float_error())
     fitting = np.flatnonzero(claim.is_rounding_of(rows).all(axis=-1))
@@ -38,7 +38,7 @@ def is_a_programs(case: Case) -> bool:
     """Whether it is off only by the noise of floats, and of inputs that a program printed."""
     problem, claim = case.key.problem, case.claim
     kinds = {"float32", claim.answer.stored_as or "float32", *problem.stored_as}
-    is_stored = claim.answer.stored_as or problem.stored_as or problem.printed
+    is_stored = claim.answer.stored_as or problem.stored_as or problem.print_tolerance
     if not is_stored and claim.decimals <= _DIGITS_BY_HAND:
         return False
     lost, smallest = (max(_FLOATS[kind][n] for kind in kinds) for n in (0, 1))
@@ -46,19 +46,21 @@ def is_a_programs(case: Case) -> bool:
     noise = 2 * (_Noisy(case, lost, {}).sway() + lost * size + smallest)
     if kinds == {"float32"}:
         noise = np.minimum(noise, _WORST_FLOAT32 * np.maximum(size, 1))
-    if problem.printed:
-        noise += _Noisy(case, 0.0, dict(problem.printed)).sway()
-        noise += problem.printed.get(claim.stage.name, 0.0)
+    if problem.print_tolerance:
+        noise += _Noisy(case, 0.0, dict(problem.print_tolerance)).sway()
+        noise += problem.print_tolerance.get(claim.stage.name, 0.0)
     return bool(claim.is_rounding_of(case.truth(), noise).all())
 
 
 class _Noisy(Trial):
-    """Each stage is off either way: by the share that is `lost`, and by its `printed` rounding."""
+    """Each stage is off either way: by the share that is `lost`, and by a printout's rounding."""
 
-    def __init__(self, case: Case, lost: float, printed: dict[str, float]) -> None:
-        count = min(max(case.key.room(case.claim.stage.name) // 100, _FEWEST_PASSES), _MOST_PASSES)
+    def __init__(self, case: Case, lost: float, print_tolerance: dict[str, float]) -> None:
+        count = min(
+            max(case.key.budget(case.claim.stage.name) // 100, _FEWEST_PASSES), _MOST_PASSES
+        )
         super().__init__(case.key.graph, Ways([Way()] * count), [()], case.page())
-        self._claim, self._lost, self._printed = case.claim, lost, printed
+        self._claim, self._lost, self._print_tolerance = case.claim, lost, print_tolerance
 
     def sway(self) -> Array:
         (rows,) = self._claim.among(self.unrounded(self._claim.stage.name))
@@ -77,4 +79,6 @@ class _Noisy(Trial):
         draws = np.random.RandomState([*stage.name.encode()])
         signs = draws.choice([-1.0, 1.0], (len(self.ways), *stage.shape))
         signs[0] = 0
-        return np.asarray(values + signs * (self._lost * size + self._printed.get(stage.name, 0.0)))
+        return np.asarray(
+            values + signs * (self._lost * size + self._print_tolerance.get(stage.name, 0.0))
+        )

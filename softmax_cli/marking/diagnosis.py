@@ -49,10 +49,10 @@ class Finding(NamedTuple):
 def diagnose(case: Case, shown: Sequence[Claim], later: Sequence[Claim]) -> list[Finding]:
     """Likeliest first. `shown` are the answers that it is worked from, and `later` from it."""
     key, claim = case.key, case.claim
-    suspects = key.once(_suspects, claim.stage.name, _output_that_stands_out(case))
-    if not 0 < len(suspects) * len(_ways(case)) <= key.room(claim.stage.name):
+    hypotheses = key.once(_hypotheses, claim.stage.name, _output_that_stands_out(case))
+    if not 0 < len(hypotheses) * len(_ways(case)) <= key.budget(claim.stage.name):
         return []
-    singles = _Hearing(case, shown, tuple((mistake,) for mistake in suspects))
+    singles = _Test(case, shown, tuple((mistake,) for mistake in hypotheses))
     if not singles.is_copied and (is_padded := _too_short(claim, singles.right)) is not None:
         return [Finding((_over_rounded(case, is_padded),), not is_padded)]
     possible = [one for (one,) in singles.possible if one.id != "guess"]
@@ -78,7 +78,9 @@ def diagnose(case: Case, shown: Sequence[Claim], later: Sequence[Claim]) -> list
         )
 
     found = weighed(singles.ratios)
-    reordered = _reordered(claim, key.graph.result.axes[1], singles.right) / singles.rival()
+    reordered = (
+        _reordered(claim, key.graph.result.axes[1], singles.right) / singles.null_likelihood()
+    )
     done = f"the {plural(key.graph.result.axes[1].noun)} are in another order"
     muddle = in_writing(claim.stage, "classes_reordered", done, "Keep the order of the problem.")
     found[(muddle,)] = odds.MISTAKE * reordered
@@ -91,7 +93,7 @@ def diagnose(case: Case, shown: Sequence[Claim], later: Sequence[Claim]) -> list
     if not (findings and is_explained) and (mix_up := other_stage(case, singles.right)):
         cause, likelihood = mix_up
         found[(cause,)] = (
-            odds.WRONG_STAGE * likelihood / singles.rival() / (1 + odds.GUESS * guessed)
+            odds.WRONG_STAGE * likelihood / singles.null_likelihood() / (1 + odds.GUESS * guessed)
         )
         if (findings := _ranked(found)) and findings[0].causes == (cause,):
             return findings
@@ -102,12 +104,12 @@ def diagnose(case: Case, shown: Sequence[Claim], later: Sequence[Claim]) -> list
             "Keep more digits until the last step.",
         )
         found[(in_writing(claim.stage, "rounded_too_early", done, instead),)] = odds.MAY_BE
-    pairs = _Hearing(case, shown, _pairs(case, possible, {one for (one,) in singles.telling}))
+    pairs = _Test(case, shown, _pairs(case, possible, {one for (one,) in singles.telling}))
     ratios = singles.ratios | {pair: odds.BOTH * ratio for pair, ratio in pairs.ratios.items()}
     # Their later figures are evidence too, so that sending more never loses a diagnosis.
     for other, count in ((other, count) for other in later for count in (1, 2)):
         fitting = tuple(each for each in ratios if len(each) == count)
-        for each, ratio in _Hearing(case._replace(claim=other), (), fitting).ratios.items():
+        for each, ratio in _Test(case._replace(claim=other), (), fitting).ratios.items():
             ratios[each] = max(ratios[each], ratio * odds.BOTH ** (count - 1))
     return _ranked(found | weighed(ratios))
 
@@ -115,11 +117,11 @@ def diagnose(case: Case, shown: Sequence[Claim], later: Sequence[Claim]) -> list
 def look_alike(case: Case, shown: Sequence[Claim]) -> Cause | None:
     """A mistake that gives exactly these figures, though rounding may have given them too."""
     claim = case.claim
-    suspects = case.key.once(_suspects, claim.stage.name, -1)
-    if not 0 < len(suspects) * len(_ways(case)) <= case.key.room(claim.stage.name):
+    hypotheses = case.key.once(_hypotheses, claim.stage.name, -1)
+    if not 0 < len(hypotheses) * len(_ways(case)) <= case.key.budget(claim.stage.name):
         return None
-    hearing = _Hearing(case._replace(passing=()), shown, tuple((each,) for each in suspects))
-    exact = (one for (one,) in hearing.exact if one.id != "guess")
+    test = _Test(case._replace(passing=()), shown, tuple((each,) for each in hypotheses))
+    exact = (one for (one,) in test.exact if one.id != "guess")
     return next(exact, None)
 
 
@@ -132,16 +134,16 @@ def agrees(case: Case, cause: Causes) -> bool:
     return bool(not is_reached or odds.likelihood(case.claim, rows).any())
 
 
-class _Hearing:
+class _Test:
     """Sets of mistakes, all of one size, tried against an answer and the figures before it."""
 
-    def __init__(self, case: Case, shown: Sequence[Claim], suspects: tuple[Causes, ...]) -> None:
+    def __init__(self, case: Case, shown: Sequence[Claim], hypotheses: tuple[Causes, ...]) -> None:
         self._case, claim = case, case.claim
         # For each set that fits: its likelihood over a slip's.
         self.ratios: dict[Causes, float] = {}
-        if not suspects:
+        if not hypotheses:
             return
-        sets, own, lesser = case.key.once(_with_the_lesser, suspects, case.known)
+        sets, own, lesser = case.key.once(_with_the_lesser, hypotheses, case.known)
         page = case.page(case.passing)
         *before, rows = case.key.all_rows([*shown, claim], _ways(case), page, sets)
         self.right = rows[0]
@@ -152,16 +154,18 @@ class _Hearing:
             is_theirs = (earlier.distance(worked[own]) <= odds.last_digit(earlier)).all(axis=-1)
             spoils |= odds.tells_apart(earlier, worked[own], worked[0]) & ~is_theirs
         fits = odds.likelihood(claim, rows[own]) * (changes & ~spoils)
-        self.possible = [suspects[n] for n in np.flatnonzero(~spoils.all(axis=-1)).tolist()]
-        self.telling = [suspects[n] for n in np.flatnonzero((changes & ~spoils).any(-1)).tolist()]
-        self.exact = [suspects[n] for n in np.flatnonzero((fits[:, :2] == 1).any(-1)).tolist()]
+        self.possible = [hypotheses[n] for n in np.flatnonzero(~spoils.all(axis=-1)).tolist()]
+        self.telling = [hypotheses[n] for n in np.flatnonzero((changes & ~spoils).any(-1)).tolist()]
+        self.exact = [hypotheses[n] for n in np.flatnonzero((fits[:, :2] == 1).any(-1)).tolist()]
         # Old weights that are handed in as new look like the new ones, rounded short.
         self.is_copied = (changes & (rows[own] == claim.values).all(axis=-1)).any()
         for n in np.flatnonzero(fits.any(axis=-1)).tolist():
-            is_one_term = len(suspects[n]) == 1 and suspects[n][0].first.at is not None
-            self.ratios[suspects[n]] = float(fits[n].mean()) / self.rival(is_one_term=is_one_term)
+            is_one_term = len(hypotheses[n]) == 1 and hypotheses[n][0].first.at is not None
+            self.ratios[hypotheses[n]] = float(fits[n].mean()) / self.null_likelihood(
+                is_one_term=is_one_term
+            )
 
-    def rival(self, *, is_one_term: bool = False) -> float:
+    def null_likelihood(self, *, is_one_term: bool = False) -> float:
         """The likelihood with no known mistake. A slip in one term moves the figures together."""
         claim, graph = self._case.claim, self._case.key.graph
         # After the softmax, one sample with two classes has only one figure of its own.
@@ -176,18 +180,18 @@ def _ways(case: Case) -> ways.Ways:
 
 
 def _with_the_lesser(
-    key: Key, suspects: tuple[Causes, ...], known: Causes
+    key: Key, hypotheses: tuple[Causes, ...], known: Causes
 ) -> tuple[tuple[Causes, ...], Array, Array]:
     """The sets to try, with the rows of each suspect, and of it less each of its mistakes."""
-    lesser = [list(combinations(each, len(each) - 1)) for each in suspects]
-    sets = list(dict.fromkeys([(), *(less for each in lesser for less in each), *suspects]))
+    lesser = [list(combinations(each, len(each) - 1)) for each in hypotheses]
+    sets = list(dict.fromkeys([(), *(less for each in lesser for less in each), *hypotheses]))
     row = {each: n for n, each in enumerate(sets)}
-    own = np.array([row[each] for each in suspects])
+    own = np.array([row[each] for each in hypotheses])
     less = np.array([[row[less] for less in each] for each in lesser]).T
     return tuple(known + each for each in sets), own, less
 
 
-def _suspects(key: Key, name: str, slips_in: int | None) -> list[Cause]:
+def _hypotheses(key: Key, name: str, slips_in: int | None) -> list[Cause]:
     """`slips_in` is the one output to look for slips in: None for all, and -1 for none."""
     known = list(known_causes(key.graph, name))
     return known if slips_in == -1 else [*known, *slips(key.graph, name, slips_in)]
@@ -212,7 +216,7 @@ def _output_that_stands_out(case: Case) -> int | None:
 def _pairs(case: Case, possible: list[Cause], telling: set[Cause]) -> tuple[Causes, ...]:
     """Those that come anywhere near the answer with no rounding, which is quick to find."""
     key, claim = case.key, case.claim
-    if len(possible) ** 2 > 2 * min(_MOST_PAIRS, key.room(claim.stage.name) // 20):
+    if len(possible) ** 2 > 2 * min(_MOST_PAIRS, key.budget(claim.stage.name) // 20):
         return ()
     pairs = [
         (one, other)

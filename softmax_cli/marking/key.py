@@ -78,27 +78,27 @@ class Key:
     def steps_to(self, name: str) -> Steps:
         return self.once(_steps_to, name)
 
-    def room(self, name: str) -> int:
+    def budget(self, name: str) -> int:
         """How many passes to this stage there is time for."""
         return _IN_ALL // self.once(_numbers_in_a_pass, name)
 
-    def rows(self, claim: Claim, ways: Ways, page: Page, suspects: tuple[Causes, ...]) -> Array:
+    def rows(self, claim: Claim, ways: Ways, page: Page, hypotheses: tuple[Causes, ...]) -> Array:
         """The entries claimed, before their own rounding, as (mistakes, ways, entries)."""
-        return self.all_rows([claim], ways, page, suspects)[0]
+        return self.all_rows([claim], ways, page, hypotheses)[0]
 
     def all_rows(
-        self, claims: Sequence[Claim], ways: Ways, page: Page, suspects: tuple[Causes, ...]
+        self, claims: Sequence[Claim], ways: Ways, page: Page, hypotheses: tuple[Causes, ...]
     ) -> list[Array]:
         """The same for several claims, of which the last is worked from the others."""
-        stages = self.passes([claim.stage.name for claim in claims], ways, page, suspects)
+        stages = self.passes([claim.stage.name for claim in claims], ways, page, hypotheses)
         return [claim.among(values) for claim, values in zip(claims, stages, strict=True)]
 
     def passes(
-        self, names: Sequence[str], ways: Ways, page: Page, suspects: tuple[Causes, ...]
+        self, names: Sequence[str], ways: Ways, page: Page, hypotheses: tuple[Causes, ...]
     ) -> list[Array]:
         """Each whole stage, with an axis of mistakes and one of ways in front."""
-        arguments = tuple(names), ways, page, suspects
-        size = len(ways) * len(suspects) * sum(self.graph[name].size for name in names)
+        arguments = tuple(names), ways, page, hypotheses
+        size = len(ways) * len(hypotheses) * sum(self.graph[name].size for name in names)
         return (
             self.once(_worked, *arguments) if size <= _LARGEST_KEPT else _worked(self, *arguments)
         )
@@ -126,14 +126,14 @@ def _numbers_in_a_pass(key: Key, name: str) -> int:
 
 
 def _worked(
-    key: Key, names: tuple[str, ...], ways: Ways, page: Page, suspects: tuple[Causes, ...]
+    key: Key, names: tuple[str, ...], ways: Ways, page: Page, hypotheses: tuple[Causes, ...]
 ) -> list[Array]:
     passes = max(_AT_ONCE // key.once(_numbers_in_a_pass, names[-1]), 1)
-    results = [np.empty((len(suspects), len(ways), *key.graph[name].shape)) for name in names]
+    results = [np.empty((len(hypotheses), len(ways), *key.graph[name].shape)) for name in names]
     for across in _pieces(len(ways), passes):
         some = ways if passes >= len(ways) else Ways(ways.each[across])
-        for down in _pieces(len(suspects), passes // len(some)):
-            trial = Trial(key.graph, some, suspects[down], page)
+        for down in _pieces(len(hypotheses), passes // len(some)):
+            trial = Trial(key.graph, some, hypotheses[down], page)
             for name, result in zip(names, results, strict=True):
                 result[down, across] = trial.unrounded(name)
     return results

@@ -109,7 +109,7 @@ def _on_paper(case: Case) -> Iterator[Array]:
     earlier = (each.decimals for each in (*case.passing, *case.wrong))
     for decimals in {claim.decimals, *(min(each, claim.decimals) for each in earlier)}:
         in_ways = ways.on_paper(key.steps_to(claim.stage.name), decimals)
-        if len(in_ways) <= key.room(claim.stage.name):
+        if len(in_ways) <= key.budget(claim.stage.name):
             yield case.rows(in_ways)
             yield from (case.rows(in_ways, [shown]) for shown in case.passing)
 

@@ -36,11 +36,11 @@ class Page(NamedTuple):
 class Trial(Working):
     """In floats. In front are an axis of mistakes and one of ways, and either may be 1 long."""
 
-    def __init__(self, graph: Graph, ways: Ways, suspects: Sequence[Causes], page: Page) -> None:
+    def __init__(self, graph: Graph, ways: Ways, hypotheses: Sequence[Causes], page: Page) -> None:
         super().__init__(graph)
-        self.ways, self.page, self._count = ways, page, len(suspects)
+        self.ways, self.page, self._count = ways, page, len(hypotheses)
         rows_of: dict[Cause, list[int]] = defaultdict(list)
-        for row, causes in enumerate(suspects):
+        for row, causes in enumerate(hypotheses):
             for cause in causes:
                 rows_of[cause].append(row)
         self._made_at: dict[str, list[tuple[Mistake, list[int]]]] = defaultdict(list)

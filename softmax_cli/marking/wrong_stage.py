@@ -36,6 +36,6 @@ def _stages_of_its_shape(key: Key, asked: Stage) -> list[Stage]:
         stage
         for stage in key.graph
         if stage.is_listed and stage is not asked and not stage.picks_among
-        if stage.shape == asked.shape and key.room(stage.name) >= len(ways.EITHER_SHIFT)
+        if stage.shape == asked.shape and key.budget(stage.name) >= len(ways.EITHER_SHIFT)
     ]
-    return sorted(stages, key=lambda stage: _LIKELIEST_FIRST.index(stage.standing))
+    return sorted(stages, key=lambda stage: _LIKELIEST_FIRST.index(stage.visibility))

@@ -9,7 +9,6 @@ import numpy as np
 
 from softmax_cli.maths.arithmetic import Array, times_matrix
 from softmax_cli.maths.formula import (
-    Along,
     Call,
     Computed,
     Delta,
@@ -17,16 +16,17 @@ from softmax_cli.maths.formula import (
     Formula,
     Named,
     Number,
+    Pad,
+    Reduce,
     Sum,
     Tagged,
-    Window,
     times,
 )
 from softmax_cli.maths.variable import Variable
 
 
 class Evaluator(NamedTuple):
-    """Any axes that stand before a variable's own hold many passes, and are carried along."""
+    """Any axes that stand before a variable's own hold many passes, and are carried reduction."""
 
     values_of: Callable[[Variable], Array]
     is_exact: bool
@@ -51,10 +51,10 @@ class Evaluator(NamedTuple):
                 return values
             case Number(figure):
                 return self._constant(figure.value)
-            case Along():
-                return self._along(formula, letters, at)
-            case Window():
-                return self._window(formula, letters, at)
+            case Reduce():
+                return self._reduce(formula, letters, at)
+            case Pad():
+                return self._pad(formula, letters, at)
             case Delta(pair, axis):
                 row, column = pair[0], pair[1]
                 indexes = np.arange(axis.size)
@@ -75,37 +75,35 @@ class Evaluator(NamedTuple):
     def _constant(self, value: Decimal) -> Array:
         return np.asarray(value if self.is_exact else float(value))
 
-    def _along(self, along: Along, letters: str, at: Mapping[str, int]) -> Array:
-        inner, body = along.letter, along.body
+    def _reduce(self, reduction: Reduce, letters: str, at: Mapping[str, int]) -> Array:
+        inner, body = reduction.letter, reduction.body
         if inner in letters or inner in at:
             # Within the sum, the letter is the sum's own.
             outer, at = letters.replace(inner, ""), {c: n for c, n in at.items() if c != inner}
-            return _arranged(self._along(along, outer, at), outer, letters, {})
-        if along.is_total and not at and (factors := _as_matrices(body, inner, letters)):
+            return _arranged(self._reduce(reduction, outer, at), outer, letters, {})
+        if reduction.is_total and not at and (factors := _as_matrices(body, inner, letters)):
             left, right = (
                 self.work(factors[0], letters[0] + inner),
                 self.work(factors[1], inner + letters[1]),
             )
             return times_matrix(left, right)
         terms = self.work(body, letters + inner, at)
-        return np.asarray(terms.sum(axis=-1) if along.is_total else terms.max(axis=-1))
+        return np.asarray(terms.sum(axis=-1) if reduction.is_total else terms.max(axis=-1))
 
-    def _window(self, window: Window, letters: str, at: Mapping[str, int]) -> Array:
-        moved, fill = window.letter, self._constant(Decimal(window.fill))
-        size = window.body.axes[moved].size
+    def _pad(self, pad: Pad, letters: str, at: Mapping[str, int]) -> Array:
+        moved, fill = pad.letter, self._constant(Decimal(pad.fill))
+        size = pad.body.axes[moved].size
         if moved in at:
-            index = at[moved] + window.offset
-            return (
-                self.work(window.body, letters, {**at, moved: index}) if 0 <= index < size else fill
-            )
+            index = at[moved] + pad.offset
+            return self.work(pad.body, letters, {**at, moved: index}) if 0 <= index < size else fill
         values = np.moveaxis(
-            self.work(window.body, letters, at), letters.index(moved) - len(letters), 0
+            self.work(pad.body, letters, at), letters.index(moved) - len(letters), 0
         )
-        start, end = window.offset, window.offset + window.axis.size
+        start, end = pad.offset, pad.offset + pad.axis.size
         if start < 0 or end > size:
             edge = np.broadcast_to(fill, values[:1].shape)
             values = np.concatenate([*[edge] * -start, values, *[edge] * (end - size)])
-        values = values[max(start, 0) :][: window.axis.size]
+        values = values[max(start, 0) :][: pad.axis.size]
         return np.moveaxis(values, 0, letters.index(moved) - len(letters))
 
 

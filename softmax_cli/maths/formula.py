@@ -31,9 +31,9 @@ class Formula:
         match self:
             case Entry(variable, letters):
                 axes = dict(zip(letters, variable.axes, strict=True))
-            case Along(letter):
+            case Reduce(letter):
                 del axes[letter]
-            case Window(letter, axis=axis):
+            case Pad(letter, axis=axis):
                 axes[letter] = axis
             case Delta(letters, axis):
                 axes = dict.fromkeys(letters, axis)
@@ -102,7 +102,7 @@ class Call(Formula):
 
 
 @dataclass(eq=False, repr=False)
-class Along(Formula):
+class Reduce(Formula):
     """The total, or the largest, along one letter."""
 
     letter: str
@@ -111,7 +111,7 @@ class Along(Formula):
 
 
 @dataclass(eq=False, repr=False)
-class Window(Formula):
+class Pad(Formula):
     """The body at `letter + offset`, along another axis. Past either end it is `fill`."""
 
     letter: str
@@ -181,11 +181,11 @@ step = Function(lambda z: arithmetic.like(z, 0) + (z > 0), Symbol("step", r"\mat
 
 
 def total(letter: str, body: Formula) -> Formula:
-    return Along(letter, body)
+    return Reduce(letter, body)
 
 
 def largest(letter: str, body: Formula) -> Formula:
-    return Along(letter, body, is_total=False)
+    return Reduce(letter, body, is_total=False)
 
 
 def row_by_row(work: Callable[..., Array], *operands: Formula) -> Formula:
@@ -210,7 +210,7 @@ def parts_of(formula: Formula) -> tuple[Formula, ...]:
             return tuple(term for _, term in terms)
         case Call(_, operands) | Computed(operands=operands):
             return operands
-        case Along(body=body) | Window(body=body) | Named(body=body) | Tagged(body=body):
+        case Reduce(body=body) | Pad(body=body) | Named(body=body) | Tagged(body=body):
             return (body,)
     return ()
 
@@ -222,7 +222,7 @@ def with_parts(formula: Formula, change: Callable[[Formula], Formula]) -> Formul
             return Sum(tuple((sign, change(term)) for sign, term in terms))
         case Call() | Computed():
             return replace(formula, operands=tuple(map(change, formula.operands)))
-        case Along() | Window() | Named() | Tagged():
+        case Reduce() | Pad() | Named() | Tagged():
             return replace(formula, body=change(formula.body))
     return formula
 

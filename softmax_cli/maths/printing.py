@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 from softmax_cli.maths.figures import Figure
 from softmax_cli.maths.formula import (
-    Along,
     Call,
     Delta,
     Entry,
     Formula,
     Named,
     Number,
+    Pad,
+    Reduce,
     Sum,
     Tagged,
-    Window,
     exp,
     maximum,
     over,
@@ -70,14 +70,14 @@ class Printer(NamedTuple):
                 return join(left, right, is_first)
             case Call():
                 return self._call(formula)
-            case Along():
-                return self._along(formula, within, is_first)
+            case Reduce():
+                return self._reduce(formula, within, is_first)
             case Tagged(body, tag):
                 text = self.text(body, within, is_first=is_first)
                 return [
                     rf"\underset{{\text{{{tag}}}}}{{{text}}}" if self.is_tex else f"{text} [{tag}]"
                 ]
-            case Window(letter, body, offset):
+            case Pad(letter, body, offset):
                 moved = {letter: f"{letter}{offset:+}"} if offset else {}
                 return self._replace(indexes={**moved, **(self.indexes or {})}).pieces(body)
             case Entry(variable, letters):
@@ -132,13 +132,15 @@ class Printer(NamedTuple):
         pieces = [*(f"{each}," for each in operands[:-1]), operands[-1]]
         return _wrapped(f"{function.name[self.is_tex]}(", pieces, ")")
 
-    def _along(self, along: Along, within: int, is_first: bool) -> list[str]:
-        if along.body.axes[along.letter].is_spare:
-            return self.pieces(along.body, within, is_first=is_first)
-        if not along.is_total:
-            return self.pieces(maximum(along.body))
-        below = "" if self.indexes is None else f"_{along.letter}"
-        return _wrapped(rf"\sum{below} " if self.is_tex else "Σ ", self.pieces(along.body, _TERM))
+    def _reduce(self, reduction: Reduce, within: int, is_first: bool) -> list[str]:
+        if reduction.body.axes[reduction.letter].is_spare:
+            return self.pieces(reduction.body, within, is_first=is_first)
+        if not reduction.is_total:
+            return self.pieces(maximum(reduction.body))
+        below = "" if self.indexes is None else f"_{reduction.letter}"
+        return _wrapped(
+            rf"\sum{below} " if self.is_tex else "Σ ", self.pieces(reduction.body, _TERM)
+        )
 
 
 def _wrapped(opening: str, pieces: list[str], closing: str = "") -> list[str]:

@@ -9,7 +9,7 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Phase, Stage, Topic, given
 from softmax_cli.maths.arithmetic import decimals
-from softmax_cli.maths.formula import Window
+from softmax_cli.maths.formula import Pad
 from softmax_cli.maths.variable import AND, TRANSPOSE, Axis, Symbol, applied, joined, letter
 from softmax_cli.ops import attention
 from softmax_cli.ops.dense import Layer, layer_in_one
@@ -78,7 +78,7 @@ def _given(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
     for name, values in net.problem.arrays.items():
         if name == "scores":
             stages[name] = given(name, values, queries, keys, symbol=letter("score"), noun=name)
-            stages[name].standing = "json"
+            stages[name].visibility = "json"
         elif name in _NOUNS:
             axes = queries if name == "Q" else keys, Axis("dimension", values.shape[1])
             stages[name] = given(name, values, *axes, symbol=letter(name), noun=_NOUNS[name])
@@ -96,9 +96,9 @@ def _projected(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
         outs = Axis("dimension", weights.shape[1])
         W = given(f"W{name}", weights, ins, outs, symbol=letter(f"W{name}"), noun="weights")
         W.is_transposed = problem.layout == "CxH"
-        rows = Window("n", x["ni"], 0, queries if name == "Q" else keys)
+        rows = Pad("n", x["ni"], 0, queries if name == "Q" else keys)
         as_rows = Stage(
-            f"{name}_inputs", "ni", rows, symbol=x.symbol, standing="hidden", picked_from=x
+            f"{name}_inputs", "ni", rows, symbol=x.symbol, visibility="hidden", picked_from=x
         )
         stage = layer_in_one(net, name, net.add(as_rows), Layer(net.add(W)), letter(name), "")
         stage.noun = f"the {noun}"

@@ -58,7 +58,7 @@ def build(problem: Problem, *, shifts: bool) -> Graph:
         jacobian(net, outputs.shares)
     if y and loss:
         net.phase = "gradients"
-        net.go_back_from(loss)
+        net.backpropagate(loss)
     if y and loss and "rate" in net:
         net.phase = "update"
         stepped = [Layer(descent.update(net, W), b and descent.update(net, b)) for W, b in layers]
@@ -77,7 +77,7 @@ def _start(net: Graph) -> Stage:
     noun = {"x": "inputs", "h": "hidden activations"}.get(symbol.plain, start)
     x = given(start, values, samples, across, symbol=symbol, noun=noun)
     if start in ("logits", "probabilities"):
-        x.standing, x.adds_up_to_one = "json", start == "probabilities"
+        x.visibility, x.adds_up_to_one = "json", start == "probabilities"
     return net.add(x)
 
 
@@ -114,7 +114,7 @@ def _forward(
 def _hidden_layer(net: Graph, x: Stage, layer: Layer) -> Stage:
     z = layer_in_one(net, "z1", x, layer, letter("z1"), "Hidden layer")
     z.noun, z.in_brief = f"{z.symbol.plain}, before the activation", as_matrices(net, x, layer)
-    z.back = partial(back_through_layer, net, z, x, layer, reaches_x=False)
+    z.backward = partial(back_through_layer, net, z, x, layer, reaches_x=False)
     return activation(net, "hidden", z, net.problem.activation, letter("h"))
 
 
@@ -125,7 +125,7 @@ def _output_layer(net: Graph, x: Stage, layer: Layer, *, in_steps: bool) -> Stag
         return z
     z = layer_in_steps(net, x, layer)
     net["dot_products"].in_brief = as_matrices(net, x, Layer(layer.W))
-    z.noun, z.back = "the logits", partial(back_through_layer, net, z, x, layer, reaches_x=True)
+    z.noun, z.backward = "the logits", partial(back_through_layer, net, z, x, layer, reaches_x=True)
     return z
 
 
@@ -134,7 +134,7 @@ def _softmax(net: Graph, z: Stage, *, shifts: bool) -> Distribution:
     shares = softmax(net, scores, logits.WORDS, shifts=shifts)
     if shifts and shares.powers and scores is not z:
         # Subtract first: the division may be inexact, and large logits would drown their gap.
-        shares.powers.careful = (z["nj"] - largest("j", z["nj"])) / net["temperature"][""]
+        shares.powers.stable = (z["nj"] - largest("j", z["nj"])) / net["temperature"][""]
     # The logits may be written down rightly, and go through a ReLU only on their way into exp.
     u = net[shares.p.needs[0]]
     through_a_relu = u["nj"] * exp(maximum(0, -scores["nj"]))

@@ -60,7 +60,7 @@ def activation(net: Graph, name: str, z: Stage, which: str, symbol: Symbol) -> S
         topic=function and Topic(f"Activation: {function.name}", f"It {function.does}."),
         picked_from=None if function else z,
         in_brief=applied(which, z.symbol),
-        back=lambda g: [(z, _back(net, z, h, g, function))],
+        backward=lambda g: [(z, _back(net, z, h, g, function))],
     )
     if function:
         instead = f"Put each value of {z.symbol.plain} through it before the next layer."
@@ -68,7 +68,7 @@ def activation(net: Graph, name: str, z: Stage, which: str, symbol: Symbol) -> S
             Mistake("activation_omitted", z["nj"], f"the {function.name} is left out", instead)
         ]
     else:
-        z.standing = "tables" if z.is_listed else "hidden"
+        z.visibility = "tables" if z.is_listed else "hidden"
     return net.add(h)
 
 
@@ -107,8 +107,8 @@ def _slope(net: Graph, z: Stage, h: Stage, function: Function) -> Stage:
         symbol=letter("slope"),
         noun=f"the slope of the {function.name}",
         topic=Topic(f"Slope of the {function.name}", why, where),
-        standing="hidden",
-        careful=in_z,
+        visibility="hidden",
+        stable=in_z,
         forms=[usual, in_z] if in_z else [usual],
     )
     if in_z:

@@ -52,7 +52,7 @@ def scale(net: Graph, scores: Stage, divisor: Stage | None, width: int | None) -
         symbol=letter("scaled"),
         noun="the scaled scores",
         topic=Topic("Scale", why, where),
-        standing="quiz",
+        visibility="quiz",
         prompt=f"divide by {name}",
         by_hand=None if divisor else scores["nj"] / by,
     )
@@ -86,7 +86,7 @@ def mask(net: Graph, scores: Stage, M: Stage) -> Stage:
         symbol=letter("masked"),
         noun="the masked scores",
         topic=Topic("Mask", why if net.problem.has_mask else "The mask is added to the scores."),
-        standing="quiz",
+        visibility="quiz",
         prompt="add the mask, with -inf to block",
         mistakes=[Mistake("mask_omitted", scores["nj"], "the mask is left out", _MASK_FIRST)],
     )

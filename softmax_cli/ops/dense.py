@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Layout, Problem
-from softmax_cli.core.spelling import Spelling
+from softmax_cli.core.spelling import Substitution
 from softmax_cli.core.stage import Convention, Mistake, Stage, Topic
 from softmax_cli.core.view import View
-from softmax_cli.maths.formula import Formula, Named, Window, total
+from softmax_cli.maths.formula import Formula, Named, Pad, total
 from softmax_cli.maths.printing import Printer, as_symbol
 from softmax_cli.maths.variable import DOT, TRANSPOSE, Symbol, joined, letter
 
@@ -50,7 +50,7 @@ def layer_in_one(
     _with_mistakes(net, net.add(d), x, W)
     if b is None:
         return d
-    d.standing, d.topic, d.is_rounded = "hidden", None, False
+    d.visibility, d.topic, d.is_rounded = "hidden", None, False
     z = _bias_add(net, name, d, b, symbol, topic)
     z.forms = [d.forms[0] + b["j"]]
     return z
@@ -64,7 +64,7 @@ def layer_in_steps(net: Graph, x: Stage, layer: Layer) -> Stage:
     d = sum_of_products(
         "dot_products", "nj", "i", x["ni"] * W["ij"], letter("d" if b else "z"), topic
     )
-    d.noun, d.standing = "the dot products", "quiz" if b else "tables"
+    d.noun, d.visibility = "the dot products", "quiz" if b else "tables"
     d.prompt = f"{x.symbol.plain} times each {_line(W)} of {W.symbol.plain}"
     if net.problem.is_exact:
         products = Stage(
@@ -74,7 +74,7 @@ def layer_in_steps(net: Graph, x: Stage, layer: Layer) -> Stage:
             symbol=letter("product"),
             noun="the products of each weight and its input",
             topic=Topic("Products", f"Each weight multiplies its {feeds(x)}."),
-            standing="json",
+            visibility="json",
             is_transposed=W.is_transposed,
         )
         _with_mistakes(net, net.add(products), x, W)
@@ -95,10 +95,10 @@ def with_its_one(net: Graph, name: str, x: Stage, layer: Layer) -> Stage:
         return x
 
     def padded(fill: int) -> Formula:
-        return Window("i", x["ni"], -1 if end == "first" else 0, layer.W.axes[0], fill)
+        return Pad("i", x["ni"], -1 if end == "first" else 0, layer.W.axes[0], fill)
 
     stage = Stage(
-        f"{name}_inputs", "ni", padded(1), symbol=x.symbol, standing="hidden", picked_from=x
+        f"{name}_inputs", "ni", padded(1), symbol=x.symbol, visibility="hidden", picked_from=x
     )
     stage.mistakes = _bias_mistakes("the bias", layer.W, padded(0), padded(-1))
     return net.add(stage)
@@ -203,7 +203,7 @@ def _slip_in_words(
 ) -> str:
     rows, outputs = stage.axes[0], stage.axes[-1]
     whose = outputs.in_words(at["j"]) + (f" in {rows.in_words(at['n'])}" if rows.size > 1 else "")
-    figures = Printer().text(Spelling(view, term, at).figures)
+    figures = Printer().text(Substitution(view, term, at).figures)
     name = as_symbol(term, is_indexed=True, at=at).plain
     if is_product:
         return f"the product {figures} ({name}, for {whose}) {fault}"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Mistake, Stage, Topic
-from softmax_cli.maths.formula import Formula, Window, total
+from softmax_cli.maths.formula import Formula, Pad, total
 from softmax_cli.maths.variable import Symbol
 from softmax_cli.ops.dense import Layer, feeds, product_by_product, transposed
 from softmax_cli.ops.gradient import and_flipped, gradient, partial_of
@@ -36,7 +36,7 @@ def _of_the_bias(net: Graph, layer: Layer, g: Stage) -> None:
         symbol=partial_of(symbol),
         noun=f"the gradient of {symbol.plain}",
         topic=Topic(f"Gradient of {symbol.plain}", why),
-        standing="question" if layer.b else "json",
+        visibility="question" if layer.b else "json",
     )
     stage.mistakes = and_flipped(stage, averaging_mistakes(net, stage))
     net.add(stage)
@@ -74,7 +74,7 @@ def _of_the_inputs(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
 
     def through(weights: Formula) -> Formula:
         """No input lies behind a bias that is among the weights."""
-        return (Window("i", weights, int(end == "first"), x.axes[1]) if end else weights) * g["nj"]
+        return (Pad("i", weights, int(end == "first"), x.axes[1]) if end else weights) * g["nj"]
 
     what = "hidden activations" if feeds(x) == "activation" else "inputs"
     why = f"Multiply each {g.axes[-1].noun}'s gradient by its weight, and add them up."
@@ -84,7 +84,7 @@ def _of_the_inputs(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
     stage.by_hand = product_by_product("j", through(W["ij"]))
     stage.as_matrices = None if end else _as_matrices(net, stage, (W, "ij"), (g, "nj"))
     if x.is_given:
-        stage.standing = "json" if "rate" in net else "tables"
+        stage.visibility = "json" if "rate" in net else "tables"
 
     def mistakes() -> Iterator[Mistake]:
         if W.shape[0] == W.shape[1] == x.shape[1]:

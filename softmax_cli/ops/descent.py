@@ -73,7 +73,7 @@ class AfterTheStep(Graph):
         self.conventions = {}
 
     def add(self, stage: Stage) -> Stage:
-        stage.standing = "question" if stage.name in _RESULTS else "hidden"
+        stage.visibility = "question" if stage.name in _RESULTS else "hidden"
         stage.before_the_step = self[stage.name] if stage.name in _RESULTS else None
         stage.name, stage.noun = f"new_{stage.name}", stage.noun.removesuffix(_AFTER) + _AFTER
         if not stage.symbol.plain.startswith("new") and not (

@@ -30,11 +30,11 @@ def jacobian(net: Graph, shares: Distribution) -> Stage:
         also_called=Symbol("∂p[i]/∂z[j]", r"\frac{\partial p_i}{\partial z_j}"),
         noun="the Jacobian of the softmax",
         topic=Topic("Jacobian", why, "δ is 1 where i = j, and 0 elsewhere.", after=_why_p_less_y),
-        standing="on request",
+        visibility="on request",
         is_symmetric=True,
     )
     if others:
-        stage.careful = slopes(same * others["nj"] - (1 - same) * p["nj"])
+        stage.stable = slopes(same * others["nj"] - (1 - same) * p["nj"])
         apart = weigh(same, other_shares(p)) - weigh(1 - same, p["nj"])
         stage.forms = [*stage.forms, slopes(apart)]
 

@@ -43,7 +43,7 @@ def log_probabilities(net: Graph, shares: Distribution) -> Stage:
         symbol=Symbol("ln p", r"\ln p"),
         noun="the natural logarithms of the probabilities",
         topic=Topic("Log-probabilities", "Take the natural logarithm of each probability."),
-        standing="json",
+        visibility="json",
         forms=logarithms(shares, "e"),
         is_rounded=False,
         unit=UNITS["e"],
@@ -52,7 +52,7 @@ def log_probabilities(net: Graph, shares: Distribution) -> Stage:
         logs.formula = Function(_of_any_size)(p["nj"], powers["nj"] - ln(whole["n"]))
         # The winner's term is 1. Leaving it out of the sum keeps a loss as small as 4e-18.
         s = powers["nj"] - largest("j", powers["nj"])
-        logs.careful = s - Function(arithmetic.ln_one_plus)(-largest("j", -others_of(exp(s))))
+        logs.stable = s - Function(arithmetic.ln_one_plus)(-largest("j", -others_of(exp(s))))
     logs.mistakes = _mistakes(net, logs, p)
     return net.add(logs)
 

@@ -32,7 +32,7 @@ def over_temperature(net: Graph, z: Stage, T: Stage) -> Stage:
             f"A temperature {effect} the probabilities.",
             f"Here T = {Notation().input(T.given.item()).text}.",
         ),
-        standing="quiz",
+        visibility="quiz",
     )
     return net.add(stage)
 

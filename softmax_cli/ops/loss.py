@@ -97,7 +97,7 @@ def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
     )
     each.mistakes = _loss_mistakes(net, each, outputs, y)
     loss = combined(net, net.add(each), "loss")
-    loss.back = lambda _: [(outputs.z or p, _error(net, outputs, y))]
+    loss.backward = lambda _: [(outputs.z or p, _error(net, outputs, y))]
     return loss
 
 
@@ -115,7 +115,7 @@ def combined(net: Graph, each: Stage, name: str) -> Stage:
         symbol=each.symbol,
         noun=each.noun,
         topic=Topic(f"{'Mean' if is_mean else 'Summed'} {what}", why, _what_n_is(net)),
-        standing=each.standing,
+        visibility=each.visibility,
         forms=[] if is_mean else [added],
         unit=each.unit,
     )
@@ -153,7 +153,7 @@ def _error(net: Graph, outputs: Outputs, y: Stage) -> Stage:
         g.also_right = lambda _: Mistake("also_right", divided(p["nj"] - y["nj"]), said)
     if others:
         # For the winner p - y may be 0.999… - 1, which the other classes' shares give in full.
-        g.careful = divided(p["nj"] * others_of(y["nj"]) - y["nj"] * others["nj"])
+        g.stable = divided(p["nj"] * others_of(y["nj"]) - y["nj"] * others["nj"])
     if others and adds_up_exactly(y):
         g.forms = [*g.forms, divided(1 - other_shares(p) - y["nj"], shown)]
 

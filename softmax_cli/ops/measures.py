@@ -27,7 +27,7 @@ def entropy(net: Graph, outputs: Outputs) -> Stage:
         symbol=letter("H"),
         noun="the entropy",
         topic=Topic(f"Entropy, in {UNITS[base]}", why),
-        standing="on request",
+        visibility="on request",
         forms=[-total("j", weigh(p["nj"], log)) for log in logarithms(outputs.shares, base)],
         unit=UNITS[base],
     )
@@ -47,7 +47,7 @@ def kl_divergence(net: Graph, outputs: Outputs, target: Stage) -> Stage:
         symbol=letter("KL"),
         noun="the KL divergence",
         topic=Topic(f"KL divergence, in {UNITS[base]}", why, what_y_is(target)),
-        standing="on request",
+        visibility="on request",
         forms=[total("j", weigh(y, log(y / p))), *apart],
         unit=UNITS[base],
     )
@@ -76,7 +76,7 @@ def perplexity(net: Graph, loss: Stage) -> Stage:
         symbol=letter("perplexity"),
         noun="the perplexity",
         topic=Topic("Perplexity", why),
-        standing="on request",
+        visibility="on request",
         mistakes=[Mistake("wrong_log_base", exp(mean * ln(2)), done, instead)],
     )
     return net.add(stage)
@@ -92,12 +92,12 @@ def ratios(net: Graph, outputs: Outputs) -> Stage:
         symbol=letter("r"),
         noun="the ratios of the probabilities",
         topic=Topic("Ratios", "How many times likelier class i is than class j."),
-        standing="on request",
+        visibility="on request",
         refuse=_refuse_undefined if net.problem.has_mask else None,
     )
     if outputs.z:
         # Two probabilities may both be too small for a double, while their ratio is not.
-        stage.careful = total("n", exp(logs["ni"] - logs["nj"]))
+        stage.stable = total("n", exp(logs["ni"] - logs["nj"]))
     return net.add(stage)
 
 
@@ -116,6 +116,6 @@ def hinge_loss(net: Graph, z: Stage, y: Stage) -> Stage:
         symbol=letter("hinge"),
         noun="the hinge loss",
         topic=Topic("Hinge loss", why, what_y_is(y)),
-        standing="on request",
+        visibility="on request",
     )
     return combined(net, net.add(each), "hinge")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.spelling import Spelling
+from softmax_cli.core.spelling import Substitution
 from softmax_cli.core.stage import Stage, Topic
 from softmax_cli.core.view import View
 from softmax_cli.document import Bar, Block, Cell, Lines, Table, Words, aside
@@ -86,7 +86,7 @@ def _for_each_sample(view: View, p: Stage, row: int) -> Iterator[Block]:
 def _closing_sum(view: View, p: Stage) -> Line:
     """The figures as they are shown, added up."""
     terms, name, one = (
-        Spelling(view, total("j", p["nj"]), {"n": 0}).figures,
+        Substitution(view, total("j", p["nj"]), {"n": 0}).figures,
         letter("sum"),
         number(1),
     )

@@ -35,7 +35,7 @@ def sampling(net: Graph, p: Stage) -> Stage:
     def cut(ties: Array | None = None, change: int = 0) -> Formula:
         return row_by_row(lambda shares: _kept(problem, shares, ties, change), p["nj"])
 
-    kept = Stage("kept", "nj", cut(), symbol=letter("kept"), standing="hidden", picked_from=p)
+    kept = Stage("kept", "nj", cut(), symbol=letter("kept"), visibility="hidden", picked_from=p)
     instead = "Top-k keeps k classes, and top-p keeps the one that reaches p too."
     kept.mistakes = [
         Mistake("cut_too_early", cut(change=-1), "one class too few is kept", instead),
@@ -48,7 +48,7 @@ def sampling(net: Graph, p: Stage) -> Stage:
             "n",
             total("j", kept["nj"]),
             symbol=letter("total"),
-            standing="hidden",
+            visibility="hidden",
             is_rounded=False,
         )
     )

@@ -55,7 +55,7 @@ def softmax(net: Graph, z: Stage, words: Words, *, shifts: bool) -> Distribution
         symbol=letter("u"),
         noun="the exponentials",
         topic=Topic("Exp", "Raise e to each value, so that none is negative."),
-        standing="quiz",
+        visibility="quiz",
         by_hand=exp(powers["nj"] * ln(Named(letter("e"), exp(1)))),
     )
     normalizing = Topic(
@@ -69,7 +69,7 @@ def softmax(net: Graph, z: Stage, words: Words, *, shifts: bool) -> Distribution
         symbol=letter("sum"),
         noun="the sum of the exponentials",
         topic=normalizing,
-        standing="quiz",
+        visibility="quiz",
     )
     net.add(whole)
     p = Stage(
@@ -105,7 +105,7 @@ def softmax(net: Graph, z: Stage, words: Words, *, shifts: bool) -> Distribution
         "nj",
         others_of(p["nj"]),
         symbol=letter("others"),
-        standing="hidden",
+        visibility="hidden",
         is_rounded=False,
     )
     return Distribution(p, powers, whole, net.add(others))
@@ -121,7 +121,7 @@ def _max_shift(net: Graph, z: Stage, words: Words) -> Stage:
         symbol=letter("max"),
         noun=f"the largest {words.score}",
         topic=topic,
-        standing="tables",
+        visibility="tables",
         picked_from=z,
     )
     net.add(peak)
@@ -132,7 +132,7 @@ def _max_shift(net: Graph, z: Stage, words: Words) -> Stage:
         symbol=letter("s"),
         noun=f"the shifted {words.score}s",
         topic=topic,
-        standing="quiz",
+        visibility="quiz",
         prompt="subtract the largest",
         heading=z["nj"] - largest("j", z["nj"]),
     )

@@ -133,8 +133,12 @@ class AnswerReader:
         if self._fits(Part(self._unnamed, self._unnamed), value):
             return
         results, steps = (
-            [Part(stage.name, stage.name) for stage in self._graph if stage.standing == standing]
-            for standing in ("question", "quiz")
+            [
+                Part(stage.name, stage.name)
+                for stage in self._graph
+                if stage.visibility == visibility
+            ]
+            for visibility in ("question", "quiz")
         )
         for parts in (self._problem.ask, results, steps):
             if names := [f'"{part.name}=…"' for part in parts if self._fits(part, value)]:

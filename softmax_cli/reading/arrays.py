@@ -55,7 +55,7 @@ def read_array(value: Any, wanted: Wanted = ANY) -> list[Reading]:
     *_, rows, columns = (), (), *(tuple(map(str, axis)) for axis in getattr(value, "axes", ()))
     is_tensor = type(value).__module__.startswith("torch")
     array = rectangular(_nested(value, ()), may_be_triangle=wanted.triangle)
-    reading = Reading(array, rows, columns, often_by_class=is_tensor, stored_as=stored_as)
+    reading = Reading(array, rows, columns, is_from_pytorch=is_tensor, stored_as=stored_as)
     if not rows:
         return [reading]
     from softmax_cli.reading.tables.frames import doubtful_columns, to_leave_out
@@ -95,7 +95,7 @@ def real_numbers(array: Array) -> Array:
 def _read_file(path: str, wanted: Wanted) -> list[Reading]:
     suffix = files.suffix_of(path)
     if suffix == ".npy":
-        return [read_array(files.read_npy(path))[0]._replace(often_by_class=True)]
+        return [read_array(files.read_npy(path))[0]._replace(is_from_pytorch=True)]
     # A letter that cannot be decoded is harmless in a header, and is refused in a number.
     text = files.read_text(path, errors="replace")
     if suffix in (".csv", ".tsv"):

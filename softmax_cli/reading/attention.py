@@ -163,7 +163,7 @@ class _Tokens:
                 else ""
             )
             raise self._misfit("x", name, f"{name} needs a {line} for each column of x.{fix}")
-        if given.often_by_class and not layout and 1 < inputs == W.array.shape[1]:
+        if given.is_from_pytorch and not layout and 1 < inputs == W.array.shape[1]:
             raise InputError(
                 f"{name}: it is square, and from PyTorch or a .npy file, so it could run either "
                 "way. Add --layout HxC for x · W, or --layout CxH for a PyTorch Linear's weight."

@@ -38,11 +38,11 @@ _NEEDS = {
 
 
 def read_classifier(fields: Fields, sample: int | None) -> Problem:
-    fields, called = _under_proper_names(fields)
-    start = _the_one_start(fields, called)
+    fields, own_letters = _under_proper_names(fields)
+    start = _the_one_start(fields, own_letters)
     if "learning_rate" in fields and not fields.keys() & {"target", "targets"}:
         raise InputError("learning_rate needs the true class. Add it, as in --target 0.")
-    problem = _fitted(fields, called, start, sample)
+    problem = _fitted(fields, own_letters, start, sample)
     inputs = problem.arrays[start]
     weights = sum(problem.arrays[key].size for key in ("W1", "W2") if key in problem.arrays)
     return problem.to_be_worked(len(inputs) * (weights or inputs.shape[1]))
@@ -53,29 +53,31 @@ def read_layers(fields: Fields) -> Problem:
     refuse_homework(fields)
     if given := [key for key in ATTENTION_ARRAYS if key in fields]:
         raise InputError(f"{given[0]} is for attention, which batch does not run. Use explain.")
-    fields, called = _under_proper_names(fields)
+    fields, own_letters = _under_proper_names(fields)
     if "W2" not in fields and fields.keys() & {"b2", "hidden", "W1"}:
         raise InputError("W2 is missing. Add --w2, or give no layer for rows of logits.")
     start = "x" if "W1" in fields else "hidden" if "W2" in fields else "logits"
     left_out = (*STARTS, "target", "targets", "learning_rate")
     fields = {key: value for key, value in fields.items() if key not in left_out}
-    return _fitted(fields, called, start, None).in_floats()
+    return _fitted(fields, own_letters, start, None).in_floats()
 
 
-def _fitted(fields: Fields, called: dict[str, str], start: str, sample: int | None) -> Problem:
-    _refuse_loose_ends(fields, called)
+def _fitted(fields: Fields, own_letters: dict[str, str], start: str, sample: int | None) -> Problem:
+    _refuse_loose_ends(fields, own_letters)
     labels, settings = optional(fields, "labels", read_labels), read_settings(fields)
     numbers = read_numbers(fields)
 
     def fit(readings: dict[str, Reading]) -> Problem:
         known = KnownNames({"class": labels} if labels else {})
         conventions = (settings.get("layout"), settings.get("bias_in_weights"))
-        network = Network(readings, called, known, *conventions, settings.get("by_column", False))
+        network = Network(
+            readings, own_letters, known, *conventions, settings.get("by_column", False)
+        )
         rows, width = np.zeros((0, len(labels or ()))), None
         if start in readings:
             rows = network.samples(start, is_one_picked=sample is not None)
             width = rows.shape[1]
-            with about(called.get(start, start)):
+            with about(own_letters.get(start, start)):
                 picked = _picked(rows, sample)
                 refuse_unusable(picked, masks="class" if start == "logits" else "")
                 if start == "probabilities":
@@ -94,7 +96,7 @@ def _fitted(fields: Fields, called: dict[str, str], start: str, sample: int | No
             is_layout_open=is_layout_open,
         )
 
-    return fitted(fields, ARRAYS, called, fit)
+    return fitted(fields, ARRAYS, own_letters, fit)
 
 
 def _picked(rows: Array, sample: int | None) -> Array:
@@ -132,19 +134,19 @@ def _target(
 
 
 def _under_proper_names(fields: Fields) -> tuple[Fields, dict[str, str]]:
-    fields, called = dict(fields), {}
+    fields, own_letters = dict(fields), {}
     for letter, key in OWN_LETTERS.items():
         if letter in fields and not (letter == "x" and "W1" in fields):
             if key in fields:
                 raise given_twice(key, letter)
-            fields[key], called[key] = fields.pop(letter), letter
-    if "W2" in called and "b2" not in fields:
-        called["b2"] = "b"
-    return fields, called
+            fields[key], own_letters[key] = fields.pop(letter), letter
+    if "W2" in own_letters and "b2" not in fields:
+        own_letters["b2"] = "b"
+    return fields, own_letters
 
 
-def _the_one_start(fields: Fields, called: dict[str, str]) -> str:
-    given = [called.get(key, key) for key in ARRAYS if key in fields]
+def _the_one_start(fields: Fields, own_letters: dict[str, str]) -> str:
+    given = [own_letters.get(key, key) for key in ARRAYS if key in fields]
     for late in ("probabilities", "logits"):
         if late in fields and (others := [name for name in given if name != late]):
             early = "logits" if "logits" in others else "layer"
@@ -165,7 +167,7 @@ def _the_one_start(fields: Fields, called: dict[str, str]) -> str:
     return start
 
 
-def _refuse_loose_ends(fields: Fields, called: dict[str, str]) -> None:
+def _refuse_loose_ends(fields: Fields, own_letters: dict[str, str]) -> None:
     for key, (needed, fix) in _NEEDS.items():
         if key in fields and needed not in fields:
             raise InputError(f"{key} needs {needed}. {fix}")
@@ -176,4 +178,4 @@ def _refuse_loose_ends(fields: Fields, called: dict[str, str]) -> None:
         ("temperature", "probabilities", "It divides the logits, so start from those."),
     ):
         if key in fields and other in fields:
-            raise InputError(f"{key} cannot be given with {called.get(other, other)}. {fix}")
+            raise InputError(f"{key} cannot be given with {own_letters.get(other, other)}. {fix}")

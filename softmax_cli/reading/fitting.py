@@ -14,13 +14,13 @@ from softmax_cli.text import counted
 def fitted(
     fields: Fields,
     keys: Collection[str],
-    called: Mapping[str, str],
+    own_letters: Mapping[str, str],
     fit: Callable[[dict[str, Reading]], Problem],
 ) -> Problem:
     """`fit` makes a problem of one reading for each key that is given, or raises an error."""
     given, choices = [key for key in keys if key in fields], {}
     for key in given:
-        with about(name := called.get(key, key)):
+        with about(name := own_letters.get(key, key)):
             choices[name] = read_array(fields[key], Wanted(matrix=key[0] in "WKV"))
 
     def with_how_it_was_read(by_name: dict[str, Reading]) -> Problem:
@@ -28,9 +28,11 @@ def fitted(
         doubts = ((name, doubt) for name, each in by_name.items() for doubt in each.doubts)
         return replace(
             fit(readings),
-            called=called,
+            own_letters=own_letters,
             left_out=tuple(doubt.note(name) for name, doubt in doubts),
-            printed={key: each.printed for key, each in readings.items() if each.printed},
+            print_tolerance={
+                key: each.print_tolerance for key, each in readings.items() if each.print_tolerance
+            },
             stored_as=tuple(each.stored_as for each in readings.values() if each.stored_as),
         )
 

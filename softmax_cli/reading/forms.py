@@ -38,8 +38,8 @@ def read_text(text: str, matrix: bool, as_typed: bool, triangle: bool) -> list[R
         return bare_rows(text, Reading(as_rows(array)))
     reading = Reading(
         array,
-        often_by_class=bool(re.search(r"\btensor\(|\btorch\.", around)),
-        printed=_printed_to(array) if _PRINTOUT.search(around) else 0.0,
+        is_from_pytorch=bool(re.search(r"\btensor\(|\btorch\.", around)),
+        print_tolerance=_printed_to(array) if _PRINTOUT.search(around) else 0.0,
         stored_as=float_type(around),
     )
     words = tuple(name.split())

@@ -35,7 +35,7 @@ class Network(NamedTuple):
     """One reading of each array, and the conventions that say how they run."""
 
     readings: Mapping[str, Reading]
-    called: Mapping[str, str]
+    own_letters: Mapping[str, str]
     known: KnownNames
     layout: Layout | None
     bias_in_weights: End | None
@@ -92,7 +92,7 @@ class Network(NamedTuple):
             keys for keys, own in weights.items() if 1 < len(own.array) == own.array.shape[1]
         ]
         for keys in [] if self.layout else squares:
-            if weights[keys].often_by_class:
+            if weights[keys].is_from_pytorch:
                 raise self._either_way(keys, "from PyTorch or a .npy file")
         if self.layout or is_settled or len(squares) < len(weights):
             return False
@@ -133,7 +133,7 @@ class Network(NamedTuple):
         return int(self.bias_in_weights is not None)
 
     def _name(self, key: str) -> str:
-        return self.called.get(key, key)
+        return self.own_letters.get(key, key)
 
     def _inputs_taken(self) -> int | None:
         """By the first layer, where its weights have rows to say so."""
@@ -180,7 +180,7 @@ class Network(NamedTuple):
         return array[[*order[:at], at, *order[at:]]]
 
     def _fed(self, keys: Keys) -> str:
-        return "input" if keys.ins == "input" or "hidden" in self.called else "activation"
+        return "input" if keys.ins == "input" or "hidden" in self.own_letters else "activation"
 
     def _misfit(self, keys: Keys, weights: Array, source: str, width: int) -> InputError:
         layout, needed = self.layout or "HxC", width + self._folded

@@ -76,7 +76,7 @@ def _inputs_to_vary(problem: Problem, value: Any) -> tuple[str, ...]:
         key = key_named(name) or name
         key = key if key in offered else OWN_LETTERS.get(key, key)
         if key not in offered:
-            fix = listed([problem.called.get(each, each) for each in offered], "or")
+            fix = listed([problem.own_letters.get(each, each) for each in offered], "or")
             raise InputError(
                 f"{quoted(name)} cannot be varied. Use {fix or 'logits in its place'}."
             )

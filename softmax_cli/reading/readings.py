@@ -45,12 +45,12 @@ class Reading(NamedTuple):
     caption: Names = ()
     # Why its two columns may be one vector, which must never become samples.
     may_be_vector: str = ""
-    # Whether the source is one that usually holds weights as C×H.
-    often_by_class: bool = False
+    # Or from a .npy file, which was likely saved from it. Such weights are usually C×H.
+    is_from_pytorch: bool = False
     # Whether it was typed or pasted, and not saved in a file or a Python value.
     is_typed: bool = False
     # How far a program's printing may have moved each number.
-    printed: float = 0.0
+    print_tolerance: float = 0.0
     stored_as: str = ""
 
     def headed(self, words: Names) -> "Reading":
