@@ -16,7 +16,7 @@ from softmax_cli.errors import about
 from softmax_cli.lesson.explanation import explanation
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.lesson.marked import marked
-from softmax_cli.marking.key import Key
+from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
 from softmax_cli.maths.arithmetic import calculating
 from softmax_cli.networks import NETWORKS, solve, stage_names
@@ -98,7 +98,7 @@ def check(answers: Any, *, hint: bool = False, sample: int | None = None, **prob
     Give numbers as text to keep their precision, since Python drops the zero of 0.50.
     The result has `passed`, `first_wrong`, `mistakes`, `feedback`, `stages` and the score.
     """
-    key = Key(_problem(problem, sample))
+    key = AnswerKey(_problem(problem, sample))
     reader = AnswerReader(key.solution.graph)
     marking = mark(key, reader.read_all(reader.named(answers)))
     to_user, to_student = Feedback(marking, hint=hint), Feedback(marking, "student", hint=hint)

@@ -90,7 +90,7 @@ class Column(NamedTuple):
     is_in_the_softmax: bool = False
 
 
-class Outcome(NamedTuple):
+class ClassBar(NamedTuple):
     """A class's bar, beside the last column."""
 
     label: str
@@ -103,7 +103,7 @@ class Diagram(NamedTuple):
     caption: str
     description: str
     columns: Sequence[Column]
-    outcomes: Sequence[Outcome]
+    outcomes: Sequence[ClassBar]
 
 
 class HeatMap(NamedTuple):

@@ -44,3 +44,14 @@ def test_imports_run_one_way(folder):
     assert imported
     assert not imported & {*FOLDERS[FOLDERS.index(folder) + 1 :]}
     assert folder != "lesson" or "reading" not in imported
+
+
+def test_no_two_types_share_a_name():
+    names = [
+        node.name if isinstance(node, ast.ClassDef) else node.target.id
+        for path in ROOT.glob("softmax_cli/**/*.py")
+        for node in ast.parse(path.read_text("utf-8")).body
+        if isinstance(node, ast.ClassDef)
+        or "TypeAlias" in ast.unparse(getattr(node, "annotation", ast.Pass()))
+    ]
+    assert [name for name in names if names.count(name) > 1 and name[0] != "_"] == []

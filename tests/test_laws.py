@@ -12,7 +12,7 @@ import softmax_cli
 from softmax_cli.core.view import View
 from softmax_cli.lesson.selection import has_lines
 from softmax_cli.lesson.stage_lines import entry_symbol
-from softmax_cli.marking.key import Key
+from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
 from softmax_cli.networks import solve
 from softmax_cli.reading.answers import AnswerReader
@@ -213,7 +213,7 @@ def test_an_entrys_printed_name_is_an_answers_name(draw, seed):
         if stage.topic and has_lines(stage) and (stage.size > 1 or stage.name != "entropy")
         for place in list(np.ndindex(stage.shape))[-2:]
     ]
-    reader, key = AnswerReader(view.graph), Key(view.problem)
+    reader, key = AnswerReader(view.graph), AnswerKey(view.problem)
     for answer in answers:
         marks = mark(key, reader.read_all(reader.split(answer))).marks.values()
         assert {each.verdict for each in marks if each.claim} == {"correct"}, answer

@@ -15,8 +15,8 @@ from softmax_cli.batch.sample import (
     BLOCK_BYTES,
     TOO_LONG,
     Arrival,
+    RowFormat,
     Sample,
-    Wanted,
     decode_numbers,
     packed,
     read_slowly,
@@ -32,7 +32,7 @@ _decode_row = msgspec.json.Decoder(list[float] | dict[str, msgspec.Raw]).decode
 _REFUSED = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
-def json_blocks(stream: BinaryIO, wanted: Wanted) -> Iterator[Arrival]:
+def json_blocks(stream: BinaryIO, wanted: RowFormat) -> Iterator[Arrival]:
     first = 1
     for lines in _lines_at_hand(stream):
         samples = [
@@ -62,7 +62,7 @@ def _lines_at_hand(stream: Any) -> Iterator[list[bytes]]:
     yield [unfinished]
 
 
-def _sample(number: int, line: bytes, wanted: Wanted) -> Sample:
+def _sample(number: int, line: bytes, wanted: RowFormat) -> Sample:
     if len(line) > limits.ROW_BYTES:
         return Sample(number, error=TOO_LONG)
     sample = Sample(number)
@@ -97,7 +97,7 @@ def _parsed_slowly(line: bytes, name: str) -> dict[str, bytes]:
     }
 
 
-def _fill(sample: Sample, row: dict[str, Any], wanted: Wanted) -> None:
+def _fill(sample: Sample, row: dict[str, Any], wanted: RowFormat) -> None:
     name = wanted.name
     numbers_key, id_key, target_key = _keys(tuple(row), name)
     if id_key:

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from softmax_cli.batch.sample import Sample, Wanted
+from softmax_cli.batch.sample import RowFormat, Sample
 from softmax_cli.batch.settings import settings_check
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.solution import too_large
@@ -57,7 +57,7 @@ class Results:
         if self._first_layer:
             width = len(problem.arrays[self._first_layer]) - bool(problem.bias_in_weights)
         known, check = KnownNames(problem.names), settings_check(fields, problem)
-        self.wanted = Wanted(start, width, STARTS[start], known, check)
+        self.wanted = RowFormat(start, width, STARTS[start], known, check)
         self._named_target = lru_cache(maxsize=2048)(self._read_target)
         self._graph = lru_cache(maxsize=32)(self._graph_for)
         self.rows = self.failures = 0

@@ -30,7 +30,7 @@ class Sample(msgspec.Struct, gc=False):
     error: str = ""
 
 
-class Wanted(NamedTuple):
+class RowFormat(NamedTuple):
     """What the rows should hold."""
 
     # "x", "hidden" or "logits".
@@ -60,7 +60,7 @@ def packed(numbers: Sequence[float]) -> bytes:
     return struct.pack(f"{len(numbers)}d", *numbers)
 
 
-def read_slowly(wanted: Wanted, value: Any) -> bytes:
+def read_slowly(wanted: RowFormat, value: Any) -> bytes:
     """The reader of `explain`, for what the fast parser refuses. It takes more, or says why."""
     with about(wanted.name):
         row = wanted.known.line_up(

@@ -15,8 +15,8 @@ from softmax_cli.batch.sample import (
     BLOCK_BYTES,
     TOO_LONG,
     Arrival,
+    RowFormat,
     Sample,
-    Wanted,
     decode_numbers,
     packed,
     read_slowly,
@@ -51,7 +51,7 @@ def npy_blocks(path: str) -> Iterator[Arrival]:
         yield Arrival(samples, (start + len(rows)) / count)
 
 
-def csv_blocks(stream: Any, wanted: Wanted) -> Iterator[Arrival]:
+def csv_blocks(stream: Any, wanted: RowFormat) -> Iterator[Arrival]:
     encoding = json.detect_encoding(stream.peek(4)[:4])
     with io.TextIOWrapper(stream, encoding, errors="replace") as text:
         lines = _lines(text)
@@ -92,7 +92,7 @@ def _records(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, str]]:
 
 
 class _CsvReader:
-    def __init__(self, head: list[str], wanted: Wanted) -> None:
+    def __init__(self, head: list[str], wanted: RowFormat) -> None:
         self.delimiter, self._wanted = table.find_delimiter(head), wanted
         top = [row for each in _records(iter(head), self.delimiter) for row in self._rows(*each)]
         frames = find_frames(table.under_comment(top, head), self.delimiter, is_saved=True)

@@ -11,9 +11,9 @@ from softmax_cli.classroom.ids import caseless
 from softmax_cli.classroom.own_numbers import for_student
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.errors import InputError
-from softmax_cli.marking.key import Key
+from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
-from softmax_cli.marking.marks import Mark, Marking
+from softmax_cli.marking.marks import Mark, MarkedPaper
 from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.reading.tables.table import Row
 from softmax_cli.text import counted
@@ -27,7 +27,7 @@ class Attempt(NamedTuple):
     # One cell for each column of the header.
     cells: list[str]
     # By the prefix of their question.
-    markings: dict[str, Marking]
+    markings: dict[str, MarkedPaper]
 
     @property
     def marks(self) -> dict[str, Mark]:
@@ -71,7 +71,7 @@ class Attempt(NamedTuple):
         return list(dict.fromkeys(cause.id for finding in findings for cause in finding.causes))
 
 
-class Marker:
+class RowMarker:
     """In a real class many answers are the same to the letter, so each is worked on only once."""
 
     def __init__(self, questions: Sequence[Question], width: int) -> None:
@@ -104,11 +104,13 @@ class Marker:
             "Put quotes around an answer that has commas."
         )
 
-    def _own_key(self, number: int, whose: str | None) -> Key:
+    def _own_key(self, number: int, whose: str | None) -> AnswerKey:
         key = self._questions[number].key
-        return key if whose is None else Key(for_student(key.graph, whose), beside=key)
+        return key if whose is None else AnswerKey(for_student(key.graph, whose), beside=key)
 
-    def _mark(self, number: int, whose: str | None, texts: tuple[tuple[str, ...], ...]) -> Marking:
+    def _mark(
+        self, number: int, whose: str | None, texts: tuple[tuple[str, ...], ...]
+    ) -> MarkedPaper:
         parts = self._questions[number].columns
         read = {
             part: self._answer(number, part, cells)

@@ -15,7 +15,7 @@ from softmax_cli.classroom.sheet import Sheet
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part
 from softmax_cli.errors import InputError
-from softmax_cli.marking.key import Key
+from softmax_cli.marking.key import AnswerKey
 from softmax_cli.reading.arrays import read_plain
 from softmax_cli.reading.parts import entry_of, read_part
 from softmax_cli.reading.text.prose import meanings
@@ -31,12 +31,12 @@ _LONGEST_HEADER_SHOWN = 30
 class Question(NamedTuple):
     # As in "2.", or nothing for a single problem.
     prefix: str
-    key: Key
+    key: AnswerKey
     # For each part that is marked: its one column, or its column for each entry.
     columns: dict[Part, list[int]]
 
 
-def headings_of(keys: Sequence[Key], options: Mapping[str, str]) -> list[Headings]:
+def headings_of(keys: Sequence[AnswerKey], options: Mapping[str, str]) -> list[Headings]:
     """`options` are those of --column, and each replaces the file's header for its answer."""
     mapped = [
         {_proper(name, key.graph): h for name, h in key.problem.columns.items()} for key in keys
@@ -61,7 +61,7 @@ def _proper(name: str, graph: Graph) -> str:
 
 
 def questions_in(
-    sheet: Sheet, homework: Homework, keys: Sequence[Key], headings: Sequence[Headings]
+    sheet: Sheet, homework: Homework, keys: Sequence[AnswerKey], headings: Sequence[Headings]
 ) -> list[Question]:
     columns = homework.each(lambda each: each.columns(sheet.header), headings)
     questions = [*map(Question, homework.prefixes, keys, columns)]

@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"[-+]?(?:\d++(?:[.,]\d*+)?|[.,]\d++)")
 _WITH_DECIMALS = re.compile(r"\d++([.,])(?!\d{3}\Z)\d++")
 
 
-class Column(NamedTuple):
+class ScoreColumn(NamedTuple):
     """Where the scores go, and how. With no `place`, the column is new."""
 
     roster: Roster
@@ -47,12 +47,12 @@ class Clash(NamedTuple):
     is_replaced: bool
 
 
-def column_for(roster: Roster, heading: str, total: Decimal, out_of: Decimal | None) -> Column:
+def column_for(roster: Roster, heading: str, total: Decimal, out_of: Decimal | None) -> ScoreColumn:
     if any(cell.endswith(NEVER_WORKED) for row in roster.sheet.rows for cell in row.cells):
         raise InputError(f"--into: the roster has {NEEDS_OPENING}")
     if out_of is not None and not total:
         raise InputError("--out-of: the homework is worth no points, so there is nothing to scale.")
-    column = Column(roster, heading.strip(), _index_of(heading, roster), total, out_of)
+    column = ScoreColumn(roster, heading.strip(), _index_of(heading, roster), total, out_of)
     if column.place is None:
         return column
     name = quoted(roster.sheet.header[column.place], 80)
@@ -91,7 +91,7 @@ def _decorations(header: str) -> Iterator[re.Match[str]]:
     )
 
 
-def maxima(column: Column) -> list[Decimal]:
+def maxima(column: ScoreColumn) -> list[Decimal]:
     """All that the roster states for the column."""
     sheet, index = column.roster.sheet, column.place
     if index is None:
@@ -107,7 +107,7 @@ def maxima(column: Column) -> list[Decimal]:
 
 
 def with_scores(
-    column: Column, scores: Mapping[str, Decimal], *, replaces: bool
+    column: ScoreColumn, scores: Mapping[str, Decimal], *, replaces: bool
 ) -> tuple[str, list[Clash]]:
     """The roster's own text, in which only the cells that get a score change."""
     roster, point = column.roster, _decimal_mark(column)
@@ -136,7 +136,7 @@ def _number_in(cell: str) -> Decimal | None:
     return Decimal(cell.replace(",", ".")) if _NUMBER.fullmatch(cell.strip()) else None
 
 
-def _decimal_mark(column: Column) -> str:
+def _decimal_mark(column: ScoreColumn) -> str:
     """A point, which every system takes, unless the column or the roster shows only commas."""
     rows = column.roster.sheet.rows
     own = [] if column.place is None else [row.at(column.place) for row in rows]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple, TypeAlias
 
-from softmax_cli.classroom.attempts import Attempt, Marker
+from softmax_cli.classroom.attempts import Attempt, RowMarker
 from softmax_cli.classroom.columns import Question, taken_by
 from softmax_cli.classroom.ids import fault_in, same_id
 from softmax_cli.classroom.roster import Roster
@@ -95,7 +95,7 @@ def grade_sheet(
     progress: Callable[[int, float], None],
 ) -> Grades:
     width = len(sheet.header)
-    marker, reports = Marker(questions, width), list[Report]()
+    marker, reports = RowMarker(questions, width), list[Report]()
     attempts: dict[str | int, list[Attempt]] = defaultdict(list)
     for done, row in enumerate(sheet.rows, 1):
         id = "" if rules.ids is None else row.at(rules.ids).strip()

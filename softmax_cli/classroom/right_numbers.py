@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from softmax_cli.classroom.attempts import Attempt, Marker
+from softmax_cli.classroom.attempts import Attempt, RowMarker
 from softmax_cli.classroom.columns import Question
 from softmax_cli.classroom.grading import Grades
 from softmax_cli.classroom.ids import caseless, fault_in, same_id
 from softmax_cli.classroom.roster import Roster
 from softmax_cli.errors import InputError
-from softmax_cli.marking.marks import Marking
+from softmax_cli.marking.marks import MarkedPaper
 from softmax_cli.reading.tables.table import Row
 from softmax_cli.text import listed, quoted
 
@@ -62,11 +62,11 @@ def _papers(grades: Grades, question: Question) -> list[Attempt]:
     return [each for each in grades.handed_in if _is_answered(each.markings[question.prefix])]
 
 
-def _is_answered(marking: Marking) -> bool:
+def _is_answered(marking: MarkedPaper) -> bool:
     return any(mark.claim for mark in marking.marks.values())
 
 
-def _starts(marking: Marking) -> bool:
+def _starts(marking: MarkedPaper) -> bool:
     """Right answers may be only zeros or a prediction, which show no start but raise no doubt."""
     return marking.has_own_start or marking.passed
 
@@ -82,7 +82,7 @@ def _other_ids(roster: Roster) -> Iterator[int]:
 
 def _fits(grades: Grades, roster: Roster, column: int) -> bool:
     questions = _varied(grades)
-    marker = Marker(questions, len(grades.sheet.header))
+    marker = RowMarker(questions, len(grades.sheet.header))
     may_miss = {each.prefix: (1 - _ENOUGH) * len(_papers(grades, each)) for each in questions}
     misses, one_passes = Counter[str](), False
     for student in grades.handed_in:

@@ -8,7 +8,7 @@ import typer
 
 from softmax_cli.batch.json_lines import json_blocks
 from softmax_cli.batch.results import Results
-from softmax_cli.batch.sample import Arrival, Wanted
+from softmax_cli.batch.sample import Arrival, RowFormat
 from softmax_cli.cli import output
 from softmax_cli.cli.arguments import is_numbers
 from softmax_cli.cli.help import Help
@@ -114,7 +114,7 @@ def _problem_and_rows(words: list[str], rows: str | None) -> tuple[str | None, s
     return next(iter(problems), None), next(iter(of_rows), None)
 
 
-def _blocks(path: str, wanted: Wanted) -> Iterator[Arrival]:
+def _blocks(path: str, wanted: RowFormat) -> Iterator[Arrival]:
     suffix = files.suffix_of(path)
     with files.opened(path) as stream:
         if suffix not in (".npy", ".csv", ".tsv"):

@@ -8,10 +8,10 @@ import typer
 from softmax_cli.cli import output
 from softmax_cli.cli.arguments import file_and_numbers, is_numbers
 from softmax_cli.cli.help import Help
-from softmax_cli.cli.options import Flags, ForStudent, Positional, Question, takes_problem
+from softmax_cli.cli.options import Flags, ForStudent, Positional, QuestionNumber, takes_problem
 from softmax_cli.errors import InputError
 from softmax_cli.lesson.feedback import Feedback
-from softmax_cli.marking.key import Key
+from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
 from softmax_cli.networks import NETWORKS
 from softmax_cli.reading import files
@@ -43,7 +43,7 @@ def check(
         str | None, typer.Option(metavar="FILE", help="A JSON object of answers, or -.")
     ] = None,
     hint: Annotated[bool, typer.Option("--hint", help="Give no right value away.")] = False,
-    question: Question = None,
+    question: QuestionNumber = None,
     student: ForStudent = None,
     flags: Flags,
     format: Annotated[str | None, output.format_option(output.FORMATS)] = None,
@@ -74,7 +74,7 @@ def check(
     if homework.is_numbered:
         raise InputError("check marks one question of a homework. Say which, as in --question 1.")
     (fields,) = homework.questions
-    key = Key(flags.problem(fields, student))
+    key = AnswerKey(flags.problem(fields, student))
     reader = AnswerReader(key.solution.graph)
     saved = answers_in_file(answers) if answers else []
     if not answer and not answers:

@@ -8,7 +8,7 @@ import typer
 
 from softmax_cli.cli import output
 from softmax_cli.cli.help import Help
-from softmax_cli.cli.options import Flags, ForStudent, Positional, Question, takes_problem
+from softmax_cli.cli.options import Flags, ForStudent, Positional, QuestionNumber, takes_problem
 from softmax_cli.core.solution import Method, Solution
 from softmax_cli.errors import InputError
 from softmax_cli.networks import solve
@@ -42,7 +42,7 @@ def explain(
         bool, typer.Option("--jacobian", help="Add the softmax's Jacobian.")
     ] = False,
     brief: Annotated[bool, typer.Option("--brief", help="Only the results.")] = False,
-    question: Question = None,
+    question: QuestionNumber = None,
     student: ForStudent = None,
     flags: Flags,
     format: Annotated[str | None, output.format_option(_FORMATS)] = None,

@@ -25,7 +25,7 @@ from softmax_cli.cli.pages import refuse_too_many, write_pages
 from softmax_cli.errors import InputError, about
 from softmax_cli.lesson import class_report
 from softmax_cli.lesson.class_report import on_the_column
-from softmax_cli.marking.key import Key
+from softmax_cli.marking.key import AnswerKey
 from softmax_cli.reading import files
 from softmax_cli.reading.keys import QUESTION
 from softmax_cli.reading.settings import one_decimal, one_of
@@ -116,7 +116,7 @@ def grade(
     with about("--feedback-format"):
         pages = output.Output(one_of([*output.SUFFIXES])(feedback_format or "markdown"), None, True)
     homework = flags.homework(file[0] if file else None)
-    keys = homework.each(lambda fields: Key(flags.problem(fields)), homework.questions)
+    keys = homework.each(lambda fields: AnswerKey(flags.problem(fields)), homework.questions)
     varies = any(key.problem.vary for key in keys)
     for option, is_given, needed, has_it in (
         ("vary", varies, "--student and --roster, so that no mistyped id is marked", roster),

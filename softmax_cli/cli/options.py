@@ -31,7 +31,7 @@ def for_a_class(flags: str, value: str, text: str) -> Any:
     return typer.Option(*flags.split(), metavar=value, help=text, rich_help_panel=help.CLASS)
 
 
-Question = Annotated[
+QuestionNumber = Annotated[
     int | None, for_a_class("--question", "N", "One question of a homework, from 1.")
 ]
 ForStudent = Annotated[str | None, for_a_class("--for", "ID", "Use this student's own numbers.")]

@@ -17,7 +17,7 @@ from softmax_cli.cli.options import (
     Flags,
     ForStudent,
     Positional,
-    Question,
+    QuestionNumber,
     for_a_class,
     takes_problem,
 )
@@ -25,7 +25,7 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Phase
 from softmax_cli.errors import InputError
 from softmax_cli.lesson.question import question_sheet
-from softmax_cli.marking.key import Key
+from softmax_cli.marking.key import AnswerKey
 from softmax_cli.networks import graph_of, solve
 from softmax_cli.networks.classifier import every_stage
 from softmax_cli.reading import files
@@ -62,7 +62,7 @@ def practice(
     classes: Annotated[
         int | None, typer.Option(min=2, max=10, metavar="C", help="Its classes. Left out: 3.")
     ] = None,
-    question: Question = None,
+    question: QuestionNumber = None,
     student: ForStudent = None,
     roster: Annotated[
         str | None, for_a_class("--roster", "FILE", "Write a sheet for each student in it.")
@@ -114,7 +114,7 @@ def practice(
     if out.format == "quiz":
         from softmax_cli.cli.quiz import play
 
-        play(homework, homework.each(Key, posed), through, "" if flags.values else command)
+        play(homework, homework.each(AnswerKey, posed), through, "" if flags.values else command)
     elif out.format == "json":
         asked = [part.name for part in asking.question_parts(solve(posed[0]).graph, through)]
         # What is asked is how a problem file says that it goes on to the gradients.

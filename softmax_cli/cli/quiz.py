@@ -15,7 +15,7 @@ from softmax_cli.errors import InputError
 from softmax_cli.lesson import quiz
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.lesson.homework import question_heading
-from softmax_cli.marking.key import Key
+from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
 from softmax_cli.maths.arithmetic import calculating, decimals
 from softmax_cli.maths.rounding import round_array
@@ -25,7 +25,9 @@ from softmax_cli.render.terminal import show
 from softmax_cli.text import printable
 
 
-def play(homework: Homework, keys: Sequence[Key], through: Phase | None, solution: str) -> None:
+def play(
+    homework: Homework, keys: Sequence[AnswerKey], through: Phase | None, solution: str
+) -> None:
     """Each question in turn. `solution` is the command that shows the whole working."""
     quizzes = [_Quiz(key, quiz_parts(key.graph, through)) for key in keys]
     _prepare_keyboard()
@@ -47,7 +49,7 @@ def play(homework: Homework, keys: Sequence[Key], through: Phase | None, solutio
 
 
 class _Quiz:
-    def __init__(self, key: Key, parts: Sequence[Part]) -> None:
+    def __init__(self, key: AnswerKey, parts: Sequence[Part]) -> None:
         self._key, self.parts, self._reader = key, parts, AnswerReader(key.solution.graph)
         # What the student has in front of them, and so may go on from.
         self._page: dict[Part, Answer] = {}

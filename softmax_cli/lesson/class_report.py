@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from softmax_cli.classroom.attempts import Attempt
 from softmax_cli.classroom.columns import beginning_of
-from softmax_cli.classroom.gradebook import Clash, Column, maxima
+from softmax_cli.classroom.gradebook import Clash, ScoreColumn, maxima
 from softmax_cli.classroom.grading import Grades
 from softmax_cli.classroom.ids import fault_in, same_id
 from softmax_cli.document import Bar, Block, Cell, Document, Section, Table, Tone, Words, aside
@@ -135,7 +135,7 @@ def notes(grades: Grades, passed_over: list[int]) -> Iterator[str]:
             return
 
 
-def on_the_column(column: Column) -> Iterator[str]:
+def on_the_column(column: ScoreColumn) -> Iterator[str]:
     if column.place is None:
         yield f"The roster has no column {quoted(column.heading)}, so it is added."
     if column.out_of and (others := [most for most in maxima(column) if most != column.out_of]):

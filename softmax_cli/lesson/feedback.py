@@ -14,7 +14,7 @@ from softmax_cli.marking.causes import Cause
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import Finding
 from softmax_cli.marking.marker import is_right_under
-from softmax_cli.marking.marks import Marking
+from softmax_cli.marking.marks import MarkedPaper
 from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT
 from softmax_cli.marking.ways import Way
 from softmax_cli.maths.arithmetic import calculating
@@ -41,7 +41,9 @@ _WITHHELD = {
 
 
 class Feedback:
-    def __init__(self, marking: Marking, reader: Reader = "user", *, hint: bool = False) -> None:
+    def __init__(
+        self, marking: MarkedPaper, reader: Reader = "user", *, hint: bool = False
+    ) -> None:
         """With `hint`, no right value is given away."""
         self.marking, self.reader, self.hint = marking, reader, hint
         self._graph, self._problem = marking.key.graph, marking.key.problem

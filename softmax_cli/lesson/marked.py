@@ -18,7 +18,7 @@ from softmax_cli.lesson.sections import sections_alone
 from softmax_cli.lesson.selection import own_working
 from softmax_cli.lesson.stage_lines import entry_symbol
 from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.marks import Mark, Marking
+from softmax_cli.marking.marks import Mark, MarkedPaper
 from softmax_cli.maths.arithmetic import Inexact, as_decimal
 from softmax_cli.maths.figures import Figure, Notation, as_typed, at_places
 from softmax_cli.maths.rounding import round_decimal
@@ -57,7 +57,7 @@ def marked(feedback: Feedback, top: int | None = None) -> Document:
     return document
 
 
-def feedback_page(homework: Homework, student: str, markings: Collection[Marking]) -> Document:
+def feedback_page(homework: Homework, student: str, markings: Collection[MarkedPaper]) -> Document:
     score, most = (
         sum(each, Decimal(0))
         for each in zip(*((m.score, m.max_score) for m in markings), strict=True)

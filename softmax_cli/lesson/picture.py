@@ -5,7 +5,7 @@ import numpy as np
 from softmax_cli import limits
 from softmax_cli.core.stage import Stage
 from softmax_cli.core.view import View
-from softmax_cli.document import Column, Diagram, HeatMap, Node, Outcome, Picture
+from softmax_cli.document import ClassBar, Column, Diagram, HeatMap, Node, Picture
 from softmax_cli.lesson.selection import Selection
 from softmax_cli.lesson.stage_lines import copied_by, rule
 from softmax_cli.maths.figures import Figure
@@ -123,7 +123,7 @@ def _added(figure: Figure) -> str:
     return f"− {figure.negated().typeset}" if figure.value < 0 else f"+ {figure.typeset}"
 
 
-def _outcomes(view: View, shares: Column, row: int) -> list[Outcome]:
+def _outcomes(view: View, shares: Column, row: int) -> list[ClassBar]:
     graph, indexes = view.graph, view.along(view.columns).shown
     winners = view.solution.winners(row) if all(node.figure for node in shares.nodes) else []
     has_target = "target" in graph and is_hard(graph["target"])
@@ -132,7 +132,7 @@ def _outcomes(view: View, shares: Column, row: int) -> list[Outcome]:
     for j, (figure, _) in zip(indexes, shares.nodes, strict=True):
         remarks = ["predicted"] * (j in winners) + ["target"] * (j == target)
         share = float(figure.value) if figure else 0.0
-        outcomes.append(Outcome(view.columns.in_words(j), share, ", ".join(remarks)))
+        outcomes.append(ClassBar(view.columns.in_words(j), share, ", ".join(remarks)))
     return outcomes
 
 

@@ -8,13 +8,13 @@ import numpy as np
 from softmax_cli.marking import ways
 from softmax_cli.marking.causes import Causes
 from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.key import Key
+from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.trial import MAX_SHIFT, Amount, Page
 from softmax_cli.maths.arithmetic import Array
 
 
 class Case(NamedTuple):
-    key: Key
+    key: AnswerKey
     claim: Claim
     # Of the figures that it is worked from: those that pass but are rounded, and the wrong ones.
     passing: tuple[Claim, ...] = ()

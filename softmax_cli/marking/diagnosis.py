@@ -20,7 +20,7 @@ from softmax_cli.marking.causes import (
     slips,
 )
 from softmax_cli.marking.claim import Claim, bound_of
-from softmax_cli.marking.key import Key
+from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.wrong_stage import other_stage
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.variable import Axis
@@ -180,7 +180,7 @@ def _ways(case: Case) -> ways.Ways:
 
 
 def _with_the_lesser(
-    key: Key, hypotheses: tuple[Causes, ...], known: Causes
+    key: AnswerKey, hypotheses: tuple[Causes, ...], known: Causes
 ) -> tuple[tuple[Causes, ...], Array, Array]:
     """The sets to try, with the rows of each suspect, and of it less each of its mistakes."""
     lesser = [list(combinations(each, len(each) - 1)) for each in hypotheses]
@@ -191,7 +191,7 @@ def _with_the_lesser(
     return tuple(known + each for each in sets), own, less
 
 
-def _hypotheses(key: Key, name: str, slips_in: int | None) -> list[Cause]:
+def _hypotheses(key: AnswerKey, name: str, slips_in: int | None) -> list[Cause]:
     """`slips_in` is the one output to look for slips in: None for all, and -1 for none."""
     known = list(known_causes(key.graph, name))
     return known if slips_in == -1 else [*known, *slips(key.graph, name, slips_in)]

@@ -28,8 +28,8 @@ _BLOCKED = -10_000
 _MOST_KEPT, _LARGEST_KEPT = 1024, 30_000
 
 
-class Key:
-    def __init__(self, problem: Problem, beside: "Key | None" = None) -> None:
+class AnswerKey:
+    def __init__(self, problem: Problem, beside: "AnswerKey | None" = None) -> None:
         """A class's keys stand `beside` each other, and share one limit on what is kept."""
         self.solution = solve(problem)
         self.problem, self.graph = problem, self.solution.graph
@@ -104,11 +104,11 @@ class Key:
         )
 
 
-def _truth(key: Key, name: str) -> Array:
+def _truth(key: AnswerKey, name: str) -> Array:
     return floats(key.solution.checked(name))
 
 
-def _steps_to(key: Key, name: str) -> Steps:
+def _steps_to(key: AnswerKey, name: str) -> Steps:
     stages = key.graph.leading_to(name)
     # A large layer's inputs are a program's, and stay as they are.
     inputs = [stage for stage in stages if stage.is_given and stage.axes and key.problem.is_exact]
@@ -119,14 +119,14 @@ def _steps_to(key: Key, name: str) -> Steps:
     )
 
 
-def _numbers_in_a_pass(key: Key, name: str) -> int:
+def _numbers_in_a_pass(key: AnswerKey, name: str) -> int:
     """Every pass shares a large layer's weights."""
     stages = key.graph.leading_to(name)
     return sum(s.size for s in stages if key.problem.is_exact or not s.is_given or s.name == name)
 
 
 def _worked(
-    key: Key, names: tuple[str, ...], ways: Ways, page: Page, hypotheses: tuple[Causes, ...]
+    key: AnswerKey, names: tuple[str, ...], ways: Ways, page: Page, hypotheses: tuple[Causes, ...]
 ) -> list[Array]:
     passes = max(_AT_ONCE // key.once(_numbers_in_a_pass, names[-1]), 1)
     results = [np.empty((len(hypotheses), len(ways), *key.graph[name].shape)) for name in names]

@@ -17,8 +17,8 @@ from softmax_cli.marking.causes import Cause, Causes, in_writing
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import Finding, agrees, diagnose
 from softmax_cli.marking.follow_through import has_work_in_it
-from softmax_cli.marking.key import Key
-from softmax_cli.marking.marks import Excuse, Mark, Marking
+from softmax_cli.marking.key import AnswerKey
+from softmax_cli.marking.marks import Excuse, Mark, MarkedPaper
 from softmax_cli.marking.own_start import is_varied, shows_own_numbers
 from softmax_cli.marking.ranges import Range, range_of
 from softmax_cli.marking.shift import other_shifts, unlikeliness, usual_shifts
@@ -29,8 +29,8 @@ from softmax_cli.ops.dense_backward import TRANSPOSED
 
 
 def mark(
-    key: Key, answers: Mapping[Part, Answer | InputError], asked: Collection[Part] = ()
-) -> Marking:
+    key: AnswerKey, answers: Mapping[Part, Answer | InputError], asked: Collection[Part] = ()
+) -> MarkedPaper:
     """What the problem asks for must be answered. Where it does not say, `asked` must."""
     points = dict(key.problem.ask) or dict.fromkeys([*asked, *answers], Decimal(1))
     answers = {**_entries_asked(answers, points), **answers}
@@ -41,13 +41,13 @@ def mark(
         paper.cross_examine()
         has_own_start = paper.has_own_start()
     shift = next(reversed(paper.shifts.values()), MAX_SHIFT)
-    return Marking(key, paper.marks, points, shift, has_own_start)
+    return MarkedPaper(key, paper.marks, points, shift, has_own_start)
 
 
-def is_right_under(convention: Convention, marking: Marking, part: Part) -> bool:
+def is_right_under(convention: Convention, marking: MarkedPaper, part: Part) -> bool:
     """Whether, on the same paper, it would be no slip in a course that has this convention."""
     try:
-        theirs = Key(convention.applied_to(replace(marking.key.problem, ask={}, vary=())))
+        theirs = AnswerKey(convention.applied_to(replace(marking.key.problem, ask={}, vary=())))
     except InputError:
         return False
 
@@ -78,7 +78,7 @@ def _entries_asked(
 class _Paper:
     """One person's paper, part of the way through being marked."""
 
-    def __init__(self, key: Key, answers: Mapping[Part, Answer | InputError]) -> None:
+    def __init__(self, key: AnswerKey, answers: Mapping[Part, Answer | InputError]) -> None:
         self._key, self._answers = key, answers
         self._claims = {
             part: key.claim(part, answer)

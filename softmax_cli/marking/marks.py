@@ -12,7 +12,7 @@ from softmax_cli.marking.case import Case
 from softmax_cli.marking.causes import Cause
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import Finding, look_alike
-from softmax_cli.marking.key import Key
+from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.ranges import Range, as_printed, range_of
 from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT, Amount
 from softmax_cli.marking.ways import Way
@@ -87,8 +87,8 @@ class Mark:
             return look_alike(self.case, self.shown) if is_in_doubt else None
 
 
-class Marking(NamedTuple):
-    key: Key
+class MarkedPaper(NamedTuple):
+    key: AnswerKey
     marks: dict[Part, Mark]
     # What each answer is worth. Any other is work that was not asked for.
     points: dict[Part, Decimal]

@@ -11,7 +11,7 @@ from softmax_cli.core.problem import Answer
 from softmax_cli.marking import ways
 from softmax_cli.marking.case import Case
 from softmax_cli.marking.claim import FEWEST_DECIMALS, FLOAT_ERROR, Claim, bound_of
-from softmax_cli.marking.key import Key
+from softmax_cli.marking.key import AnswerKey
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.figures import at_places
 
@@ -114,7 +114,7 @@ def _on_paper(case: Case) -> Iterator[Array]:
             yield from (case.rows(in_ways, [shown]) for shown in case.passing)
 
 
-def _choices(key: Key, name: str, shown: frozenset[str]) -> list[frozenset[str]]:
+def _choices(key: AnswerKey, name: str, shown: frozenset[str]) -> list[frozenset[str]]:
     """The sets of shown stages that one could go on from, none of them hidden behind the others."""
 
     def reached(copied: frozenset[str]) -> set[str]:

@@ -4,7 +4,7 @@ from softmax_cli.core.stage import Mistake, Stage
 from softmax_cli.marking import odds, ways
 from softmax_cli.marking.case import Case
 from softmax_cli.marking.causes import Cause
-from softmax_cli.marking.key import Key
+from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.trial import Page
 from softmax_cli.maths.arithmetic import Array
 
@@ -31,7 +31,7 @@ def other_stage(case: Case, right: Array) -> tuple[Cause, float] | None:
     return Cause({claim.stage.name: mistake}, is_in_writing=True, taken_for=best), likelihoods[best]
 
 
-def _stages_of_its_shape(key: Key, asked: Stage) -> list[Stage]:
+def _stages_of_its_shape(key: AnswerKey, asked: Stage) -> list[Stage]:
     stages = [
         stage
         for stage in key.graph

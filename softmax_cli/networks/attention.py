@@ -13,9 +13,9 @@ from softmax_cli.maths.formula import Pad
 from softmax_cli.maths.variable import AND, TRANSPOSE, Axis, Symbol, applied, joined, letter
 from softmax_cli.ops import attention
 from softmax_cli.ops.dense import Layer, layer_in_one
-from softmax_cli.ops.softmax import Words, softmax
+from softmax_cli.ops.softmax import Vocabulary, softmax
 
-_WORDS = Words("score", "weight", "attention", "A")
+_WORDS = Vocabulary("score", "weight", "attention", "A")
 _NOUNS = {"Q": "queries", "K": "keys", "V": "values"}
 
 

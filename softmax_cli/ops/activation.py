@@ -15,7 +15,7 @@ def sigmoid(z: Formula) -> Formula:
     return 1 / (1 + exp(-z))
 
 
-class Function(NamedTuple):
+class Activation(NamedTuple):
     name: str
     does: str
     value: Callable[[Formula], Formula]
@@ -26,17 +26,17 @@ class Function(NamedTuple):
 
 
 FUNCTIONS = {
-    "relu": Function(
+    "relu": Activation(
         "ReLU", "turns what is negative into 0", lambda z: maximum(0, z), lambda z, h: step(z)
     ),
-    "sigmoid": Function(
+    "sigmoid": Activation(
         "sigmoid",
         "squeezes each value between 0 and 1",
         sigmoid,
         lambda z, h: h * (1 - h),
         lambda z: sigmoid(z) * sigmoid(-z),
     ),
-    "tanh": Function(
+    "tanh": Activation(
         "tanh",
         "squeezes each value between -1 and 1",
         lambda z: tanh(z),
@@ -72,7 +72,7 @@ def activation(net: Graph, name: str, z: Stage, which: str, symbol: Symbol) -> S
     return net.add(h)
 
 
-def _back(net: Graph, z: Stage, h: Stage, g: Stage, function: Function | None) -> Stage:
+def _back(net: Graph, z: Stage, h: Stage, g: Stage, function: Activation | None) -> Stage:
     why = "Multiply each unit's gradient by the slope of its activation."
     topic, short = Topic(f"Gradient of {z.symbol.plain}", why), z.symbol.plain.replace("z", "g")
     if function is None:
@@ -91,7 +91,7 @@ def _back(net: Graph, z: Stage, h: Stage, g: Stage, function: Function | None) -
     return stage
 
 
-def _slope(net: Graph, z: Stage, h: Stage, function: Function) -> Stage:
+def _slope(net: Graph, z: Stage, h: Stage, function: Activation) -> Stage:
     usual, in_z = (
         function.slope(z["nj"], h["nj"]),
         function.slope_in_z and function.slope_in_z(z["nj"]),

@@ -7,9 +7,9 @@ from softmax_cli.core.stage import Mistake, Stage, Topic, given, guess
 from softmax_cli.maths.figures import Notation
 from softmax_cli.maths.formula import Formula, maximum, number
 from softmax_cli.maths.variable import letter
-from softmax_cli.ops.softmax import Words, mask_as_zero, negated, where_masked
+from softmax_cli.ops.softmax import Vocabulary, mask_as_zero, negated, where_masked
 
-WORDS = Words("logit", "probability", "probabilities", "p")
+WORDS = Vocabulary("logit", "probability", "probabilities", "p")
 
 
 def temperature(net: Graph) -> Stage:

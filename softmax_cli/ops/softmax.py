@@ -27,7 +27,7 @@ from softmax_cli.ops.activation import sigmoid
 from softmax_cli.text import plural
 
 
-class Words(NamedTuple):
+class Vocabulary(NamedTuple):
     """What a network calls the softmax's input and output."""
 
     score: str
@@ -46,7 +46,7 @@ class Distribution(NamedTuple):
     others: Stage | None = None
 
 
-def softmax(net: Graph, z: Stage, words: Words, *, shifts: bool) -> Distribution:
+def softmax(net: Graph, z: Stage, words: Vocabulary, *, shifts: bool) -> Distribution:
     powers = _max_shift(net, z, words) if shifts else z
     u = Stage(
         "exp",
@@ -111,7 +111,7 @@ def softmax(net: Graph, z: Stage, words: Words, *, shifts: bool) -> Distribution
     return Distribution(p, powers, whole, net.add(others))
 
 
-def _max_shift(net: Graph, z: Stage, words: Words) -> Stage:
+def _max_shift(net: Graph, z: Stage, words: Vocabulary) -> Stage:
     why = f"Subtract the largest, so that exp cannot overflow. No {words.share} changes."
     topic = Topic("Max shift", why)
     peak = Stage(
@@ -181,7 +181,7 @@ def _refuse_unshifted(exps: Array) -> None:
         )
 
 
-def negated(formula: Formula, words: Words) -> Mistake:
+def negated(formula: Formula, words: Vocabulary) -> Mistake:
     return Mistake(
         "negated_logits",
         formula,
@@ -204,7 +204,7 @@ def where_masked(scores: Formula, masked: Formula, other: Formula) -> Formula:
     return Function(np.where)(Function(np.isneginf)(scores), masked, other)
 
 
-def _exp_mistakes(u: Stage, z: Stage, powers: Stage, words: Words) -> Iterator[Mistake]:
+def _exp_mistakes(u: Stage, z: Stage, powers: Stage, words: Vocabulary) -> Iterator[Mistake]:
     score, right, scores = words.score, u["nj"], z["nj"]
     yield Mistake(
         "exp_skipped",
@@ -233,7 +233,7 @@ def _exp_mistakes(u: Stage, z: Stage, powers: Stage, words: Words) -> Iterator[M
 
 
 def _normalize_mistakes(
-    net: Graph, p: Stage, z: Stage, u: Stage, words: Words
+    net: Graph, p: Stage, z: Stage, u: Stage, words: Vocabulary
 ) -> Iterator[Mistake]:
     (rows, columns), right = p.axes, p["nj"]
     yield Mistake(

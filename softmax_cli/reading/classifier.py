@@ -20,7 +20,7 @@ from softmax_cli.reading.fitting import fitted, refuse_miscounted
 from softmax_cli.reading.keys import ARRAYS, ATTENTION_ARRAYS, OWN_LETTERS
 from softmax_cli.reading.labels import read_labels
 from softmax_cli.reading.names import KnownNames
-from softmax_cli.reading.network import Network
+from softmax_cli.reading.network import Layers
 from softmax_cli.reading.readings import Reading
 from softmax_cli.reading.usable import refuse_improper, refuse_unusable
 from softmax_cli.text import counted, listed
@@ -70,7 +70,7 @@ def _fitted(fields: Fields, own_letters: dict[str, str], start: str, sample: int
     def fit(readings: dict[str, Reading]) -> Problem:
         known = KnownNames({"class": labels} if labels else {})
         conventions = (settings.get("layout"), settings.get("bias_in_weights"))
-        network = Network(
+        network = Layers(
             readings, own_letters, known, *conventions, settings.get("by_column", False)
         )
         rows, width = np.zeros((0, len(labels or ()))), None

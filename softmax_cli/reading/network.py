@@ -19,7 +19,7 @@ from softmax_cli.text import counted
 _CROSSED = "its names show that it runs the other way."
 
 
-class Keys(NamedTuple):
+class LayerKeys(NamedTuple):
     """A layer's keys, with the nouns of its two axes."""
 
     weights: str
@@ -28,10 +28,13 @@ class Keys(NamedTuple):
     outs: str
 
 
-_HIDDEN_LAYER, _OUTPUT_LAYER = Keys("W1", "b1", "input", "unit"), Keys("W2", "b2", "unit", "class")
+_HIDDEN_LAYER, _OUTPUT_LAYER = (
+    LayerKeys("W1", "b1", "input", "unit"),
+    LayerKeys("W2", "b2", "unit", "class"),
+)
 
 
-class Network(NamedTuple):
+class Layers(NamedTuple):
     """One reading of each array, and the conventions that say how they run."""
 
     readings: Mapping[str, Reading]
@@ -105,7 +108,7 @@ class Network(NamedTuple):
                 raise self._either_way(keys, f"{self._name(start)} is a column, as in Wx")
         return bool(squares)
 
-    def _named_without(self, keys: Keys) -> KnownNames:
+    def _named_without(self, keys: LayerKeys) -> KnownNames:
         """What the labels and the other arrays call each axis."""
         names: dict[str, Names] = {}
         for other in self._keys:
@@ -117,7 +120,7 @@ class Network(NamedTuple):
         names = {noun: each for noun, each in names.items() if are_real(each)}
         return KnownNames(names | self.known.by_noun)
 
-    def _either_way(self, keys: Keys, why: str) -> InputError:
+    def _either_way(self, keys: LayerKeys, why: str) -> InputError:
         return InputError(
             f"{self._name(keys.weights)}: it is square, and {why}, so it could run either way. Add "
             f"--layout CxH for a row for each {keys.outs} (as in PyTorch), "
@@ -125,7 +128,7 @@ class Network(NamedTuple):
         )
 
     @property
-    def _keys(self) -> list[Keys]:
+    def _keys(self) -> list[LayerKeys]:
         return [keys for keys in (_HIDDEN_LAYER, _OUTPUT_LAYER) if keys.weights in self.readings]
 
     @property
@@ -148,7 +151,7 @@ class Network(NamedTuple):
             reading = reading._replace(columns=())
         return self.known.line_up(reading, row_noun, column_noun)
 
-    def _bias(self, keys: Keys, weights: Array, width: int | None) -> Array:
+    def _bias(self, keys: LayerKeys, weights: Array, width: int | None) -> Array:
         bias, count = self.readings[keys.bias], weights.shape[1]
         if bias.array.ndim == 0:
             bias = bias._replace(array=np.repeat(bias.array, count))
@@ -159,7 +162,7 @@ class Network(NamedTuple):
         refuse_unusable(row, masks="class" if keys.outs == "class" else "")
         return row
 
-    def _weights(self, keys: Keys, source: str, width: int | None) -> Array:
+    def _weights(self, keys: LayerKeys, source: str, width: int | None) -> Array:
         given = self.readings[keys.weights]
         refuse_unusable(given.as_rows().array)
         weights = given.turned(self.layout == "CxH")
@@ -179,10 +182,10 @@ class Network(NamedTuple):
         order = [places[n] for n in self.known.order(names, keys.ins) or range(len(places))]
         return array[[*order[:at], at, *order[at:]]]
 
-    def _fed(self, keys: Keys) -> str:
+    def _fed(self, keys: LayerKeys) -> str:
         return "input" if keys.ins == "input" or "hidden" in self.own_letters else "activation"
 
-    def _misfit(self, keys: Keys, weights: Array, source: str, width: int) -> InputError:
+    def _misfit(self, keys: LayerKeys, weights: Array, source: str, width: int) -> InputError:
         layout, needed = self.layout or "HxC", width + self._folded
         line, lines = ("row", len(weights)) if layout == "HxC" else ("column", weights.shape[1])
         fixes = [self._turn(keys)] if needed in weights.shape else []
@@ -205,6 +208,6 @@ class Network(NamedTuple):
             return "If it has a row for each sample, leave out --by-column."
         return "If the samples are columns, add --by-column."
 
-    def _turn(self, keys: Keys) -> str:
+    def _turn(self, keys: LayerKeys) -> str:
         other, noun = ("HxC", self._fed(keys)) if self.layout == "CxH" else ("CxH", keys.outs)
         return f"If {self._name(keys.weights)} has a row for each {noun}, add --layout {other}."

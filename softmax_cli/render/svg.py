@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from softmax_cli.document import Column, Diagram, HeatMap, Outcome, Picture
+from softmax_cli.document import ClassBar, Column, Diagram, HeatMap, Picture
 from softmax_cli.render.drawing import Drawing, as_text, shortened, width_of
 
 # All in pixels.
@@ -165,7 +165,7 @@ def _draw_column(drawing: Drawing, placed: _Placed, *, is_first: bool) -> None:
         drawing.text(placed.x, placed.ys[-1] + _NODE, column.others, "small")
 
 
-def _draw_outcomes(drawing: Drawing, outcomes: Sequence[Outcome], last: _Placed) -> None:
+def _draw_outcomes(drawing: Drawing, outcomes: Sequence[ClassBar], last: _Placed) -> None:
     left = last.x + last.reach + 12
     for y, (label, share, remark) in zip(last.ys, outcomes, strict=False):
         length = max(share * _BAR, 1) if share else 0
