@@ -1,6 +1,7 @@
 """What docs/code.md promises of the source."""
 
 import ast
+from graphlib import TopologicalSorter
 
 import pytest
 from support import PROBLEM, ROOT
@@ -11,13 +12,13 @@ from softmax_cli.reading.problem import read_problem
 # Each may import only from those before it.
 FOLDERS = [
     "maths",
-    "document",
     "core",
     "ops",
     "networks",
     "reading",
     "marking",
     "classroom",
+    "document",
     "lesson",
     "render",
     "batch",
@@ -55,3 +56,15 @@ def test_no_two_types_share_a_name():
         or "TypeAlias" in ast.unparse(getattr(node, "annotation", ast.Pass()))
     ]
     assert [name for name in names if names.count(name) > 1 and name[0] != "_"] == []
+
+
+def test_no_files_import_each_other_in_a_circle():
+    imports = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts): {
+            node.module
+            for node in ast.walk(ast.parse(path.read_text("utf-8")))
+            if isinstance(node, ast.ImportFrom)
+        }
+        for path in ROOT.glob("softmax_cli/**/*.py")
+    }
+    assert "softmax_cli.core.stage" in TopologicalSorter(imports).static_order()

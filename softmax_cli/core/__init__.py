@@ -1,1 +1,1 @@
-"""Stages, their graph, and working them. It knows no operation: those are in ops/."""
+"""Stages, their graph, and working them. It knows no operation, and shows nothing."""

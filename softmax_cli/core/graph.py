@@ -2,10 +2,19 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
 from softmax_cli.core.problem import Part, Problem
-from softmax_cli.core.stage import Blocks, Phase, Stage
+from softmax_cli.core.stage import Phase, Stage
 from softmax_cli.maths.variable import Symbol, letter
+
+
+class Layer(NamedTuple):
+    # A row for each input, and one more where the bias is folded in. A column for each output.
+    W: Stage
+    b: Stage | None = None
+    # The key that its bias has, or would have.
+    bias_key: str = ""
 
 
 class Graph:
@@ -23,11 +32,12 @@ class Graph:
         self.worked_row = 0
         # Whether each step is given as a matrix, and not only the results.
         self.shows_every_matrix = False
-        # The blocks of a last section, and the stages that it or another result gives whole.
-        self.closing: Blocks | None = None
+        # The stages that the table of results gives whole.
         self.in_the_result: tuple[str, ...] = ()
         # For a question sheet: a sentence for each of some stages that an answer may rest on.
         self.conventions: dict[str, str] = {}
+        # From the first to the output layer, before any step of descent.
+        self.layers: list[Layer] = []
         self._stages: dict[str, Stage] = {}
         self._sources: dict[str, frozenset[str]] = {}
 

@@ -3,23 +3,19 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from softmax_cli.core.problem import Problem
 from softmax_cli.maths.arithmetic import Array, floats, is_exact
 from softmax_cli.maths.formula import Entry, Formula, Named, entries_in, nodes
 from softmax_cli.maths.variable import Axis, Symbol, Variable
 
-if TYPE_CHECKING:
-    from softmax_cli.core.view import View
-    from softmax_cli.document import Block
-
 # How far an exercise goes.
 Phase: TypeAlias = Literal["probabilities", "loss", "gradients", "update"]
 # Where a stage appears if nobody asks for it. Each has what those before it have.
 Visibility: TypeAlias = Literal["hidden", "on request", "json", "tables", "quiz", "question"]
-# Tables or sentences that are no lines of arithmetic, for the row that is being worked.
-Blocks: TypeAlias = Callable[["View", int], Iterable["Block"]]
+# Writes a formula with figures for its letters, at some indexes.
+InFigures: TypeAlias = Callable[[Formula, Mapping[str, int]], str]
 
 
 class Topic(NamedTuple):
@@ -32,8 +28,8 @@ class Topic(NamedTuple):
 
     # For a section that works several formulas alike, or several that have nothing in common.
     heading: Symbol | None = None
-    before: Blocks | None = None
-    after: Blocks | None = None
+    # The name of its tables or closing words in lesson/extras.py, if it has any.
+    extras: str = ""
 
 
 class Convention(NamedTuple):
@@ -51,7 +47,7 @@ class Mistake(NamedTuple):
     id: str
     formula: Formula
     # Ends the sentence "This is what you get when …".
-    done: "str | Callable[[View], str]" = ""
+    done: str | Callable[[InFigures], str] = ""
     instead: str = ""
     convention: Convention | None = None
     # For a slip in one entry, the index of each letter.

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from softmax_cli import limits
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
-from softmax_cli.core.view import Split, View
 from softmax_cli.document import Block, Cell, Table, aside
+from softmax_cli.lesson.view import Split, View
 from softmax_cli.maths.variable import Axis
 from softmax_cli.text import listed, points
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
-from softmax_cli.core.view import View
 from softmax_cli.document import Block, Document, Lines, Section
 from softmax_cli.lesson.answers import answers_asked
 from softmax_cli.lesson.comparisons import side_by_side, temperature_of, the_other_layout
 from softmax_cli.lesson.explanation import unasked
-from softmax_cli.ops.prediction import result_table
+from softmax_cli.lesson.results import attention_result, result_table
+from softmax_cli.lesson.view import View
 
 
 def results(solution: Solution) -> list[Part]:
@@ -41,7 +41,7 @@ def _results(view: View) -> list[Block]:
     graph, parts = view.graph, results(view.solution)
     if view.problem.ask:
         return list(answers_asked(view, parts))
-    shares = graph.closing or result_table
+    shares = attention_result if view.problem.network == "attention" else result_table
     blocks = [block for block in shares(view, graph.worked_row) if not isinstance(block, Lines)]
     others = [part for part in parts if part.stage not in (*graph.in_the_result, "prediction")]
     return [*blocks, *(answers_asked(view, others) if others else ())]

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from softmax_cli.core.solution import Solution
-from softmax_cli.core.view import DEFAULT_TOP, View
 from softmax_cli.core.working import Working
 from softmax_cli.document import Block, Cell, Section, Share, Table, Words, aside
+from softmax_cli.lesson.view import DEFAULT_TOP, View
 from softmax_cli.maths.arithmetic import calculating, floats
 from softmax_cli.maths.figures import Notation
 from softmax_cli.networks import graph_of
@@ -56,7 +56,8 @@ def the_other_layout(view: View) -> list[Section]:
     problem = view.problem
     if not (problem.is_layout_open and {"x", "W"} <= {*problem.own_letters.values()}):
         return []
-    graph, transposed = graph_of(problem), {"W2": problem.arrays["W2"].T}
+    graph, name = graph_of(problem), view.graph.layers[-1].W.name
+    transposed = {name: problem.arrays[name].T}
     with calculating():
         ours, theirs = (Working(graph, each)["probabilities"] for each in ({}, transposed))
     if np.allclose(floats(ours), floats(theirs), rtol=1e-9, atol=0):

@@ -6,13 +6,14 @@ from softmax_cli import limits
 from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Stage
-from softmax_cli.core.view import View
 from softmax_cli.document import Block, Document, Picture, Section, aside
 from softmax_cli.lesson.answers import answers_asked
 from softmax_cli.lesson.comparisons import side_by_side, temperature_of, the_other_layout
 from softmax_cli.lesson.inputs import heading, inputs, what_is_shown
+from softmax_cli.lesson.results import attention_result
 from softmax_cli.lesson.sections import Step, steps
 from softmax_cli.lesson.selection import Selection, usual_places, with_their_sources
+from softmax_cli.lesson.view import View
 from softmax_cli.maths.variable import Place
 
 
@@ -29,8 +30,8 @@ def explanation(
     ask, shown = solution.problem.ask, selection(view)
     own_steps = _steps(view, shown)
     sections = [step.section for step in own_steps]
-    if graph.closing and not ask:
-        sections.append(Section("Result", list(graph.closing(view, graph.worked_row))))
+    if solution.problem.network == "attention" and not ask:
+        sections.append(Section("Result", list(attention_result(view, graph.worked_row))))
     works_each = not on_screen and len(beside) < limits.WORKED_ON_A_PAGE
     if beside and works_each:
         sections = [_at_its_temperature(view, step) for step in own_steps]

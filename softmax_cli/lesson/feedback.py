@@ -1,15 +1,16 @@
 """What a marking means, in sentences."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import USUAL_DIGITS
 from softmax_cli.core.stage import Stage
-from softmax_cli.core.view import View
 from softmax_cli.lesson.question import asked_for
+from softmax_cli.lesson.substitution import Substitution
+from softmax_cli.lesson.view import View
 from softmax_cli.marking.causes import Cause
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import Finding
@@ -19,6 +20,8 @@ from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT
 from softmax_cli.marking.ways import Way
 from softmax_cli.maths.arithmetic import calculating
 from softmax_cli.maths.figures import Notation, as_typed
+from softmax_cli.maths.formula import Formula
+from softmax_cli.maths.printing import Printer
 from softmax_cli.ops.dense_backward import TRANSPOSED
 from softmax_cli.text import counted, counting_from_one, listed
 
@@ -51,6 +54,9 @@ class Feedback:
     @cached_property
     def _view(self) -> View:
         return View(self.marking.key.solution, top=1)
+
+    def _in_figures(self, formula: Formula, at: Mapping[str, int]) -> str:
+        return Printer().text(Substitution(self._view, formula, at).figures)
 
     def message(self, part: Part, finding: Finding) -> str:
         """What was done, and what to do instead."""
@@ -91,7 +97,10 @@ class Feedback:
             for name, mistake in cause.made.items()
             if mistake is cause.first or self._graph[name].phase != "update"
         ]
-        said = (each.done if isinstance(each.done, str) else each.done(self._view) for each in made)
+        said = (
+            each.done if isinstance(each.done, str) else each.done(self._in_figures)
+            for each in made
+        )
         return listed(list(dict.fromkeys(said)), "and also")
 
     def made_in(self, part: Part, cause: Cause) -> Stage:

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 
 from softmax_cli.core.stage import Stage
-from softmax_cli.core.view import View
 from softmax_cli.document import Block, Cell, Section, Table, aside
 from softmax_cli.lesson.selection import Selection, Shown
 from softmax_cli.lesson.stage_lines import copied_by, lines_of, needs_indexes, rule
+from softmax_cli.lesson.view import View
 
 
 def at_a_glance(view: View, shown: Selection) -> list[Stage]:

@@ -6,9 +6,9 @@ from operator import le
 from softmax_cli import limits
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Stage
-from softmax_cli.core.view import View
 from softmax_cli.document import Block, Matrix, Section, Words, aside
 from softmax_cli.errors import InputError
+from softmax_cli.lesson.view import View
 from softmax_cli.ops.activation import FUNCTIONS
 from softmax_cli.ops.loss import is_hard
 from softmax_cli.text import counted, listed, plural
@@ -96,7 +96,7 @@ def _how_it_runs(view: View, stage: Stage) -> str:
 def _how_it_was_read(view: View, arrays: list[Stage]) -> Iterator[str]:
     problem = view.problem
     yield from problem.left_out
-    biases = [stage.name.replace("W", "b") for stage in arrays if stage.name in ("W1", "W2")]
+    biases = [layer.bias_key for layer in view.graph.layers if layer.W in arrays]
     if end := problem.bias_in_weights:
         line, where = (
             "column" if problem.layout == "CxH" else "row",
@@ -124,7 +124,7 @@ def _settings(view: View) -> Iterator[Block]:
         for stage in graph
         if stage.is_given and stage.noun and not stage.axes
     }
-    if "W1" in problem.arrays:
+    if len(graph.layers) > 1:
         function = FUNCTIONS.get(problem.activation)
         stated = {"Activation": function.name if function else "none", **stated}
     if problem.top_k:

@@ -9,7 +9,6 @@ from softmax_cli import limits
 from softmax_cli.classroom.homework import Homework
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
-from softmax_cli.core.view import DEFAULT_TOP, View
 from softmax_cli.document import Block, Cell, Document, Section, Table, Words, aside
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.lesson.homework import as_one, whose
@@ -17,6 +16,7 @@ from softmax_cli.lesson.inputs import heading
 from softmax_cli.lesson.sections import sections_alone
 from softmax_cli.lesson.selection import own_working
 from softmax_cli.lesson.stage_lines import entry_symbol
+from softmax_cli.lesson.view import DEFAULT_TOP, View
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.marks import Mark, MarkedPaper
 from softmax_cli.maths.arithmetic import Inexact, as_decimal

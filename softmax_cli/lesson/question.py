@@ -12,12 +12,12 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part, Problem
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Phase
-from softmax_cli.core.view import QuestionView, View
 from softmax_cli.document import Block, Cell, Document, Section, Table, Words, aside
 from softmax_cli.lesson.homework import as_one, whose
 from softmax_cli.lesson.inputs import heading, inputs, refuse_too_large_for_a_page
 from softmax_cli.lesson.selection import has_lines, with_their_sources
 from softmax_cli.lesson.stage_lines import rule
+from softmax_cli.lesson.view import QuestionView, View
 from softmax_cli.maths.figures import Figure
 from softmax_cli.networks import solve
 from softmax_cli.text import counted, in_points, points

@@ -7,7 +7,6 @@ import numpy as np
 
 from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
-from softmax_cli.core.view import QuestionView, View
 from softmax_cli.document import Block, Document, Section, Words, aside
 from softmax_cli.errors import InputError
 from softmax_cli.lesson.feedback import Feedback
@@ -17,6 +16,7 @@ from softmax_cli.lesson.question import asked_for
 from softmax_cli.lesson.sections import sections_alone
 from softmax_cli.lesson.selection import Shown, has_lines, own_working, usual_places
 from softmax_cli.lesson.stage_lines import lines_of, rule
+from softmax_cli.lesson.view import QuestionView, View
 from softmax_cli.marking.marks import Mark
 from softmax_cli.maths.arithmetic import Inexact, as_decimal
 from softmax_cli.text import counted, listed

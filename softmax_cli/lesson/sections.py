@@ -1,15 +1,16 @@
 """The one section, for any stage: why it is there, its formula, and a line for each entry."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from softmax_cli import limits
 from softmax_cli.core.stage import Stage, Topic
-from softmax_cli.core.view import HANDFUL, View
 from softmax_cli.document import Block, Matrix, Section, Words, aside
+from softmax_cli.lesson.extras import AFTER, BEFORE, Blocks
 from softmax_cli.lesson.glance import at_a_glance, glance
 from softmax_cli.lesson.selection import Selection, Shown, has_lines, is_one_result_each
 from softmax_cli.lesson.stage_lines import copied_by, lines_of, rule, the_one_row
+from softmax_cli.lesson.view import HANDFUL, View
 from softmax_cli.maths.variable import Symbol
 from softmax_cli.text import quoted
 
@@ -50,8 +51,7 @@ def steps(
 
 def sections_alone(view: View, shown: Selection) -> list[Section]:
     """For feedback and the quiz: with nothing from later stages, such as how the loss moved."""
-    groups = (group._replace(topic=group.topic._replace(after=None)) for group in _grouped(shown))
-    return [_section(view, group, ()) for group in groups]
+    return [_section(view, group, (), is_alone=True) for group in _grouped(shown)]
 
 
 def _grouped(shown: Selection) -> list[_Group]:
@@ -67,7 +67,9 @@ def _grouped(shown: Selection) -> list[_Group]:
     return groups
 
 
-def _section(view: View, group: _Group, given_elsewhere: Collection[str]) -> Section:
+def _section(
+    view: View, group: _Group, given_elsewhere: Collection[str], *, is_alone: bool = False
+) -> Section:
     topic, row = group.topic, the_one_row(view, group.stages)
     worked = {stage: shown for stage, shown in group.stages.items() if has_lines(stage)}
     why = " ".join(filter(None, [topic.why, topic.where, *_how_many_are_worked(view, worked)]))
@@ -77,14 +79,14 @@ def _section(view: View, group: _Group, given_elsewhere: Collection[str]) -> Sec
         arrays = [stage for stage in worked if set(stage.axes) - {view.rows}]
         formula = topic.heading if len(arrays) > 1 else rule([*worked][-1])
         blocks += _row_by_row(view, topic, worked, formula)
-    elif topic.before:
-        blocks += topic.before(view, row or 0)
+    else:
+        blocks += _extras(BEFORE, topic, view, row)
     for stage, shown in (worked | group.copies).items():
         if (source := copied_by(stage)) and source.variable.symbol != stage.symbol:
             blocks.append(rule(stage))
         elif shown.is_whole and stage.name not in given_elsewhere:
             blocks += _matrix(view, stage, len(shown.places))
-    blocks += topic.after(view, row or 0) if topic.after else ()
+    blocks += () if is_alone else _extras(AFTER, topic, view, row)
     return Section(topic.title + (view.for_row(row) if worked and row is not None else ""), blocks)
 
 
@@ -95,18 +97,24 @@ def _row_by_row(
     by_row = [s for s in worked if s.has_rows and not is_one_result_each(view, s)]
     rows = sorted({place[0] for stage in by_row for place in worked[stage].places})
     if len(rows) < 2 or len(view.worked_rows) < 2:
-        yield from topic.before(view, the_one_row(view, worked) or 0) if topic.before else ()
+        yield from _extras(BEFORE, topic, view, the_one_row(view, worked))
         yield from lines_of(view, worked, formula)
         return
     yield from [formula] if formula else ()
     for row in rows:
         name = view.rows.unique_name_of(row)
         yield Words(f"For {view.rows.noun} {name if name.isdigit() else quoted(name)}:")
-        yield from topic.before(view, row) if topic.before else ()
+        yield from _extras(BEFORE, topic, view, row)
         own = {s: Shown([place for place in worked[s].places if place[0] == row]) for s in by_row}
         yield from lines_of(view, own, None)
     if others := {stage: shown for stage, shown in worked.items() if stage not in by_row}:
         yield from lines_of(view, others, None)
+
+
+def _extras(
+    table: Mapping[str, Blocks], topic: Topic, view: View, row: int | None
+) -> Iterable[Block]:
+    return table[topic.extras](view, row or 0) if topic.extras in table else ()
 
 
 def _how_many_are_worked(view: View, worked: Selection) -> Iterator[str]:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
-from softmax_cli.core.spelling import substitution_for
 from softmax_cli.core.stage import Stage
-from softmax_cli.core.view import DEFAULT_TOP, HANDFUL, View
+from softmax_cli.lesson.substitution import substitution_for
+from softmax_cli.lesson.view import DEFAULT_TOP, HANDFUL, View
 from softmax_cli.maths.formula import Computed, entries_in, nodes
 from softmax_cli.maths.variable import Place
 

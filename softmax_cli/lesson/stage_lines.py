@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
-from softmax_cli.core.spelling import line_for
 from softmax_cli.core.stage import Stage
-from softmax_cli.core.view import View
 from softmax_cli.document import Block, Lines, aside
 from softmax_cli.lesson.selection import Selection, is_one_result_each
+from softmax_cli.lesson.substitution import line_for
+from softmax_cli.lesson.view import View
 from softmax_cli.maths.formula import Entry, Formula, Reduce, entries_in, nodes
 from softmax_cli.maths.lines import Line
 from softmax_cli.maths.printing import as_symbol

@@ -5,14 +5,14 @@ from itertools import chain
 
 import numpy as np
 
-from softmax_cli.core.graph import Graph
+from softmax_cli.core.graph import Graph, Layer
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Phase, Stage, Topic, given
 from softmax_cli.maths.arithmetic import decimals
 from softmax_cli.maths.formula import Pad
 from softmax_cli.maths.variable import AND, TRANSPOSE, Axis, Symbol, applied, joined, letter
 from softmax_cli.ops import attention
-from softmax_cli.ops.dense import Layer, layer_in_one
+from softmax_cli.ops.dense import layer_in_one
 from softmax_cli.ops.softmax import Vocabulary, softmax
 
 _WORDS = Vocabulary("score", "weight", "attention", "A")
@@ -48,7 +48,7 @@ def build(problem: Problem, *, shifts: bool) -> Graph:
     net.in_one_formula = _in_one_formula(net)
     # Under a causal mask the first query sees only itself, and so shows nothing of the work.
     net.worked_row = queries.size // 2 if problem.is_causal else 0
-    net.shows_every_matrix, net.closing = True, attention.result
+    net.shows_every_matrix = True
     net.in_the_result = ("attention", "output")
     net.conventions["exp"] = "The attention weights A are the softmax of each query's row."
     return net

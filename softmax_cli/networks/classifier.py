@@ -8,14 +8,14 @@ from itertools import chain
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.graph import Graph
+from softmax_cli.core.graph import Graph, Layer
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Phase, Stage, given
 from softmax_cli.maths.formula import exp, largest, maximum
 from softmax_cli.maths.variable import AND, Axis, Symbol, applied, joined, letter
 from softmax_cli.ops import descent, logits, measures
 from softmax_cli.ops.activation import activation
-from softmax_cli.ops.dense import Layer, as_matrices, layer_in_one, layer_in_steps
+from softmax_cli.ops.dense import as_matrices, layer_in_one, layer_in_steps
 from softmax_cli.ops.dense_backward import back_through_layer
 from softmax_cli.ops.jacobian import jacobian
 from softmax_cli.ops.logarithm import UNITS, log_probabilities, nats_in_a_unit
@@ -31,7 +31,7 @@ STARTS = {"x": "input", "hidden": "unit", "logits": "class", "probabilities": "c
 def build(problem: Problem, *, shifts: bool) -> Graph:
     net = Graph(problem)
     x = _start(net)
-    layers = list(_layers(net, x.axes[1]))
+    net.layers = layers = list(_layers(net, x.axes[1]))
     if "temperature" in problem.arrays:
         logits.temperature(net)
     if "learning_rate" in problem.arrays:
@@ -61,8 +61,10 @@ def build(problem: Problem, *, shifts: bool) -> Graph:
         net.backpropagate(loss)
     if y and loss and "rate" in net:
         net.phase = "update"
-        stepped = [Layer(descent.update(net, W), b and descent.update(net, b)) for W, b in layers]
-        again = descent.AfterTheStep(net, loss)
+        stepped = [
+            Layer(descent.update(net, W), b and descent.update(net, b)) for W, b, _ in layers
+        ]
+        again = descent.AfterTheStep(net)
         cross_entropy(again, _forward(again, x, stepped, shifts=shifts, in_steps=False), y)
     net.conventions |= _conventions(net)
     return net
@@ -93,7 +95,9 @@ def _layers(net: Graph, ins: Axis) -> Iterator[Layer]:
             rows = Axis(ins.noun, ins.size + 1) if problem.bias_in_weights else ins
             W = parameter(weights, "weights", rows, outs)
             W.is_transposed = problem.layout == "CxH"
-            yield Layer(W, parameter(bias, "biases", outs) if bias in problem.arrays else None)
+            yield Layer(
+                W, parameter(bias, "biases", outs) if bias in problem.arrays else None, bias
+            )
             ins = outs
 
 

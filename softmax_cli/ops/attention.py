@@ -1,18 +1,13 @@
 """What attention puts around its softmax: scores, their scale, a mask, and the mix of values."""
 
-from collections.abc import Iterable, Iterator
 from functools import partial
 
-from softmax_cli import limits
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Mistake, Stage, Topic
-from softmax_cli.core.view import HANDFUL, View
-from softmax_cli.document import Block, Cell, Matrix, Share, Table, aside
 from softmax_cli.maths.formula import Formula, Named, exp, number, sqrt
 from softmax_cli.maths.variable import Symbol, letter
 from softmax_cli.ops.dense import slips, sum_of_products
 from softmax_cli.ops.softmax import softmax_of
-from softmax_cli.text import listed
 
 # People round it before they divide by it.
 ROOT = Symbol("√d", r"\sqrt{d}")
@@ -106,37 +101,3 @@ def output(net: Graph, weights: Stage, V: Stage) -> Stage:
     stage.noun, stage.as_matrices = "the output", Symbol("A V", "A V")
     stage.slips = partial(slips, stage, product, "nij", inner=V.shape[0])
     return net.add(stage)
-
-
-def result(view: View, row: int) -> Iterator[Block]:
-    """The weights as a shaded grid of tokens, and the output."""
-    queries, keys, weights = view.rows, view.columns, view.graph.result
-    shown = [*range(queries.size)]
-    if queries.size > limits.FEW_CLASSES:
-        shown = view.along(queries).shown
-        yield aside(f"Shown: {view.which_rows()}.")
-
-    def shaded(n: int, columns: Iterable[int]) -> list[Cell]:
-        return [Share(view.figure(weights, n, j), "shade") for j in columns]
-
-    def strongest(n: int) -> list[Cell]:
-        winners = view.solution.winners(n)
-        return [listed([*map(keys.name_of, winners)], "or", limit=3), *shaded(n, winners[:1])]
-
-    if keys.size <= limits.FEW_CLASSES:
-        yield aside("The weight that each query gives each key. A fuller shade is a larger weight.")
-        headings = [*map(keys.name_of, range(keys.size))]
-        rows = [[queries.name_of(n), *shaded(n, range(keys.size))] for n in shown]
-    else:
-        headings = ["strongest key", "its weight"]
-        rows = [[queries.name_of(n), *strongest(n)] for n in shown]
-    yield Table(["query", *headings], rows)
-    if "output" in view.graph:
-        yield _output(view, view.graph["output"], shown)
-
-
-def _output(view: View, stage: Stage, rows: list[int]) -> Matrix:
-    width, caption = stage.shape[1], "a row for each query" if stage.has_rows else ""
-    if width > limits.FEW_UNITS:
-        width, caption = HANDFUL, f"the first {HANDFUL} of {width:,} columns"
-    return view.matrix(stage, caption, [rows, range(width)])

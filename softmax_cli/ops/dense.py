@@ -4,25 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import NamedTuple
 
-from softmax_cli.core.graph import Graph
+from softmax_cli.core.graph import Graph, Layer
 from softmax_cli.core.problem import Layout, Problem
-from softmax_cli.core.spelling import Substitution
-from softmax_cli.core.stage import Convention, Mistake, Stage, Topic
-from softmax_cli.core.view import View
+from softmax_cli.core.stage import Convention, InFigures, Mistake, Stage, Topic
 from softmax_cli.maths.formula import Formula, Named, Pad, total
-from softmax_cli.maths.printing import Printer, as_symbol
+from softmax_cli.maths.printing import as_symbol
 from softmax_cli.maths.variable import DOT, TRANSPOSE, Symbol, joined, letter
 
 # People round each product before they add, in any stage that is a sum of them.
 EACH_PRODUCT = Symbol("each product", "")
-
-
-class Layer(NamedTuple):
-    # A row for each input, and one more where the bias is folded in. A column for each output.
-    W: Stage
-    b: Stage | None = None
 
 
 def product_by_product(inner: str, product: Formula) -> Formula:
@@ -42,7 +33,7 @@ def layer_in_one(
     net: Graph, name: str, x: Stage, layer: Layer, symbol: Symbol, title: str
 ) -> Stage:
     """Each line has the products and the bias together."""
-    (W, b), x = layer, with_its_one(net, name, x, layer)
+    W, b, x = layer.W, layer.b, with_its_one(net, name, x, layer)
     topic = Topic(title, _weighing(x, W) + (" Then add its bias." if b else ""))
     d = sum_of_products(
         f"{name}_before_bias" if b else name, "nj", "i", x["ni"] * W["ij"], symbol, topic
@@ -58,7 +49,7 @@ def layer_in_one(
 
 def layer_in_steps(net: Graph, x: Stage, layer: Layer) -> Stage:
     """The output layer as the diagram has it: products, dot products, and then the bias."""
-    (W, b), x = layer, with_its_one(net, "logits", x, layer)
+    W, b, x = layer.W, layer.b, with_its_one(net, "logits", x, layer)
     are_logits = " The results are the logits."
     topic = Topic("Dot products", _weighing(x, W) + ("" if b else are_logits))
     d = sum_of_products(
@@ -106,7 +97,7 @@ def with_its_one(net: Graph, name: str, x: Stage, layer: Layer) -> Stage:
 
 def as_matrices(net: Graph, x: Stage, layer: Layer) -> Symbol:
     """h · W + b or W · h + b, as the weights and the samples are laid out."""
-    (W, b), inputs = layer, x.symbol
+    W, b, inputs = layer.W, layer.b, x.symbol
     if end := net.problem.bias_in_weights:
         inputs = joined("[1, ", inputs, "]") if end == "first" else joined("[", inputs, ", 1]")
     are_columns = x.is_transposed if x.has_rows else W.is_transposed
@@ -199,11 +190,16 @@ def slips(
 
 
 def _slip_in_words(
-    stage: Stage, term: Formula, at: dict[str, int], is_product: bool, fault: str, view: View
+    stage: Stage,
+    term: Formula,
+    at: dict[str, int],
+    is_product: bool,
+    fault: str,
+    in_figures: InFigures,
 ) -> str:
     rows, outputs = stage.axes[0], stage.axes[-1]
     whose = outputs.in_words(at["j"]) + (f" in {rows.in_words(at['n'])}" if rows.size > 1 else "")
-    figures = Printer().text(Substitution(view, term, at).figures)
+    figures = in_figures(term, at)
     name = as_symbol(term, is_indexed=True, at=at).plain
     if is_product:
         return f"the product {figures} ({name}, for {whose}) {fault}"

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from softmax_cli.core.graph import Graph
+from softmax_cli.core.graph import Graph, Layer
 from softmax_cli.core.stage import Mistake, Stage, Topic
 from softmax_cli.maths.formula import Formula, Pad, total
 from softmax_cli.maths.variable import Symbol
-from softmax_cli.ops.dense import Layer, feeds, product_by_product, transposed
+from softmax_cli.ops.dense import feeds, product_by_product, transposed
 from softmax_cli.ops.gradient import and_flipped, gradient, partial_of
 from softmax_cli.ops.loss import averaging_mistakes
 
@@ -26,7 +26,7 @@ def back_through_layer(
 
 def _of_the_bias(net: Graph, layer: Layer, g: Stage) -> None:
     """A bias that is left out still has a gradient, which only the JSON gives."""
-    name = layer.W.name.replace("W", "b")
+    name = layer.bias_key
     symbol, own = net.letter(name), "logit" if g.axes[-1].noun == "class" else "unit"
     why = f"A bias's gradient is that of its {own}, added up over the samples."
     stage = Stage(

@@ -1,14 +1,11 @@
 """One step of gradient descent, and the same samples through the new weights."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Mistake, Stage, Topic, given
-from softmax_cli.core.view import View
-from softmax_cli.document import Block, Words
 from softmax_cli.maths.formula import Function
 from softmax_cli.maths.variable import Symbol, letter
 from softmax_cli.ops.loss import averaged_twice
@@ -66,10 +63,10 @@ def update(net: Graph, old: Stage) -> Stage:
 class AfterTheStep(Graph):
     """The same graph, in which each stage that is added is named as new and has one section."""
 
-    def __init__(self, net: Graph, loss: Stage) -> None:
+    def __init__(self, net: Graph) -> None:
         vars(self).update(vars(net))
         why = "The same work again, with the new weights."
-        self._topic = Topic("After the step", why, after=partial(_how_the_loss_moved, loss))
+        self._topic = Topic("After the step", why, extras="change of loss")
         self.conventions = {}
 
     def add(self, stage: Stage) -> Stage:
@@ -86,15 +83,3 @@ class AfterTheStep(Graph):
 
 def _new(symbol: Symbol) -> Symbol:
     return Symbol(f"new {symbol.plain}", rf"\text{{new }} {symbol.tex}")
-
-
-def _how_the_loss_moved(loss: Stage, view: View, row: int) -> Iterator[Block]:
-    place = (0,) * len(loss.axes)
-    was, now = (view.figure(stage, *place) for stage in (loss, view.graph[f"new_{loss.name}"]))
-    if was.value == now.value:
-        said = f"stays at {'about ' if now.rounded else ''}{now.text}."
-    elif now.value < was.value:
-        said = f"falls from {was.text} to {now.text}."
-    else:
-        said = f"rises from {was.text} to {now.text}. The step may be too long."
-    yield Words(f"The loss {said}", "strong")

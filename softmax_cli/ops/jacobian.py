@@ -4,12 +4,9 @@ from collections.abc import Iterator
 
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Mistake, Stage, Topic
-from softmax_cli.core.view import View
-from softmax_cli.document import Block, aside
 from softmax_cli.maths.formula import Delta, Formula, total, weigh
 from softmax_cli.maths.variable import Symbol, letter
 from softmax_cli.ops.logits import temperature_ignored
-from softmax_cli.ops.loss import adds_up_exactly
 from softmax_cli.ops.softmax import Distribution, other_shares
 
 
@@ -29,7 +26,7 @@ def jacobian(net: Graph, shares: Distribution) -> Stage:
         symbol=letter("J"),
         also_called=Symbol("∂p[i]/∂z[j]", r"\frac{\partial p_i}{\partial z_j}"),
         noun="the Jacobian of the softmax",
-        topic=Topic("Jacobian", why, "δ is 1 where i = j, and 0 elsewhere.", after=_why_p_less_y),
+        topic=Topic("Jacobian", why, "δ is 1 where i = j, and 0 elsewhere.", extras="chain rule"),
         visibility="on request",
         is_symmetric=True,
     )
@@ -46,17 +43,3 @@ def jacobian(net: Graph, shares: Distribution) -> Stage:
 
     stage.mistakes = mistakes()
     return net.add(stage)
-
-
-def _why_p_less_y(view: View, row: int) -> Iterator[Block]:
-    if "target" not in view.graph or not adds_up_exactly(view.graph["target"]):
-        return
-    loss = "the loss" if view.problem.log_base == "e" else "the loss in nats"
-    over = " / T" if "temperature" in view.graph else ""
-    gap = ("(p[j] - y[j])", "(p_j - y_j)") if over else ("p[j] - y[j]", "p_j - y_j")
-    yield aside(f"For {loss}, the chain rule then gives p - y, since the target y adds up to 1:")
-    yield Symbol(
-        f"∂L/∂z[j] = -Σ y[i] / p[i] × J[i,j] = -Σ y[i] × (δ[i,j] - p[j]){over} = {gap[0]}{over}",
-        r"\frac{\partial L}{\partial z_j} = -\sum_i \frac{y_i}{p_i} J[i,j]"
-        rf" = -\sum_i y_i (\delta_{{ij}} - p_j){over} = {gap[1]}{over}",
-    )

@@ -1,23 +1,10 @@
-"""The likeliest class, and the table of results."""
-
-from collections.abc import Iterator
+"""The likeliest class."""
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.spelling import Substitution
 from softmax_cli.core.stage import Stage, Topic
-from softmax_cli.core.view import View
-from softmax_cli.document import Bar, Block, Cell, Lines, Table, Words, aside
-from softmax_cli.maths.arithmetic import EXACT, leaders
-from softmax_cli.maths.figures import Notation
-from softmax_cli.maths.formula import Computed, Number, Sum, number, total
-from softmax_cli.maths.lines import Line, value_of
+from softmax_cli.maths.arithmetic import leaders
+from softmax_cli.maths.formula import Computed
 from softmax_cli.maths.variable import letter
-from softmax_cli.ops.loss import is_hard
-from softmax_cli.ops.margin import margin
-from softmax_cli.text import listed
-
-# With more classes than this, a row for each sample has room for the winner's probability only.
-_CLASSES_IN_A_ROW = 6
 
 
 def prediction(net: Graph) -> Stage:
@@ -32,68 +19,9 @@ def prediction(net: Graph) -> Stage:
         likeliest(net.scores),
         symbol=letter("prediction"),
         noun="the predicted class",
-        topic=Topic("Result", before=result_table, after=margin),
+        topic=Topic("Result", extras="result"),
         forms=[likeliest(net.result)],
         picks_among=net.scores,
     )
     net.in_the_result = (net.result.name,)
     return net.add(stage)
-
-
-def result_table(view: View, row: int) -> Iterator[Block]:
-    classes, p, split = view.columns, view.graph.result, view.along(view.columns)
-    if p.has_rows:
-        yield from _for_each_sample(view, p, row)
-        return
-    figures = [
-        (
-            classes.name_of(j) if classes.fits_in_maths else f"{j}: {classes.name_of(j)}",
-            view.figure(p, 0, j),
-        )
-        for j in split.shown
-    ]
-    if split.others:
-        figures.append(
-            (split.others, view.notation.result(split.total_of_others(view.solution[p.name][0])))
-        )
-    yield Table(
-        ["class", "probability", ""], [(*each, Bar(float(each[1].value))) for each in figures]
-    )
-    yield Lines("", None, [_closing_sum(view, p)])
-    winners = view.solution.winners(0)
-    names = listed([classes.in_words(j) for j in winners], limit=10)
-    yield Words(f"Prediction: {'a tie between ' if winners[1:] else ''}{names}", "strong")
-
-
-def _for_each_sample(view: View, p: Stage, row: int) -> Iterator[Block]:
-    classes, samples = view.columns, view.along(view.rows)
-    is_whole = classes.size <= _CLASSES_IN_A_ROW
-    headings = [f"p[{classes.name_of(j)}]" for j in range(classes.size)] if is_whole else ["its p"]
-    has_targets = "target" in view.graph and is_hard(view.graph["target"])
-    rows: list[list[Cell]] = []
-    for n in sorted({*samples.shown, row}):
-        winners = view.solution.winners(n)
-        figures = [view.figure(p, n, j) for j in (range(classes.size) if is_whole else winners[:1])]
-        predicted = listed([classes.name_of(j) for j in winners], "or", limit=3)
-        target = [classes.name_of(int(view.solution["target"][n].argmax()))] if has_targets else []
-        rows.append([view.rows.name_of(n), Words(predicted, "strong"), *figures, *target])
-    if samples.others:
-        yield aside(f"Shown: {view.which_rows()}.")
-    table = Table(["sample", "prediction", *headings, *(["target"] if has_targets else [])], rows)
-    yield table.transposed() if view.problem.by_column else table
-
-
-def _closing_sum(view: View, p: Stage) -> Line:
-    """The figures as they are shown, added up."""
-    terms, name, one = (
-        Substitution(view, total("j", p["nj"]), {"n": 0}).figures,
-        letter("sum"),
-        number(1),
-    )
-    added = value_of(terms)
-    shown = Notation(view.notation.digits).result(added.normalize(EXACT))
-    if not isinstance(terms, Sum):
-        return Line(name, [terms], [])
-    if shown.value == 1:
-        return Line(name, [terms, one], ["=" if added == 1 else "≈"])
-    return Line(name, [terms, Number(shown), one], ["≈" if shown.rounded else "=", "≈"])

@@ -1,26 +1,20 @@
 """Top-k and then top-p: the probabilities that a language model samples from."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Mistake, Stage, Topic
-from softmax_cli.core.view import View
-from softmax_cli.document import Block, Cell, Lines, Table, aside
-from softmax_cli.maths.arithmetic import Array, calculating, is_exact, row_sum
+from softmax_cli.maths.arithmetic import Array, is_exact, row_sum
 from softmax_cli.maths.figures import Notation
-from softmax_cli.maths.formula import Formula, Number, row_by_row, total
-from softmax_cli.maths.lines import line, value_of
+from softmax_cli.maths.formula import Formula, row_by_row, total
 from softmax_cli.maths.variable import letter
 from softmax_cli.text import counted, listed
 
 # In float64, 0.7 + 0.2 falls just short of 0.9, which it is meant to reach.
 _FLOAT_SLACK = 1e-12
-# Of many classes, the result has just shown the likeliest, so a few of them are enough here.
-_LEADERS_OF_MANY = 3
 
 
 def sampling(net: Graph, p: Stage) -> Stage:
@@ -30,7 +24,7 @@ def sampling(net: Graph, p: Stage) -> Stage:
         for name, is_set in (("top-k", problem.top_k), ("top-p", "top_p" in problem.arrays))
         if is_set
     ]
-    topic = Topic(listed(names).capitalize(), before=_where_the_cut_falls)
+    topic = Topic(listed(names).capitalize(), extras="cut")
 
     def cut(ties: Array | None = None, change: int = 0) -> Formula:
         return row_by_row(lambda shares: _kept(problem, shares, ties, change), p["nj"])
@@ -76,7 +70,7 @@ def sampling(net: Graph, p: Stage) -> Stage:
         q.also_right = lambda answer: Mistake(
             "also_right", cut(answer > 0) / total("j", cut(answer > 0)), said
         )
-    net.conventions["kept"] = " ".join([*_rules(problem), "A tie at the cut is kept whole."])
+    net.conventions["kept"] = " ".join([*filter_rules(problem), "A tie at the cut is kept whole."])
     return net.add(q)
 
 
@@ -86,7 +80,7 @@ def _kept(problem: Problem, p: Array, ties: Array | None = None, change: int = 0
     Every class that ties at the cut is kept, unless `ties` says which of them go first, as
     Transformers' top-p would have it.
     """
-    left = _down_to(p, np.full((*p.shape[:-1], 1), problem.top_k or p.shape[-1]))
+    left = down_to(p, np.full((*p.shape[:-1], 1), problem.top_k or p.shape[-1]))
     counts = row_sum(left != 0)
     if (share := problem.arrays.get("top_p")) is not None and share.item() != 1:
         goal = row_sum(left) * (
@@ -94,71 +88,25 @@ def _kept(problem: Problem, p: Array, ties: Array | None = None, change: int = 0
         )
         counts = (_descending(left).cumsum(axis=-1) - goal >= 0).argmax(axis=-1, keepdims=True) + 1
     if ties is not None:
-        return np.asarray(p * (_down_to(p * (1 + _FLOAT_SLACK * ties), counts) > 0))
+        return np.asarray(p * (down_to(p * (1 + _FLOAT_SLACK * ties), counts) > 0))
     # A mistake that gives negative shares has no cut, and so cannot explain one.
-    return np.where((p < 0).any(axis=-1, keepdims=True), np.nan, _down_to(p, counts + change))
+    return np.where((p < 0).any(axis=-1, keepdims=True), np.nan, down_to(p, counts + change))
 
 
 def _descending(p: Array) -> Array:
     return np.sort(p, axis=-1)[..., ::-1]
 
 
-def _down_to(p: Array, counts: Array) -> Array:
+def down_to(p: Array, counts: Array) -> Array:
     """So many of the likeliest, and any that tie with the last of them."""
     least = np.take_along_axis(_descending(p), counts.clip(1, p.shape[-1]) - 1, axis=-1)
     return np.asarray(p * (p - least >= 0))
 
 
-def _rules(problem: Problem) -> Iterator[str]:
+def filter_rules(problem: Problem) -> Iterator[str]:
     if k := problem.top_k:
         yield f"Top-k keeps the {counted(k, 'likeliest class').removeprefix('1 ')}."
     if "top_p" in problem.arrays:
         share = Notation().in_full(problem.arrays["top_p"].item()).text
         goal = f"{share} of what top-k left" if k else share
         yield f"Top-p keeps the fewest of the likeliest classes whose total reaches {goal}."
-
-
-def _where_the_cut_falls(view: View, row: int) -> Iterator[Block]:
-    problem, order, p = view.problem, view.ranking(row), view.graph.result
-    k, share = problem.top_k, problem.arrays.get("top_p")
-    with calculating():
-        shares = view.solution[p.name][row, order]
-        running = shares.cumsum()
-        after_k = int(np.count_nonzero(_down_to(shares, np.array([k or len(order)]))))
-    kept = int(np.count_nonzero(view.solution["kept"][row]))
-    rules = list(_rules(problem))
-    if kept > 1 and shares[kept - 1] == shares[kept - 2]:
-        rules.append("Classes that tie at the cut are all kept.")
-    yield aside(" ".join(rules))
-    if share is not None and view.notation.result(running[after_k - 1]).value != 1:
-        yield _goal(view, share.item(), running[after_k - 1])
-
-    def fate(rank: int) -> str:
-        by_which = " by top-p" if rank < after_k else " by top-k"
-        return "kept" if rank < kept else "cut" + (by_which if k and share is not None else "")
-
-    # A row for each leader and each edge of a cut, and one for each run of classes between them.
-    leaders = _LEADERS_OF_MANY if view.is_large else len(view.along(view.columns).shown)
-    ranks = sorted({*range(leaders), kept - 1, kept, after_k - 1 if k else 0} - {len(order)})
-    rows: list[list[Cell]] = []
-    for rank, following in zip(ranks, [*ranks[1:], len(order)], strict=True):
-        figures = view.figure(p, row, order[rank]), view.notation.result(running[rank])
-        rows.append([view.columns.name_of(order[rank]), *figures, fate(rank)])
-        if between := following - rank - 1:
-            with calculating():
-                totals = shares[rank + 1 : following].sum(), running[following - 1]
-            rows.append(
-                [counted(between, "other"), *map(view.notation.result, totals), fate(rank + 1)]
-            )
-    yield Table(["class", "p", "running total", ""], rows)
-
-
-def _goal(view: View, share: Any, left: Any) -> Lines:
-    """The total that top-p must reach, where that is not the share itself."""
-    notation = view.notation
-    product = Number(notation.input(share)) * Number(notation.result(left))
-    with calculating():
-        goal = value_of(product) if notation.on_paper else left * share
-    return Lines(
-        "", None, [line(letter("goal"), [product], notation.result(goal), notation.digits)]
-    )

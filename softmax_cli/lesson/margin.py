@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.view import Split, View, descending
 from softmax_cli.document import Bar, Block, Cell, Lines, Table, Words, aside
+from softmax_cli.lesson.selection import shown_from
+from softmax_cli.lesson.view import Split, View, descending
 from softmax_cli.maths.arithmetic import calculating, floats
 from softmax_cli.maths.figures import Figure
 from softmax_cli.maths.formula import Number
@@ -21,21 +22,21 @@ _EACH_WAY = 4
 def margin(view: View, row: int) -> Iterator[Block]:
     """A wide layer's largest terms are much the same for every class, and say little."""
     graph, result = view.graph, view.notation.result
-    if "W2" not in graph or graph["W2"].shape[0] <= limits.FEW_UNITS:
+    if not graph.layers or graph.layers[-1].W.shape[0] <= limits.FEW_UNITS:
         return
     if (rivals := _rivals(view, row)) is None:
         return
-    (winner, rival), z = rivals, graph["logits"]
-    x = graph["logits_inputs" if view.problem.bias_in_weights else "hidden"]
-    h, weights, logits = (view.solution[name] for name in (x.name, "W2", z.name))
+    winner, rival = rivals
+    (W, b, _), z = graph.layers[-1], graph["logits"]
+    x = next(each for each in shown_from(view, graph["dot_products"]) if each is not W)
+    h, weights, logits = (view.solution[stage.name] for stage in (x, W, z))
     causes: list[tuple[str, Cell, Cell, Figure]] = []
     with calculating():
         gaps = weights[:, winner].astype(h.dtype) - weights[:, rival]
         shares, whole = h[row] * gaps, result(logits[row, winner] - logits[row, rival])
-        if "b2" in graph:
-            causes.append(
-                ("bias", "", "", result(view.solution["b2"][winner] - view.solution["b2"][rival]))
-            )
+        if b:
+            biases = view.solution[b.name]
+            causes.append(("bias", "", "", result(biases[winner] - biases[rival])))
     order, sizes = descending(shares), floats(shares)
     units = [i for i in order[:_EACH_WAY] if sizes[i] > 0] + [
         i for i in order[-_EACH_WAY:] if sizes[i] < 0

@@ -6,7 +6,7 @@ import numpy as np
 
 from softmax_cli import limits
 from softmax_cli.core.stage import Stage
-from softmax_cli.core.view import Split, View, descending
+from softmax_cli.lesson.view import Split, View, descending
 from softmax_cli.maths.arithmetic import Array, calculating, floats
 from softmax_cli.maths.formula import (
     Call,
