@@ -10,7 +10,7 @@ from simulation import papers
 
 from softmax_cli.classroom.own_numbers import for_student
 from softmax_cli.networks import graph_of
-from softmax_cli.reading.problem import read_problem
+from softmax_cli.reading.problem.reader import read_problem
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "sample.json"
 

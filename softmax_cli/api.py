@@ -20,10 +20,10 @@ from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
 from softmax_cli.maths.arithmetic import calculating
 from softmax_cli.networks import NETWORKS, solve, stage_names
-from softmax_cli.reading.answers import AnswerReader
-from softmax_cli.reading.fields import named_fields
-from softmax_cli.reading.problem import read_problem
-from softmax_cli.reading.settings import whole_number
+from softmax_cli.reading.answers.reader import AnswerReader
+from softmax_cli.reading.problem.fields import named_fields
+from softmax_cli.reading.problem.reader import read_problem
+from softmax_cli.reading.problem.settings import whole_number
 from softmax_cli.render.data import solution_data, strict
 from softmax_cli.render.markdown import markdown
 from softmax_cli.render.marking_data import marking_data

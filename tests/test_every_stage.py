@@ -9,7 +9,7 @@ from support import ROOT, ids
 
 from softmax_cli.networks import NETWORKS, classifier, stage_names
 from softmax_cli.ops import measures
-from softmax_cli.reading.parts import spellings
+from softmax_cli.reading.answers.parts import spellings
 
 CODE_PAGE = (ROOT / "docs" / "code.md").read_text("utf-8")
 ONE_SAMPLE = json.loads((ROOT / "samples" / "two-layers.json").read_text())

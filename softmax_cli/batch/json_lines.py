@@ -24,7 +24,7 @@ from softmax_cli.batch.sample import (
 from softmax_cli.batch.settings import SETTINGS
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
-from softmax_cli.reading.keys import SPELLINGS, key_named
+from softmax_cli.reading.problem.keys import SPELLINGS, key_named
 from softmax_cli.reading.text.json_text import parse_json, unparsed
 from softmax_cli.text import folded
 

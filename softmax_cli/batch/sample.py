@@ -9,10 +9,10 @@ import msgspec
 from softmax_cli import limits
 from softmax_cli.errors import about
 from softmax_cli.maths.arithmetic import floats
-from softmax_cli.reading.arrays import read_array
-from softmax_cli.reading.names import KnownNames
-from softmax_cli.reading.readings import Doubt, Reading, settle_one
-from softmax_cli.reading.usable import refuse_unusable
+from softmax_cli.reading.arrays.names import KnownNames
+from softmax_cli.reading.arrays.reader import read_array
+from softmax_cli.reading.arrays.readings import Doubt, Reading, settle_one
+from softmax_cli.reading.arrays.usable import refuse_unusable
 
 TOO_LONG = f"the line is over the limit of {limits.ROW_BYTES // 10**6} MB. Save the rows as .npy."
 BLOCK_BYTES = 1 << 18

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from softmax_cli.classroom.headings import split_number
 from softmax_cli.classroom.sheet import Sheet
 from softmax_cli.networks import NETWORKS
-from softmax_cli.reading.parts import stage_named
+from softmax_cli.reading.answers.parts import stage_named
 
 RESULTS = ("result", "first_wrong", "mistake", "feedback")
 SCORES = ("score", "max_score")

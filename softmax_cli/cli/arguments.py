@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from softmax_cli.errors import InputError, did_you_mean
 from softmax_cli.reading import files
-from softmax_cli.reading.keys import KEYS, SYNONYMS, key_named
+from softmax_cli.reading.problem.keys import KEYS, SYNONYMS, key_named
 from softmax_cli.text import folded, quoted
 
 _STARTS_AS_A_NUMBER = re.compile(r"(?i)[-+−]?(\.?\d|inf\b|e\^)")

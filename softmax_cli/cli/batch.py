@@ -16,7 +16,7 @@ from softmax_cli.cli.options import FLAG_OF, Flags, Positional, takes_problem
 from softmax_cli.errors import InputError, about
 from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading import files
-from softmax_cli.reading.keys import ATTENTION_ARRAYS
+from softmax_cli.reading.problem.keys import ATTENTION_ARRAYS
 from softmax_cli.render.progress import progress_bar
 from softmax_cli.text import counted
 

@@ -15,11 +15,11 @@ from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
 from softmax_cli.networks import NETWORKS
 from softmax_cli.reading import files
-from softmax_cli.reading.answers import AnswerReader, answers_in, answers_in_file
-from softmax_cli.reading.doubts import probably_meant
-from softmax_cli.reading.fields import optional
-from softmax_cli.reading.keys import PROBLEM, QUESTION
-from softmax_cli.reading.parts import stage_named
+from softmax_cli.reading.answers.parts import stage_named
+from softmax_cli.reading.answers.reader import AnswerReader, answers_in, answers_in_file
+from softmax_cli.reading.problem.fields import optional
+from softmax_cli.reading.problem.keys import PROBLEM, QUESTION
+from softmax_cli.reading.problem.notes import probably_meant
 
 NOT_PASSED = 1
 

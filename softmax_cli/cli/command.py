@@ -7,7 +7,7 @@ from typer.core import TyperCommand
 
 from softmax_cli.cli.arguments import Option, sorted_out, spelling_of
 from softmax_cli.cli.help import Help, write_help
-from softmax_cli.reading.keys import KEYS
+from softmax_cli.reading.problem.keys import KEYS
 
 _SPELLINGS = {key.flags[-1]: (key.name, *key.spellings) for key in KEYS.values() if key.flags}
 

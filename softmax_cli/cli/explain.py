@@ -12,9 +12,9 @@ from softmax_cli.cli.options import Flags, ForStudent, Positional, QuestionNumbe
 from softmax_cli.core.solution import Method, Solution
 from softmax_cli.errors import InputError
 from softmax_cli.networks import solve
-from softmax_cli.reading.doubts import probably_meant
-from softmax_cli.reading.fields import Fields, optional
-from softmax_cli.reading.settings import read_temperatures
+from softmax_cli.reading.problem.fields import Fields, optional
+from softmax_cli.reading.problem.notes import probably_meant
+from softmax_cli.reading.problem.settings import read_temperatures
 
 if TYPE_CHECKING:
     from softmax_cli.document import Document

@@ -15,20 +15,20 @@ from softmax_cli.classroom.attempts import Attempt
 from softmax_cli.classroom.gradebook import Clash
 from softmax_cli.classroom.grading import Counting, Grades, Rules, grade_sheet, total_points
 from softmax_cli.classroom.headings import column_of
-from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.roster import read_roster
 from softmax_cli.classroom.sheet import read_sheet
 from softmax_cli.cli import output
 from softmax_cli.cli.help import Help
 from softmax_cli.cli.options import Flags, Positional, takes_problem
 from softmax_cli.cli.pages import refuse_too_many, write_pages
+from softmax_cli.core.homework import Homework
 from softmax_cli.errors import InputError, about
 from softmax_cli.lesson import class_report
 from softmax_cli.lesson.class_report import on_the_column
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.reading import files
-from softmax_cli.reading.keys import QUESTION
-from softmax_cli.reading.settings import one_decimal, one_of
+from softmax_cli.reading.problem.keys import QUESTION
+from softmax_cli.reading.problem.settings import one_decimal, one_of
 from softmax_cli.render.gradebook import grades_data, marks_csv, marks_header
 from softmax_cli.render.progress import progress_bar
 from softmax_cli.text import counted, printable, quoted

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from inspect import cleandoc
 from typing import Any, NamedTuple
 
-from softmax_cli.reading.keys import GROUPS, PROBLEM, QUESTION
+from softmax_cli.reading.problem.keys import GROUPS, PROBLEM, QUESTION
 
 OWN = "Options"
 CLASS = "A homework and a class"

@@ -10,7 +10,6 @@ from typing import Annotated, Any
 import typer
 
 from softmax_cli.classroom import asking, problems
-from softmax_cli.classroom.homework import Homework, homework_in
 from softmax_cli.cli import output
 from softmax_cli.cli.help import Help
 from softmax_cli.cli.options import (
@@ -21,6 +20,7 @@ from softmax_cli.cli.options import (
     for_a_class,
     takes_problem,
 )
+from softmax_cli.core.homework import Homework
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Phase
 from softmax_cli.errors import InputError
@@ -29,9 +29,10 @@ from softmax_cli.marking.key import AnswerKey
 from softmax_cli.networks import graph_of, solve
 from softmax_cli.networks.classifier import every_stage
 from softmax_cli.reading import files
-from softmax_cli.reading.fields import Fields, replaced
-from softmax_cli.reading.keys import PROBLEM
-from softmax_cli.reading.parts import stage_named
+from softmax_cli.reading.answers.parts import stage_named
+from softmax_cli.reading.problem.fields import Fields, replaced
+from softmax_cli.reading.problem.homework import homework_in
+from softmax_cli.reading.problem.keys import PROBLEM
 from softmax_cli.text import counted
 
 _USUAL_SIZE = 3

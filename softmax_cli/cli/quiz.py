@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from softmax_cli.classroom.asking import quiz_parts
-from softmax_cli.classroom.homework import Homework
+from softmax_cli.core.homework import Homework
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.stage import Phase
 from softmax_cli.document import Document
@@ -19,8 +19,8 @@ from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
 from softmax_cli.maths.arithmetic import calculating, decimals
 from softmax_cli.maths.rounding import round_array
-from softmax_cli.reading.answers import AnswerReader
-from softmax_cli.reading.arrays import read_plain
+from softmax_cli.reading.answers.reader import AnswerReader
+from softmax_cli.reading.arrays.reader import read_plain
 from softmax_cli.render.terminal import show
 from softmax_cli.text import printable
 

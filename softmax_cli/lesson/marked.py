@@ -6,7 +6,7 @@ from decimal import Decimal
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.classroom.homework import Homework
+from softmax_cli.core.homework import Homework
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.document import Block, Cell, Document, Section, Table, Words, aside

@@ -7,8 +7,8 @@ from itertools import count, product
 from string import ascii_lowercase
 
 from softmax_cli.classroom.asking import question_parts
-from softmax_cli.classroom.homework import Homework
 from softmax_cli.core.graph import Graph
+from softmax_cli.core.homework import Homework
 from softmax_cli.core.problem import Part, Problem
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Phase

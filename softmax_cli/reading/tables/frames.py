@@ -10,8 +10,8 @@ from itertools import combinations
 from typing import NamedTuple
 
 from softmax_cli.errors import InputError
-from softmax_cli.reading.names import counting
-from softmax_cli.reading.readings import Doubt, Names
+from softmax_cli.reading.arrays.names import counting
+from softmax_cli.reading.arrays.readings import Doubt, Names
 from softmax_cli.reading.tables.table import Row
 from softmax_cli.reading.text.formula import is_number
 from softmax_cli.reading.text.separators import may_be_thousands

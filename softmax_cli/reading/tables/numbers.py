@@ -10,8 +10,8 @@ import numpy as np
 from softmax_cli import limits
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, floats
-from softmax_cli.reading.names import counting
-from softmax_cli.reading.readings import WITH_DECIMAL_COMMAS, Reading
+from softmax_cli.reading.arrays.names import counting
+from softmax_cli.reading.arrays.readings import WITH_DECIMAL_COMMAS, Reading
 from softmax_cli.reading.tables import table
 from softmax_cli.reading.tables.frames import Frame, find_frames
 from softmax_cli.reading.tables.table import Row

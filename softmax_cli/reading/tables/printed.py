@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 
 from softmax_cli.errors import InputError
-from softmax_cli.reading.readings import Reading, float_type
+from softmax_cli.reading.arrays.readings import Reading, float_type
 from softmax_cli.reading.tables import table
 from softmax_cli.reading.tables.frames import Frame, find_frames
 from softmax_cli.reading.tables.numbers import framed, reading_of, with_warning

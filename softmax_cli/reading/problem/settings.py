@@ -9,8 +9,8 @@ from softmax_cli import limits
 from softmax_cli.core.problem import Layout
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, floats
-from softmax_cli.reading.arrays import read_array, read_plain
-from softmax_cli.reading.readings import Reading, settle_one
+from softmax_cli.reading.arrays.reader import read_array, read_plain
+from softmax_cli.reading.arrays.readings import Reading, settle_one
 from softmax_cli.text import listed, quoted
 
 

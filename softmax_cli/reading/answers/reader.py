@@ -18,12 +18,17 @@ from softmax_cli.errors import InputError, about, given_twice
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.ops.dense_backward import TRANSPOSED
 from softmax_cli.reading import files
-from softmax_cli.reading.arrays import Wanted, as_typed, read_array, read_plain
-from softmax_cli.reading.classes import Classes
-from softmax_cli.reading.names import KnownNames
-from softmax_cli.reading.nested import shape_of
-from softmax_cli.reading.parts import NOT_IN_A_HEADER, read_part, stage_named, stages_printed_as
-from softmax_cli.reading.readings import Reading, settle_one
+from softmax_cli.reading.answers.parts import (
+    NOT_IN_A_HEADER,
+    read_part,
+    stage_named,
+    stages_printed_as,
+)
+from softmax_cli.reading.arrays.names import KnownNames
+from softmax_cli.reading.arrays.nested import shape_of
+from softmax_cli.reading.arrays.reader import Wanted, as_typed, read_array, read_plain
+from softmax_cli.reading.arrays.readings import Reading, settle_one
+from softmax_cli.reading.classes.reader import Classes
 from softmax_cli.reading.text import prose
 from softmax_cli.reading.text.json_text import parse_json
 from softmax_cli.reading.text.literal import LITERAL

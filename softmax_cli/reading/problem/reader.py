@@ -13,11 +13,11 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError, about
 from softmax_cli.maths.arithmetic import Inexact
 from softmax_cli.networks import graph_of
-from softmax_cli.reading.attention import is_attention, read_attention
-from softmax_cli.reading.classifier import read_classifier
-from softmax_cli.reading.fields import Fields, optional, refuse_homework
-from softmax_cli.reading.keys import ALL_ARRAYS, OWN_LETTERS, key_named
-from softmax_cli.reading.names import numbering
+from softmax_cli.reading.arrays.names import numbering
+from softmax_cli.reading.problem.attention import is_attention, read_attention
+from softmax_cli.reading.problem.classifier import read_classifier
+from softmax_cli.reading.problem.fields import Fields, optional, refuse_homework
+from softmax_cli.reading.problem.keys import ALL_ARRAYS, OWN_LETTERS, key_named
 from softmax_cli.text import listed, quoted
 
 _WITH_A_COMMA = re.compile(r"(?<![\d.])(\d++),(\d++)(?!\.)")
@@ -42,7 +42,7 @@ def read_problem(fields: Fields, sample: int | None = None) -> Problem:
     )
     if "ask" not in fields:
         return problem
-    from softmax_cli.reading.parts import read_ask
+    from softmax_cli.reading.answers.parts import read_ask
 
     with about("ask"):
         ask = read_ask(fields["ask"], graph_of(problem))

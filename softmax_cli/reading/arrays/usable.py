@@ -4,8 +4,8 @@ import numpy as np
 
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, Typed, floats, is_exact
-from softmax_cli.reading.arrays import as_typed
-from softmax_cli.reading.nested import place_of
+from softmax_cli.reading.arrays.nested import place_of
+from softmax_cli.reading.arrays.reader import as_typed
 
 # What probabilities that were worked in each type of float may miss 1 by.
 _SLACK = {"float16": 1e-3, "bfloat16": 1e-2}

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError, about
-from softmax_cli.reading.arrays import Wanted, read_array
-from softmax_cli.reading.fields import Fields
-from softmax_cli.reading.readings import Names, Reading, settle
+from softmax_cli.reading.arrays.reader import Wanted, read_array
+from softmax_cli.reading.arrays.readings import Names, Reading, settle
+from softmax_cli.reading.problem.fields import Fields
 from softmax_cli.text import counted
 
 

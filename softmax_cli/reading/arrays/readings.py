@@ -7,8 +7,8 @@ from typing import NamedTuple, Protocol, TypeAlias, TypeVar
 
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array
-from softmax_cli.reading.fillers import FILLERS
-from softmax_cli.reading.nested import as_rows, shape_of
+from softmax_cli.reading.arrays.nested import as_rows, shape_of
+from softmax_cli.reading.text.fillers import FILLERS
 from softmax_cli.text import counted
 
 Names: TypeAlias = tuple[str, ...]

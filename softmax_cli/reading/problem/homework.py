@@ -1,38 +1,14 @@
-"""A homework is a list of problems, and one problem is a list of one."""
+"""A file of several questions, or of one problem, as a homework."""
 
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
-from typing import Any, NamedTuple, TypeVar
+from typing import Any
 
 from softmax_cli import limits
-from softmax_cli.errors import InputError, about
-from softmax_cli.reading.fields import Fields, named_fields, read_settings, replaced
+from softmax_cli.core.homework import Homework
+from softmax_cli.errors import InputError
+from softmax_cli.reading.problem.fields import Fields, named_fields, read_settings, replaced
 from softmax_cli.text import counted
 
-S = TypeVar("S")
-T = TypeVar("T")
 _FOR_EACH_QUESTION = ("digits", "tolerance", "carry_forward", "fair")
-
-
-class Homework(NamedTuple):
-    questions: list[Fields]
-    # Whether it came as a list of questions, and not as one problem.
-    is_numbered: bool = False
-    title: str = ""
-    description: str = ""
-
-    @property
-    def prefixes(self) -> list[str]:
-        """What stands before the names of each question's answers, as in 2.loss."""
-        return [f"{n}." for n in range(1, len(self.questions) + 1)] if self.is_numbered else [""]
-
-    def each(self, work: Callable[[S], T], items: Sequence[S]) -> list[T]:
-        """Work one item for each question. An error says which question it is in."""
-        results = []
-        for number, item in enumerate(items, 1):
-            with about(f"question {number}") if self.is_numbered else nullcontext():
-                results.append(work(item))
-        return results
 
 
 def homework_in(file: Fields, flags: Fields, question: int | None = None) -> Homework:

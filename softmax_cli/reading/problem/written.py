@@ -7,9 +7,9 @@ from typing import Any
 
 from softmax_cli.errors import InputError, about, given_twice
 from softmax_cli.reading import files
-from softmax_cli.reading.fields import Fields, named_fields, unknown_key
-from softmax_cli.reading.keys import ALL_ARRAYS, KEYS, key_named
-from softmax_cli.reading.settings import switch
+from softmax_cli.reading.problem.fields import Fields, named_fields, unknown_key
+from softmax_cli.reading.problem.keys import ALL_ARRAYS, KEYS, key_named
+from softmax_cli.reading.problem.settings import switch
 from softmax_cli.reading.text.json_text import parse_json
 from softmax_cli.reading.text.scanner import outside_brackets, plain
 from softmax_cli.text import quoted

@@ -15,9 +15,9 @@ from softmax_cli import limits
 from softmax_cli.errors import InputError, about
 from softmax_cli.maths.arithmetic import Array, decimals, is_exact
 from softmax_cli.reading import files
-from softmax_cli.reading.names import KnownNames
-from softmax_cli.reading.nested import Nested, place_of, rectangular
-from softmax_cli.reading.readings import WITH_DECIMAL_COMMAS, Reading, float_type, settle_one
+from softmax_cli.reading.arrays.names import KnownNames
+from softmax_cli.reading.arrays.nested import Nested, place_of, rectangular
+from softmax_cli.reading.arrays.readings import WITH_DECIMAL_COMMAS, Reading, float_type, settle_one
 from softmax_cli.reading.text.json_text import TOO_DEEP, parse_json
 from softmax_cli.reading.text.literal import LITERAL, read_literal
 from softmax_cli.text import quoted
@@ -110,7 +110,7 @@ def _read_file(path: str, wanted: Wanted) -> list[Reading]:
 
 
 def _read_text(text: str, wanted: Wanted) -> list[Reading]:
-    from softmax_cli.reading.forms import read_text
+    from softmax_cli.reading.arrays.pasted_forms import read_text
     from softmax_cli.reading.text.named import named_values, records_in
 
     files.refuse_oversized(len(text))

@@ -13,8 +13,8 @@ import numpy as np
 from softmax_cli import limits
 from softmax_cli.errors import InputError, about
 from softmax_cli.reading import files
-from softmax_cli.reading.names import counting
-from softmax_cli.reading.readings import Names
+from softmax_cli.reading.arrays.names import counting
+from softmax_cli.reading.arrays.readings import Names
 from softmax_cli.reading.text.json_text import parse_json
 from softmax_cli.text import quoted
 

@@ -1,0 +1,1 @@
+"""A person's answers, and the names of what can be answered."""

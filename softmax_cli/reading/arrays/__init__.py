@@ -1,0 +1,1 @@
+"""Numbers in any form to an array, with the names that came with it."""

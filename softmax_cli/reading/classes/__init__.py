@@ -1,0 +1,1 @@
+"""The labels of the classes, and the ways of naming one."""

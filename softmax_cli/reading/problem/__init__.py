@@ -1,0 +1,1 @@
+"""A problem: its keys, and how their values fit together."""
