@@ -25,9 +25,8 @@ from softmax_cli.batch.settings import IN_ANY_ROW
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
 from softmax_cli.reading.arrays.names import KnownNames
-from softmax_cli.reading.arrays.nested import as_rows
 from softmax_cli.reading.arrays.reader import real_numbers
-from softmax_cli.reading.arrays.readings import Doubt, settle_one, unsettled
+from softmax_cli.reading.arrays.readings import Doubt, as_rows, settle_one, unsettled
 from softmax_cli.reading.problem.keys import key_named
 from softmax_cli.reading.tables import table
 from softmax_cli.reading.tables.frames import ID_HEADING, Frame, find_frames

@@ -25,9 +25,8 @@ from softmax_cli.reading.answers.parts import (
     stages_printed_as,
 )
 from softmax_cli.reading.arrays.names import KnownNames
-from softmax_cli.reading.arrays.nested import shape_of
 from softmax_cli.reading.arrays.reader import Wanted, as_typed, read_array, read_plain
-from softmax_cli.reading.arrays.readings import Reading, settle_one
+from softmax_cli.reading.arrays.readings import Reading, settle_one, shape_of
 from softmax_cli.reading.classes.reader import Classes
 from softmax_cli.reading.text import prose
 from softmax_cli.reading.text.json_text import parse_json

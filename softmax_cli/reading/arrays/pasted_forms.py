@@ -5,8 +5,13 @@ import re
 
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, is_exact
-from softmax_cli.reading.arrays.nested import as_rows, rectangular
-from softmax_cli.reading.arrays.readings import WITH_DECIMAL_COMMAS, Reading, float_type
+from softmax_cli.reading.arrays.readings import (
+    WITH_DECIMAL_COMMAS,
+    Reading,
+    as_rows,
+    float_type,
+    rectangular,
+)
 from softmax_cli.reading.tables.printed import bare_rows, printed_table
 from softmax_cli.reading.text import printouts
 from softmax_cli.reading.text.long_text import LONG, long_block

@@ -16,8 +16,15 @@ from softmax_cli.errors import InputError, about
 from softmax_cli.maths.arithmetic import Array, decimals, is_exact
 from softmax_cli.reading import files
 from softmax_cli.reading.arrays.names import KnownNames
-from softmax_cli.reading.arrays.nested import Nested, place_of, rectangular
-from softmax_cli.reading.arrays.readings import WITH_DECIMAL_COMMAS, Reading, float_type, settle_one
+from softmax_cli.reading.arrays.readings import (
+    WITH_DECIMAL_COMMAS,
+    Nested,
+    Reading,
+    float_type,
+    place_in_words,
+    rectangular,
+    settle_one,
+)
 from softmax_cli.reading.text.json_text import TOO_DEEP, parse_json
 from softmax_cli.reading.text.literal import LITERAL, read_literal
 from softmax_cli.text import quoted
@@ -80,7 +87,7 @@ def as_typed(array: Array) -> Array:
     if is_exact(array):
         return array
     if np.isnan(array).any():
-        raise InputError(f"{place_of(tuple(np.argwhere(np.isnan(array))[0]))} is NaN.")
+        raise InputError(f"{place_in_words(tuple(np.argwhere(np.isnan(array))[0]))} is NaN.")
     return np.array([Decimal(text) for text in array.astype(str).flat]).reshape(array.shape)
 
 
@@ -169,10 +176,10 @@ def _nested(value: Any, index: tuple[int, ...]) -> Nested:
         words = {"None": "null", "True": "true", "False": "false"}
         kind = "an object" if isinstance(value, dict) else f"of type {type(value).__name__}"
         raise InputError(
-            f"{place_of(index)} is {words.get(repr(value), kind)}. Put a number there."
+            f"{place_in_words(index)} is {words.get(repr(value), kind)}. Put a number there."
         )
     text = str(Decimal(value) if isinstance(value, int) else value)
-    with about(place_of(index)) if index else nullcontext():
+    with about(place_in_words(index)) if index else nullcontext():
         if LITERAL.fullmatch(text):
             return read_literal(text)
         # Most problems have only literals, and start sooner without the grammar.

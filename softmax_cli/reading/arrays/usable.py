@@ -4,8 +4,8 @@ import numpy as np
 
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, Typed, floats, is_exact
-from softmax_cli.reading.arrays.nested import place_of
 from softmax_cli.reading.arrays.reader import as_typed
+from softmax_cli.reading.arrays.readings import place_in_words
 
 # What probabilities that were worked in each type of float may miss 1 by.
 _SLACK = {"float16": 1e-3, "bfloat16": 1e-2}
@@ -36,7 +36,7 @@ def refuse_unusable(array: Array, *, masks: str = "") -> None:
         ),
     ):
         if faulty.any():
-            raise InputError(f"{place_of(tuple(np.argwhere(faulty)[0]))} {fault}")
+            raise InputError(f"{place_in_words(tuple(np.argwhere(faulty)[0]))} {fault}")
     if masked.all(axis=-1).any():
         raise InputError(f"every {masks} is masked with -inf. Leave at least one unmasked.")
 

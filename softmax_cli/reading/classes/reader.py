@@ -11,9 +11,8 @@ from softmax_cli import limits
 from softmax_cli.errors import InputError, about, did_you_mean
 from softmax_cli.maths.arithmetic import Array, calculating, decimals, floats
 from softmax_cli.reading.arrays.names import KnownNames, own_numbers, same_name
-from softmax_cli.reading.arrays.nested import shape_of
 from softmax_cli.reading.arrays.reader import read_array
-from softmax_cli.reading.arrays.readings import Reading, settle_one
+from softmax_cli.reading.arrays.readings import Reading, settle_one, shape_of
 from softmax_cli.reading.arrays.usable import adds_up_to_one
 from softmax_cli.reading.classes.labels import read_names
 from softmax_cli.reading.text.json_text import JsonNumber

@@ -11,8 +11,7 @@ from softmax_cli.core.problem import Layout, Problem
 from softmax_cli.errors import InputError, about
 from softmax_cli.maths.arithmetic import Array, floats
 from softmax_cli.reading.arrays.names import KnownNames, matching
-from softmax_cli.reading.arrays.nested import shape_of
-from softmax_cli.reading.arrays.readings import Reading
+from softmax_cli.reading.arrays.readings import Reading, shape_of
 from softmax_cli.reading.arrays.usable import refuse_unusable
 from softmax_cli.reading.classes.labels import read_tokens
 from softmax_cli.reading.problem.fields import Fields, optional, read_numbers, read_settings

@@ -10,8 +10,7 @@ from softmax_cli.errors import InputError, about
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading.arrays.names import KnownNames, are_real, own_numbers
-from softmax_cli.reading.arrays.nested import shape_of
-from softmax_cli.reading.arrays.readings import Names, Reading
+from softmax_cli.reading.arrays.readings import Names, Reading, shape_of
 from softmax_cli.reading.arrays.usable import refuse_unusable
 from softmax_cli.reading.problem.fitting import refuse_if_one_list
 from softmax_cli.text import counted
