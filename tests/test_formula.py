@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 
+from softmax_cli.core.stage import given
+from softmax_cli.core.wording import Wording
 from softmax_cli.maths.arithmetic import calculating, decimals
 from softmax_cli.maths.evaluation import Evaluator
-from softmax_cli.maths.formula import Delta, Entry, Pad, exp, largest, ln, number, sqrt, total
+from softmax_cli.maths.formula import Delta, Pad, exp, largest, ln, number, sqrt, total
 from softmax_cli.maths.printing import as_symbol
-from softmax_cli.maths.variable import Axis, Variable, letter
+from softmax_cli.maths.variable import Axis, letter
 
 RNG = np.random.default_rng(0)
 N, H, C = Axis("sample", 2, is_rows=True), Axis("unit", 3), Axis("class", 4)
@@ -16,9 +18,8 @@ X, W, B = ARRAYS.values()
 
 
 def entry(name, letters, *axes):
-    variable = Variable()
-    vars(variable).update(name=name, symbol=letter(name), axes=axes, is_transposed=False)
-    return Entry(variable, letters)
+    zeros = np.zeros([axis.size for axis in axes])
+    return given(name, zeros, *axes, wording=Wording(letter(name)))[letters]
 
 
 x, w, b = entry("x", "ni", N, H), entry("W", "ij", H, C), entry("b", "j", C)

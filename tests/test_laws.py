@@ -210,7 +210,7 @@ def test_an_entrys_printed_name_is_an_answers_name(draw, seed):
         f"{entry_symbol(stage, place).plain}={view.figure(stage, *place).text}"
         for stage in view.solution.stages
         # A line for one number goes by its stage's name, which a lone H is not.
-        if stage.topic and has_lines(stage) and (stage.size > 1 or stage.name != "entropy")
+        if stage.wording.topic and has_lines(stage) and (stage.size > 1 or stage.name != "entropy")
         for place in list(np.ndindex(stage.shape))[-2:]
     ]
     reader, key = AnswerReader(view.graph), AnswerKey(view.problem)

@@ -116,8 +116,8 @@ class _Quiz:
 
     def _after_the_shift(self, part: Part) -> Part | None:
         """If this part is the max shift, and only the quiz asks for it, the part that follows."""
-        stage = self._key.graph[part.stage]
-        is_optional = stage.shift and stage.shift.powers is stage and not self._key.problem.ask
+        shift = self._key.graph[part.stage].marking.shift
+        is_optional = shift and shift.is_taken_here and not self._key.problem.ask
         return self.parts[self.parts.index(part) + 1] if is_optional else None
 
     def _marked(self, part: Part, answer: Answer) -> Feedback:
@@ -127,7 +127,7 @@ class _Quiz:
         if marking.marks[part].passes:
             _show(quiz.right(feedback, part))
             self._page[part] = answer
-            if self._key.graph[part.stage].shift and part.stage in marking.solution.graph:
+            if self._key.graph[part.stage].marking.shift and part.stage in marking.solution.graph:
                 self.solution = marking.solution
         return feedback
 

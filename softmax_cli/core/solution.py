@@ -38,11 +38,8 @@ class Solution(Working):
                 self.checked(stage.name)
 
     def formula_of(self, stage: Stage) -> Formula:
-        return (
-            stage.formula
-            if stage.formula and self.method.round_steps
-            else super().formula_of(stage)
-        )
+        """On paper nothing is rearranged."""
+        return stage.in_full if self.method.round_steps else super().formula_of(stage)
 
     @calculating()
     def work(self, stage: Stage) -> Array:
@@ -80,15 +77,10 @@ class Solution(Working):
             return np.flatnonzero(leaders(self[self.graph.scores.name][row])).tolist()
 
     def _as_written(self, stage: Stage, values: Array) -> Array:
-        is_figure = not (
-            stage.is_given or stage.is_rounded or stage.picked_from or stage.picks_among
-        )
+        if not (self.method.round_steps and stage.is_unwritten):
+            return values
         with calculating():
-            return (
-                round_array(values, self.digits)
-                if self.method.round_steps and is_figure
-                else values
-            )
+            return round_array(values, self.digits)
 
     def _is_worked_by_entry(self, stage: Stage) -> bool:
         is_large = stage.size > limits.EXACT_PRODUCTS and not stage.is_given

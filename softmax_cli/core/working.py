@@ -46,8 +46,7 @@ class Working:
         return np.broadcast_to(values, values.shape[: values.ndim - len(stage.axes)] + stage.shape)
 
     def formula_of(self, stage: Stage) -> Formula:
-        assert stage.formula
-        return stage.stable or stage.formula
+        return stage.stable or stage.in_full
 
     def keep(self, stage: Stage, values: Array) -> Array:
         return values

@@ -64,10 +64,10 @@ class Feedback:
         if other := finding.causes[0].taken_for:
             return self._wrong_stage(stage, other, is_sure=finding.is_sure)
         opening = "This {} what"
-        if part.place is None and re.fullmatch(r"the (\w+ )?\w+[^s]s", stage.noun):
-            opening = f"These {{}} {stage.noun}"
-        elif stage.size == 1 and re.fullmatch(r"the \w+", stage.noun):
-            opening = f"This {{}} {stage.noun}"
+        if part.place is None and re.fullmatch(r"the (\w+ )?\w+[^s]s", stage.wording.noun):
+            opening = f"These {{}} {stage.wording.noun}"
+        elif stage.size == 1 and re.fullmatch(r"the \w+", stage.wording.noun):
+            opening = f"This {{}} {stage.wording.noun}"
         verb = "are" if opening.startswith("These") else "is"
         advice = [mistake.instead for mistake in mistakes]
         for convention in (mistake.convention for mistake in mistakes):
@@ -181,7 +181,7 @@ class Feedback:
         if self.marking.pays_for_the_slip(part):
             slip = mark.origin.case.claim.part.name
             yield f"The slip is in {slip}, which carries no points, so it is counted here."
-        shifted = [p for p in self.marking.marks if self._graph[p.stage].shift]
+        shifted = [p for p in self.marking.marks if self._graph[p.stage].marking.shift]
         if mark.passes and [part] == shifted[:1] and self.marking.shift != MAX_SHIFT:
             how = (
                 "without the max shift"
@@ -189,7 +189,7 @@ class Feedback:
                 else "with another shift than the max"
             )
             yield f"Worked {how}, which is just as right."
-        if stage.adds_up_to_one and not part.place and not stage.has_rows:
+        if stage.marking.adds_up_to_one and not part.place and not stage.has_rows:
             yield from _on_the_total(mark.claim, mark.passes)
         if mark.verdict != "wrong":
             return

@@ -17,7 +17,7 @@ def at_a_glance(view: View, shown: Selection) -> list[Stage]:
         for stage in view.graph.leading_to(view.graph.result.name)
         if stage in shown and shown[stage].is_whole and stage.axes in along_a_row
     ]
-    return stages if view.is_large and any(stage.topic for stage in stages) else []
+    return stages if view.is_large and any(stage.wording.topic for stage in stages) else []
 
 
 def glance(view: View, stages: list[Stage], given_elsewhere: Collection[str]) -> Section:
@@ -36,7 +36,7 @@ def glance(view: View, stages: list[Stage], given_elsewhere: Collection[str]) ->
     blocks: list[Block] = [aside(why), table]
     if sums := [stage for stage in stages if stage.axes == (view.rows,) and stage.is_rounded]:
         blocks += lines_of(view, dict.fromkeys(sums, Shown([(row,)])), None)
-    return Section(f"Up to {columns[-1].noun}{view.for_row(row)}", blocks)
+    return Section(f"Up to {columns[-1].wording.noun}{view.for_row(row)}", blocks)
 
 
 def _heading(stage: Stage) -> str:

@@ -35,7 +35,7 @@ def inputs(view: View, used: Collection[Stage] | None = None, *, is_brief: bool 
     arrays = [
         stage
         for stage in view.graph
-        if stage.is_given and stage.axes and stage.noun and stage.phase == "probabilities"
+        if stage.is_given and stage.axes and stage.wording.noun and stage.phase == "probabilities"
         if used is None or stage in used
     ]
     matrices = [_matrix(view, stage) for stage in arrays]
@@ -49,7 +49,7 @@ def inputs(view: View, used: Collection[Stage] | None = None, *, is_brief: bool 
 
 def refuse_too_large_for_a_page(view: View) -> None:
     for stage in view.graph:
-        if stage.is_given and stage.noun and not _fits_a_page(stage):
+        if stage.is_given and stage.wording.noun and not _fits_a_page(stage):
             rows, columns = _LARGEST_ON_A_PAGE
             raise InputError(
                 f"{stage.symbol.plain} is too large for a question sheet, which gives every input "
@@ -69,7 +69,7 @@ def _fits_a_page(stage: Stage) -> bool:
 
 def _matrix(view: View, stage: Stage) -> Matrix:
     shape, indexes = (1, *stage.shape)[-2:], [list(range(size)) for size in stage.shape]
-    caption = f"{stage.noun}, {'×'.join(map(str, _as_shown(stage)))}"
+    caption = f"{stage.wording.noun}, {'×'.join(map(str, _as_shown(stage)))}"
     # A page cannot send its reader to a file, so it has all that fits on one.
     fits_a_page = not view.on_screen and _fits_a_page(stage)
     is_too_large = max(shape) > limits.FEW_CLASSES and not fits_a_page
@@ -120,9 +120,9 @@ def _most_listed(view: View) -> int:
 def _settings(view: View) -> Iterator[Block]:
     problem, graph = view.problem, view.graph
     stated = {
-        stage.noun.capitalize(): view.figure(stage).text
+        stage.wording.noun.capitalize(): view.figure(stage).text
         for stage in graph
-        if stage.is_given and stage.noun and not stage.axes
+        if stage.is_given and stage.wording.noun and not stage.axes
     }
     if len(graph.layers) > 1:
         function = FUNCTIONS.get(problem.activation)

@@ -23,7 +23,7 @@ def picture(view: View, shown: Selection) -> Picture | None:
         stage
         for stage in view.graph.leading_to(view.graph.result.name)
         if stage in shown and len(stage.axes) == 2 and stage.axes[0] == view.rows
-        if (stage.topic and not copied_by(stage)) or (stage.is_given and stage.noun)
+        if (stage.wording.topic and not copied_by(stage)) or (stage.is_given and stage.wording.noun)
     ]
     if view.problem.network == "attention":
         by_key = [
@@ -64,21 +64,23 @@ def _diagram(view: View, shown: Selection, stages: list[Stage]) -> Diagram:
 def _column(view: View, shown: Selection, stage: Stage, before: Stage | None, row: int) -> Column:
     split = view.along(stage.axes[1])
     figures = [_figure(view, shown, stage, row, j) for j in split.shown]
-    if before is None or stage.topic is None:
+    if before is None or stage.wording.topic is None:
         return Column(
-            stage.noun.capitalize(), stage.symbol.plain, [*map(Node, figures)], split.others
+            stage.wording.noun.capitalize(), stage.symbol.plain, [*map(Node, figures)], split.others
         )
     notes = [
         _note(view, stage, row, j) if each else ""
         for j, each in zip(split.shown, figures, strict=True)
     ]
     formula = (
-        f"{stage.symbol.plain} = {stage.in_brief.plain}" if stage.in_brief else rule(stage).plain
+        f"{stage.symbol.plain} = {stage.wording.in_brief.plain}"
+        if stage.wording.in_brief
+        else rule(stage).plain
     )
     is_in_the_softmax = stage in view.graph.in_the_softmax and "temperature" not in stage.needs
     nodes = [*map(Node, figures, notes)]
     column = Column(
-        stage.topic.title, formula, nodes, split.others, is_in_the_softmax=is_in_the_softmax
+        stage.wording.topic.title, formula, nodes, split.others, is_in_the_softmax=is_in_the_softmax
     )
     new_sources = view.graph.sources(stage.name) - view.graph.sources(before.name)
     W = next(
@@ -152,7 +154,7 @@ def _heat_map(view: View, shown: Selection, stage: Stage) -> HeatMap:
         [each and (each, float(np.interp(float(each.value), scale, (0, 1)))) for each in row]
         for row in figures
     ]
-    noun = stage.noun.removeprefix("the ").capitalize()
+    noun = stage.wording.noun.removeprefix("the ").capitalize()
     caption = f"{noun}: a row for each query, and a column for each key."
     if len(rows) < queries.size or len(columns) < keys.size:
         caption += f" Shown: {len(rows)}×{len(columns)} of {queries.size:,}×{keys.size:,}."

@@ -28,7 +28,7 @@ _HOW_TO_TYPE = "Type a vector as 1 2 3, and a matrix with ; between its rows, as
 def asked_for(graph: Graph, part: Part) -> str:
     """As in "the gradient of W2"."""
     stage = graph[part.stage]
-    noun = f"the {stage.noun}" if stage.is_given else stage.noun
+    noun = f"the {stage.wording.noun}" if stage.is_given else stage.wording.noun
     if part.place is None:
         is_one_each = stage.has_rows and len(stage.axes) == 1
         return f"{noun} of each {stage.axes[0].noun}" if is_one_each else noun
@@ -95,9 +95,14 @@ def _conventions(view: View, parts: Sequence[Part]) -> Iterator[Block]:
     in_the_softmax = graph.in_the_softmax
     for stage in shown:
         is_defined_here = stage.phase == "probabilities" or (
-            stage.visibility == "on request" and not stage.is_symmetric
+            stage.visibility == "on request" and not stage.wording.is_the_exercise
         )
-        if is_defined_here and stage.topic and has_lines(stage) and stage not in in_the_softmax:
+        if (
+            is_defined_here
+            and stage.wording.topic
+            and has_lines(stage)
+            and stage not in in_the_softmax
+        ):
             yield rule(stage)
     reached = [
         stage.name

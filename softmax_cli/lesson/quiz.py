@@ -46,8 +46,8 @@ def question(
     solution: Solution, part: Part, number: int, count: int, *, may_skip: bool
 ) -> Document:
     stage, words = solution.graph[part.stage], asked_for(solution.graph, part)
-    if stage.prompt:
-        words += f": {stage.prompt}{' (or skip to the exponentials)' if may_skip else ''}"
+    if stage.wording.prompt:
+        words += f": {stage.wording.prompt}{' (or skip to the exponentials)' if may_skip else ''}"
     if stage.picks_among and not stage.picks_among.axes[1].names:
         words += ", counting from 0"
     if not stage.picks_among and not _comes_out_exactly(solution, part):
@@ -100,8 +100,8 @@ def _hints(view: View, part: Part, tried: Mark | None) -> Iterator[Block]:
         )
     elif stage.picks_among:
         yield Words("It is the class with the largest probability.")
-    elif stage.topic and stage.topic.why:
-        yield Words(f"{stage.topic.why} {stage.topic.where}".strip())
+    elif stage.wording.topic and stage.wording.topic.why:
+        yield Words(f"{stage.wording.topic.why} {stage.wording.topic.where}".strip())
     if has_lines(stage):
         yield rule(stage)
         yield lines_of(view, {stage: Shown([place or usual_places(view, stage)[0]])}, None)[-1]

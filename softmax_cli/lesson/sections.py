@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from softmax_cli import limits
-from softmax_cli.core.stage import Stage, Topic
+from softmax_cli.core.stage import Stage
+from softmax_cli.core.wording import Topic
 from softmax_cli.document import Block, Matrix, Section, Words, aside
 from softmax_cli.lesson.extras import AFTER, BEFORE, Blocks
 from softmax_cli.lesson.glance import at_a_glance, glance
@@ -60,9 +61,9 @@ def _grouped(shown: Selection) -> list[_Group]:
         if copied_by(stage):
             if groups:
                 groups[-1].copies[stage] = each
-        elif stage.topic:
-            if not groups or groups[-1].topic != stage.topic:
-                groups.append(_Group(stage.topic, {}, {}))
+        elif stage.wording.topic:
+            if not groups or groups[-1].topic != stage.wording.topic:
+                groups.append(_Group(stage.wording.topic, {}, {}))
             groups[-1].stages[stage] = each
     return groups
 

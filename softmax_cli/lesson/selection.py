@@ -46,7 +46,7 @@ def with_their_sources(
     traced, shown = _traced(view, entries), {}
     for stage in view.graph:
         if stage in wanted or stage in traced:
-            usual = usual_places(view, stage) if stage in wanted and stage.topic else []
+            usual = usual_places(view, stage) if stage in wanted and stage.wording.topic else []
             others = sorted(traced.get(stage, set()).difference(usual), key=stage.in_view)
             shown[stage] = Shown(usual + others, stage in wanted)
     return shown
@@ -65,7 +65,7 @@ def usual_places(view: View, stage: Stage, row: int | None = None) -> list[Place
     if not stage.is_matrix:
         return list(product(*indexes))
     places = sorted(product(*(each[:DEFAULT_TOP] for each in indexes)), key=stage.in_view)
-    places = [place for place in places if not stage.is_symmetric or place[0] <= place[1]]
+    places = [place for place in places if not stage.wording.is_symmetric or place[0] <= place[1]]
     if len(places) <= _FEW_ENTRIES and not any(view.along(axis).others for axis in stage.axes[-2:]):
         return places
     places.sort(key=lambda place: -abs(float(view.solution.entry(stage, place))))
@@ -101,7 +101,9 @@ def own_working(view: View, stage: Stage, place: Place | None = None) -> dict[St
     wanted = {stage}
     for each in reversed(view.graph.leading_to(stage.name)):
         for source in shown_from(view, each) if each in wanted else ():
-            is_in_its_section = source.topic == stage.topic or not each.topic
+            is_in_its_section = (
+                source.wording.topic == stage.wording.topic or not each.wording.topic
+            )
             if is_in_its_section and source.visibility not in ("quiz", "question"):
                 wanted.add(source)
     shown = {

@@ -17,11 +17,11 @@ _ANOTHER_FORM = "Where a figure is too near 0 or 1 for a calculator, use this eq
 
 def rule(stage: Stage, other_form: Formula | None = None) -> Symbol:
     """As in z = d + b2."""
-    sides = (stage[stage.letters], other_form or stage.heading or stage.forms[0])
+    sides = (stage[stage.letters], other_form or stage.wording.heading or stage.forms[0])
     left, right = (as_symbol(side, is_indexed=needs_indexes(stage)) for side in sides)
-    chain = [left, stage.also_called, right] if stage.also_called else [left, right]
+    chain = [left, stage.wording.also_called, right] if stage.wording.also_called else [left, right]
     plain, tex = (" = ".join(texts) for texts in zip(*chain, strict=True))
-    if matrices := stage.as_matrices:
+    if matrices := stage.wording.as_matrices:
         plain += f", so {stage.symbol.plain} = {matrices.plain}"
         tex += rf" \text{{, so }} {stage.symbol.tex} = {matrices.tex}"
     return Symbol(plain, tex)
@@ -29,7 +29,7 @@ def rule(stage: Stage, other_form: Formula | None = None) -> Symbol:
 
 def needs_indexes(stage: Stage) -> bool:
     """They are left out where the work is entry by entry, or along one sample's classes."""
-    formula = stage.heading or stage.forms[0]
+    formula = stage.wording.heading or stage.forms[0]
     summed = [node.body.axes[node.letter] for node in nodes(formula) if isinstance(node, Reduce)]
     entries = [stage[stage.letters], *entries_in(formula)]
     is_entry_by_entry = not summed and len({entry.letters for entry in entries} - {""}) == 1

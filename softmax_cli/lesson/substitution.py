@@ -148,9 +148,9 @@ def line_for(view: View, stage: Stage, place: Place, name: Symbol) -> tuple[Line
     """And the form that it is an instance of."""
     substitution = substitution_for(view, stage, place)
     working = [substitution.figures]
-    if stage.via:
+    if stage.wording.step_between:
         between = Substitution(
-            view, stage.via, dict(zip(stage.letters, place, strict=True))
+            view, stage.wording.step_between, dict(zip(stage.letters, place, strict=True))
         ).figures
         is_all_shown = isinstance(between, Sum) and not isinstance(between.terms[-1][1], Tagged)
         working += [between] if is_all_shown else []

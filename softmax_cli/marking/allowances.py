@@ -71,7 +71,7 @@ class _Noisy(Trial):
         if stage.picked_from or stage.picks_among or (is_shared and not self.problem.is_exact):
             return values
         size = np.abs(np.nan_to_num(values, posinf=0, neginf=0))
-        if stage.part_by_hand == EACH_PRODUCT.plain or stage.via:
+        if stage.roundable == EACH_PRODUCT or stage.marking.terms:
             # Each term of a sum adds noise of its own, however small the total comes out.
             terms = max(self.graph[stage.needs[0]].shape)
             size = size.max() * (np.sqrt(terms) if self._lost < _FLOATS["float16"][0] else 1)

@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import TypeAlias
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.stage import Mistake, Stage
+from softmax_cli.core.mistake import Mistake
+from softmax_cli.core.stage import Stage
 from softmax_cli.maths.formula import Call, Computed, Formula, Number, Sum, entries_in, nodes
 
 
@@ -62,7 +63,7 @@ def known_causes(graph: Graph, name: str) -> Iterator[Cause]:
     """All that could spoil a stage. A misconception is repeated wherever the same step comes."""
     alike: dict[object, dict[str, Mistake]] = defaultdict(dict)
     for stage in _steps_to(graph, name):
-        for mistake in stage.known_mistakes:
+        for mistake in stage.mistakes:
             # Guessing a gradient of 0 is leaving the step out, which has a name of its own.
             if mistake.id == "guess" and stage.phase == "gradients" != graph[name].phase:
                 continue
@@ -74,16 +75,15 @@ def known_causes(graph: Graph, name: str) -> Iterator[Cause]:
 def slips(graph: Graph, name: str, in_output: int | None) -> Iterator[Cause]:
     for stage in _steps_to(graph, name):
         yield from (
-            Cause({stage.name: slip}) for slip in (stage.slips(in_output) if stage.slips else ())
+            Cause({stage.name: slip})
+            for slip in (stage.marking.slips(stage, in_output) if stage.marking.slips else ())
         )
 
 
 def _steps_to(graph: Graph, name: str) -> list[Stage]:
     """A mistake in the products is one in their sum, unless the products are what is marked."""
     stages = graph.leading_to(name)
-    on_the_way = {
-        entry.variable for stage in stages if stage.via for entry in entries_in(stage.via)
-    }
+    on_the_way = {stage.marking.terms for stage in stages}
     return [stage for stage in stages if stage not in on_the_way]
 
 
@@ -93,9 +93,9 @@ def _outline(formula: Formula) -> tuple[object, ...]:
     def essence(node: Formula) -> object:
         match node:
             case Call(function):
-                return getattr(function.work, "__code__", function.work)
+                return function.work
             case Computed(work):
-                return work.__code__
+                return work
             case Sum(terms):
                 return tuple(sign for sign, _ in terms)
             case Number(figure):

@@ -43,7 +43,7 @@ class Claim:
         self.at = slice(start, start + part.size_in(stage))
         typed = [Decimal(n) if type(n) is int else n for n in answer.values.ravel().tolist()]
         self.places = np.array(
-            [_places(n, stage.padded_to) if asked is None else asked for n in typed], float
+            [_places(n, stage.marking.padded_to) if asked is None else asked for n in typed], float
         )
         # Whether it is held to more decimals than it would be by its own figures.
         self.is_held_to_more = at_least is not None and bool(self.places.min() < at_least)

@@ -64,7 +64,7 @@ class AnswerKey:
             values = np.where(is_blocked, decimals(truth), answer.values.ravel())
             answer = answer._replace(values=values.reshape(answer.values.shape))
             claim = Claim(part, stage, answer, problem.digits)
-        old = stage.before_the_step
+        old = stage.marking.before_the_step
         if old is None or problem.digits is not None or problem.tolerance is not None:
             return claim
         # At 2 decimals a small step rounds away, so the old values are judged at more.
@@ -115,7 +115,7 @@ def _steps_to(key: AnswerKey, name: str) -> Steps:
     return Steps(
         tuple(stage.name for stage in stages if stage.is_rounded),
         tuple(stage.name for stage in inputs),
-        tuple(dict.fromkeys(stage.part_by_hand for stage in stages if stage.by_hand)),
+        tuple(dict.fromkeys(stage.roundable for stage in stages if stage.roundable)),
     )
 
 

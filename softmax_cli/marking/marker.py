@@ -7,8 +7,9 @@ from itertools import islice, product
 
 import numpy as np
 
+from softmax_cli.core.mistake import Convention
 from softmax_cli.core.problem import Answer, Part
-from softmax_cli.core.stage import Convention, Shift
+from softmax_cli.core.stage import Shift
 from softmax_cli.errors import InputError
 from softmax_cli.marking import ways
 from softmax_cli.marking.allowances import coarse_way, is_a_programs
@@ -108,7 +109,11 @@ class _Paper:
             answered = [mark for mark in self.marks.values() if mark.claim]
             self.marks[part] = self._credited(_prediction(case, answered))
             return
-        cases = _under_each_shift(case, claim.stage.shift) if claim.stage.shift else [case]
+        cases = (
+            _under_each_shift(case, claim.stage.marking.shift)
+            if claim.stage.marking.shift
+            else [case]
+        )
         case, shown = cases[0], tuple(each.case.claim for each in before)
         mark = _numbers(case)
         if mark.verdict == "follow_through":
@@ -181,7 +186,7 @@ class _Paper:
             other
             for other in self._claims.values()
             if claim.stage.name in self._key.graph.sources(other.stage.name)
-            if not (other.stage.picks_among or other.stage.shift)
+            if not (other.stage.picks_among or other.stage.marking.shift)
         ]
 
     def _found(self, for_claim: Claim | None) -> Causes:
@@ -223,10 +228,10 @@ def _excuse(case: Case) -> Excuse | None:
         is_cut = (claim.is_rounding_of(truth) | claim.is_cut_from(truth)).all()
         return "cut_off" if is_cut else "range"
     for stage in case.key.graph.leading_to(claim.stage.name):
-        if stage.also_right:
+        if stage.marking.also_right:
             theirs = np.array(case.key.truth(claim.stage.name), order="C")
             claim.among(theirs)[...] = claim.values
-            other_way = Cause({stage.name: stage.also_right(theirs)})
+            other_way = Cause({stage.name: stage.marking.also_right(theirs)})
             if range_of(case._replace(known=(other_way,))).holds(claim).all():
                 return other_way
     if not claim.is_within_bound(truth).all():
@@ -273,11 +278,13 @@ def _under_each_shift(case: Case, shift: Shift) -> list[Case]:
 def _as_written(mark: Mark) -> Mark:
     """A wrong unit or a transposed matrix is wrong, whatever its numbers."""
     answer, stage = mark.case.claim.answer, mark.case.claim.stage
-    if answer.unit not in ("", stage.unit):
+    if answer.unit not in ("", stage.marking.unit):
         done = f"the logarithm is to another base, which gives {answer.unit}"
-        fault = in_writing(stage, "wrong_log_base", done, f"This problem is in {stage.unit}.")
+        fault = in_writing(
+            stage, "wrong_log_base", done, f"This problem is in {stage.marking.unit}."
+        )
     elif answer.is_transposed:
-        (mistake,) = (each for each in stage.known_mistakes if each.id == TRANSPOSED)
+        (mistake,) = (each for each in stage.mistakes if each.id == TRANSPOSED)
         fault = Cause({stage.name: mistake}, is_in_writing=True)
     else:
         return mark

@@ -26,7 +26,7 @@ def shows_own_numbers(mark: Mark) -> bool:
     # Everybody's numbers may give these: a dead unit, a sure class, a mask.
     counted = np.isfinite(mark.expected) & ~np.isin(mark.expected, (0, 1))
     right = np.full(counted.shape, True) if mark.passes else mark.range.holds(claim)
-    if claim.stage.adds_up_to_one and claim.part.place is None:
+    if claim.stage.marking.adds_up_to_one and claim.part.place is None:
         right = right | _in_the_right_ratio(claim, mark.expected)
     return bool(counted.any() and right[counted].mean() >= 1 / 2)
 

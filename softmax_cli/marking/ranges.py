@@ -59,7 +59,9 @@ def as_printed(case: Case, found: Range) -> Range:
     plain figure has none of a formula's leeway. The range is then the one that they are held to.
     """
     claim, has_leeway = case.claim, case.claim.leeway.any()
-    if not (has_leeway or claim.stage.before_the_step or claim.places.min() < FEWEST_DECIMALS):
+    if not (
+        has_leeway or claim.stage.marking.before_the_step or claim.places.min() < FEWEST_DECIMALS
+    ):
         return found
     places = np.minimum(found.places, claim.decimals) if has_leeway else found.places
     for figures in (found.low, found.high, np.clip(claim.values, found.low, found.high)):

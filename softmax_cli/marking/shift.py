@@ -62,6 +62,6 @@ def unlikeliness(case: Case, shift: Shift) -> tuple[bool, float]:
     is_at_odds = False
     if shift.to_powers and claim.part.place is None:
         # After the max shift the largest power is 0, whatever else went wrong.
-        looks_shifted = claim.stage is shift.powers or shift.to_powers(claim.values.max()) == 0
+        looks_shifted = shift.is_taken_here or shift.to_powers(claim.values.max()) == 0
         is_at_odds = looks_shifted != (case.shifts[claim] == MAX_SHIFT)
     return bool(is_at_odds), float(np.median(claim.distance(worked)))

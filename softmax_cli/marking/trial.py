@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.stage import Mistake, Stage
+from softmax_cli.core.mistake import Mistake
+from softmax_cli.core.stage import Stage
 from softmax_cli.core.working import Working
 from softmax_cli.marking.causes import Cause, Causes, starts_afresh
 from softmax_cli.marking.claim import Claim
@@ -56,18 +57,16 @@ class Trial(Working):
         return Evaluator(lambda variable: self[variable.name], is_exact=False, keep=as_written)
 
     def formula_of(self, stage: Stage) -> Formula:
-        assert stage.formula
-        is_by_hand = (
-            stage.by_hand and self.problem.is_exact and self.ways.rounding(stage.part_by_hand).size
-        )
-        return stage.by_hand if is_by_hand and stage.by_hand else stage.formula
+        is_by_hand = self.problem.is_exact and self.ways.rounding(stage.roundable).size
+        return stage.by_hand if is_by_hand else stage.in_full
 
     def work(self, stage: Stage) -> Array:
         values = _with_passes(
             stage.in_floats if stage.is_given else super().work(stage), len(stage.axes)
         )
-        if stage.shift and stage.shift.powers is stage:
-            values = self._with_their_shift(stage, self[stage.shift.scores.name], values)
+        shift = stage.marking.shift
+        if shift and shift.is_taken_here:
+            values = self._with_their_shift(stage, self[shift.scores.name], values)
         if made := self._made_at.get(stage.name):
             values = np.array(
                 np.broadcast_to(values, (self._count, len(self.ways), *stage.shape)), float

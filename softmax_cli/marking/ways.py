@@ -93,7 +93,7 @@ def on_paper(steps: Steps, decimals: int) -> Ways:
     """Rounding or cutting, at every step or at any one."""
     (stages, inputs, _), ways = steps, [Way()]
     choices = [*steps.every_step, *zip(steps.every_step[-1])]
-    choices += [(*stages, EACH_PRODUCT.plain), inputs, inputs + stages]
+    choices += [(*stages, EACH_PRODUCT), inputs, inputs + stages]
     for cuts in (False, True):
         ways += [Way(dict.fromkeys(stages, decimals), cuts, keeps_tiny=True)]
         ways += [Way(dict.fromkeys(names, decimals), cuts) for names in choices]
@@ -118,7 +118,7 @@ def coarse(steps: Steps, digits: tuple[int, ...], decimals: int) -> Ways:
 def usual(steps: Steps, decimals: int) -> Ways:
     """The few that a mistake is tried in. The first two are from the page, with no rounding."""
     stepwise = Way(dict.fromkeys(steps.stages, decimals), keeps_tiny=True)
-    with_products = Way(dict.fromkeys((*steps.stages, EACH_PRODUCT.plain), decimals))
+    with_products = Way(dict.fromkeys((*steps.stages, EACH_PRODUCT), decimals))
     return _with_either_shift([Way(), Way(copies=()), stepwise, with_products])
 
 

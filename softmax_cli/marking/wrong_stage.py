@@ -1,6 +1,7 @@
 """The right values of one stage, handed in for another."""
 
-from softmax_cli.core.stage import Mistake, Stage
+from softmax_cli.core.mistake import Mistake
+from softmax_cli.core.stage import Stage
 from softmax_cli.marking import odds, ways
 from softmax_cli.marking.case import Case
 from softmax_cli.marking.causes import Cause

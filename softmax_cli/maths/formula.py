@@ -142,9 +142,17 @@ class Computed(Formula):
 
 @dataclass(eq=False, repr=False)
 class Named(Formula):
-    """A part with a name of its own: for a heading to print, or for people to round."""
+    """A part with a name of its own, which a heading prints in its place."""
 
     symbol: Symbol
+    body: Formula
+
+
+@dataclass(eq=False, repr=False)
+class Roundable(Formula):
+    """A part that some people work with a rounded `figure`. `by_hand` says which that is."""
+
+    figure: str
     body: Formula
 
 
@@ -210,7 +218,13 @@ def parts_of(formula: Formula) -> tuple[Formula, ...]:
             return tuple(term for _, term in terms)
         case Call(_, operands) | Computed(operands=operands):
             return operands
-        case Reduce(body=body) | Pad(body=body) | Named(body=body) | Tagged(body=body):
+        case (
+            Reduce(body=body)
+            | Pad(body=body)
+            | Named(body=body)
+            | Tagged(body=body)
+            | Roundable(body=body)
+        ):
             return (body,)
     return ()
 
@@ -222,9 +236,27 @@ def with_parts(formula: Formula, change: Callable[[Formula], Formula]) -> Formul
             return Sum(tuple((sign, change(term)) for sign, term in terms))
         case Call() | Computed():
             return replace(formula, operands=tuple(map(change, formula.operands)))
-        case Reduce() | Pad() | Named() | Tagged():
+        case Reduce() | Pad() | Named() | Tagged() | Roundable():
             return replace(formula, body=change(formula.body))
     return formula
+
+
+def in_full(formula: Formula) -> Formula:
+    """With nothing set apart to be rounded."""
+    return in_full(formula.body) if isinstance(formula, Roundable) else with_parts(formula, in_full)
+
+
+def by_hand(formula: Formula) -> Formula:
+    """With each figure that people round named: e in a power, 1/b in a / b, or else the part."""
+    if not isinstance(formula, Roundable):
+        return with_parts(formula, by_hand)
+    name = Symbol(formula.figure, "")
+    match formula.body:
+        case Call(function, (power,)) if function is exp:
+            return exp(power * ln(Named(name, exp(1))))
+        case Call(function, (top, bottom)) if function is over:
+            return top * Named(name, 1 / bottom)
+    return Named(name, formula.body)
 
 
 def nodes(formula: Formula) -> Iterator[Formula]:

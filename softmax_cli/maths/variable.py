@@ -102,10 +102,13 @@ class Axis(NamedTuple):
 class Variable:
     # The JSON key, the answer's name and the column's.
     name: str
-    symbol: Symbol
     axes: tuple[Axis, ...]
     # Whether people lay its last two axes out the other way round.
     is_transposed: bool
+
+    @property
+    def symbol(self) -> Symbol:
+        raise NotImplementedError
 
     @property
     def shape(self) -> tuple[int, ...]:

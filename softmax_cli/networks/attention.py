@@ -1,21 +1,21 @@
 """One head of attention, forward only: softmax(Q Kᵀ / √d + mask) V."""
 
 from functools import cache
-from itertools import chain
 
 import numpy as np
 
 from softmax_cli.core.graph import Graph, Layer
 from softmax_cli.core.problem import Problem
-from softmax_cli.core.stage import Phase, Stage, Topic, given
+from softmax_cli.core.stage import Phase, Stage, given
+from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.arithmetic import decimals
 from softmax_cli.maths.formula import Pad
 from softmax_cli.maths.variable import AND, TRANSPOSE, Axis, Symbol, applied, joined, letter
 from softmax_cli.ops import attention
 from softmax_cli.ops.dense import layer_in_one
-from softmax_cli.ops.softmax import Vocabulary, softmax
+from softmax_cli.ops.softmax import Variations, Vocabulary, softmax
 
-_WORDS = Vocabulary("score", "weight", "attention", "A")
+_VOCABULARY = Vocabulary("score", "weight", "attention", "A", "the attention weights")
 _NOUNS = {"Q": "queries", "K": "keys", "V": "values"}
 
 
@@ -30,18 +30,18 @@ def build(problem: Problem, *, shifts: bool) -> Graph:
 
     divisor = arrays.get("divide_by")
     if divisor is None and width:
-        z = attention.scale(net, z, None, width)
+        z = attention.scale_by_the_root(net, z, width)
         net.conventions["scaled"] = "d is the width of the keys."
     elif divisor is not None and divisor.item() != 1:
-        by = net.add(given("divide_by", divisor, symbol=letter("divisor"), noun="divisor"))
-        z = attention.scale(net, z, by, width)
+        by = net.add(given("divide_by", divisor, wording=Wording(letter("divisor"), "divisor")))
+        z = attention.scale_by(net, z, by, width)
     M = _mask(net, queries, keys)
     net.scores = attention.mask(net, z, M) if M else z
-    net.result = softmax(net, net.scores, _WORDS, shifts=shifts).p
-    net.result.noun = "the attention weights"
-    net.result.unsaid_zeros = "above the diagonal" if problem.is_causal else None
-    if M:
-        net.result.mistakes = chain(net.result.mistakes, [attention.masked_late(z, M)])
+    variations = Variations(
+        result_mistakes=lambda _: [attention.masked_late(z, M)] if M else [],
+        unsaid_zeros="above the diagonal" if problem.is_causal else None,
+    )
+    net.result = softmax(net, net.scores, _VOCABULARY, variations, shifts=shifts).p
     if "V" in inputs:
         attention.output(net, net.result, inputs["V"])
 
@@ -55,7 +55,7 @@ def build(problem: Problem, *, shifts: bool) -> Graph:
 
 
 def _in_one_formula(net: Graph) -> Symbol:
-    scores = [net["scores"].as_matrices or net["scores"].symbol]
+    scores = [net["scores"].wording.as_matrices or net["scores"].symbol]
     if "scaled" in net:
         scores.append(
             joined(" / ", net["divide_by"].symbol if "divide_by" in net else attention.ROOT)
@@ -77,11 +77,11 @@ def _given(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
     stages = {}
     for name, values in net.problem.arrays.items():
         if name == "scores":
-            stages[name] = given(name, values, queries, keys, symbol=letter("score"), noun=name)
-            stages[name].visibility = "json"
+            wording = Wording(letter("score"), name)
+            stages[name] = given(name, values, queries, keys, wording=wording, visibility="json")
         elif name in _NOUNS:
             axes = queries if name == "Q" else keys, Axis("dimension", values.shape[1])
-            stages[name] = given(name, values, *axes, symbol=letter(name), noun=_NOUNS[name])
+            stages[name] = given(name, values, *axes, wording=Wording(letter(name), _NOUNS[name]))
     return {name: net.add(stage) for name, stage in stages.items()}
 
 
@@ -89,22 +89,33 @@ def _projected(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
     """Every token is both a query and a key."""
     problem, stages = net.problem, {}
     tokens, ins = queries._replace(noun="token"), Axis("input", problem.arrays["x"].shape[1])
-    x = net.add(given("x", problem.arrays["x"], tokens, ins, symbol=letter("x"), noun="inputs"))
+    x = net.add(
+        given("x", problem.arrays["x"], tokens, ins, wording=Wording(letter("x"), "inputs"))
+    )
     for name, noun in _NOUNS.items():
         if (weights := problem.arrays.get(f"W{name}")) is None:
             continue
         outs = Axis("dimension", weights.shape[1])
-        W = given(f"W{name}", weights, ins, outs, symbol=letter(f"W{name}"), noun="weights")
-        W.is_transposed = problem.layout == "CxH"
+        wording, is_transposed = Wording(letter(f"W{name}"), "weights"), problem.layout == "CxH"
+        W = given(f"W{name}", weights, ins, outs, wording=wording, is_transposed=is_transposed)
         rows = Pad("n", x["ni"], 0, queries if name == "Q" else keys)
         as_rows = Stage(
-            f"{name}_inputs", "ni", rows, symbol=x.symbol, visibility="hidden", picked_from=x
+            f"{name}_inputs",
+            "ni",
+            rows,
+            wording=Wording(x.symbol),
+            visibility="hidden",
+            picked_from=x,
         )
-        stage = layer_in_one(net, name, net.add(as_rows), Layer(net.add(W)), letter(name), "")
-        stage.noun = f"the {noun}"
-        stage.topic = Topic(noun.capitalize(), f"Multiply each token's x by W{name}.")
-        stage.as_matrices = joined("x ", W.symbol, TRANSPOSE if W.is_transposed else "")
-        stages[name] = stage
+        wording = Wording(
+            letter(name),
+            f"the {noun}",
+            Topic(noun.capitalize(), f"Multiply each token's x by W{name}."),
+            as_matrices=joined("x ", W.symbol, TRANSPOSE if is_transposed else ""),
+        )
+        stages[name] = net.add(
+            layer_in_one(net, name, net.add(as_rows), Layer(net.add(W)), wording)
+        )
     return stages
 
 
@@ -117,7 +128,7 @@ def _mask(net: Graph, queries: Axis, keys: Axis) -> Stage | None:
     if values is None:
         return None
     axes = (queries, keys) if len(values) > 1 else (keys,)
-    return net.add(given("mask", values, *axes, symbol=letter("M"), noun=noun))
+    return net.add(given("mask", values, *axes, wording=Wording(letter("M"), noun)))
 
 
 @cache

@@ -3,26 +3,27 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
-from itertools import chain
 
 import numpy as np
 
 from softmax_cli import limits
 from softmax_cli.core.graph import Graph, Layer
+from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.problem import Problem
-from softmax_cli.core.stage import Phase, Stage, given
+from softmax_cli.core.stage import Marking, Phase, Stage, Visibility, given, with_mistakes
+from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.formula import exp, largest, maximum
 from softmax_cli.maths.variable import AND, Axis, Symbol, applied, joined, letter
 from softmax_cli.ops import descent, logits, measures
 from softmax_cli.ops.activation import activation
-from softmax_cli.ops.dense import as_matrices, layer_in_one, layer_in_steps
+from softmax_cli.ops.dense import as_matrices, layer_in_one, layer_in_steps, weighing
 from softmax_cli.ops.dense_backward import back_through_layer
 from softmax_cli.ops.jacobian import jacobian
 from softmax_cli.ops.logarithm import UNITS, log_probabilities, nats_in_a_unit
 from softmax_cli.ops.loss import Outputs, cross_entropy, is_hard, target
 from softmax_cli.ops.prediction import prediction
 from softmax_cli.ops.sampling import sampling
-from softmax_cli.ops.softmax import Distribution, softmax
+from softmax_cli.ops.softmax import Distribution, Variations, softmax
 
 # Where a problem may start, and what it then has one number for.
 STARTS = {"x": "input", "hidden": "unit", "logits": "class", "probabilities": "class"}
@@ -64,8 +65,8 @@ def build(problem: Problem, *, shifts: bool) -> Graph:
         stepped = [
             Layer(descent.update(net, W), b and descent.update(net, b)) for W, b, _ in layers
         ]
-        again = descent.AfterTheStep(net)
-        cross_entropy(again, _forward(again, x, stepped, shifts=shifts, in_steps=False), y)
+        with net.restating(partial(descent.after_the_step, net)):
+            cross_entropy(net, _forward(net, x, stepped, shifts=shifts, in_steps=False), y)
     net.conventions |= _conventions(net)
     return net
 
@@ -77,24 +78,31 @@ def _start(net: Graph) -> Stage:
     samples = problem.axis("sample", len(values), is_rows=True)
     across = problem.axis(STARTS[start], values.shape[1])
     noun = {"x": "inputs", "h": "hidden activations"}.get(symbol.plain, start)
-    x = given(start, values, samples, across, symbol=symbol, noun=noun)
-    if start in ("logits", "probabilities"):
-        x.visibility, x.adds_up_to_one = "json", start == "probabilities"
-    return net.add(x)
+    marking = Marking(adds_up_to_one=start == "probabilities")
+    if start == "logits":
+        marking = Marking(partial(logits.logit_mistakes, net))
+    visibility: Visibility = "json" if across.noun == "class" else "hidden"
+    wording = Wording(symbol, noun)
+    return net.add(
+        given(
+            start, values, samples, across, wording=wording, marking=marking, visibility=visibility
+        )
+    )
 
 
 def _layers(net: Graph, ins: Axis) -> Iterator[Layer]:
     problem = net.problem
 
     def parameter(name: str, noun: str, *axes: Axis) -> Stage:
-        return net.add(given(name, problem.arrays[name], *axes, symbol=net.letter(name), noun=noun))
+        wording, values = Wording(net.letter(name), noun), problem.arrays[name]
+        is_transposed = len(axes) == 2 and problem.layout == "CxH"
+        return net.add(given(name, values, *axes, wording=wording, is_transposed=is_transposed))
 
     for weights, bias, noun in (("W1", "b1", "unit"), ("W2", "b2", "class")):
         if weights in problem.arrays:
             outs = problem.axis(noun, problem.arrays[weights].shape[1])
             rows = Axis(ins.noun, ins.size + 1) if problem.bias_in_weights else ins
             W = parameter(weights, "weights", rows, outs)
-            W.is_transposed = problem.layout == "CxH"
             yield Layer(
                 W, parameter(bias, "biases", outs) if bias in problem.arrays else None, bias
             )
@@ -109,41 +117,48 @@ def _forward(
     if len(layers) == 2:
         x = _hidden_layer(net, x, layers[0])
     z = _output_layer(net, x, layers[-1], in_steps=in_steps) if layers else x
-    before_the_bias = net[z.needs[0]] if layers and layers[-1].b else None
-    z.mistakes = chain(z.mistakes, logits.logit_mistakes(net, z, before_the_bias))
     shares = _softmax(net, z, shifts=shifts)
     return Outputs(z, shares, log_probabilities(net, shares))
 
 
 def _hidden_layer(net: Graph, x: Stage, layer: Layer) -> Stage:
-    z = layer_in_one(net, "z1", x, layer, letter("z1"), "Hidden layer")
-    z.noun, z.in_brief = f"{z.symbol.plain}, before the activation", as_matrices(net, x, layer)
-    z.backward = partial(back_through_layer, net, z, x, layer, reaches_x=False)
-    return activation(net, "hidden", z, net.problem.activation, letter("h"))
+    which = net.problem.activation
+    topic = Topic("Hidden layer", weighing(x, layer.W) + (" Then add its bias." if layer.b else ""))
+    wording = Wording(
+        letter("z1"), "z1, before the activation", topic, in_brief=as_matrices(net, x, layer)
+    )
+    z = replace(
+        layer_in_one(net, "z1", x, layer, wording),
+        backward=partial(back_through_layer, net, x, layer),
+        visibility="tables" if which == "none" else "question",
+    )
+    return activation(net, "hidden", net.add(z), which, letter("h"))
 
 
 def _output_layer(net: Graph, x: Stage, layer: Layer, *, in_steps: bool) -> Stage:
-    if not in_steps:
-        z = layer_in_one(net, "logits", x, layer, letter("z"), "")
-        z.noun = "the logits after the step"
-        return z
-    z = layer_in_steps(net, x, layer)
-    net["dot_products"].in_brief = as_matrices(net, x, Layer(layer.W))
-    z.noun, z.backward = "the logits", partial(back_through_layer, net, z, x, layer, reaches_x=True)
-    return z
+    if in_steps:
+        z = layer_in_steps(net, x, layer)
+    else:
+        z = layer_in_one(
+            net, "logits", x, layer, Wording(letter("z"), "the logits", Topic("Output layer"))
+        )
+    z = replace(z, backward=partial(back_through_layer, net, x, layer))
+    return net.add(with_mistakes(z, partial(logits.logit_mistakes, net)))
 
 
 def _softmax(net: Graph, z: Stage, *, shifts: bool) -> Distribution:
-    scores = logits.over_temperature(net, z, net["temperature"]) if "temperature" in net else z
-    shares = softmax(net, scores, logits.WORDS, shifts=shifts)
-    if shifts and shares.powers and scores is not z:
+    scores, stable_shift = z, None
+    if "temperature" in net:
+        scores = logits.over_temperature(net, z, net["temperature"])
         # Subtract first: the division may be inexact, and large logits would drown their gap.
-        shares.powers.stable = (z["nj"] - largest("j", z["nj"])) / net["temperature"][""]
-    # The logits may be written down rightly, and go through a ReLU only on their way into exp.
-    u = net[shares.p.needs[0]]
-    through_a_relu = u["nj"] * exp(maximum(0, -scores["nj"]))
-    u.mistakes = chain(u.mistakes, [logits.relu_on_logits(through_a_relu)])
-    return shares
+        stable_shift = (z["nj"] - largest("j", z["nj"])) / net["temperature"][""]
+
+    def through_a_relu(u: Stage) -> list[Mistake]:
+        """The logits may be written down rightly, and go through one only on their way into exp."""
+        return [logits.relu_on_logits(u["nj"] * exp(maximum(0, -scores["nj"])))]
+
+    variations = Variations(stable_shift, exp_mistakes=through_a_relu)
+    return softmax(net, scores, logits.VOCABULARY, variations, shifts=shifts)
 
 
 def _in_one_formula(net: Graph, x: Stage, layers: list[Layer]) -> Symbol:

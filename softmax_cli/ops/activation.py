@@ -1,14 +1,17 @@
 """A hidden layer's activation, and its slope on the way back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.stage import Mistake, Stage, Topic
+from softmax_cli.core.mistake import Mistake
+from softmax_cli.core.stage import Marking, Stage
+from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.formula import Formula, exp, maximum, step, tanh
 from softmax_cli.maths.printing import as_symbol
 from softmax_cli.maths.variable import Symbol, applied, letter
-from softmax_cli.ops.gradient import and_flipped, gradient
+from softmax_cli.ops.gradient import add_gradient, flipped, gradient_wording
 
 
 def sigmoid(z: Formula) -> Formula:
@@ -17,31 +20,40 @@ def sigmoid(z: Formula) -> Formula:
 
 class Activation(NamedTuple):
     name: str
+    # Ends the sentence "It …".
     does: str
     value: Callable[[Formula], Formula]
     # From the input z and the output h.
     slope: Callable[[Formula, Formula], Formula]
+    # What a letter of the slope's formula stands for, and what a question sheet says of the slope.
+    where: str = ""
+    convention: str = ""
     # Far from 0, h is 1 to every digit kept, while the slope still has digits of its own.
     slope_in_z: Callable[[Formula], Formula] | None = None
 
 
 FUNCTIONS = {
     "relu": Activation(
-        "ReLU", "turns what is negative into 0", lambda z: maximum(0, z), lambda z, h: step(z)
+        "ReLU",
+        "turns what is negative into 0",
+        lambda z: maximum(0, z),
+        lambda z, h: step(z),
+        where="step is 1 where z1 is above 0, and 0 elsewhere.",
+        convention="The ReLU's slope at 0 is 0.",
     ),
     "sigmoid": Activation(
         "sigmoid",
         "squeezes each value between 0 and 1",
         sigmoid,
         lambda z, h: h * (1 - h),
-        lambda z: sigmoid(z) * sigmoid(-z),
+        slope_in_z=lambda z: sigmoid(z) * sigmoid(-z),
     ),
     "tanh": Activation(
         "tanh",
         "squeezes each value between -1 and 1",
         lambda z: tanh(z),
         lambda z, h: 1 - h * h,
-        lambda z: 4 * sigmoid(2 * z) * sigmoid(-2 * z),
+        slope_in_z=lambda z: 4 * sigmoid(2 * z) * sigmoid(-2 * z),
     ),
 }
 
@@ -50,74 +62,89 @@ ACTIVATIONS = (*FUNCTIONS, "none")
 
 
 def activation(net: Graph, name: str, z: Stage, which: str, symbol: Symbol) -> Stage:
-    function = FUNCTIONS.get(which)
-    h = Stage(
+    noun, function = f"the hidden activations {symbol.plain}", FUNCTIONS.get(which)
+    if function is None:
+        backward = partial(_back_unchanged, net, z)
+        return net.add(
+            Stage(
+                name, "nj", z["nj"], wording=Wording(symbol, noun), backward=backward, picked_from=z
+            )
+        )
+    topic = Topic(f"Activation: {function.name}", f"It {function.does}.")
+    instead = f"Put each value of {z.symbol.plain} through it before the next layer."
+    omitted = Mistake("activation_omitted", z["nj"], f"the {function.name} is left out", instead)
+    stage = Stage(
         name,
         "nj",
-        function.value(z["nj"]) if function else z["nj"],
-        symbol=symbol,
-        noun=f"the hidden activations {symbol.plain}",
-        topic=function and Topic(f"Activation: {function.name}", f"It {function.does}."),
-        picked_from=None if function else z,
-        in_brief=applied(which, z.symbol),
-        backward=lambda g: [(z, _back(net, z, h, g, function))],
+        function.value(z["nj"]),
+        wording=Wording(symbol, noun, topic, in_brief=applied(which, z.symbol)),
+        marking=Marking(lambda _: [omitted]),
+        backward=partial(_back_through, net, function, z),
     )
-    if function:
-        instead = f"Put each value of {z.symbol.plain} through it before the next layer."
-        h.mistakes = [
-            Mistake("activation_omitted", z["nj"], f"the {function.name} is left out", instead)
-        ]
-    else:
-        z.visibility = "tables" if z.is_listed else "hidden"
-    return net.add(h)
+    return net.add(stage)
 
 
-def _back(net: Graph, z: Stage, h: Stage, g: Stage, function: Activation | None) -> Stage:
+def _of_the_gradient(z: Stage) -> Wording:
     why = "Multiply each unit's gradient by the slope of its activation."
-    topic, short = Topic(f"Gradient of {z.symbol.plain}", why), z.symbol.plain.replace("z", "g")
-    if function is None:
-        stage = gradient(net, z, "nj", g["nj"], topic, short)
-        stage.is_rounded, stage.picked_from = False, g
-        return stage
-    slope = _slope(net, z, h, function)
-    stage = gradient(net, z, "nj", g["nj"] * slope["nj"], topic, short)
+    topic = Topic(f"Gradient of {z.symbol.plain}", why)
+    return gradient_wording(z.symbol, topic, short=z.symbol.plain.replace("z", "g"))
+
+
+def _back_unchanged(net: Graph, z: Stage, h: Stage, g: Stage) -> list[tuple[Stage, Stage]]:
+    stage = Stage(f"grad_{z.name}", "nj", g["nj"], wording=_of_the_gradient(z), picked_from=g)
+    return [(z, add_gradient(net, stage))]
+
+
+def _back_through(
+    net: Graph, function: Activation, z: Stage, h: Stage, g: Stage
+) -> list[tuple[Stage, Stage]]:
     omitted = Mistake(
         "derivative_omitted",
         g["nj"],
         f"the slope of the {function.name} is left out on the way back",
         "Multiply each unit's gradient by that slope.",
     )
-    stage.mistakes = and_flipped(stage, [omitted])
-    return stage
-
-
-def _slope(net: Graph, z: Stage, h: Stage, function: Activation) -> Stage:
-    usual, in_z = (
-        function.slope(z["nj"], h["nj"]),
-        function.slope_in_z and function.slope_in_z(z["nj"]),
-    )
-    why, where = f"This is the derivative of the {function.name} at each unit.", ""
-    if not in_z:
-        where = f"step is 1 where {z.symbol.plain} is above 0, and 0 elsewhere."
-        net.conventions[f"slope_at_{z.name}"] = "The ReLU's slope at 0 is 0."
-    slope = Stage(
-        f"slope_at_{z.name}",
+    stage = Stage(
+        f"grad_{z.name}",
         "nj",
-        usual,
-        symbol=letter("slope"),
-        noun=f"the slope of the {function.name}",
-        topic=Topic(f"Slope of the {function.name}", why, where),
-        visibility="hidden",
-        stable=in_z,
-        forms=[usual, in_z] if in_z else [usual],
+        g["nj"] * _slope(net, function, z, h)["nj"],
+        wording=_of_the_gradient(z),
+        marking=Marking(lambda own: [omitted, flipped(own)]),
     )
-    if in_z:
+    return [(z, add_gradient(net, stage))]
+
+
+def _slope(net: Graph, function: Activation, z: Stage, h: Stage) -> Stage:
+    name, formula = f"slope_at_{z.name}", function.slope(z["nj"], h["nj"])
+    in_z = function.slope_in_z(z["nj"]) if function.slope_in_z else None
+    why = f"This is the derivative of the {function.name} at each unit."
+    topic = Topic(f"Slope of the {function.name}", why, function.where)
+    if function.convention:
+        net.conventions[name] = function.convention
+
+    def mistakes(own: Stage) -> Iterator[Mistake]:
+        """Only a slope that is worked from h can have z in its place."""
         done = f"{z.symbol.plain} and {h.symbol.plain} are mixed up in the slope"
         instead = (
-            f"The slope is {as_symbol(usual).plain}, where {h.symbol.plain} is the activation."
+            f"The slope is {as_symbol(formula).plain}, where {h.symbol.plain} is the activation."
         )
-        slope.mistakes = [
-            Mistake("slope_at_wrong_value", function.slope(z["nj"], in_place_of_h), done, instead)
-            for in_place_of_h in (z["nj"], function.value(h["nj"]))
-        ]
-    return net.add(slope)
+        for in_place_of_h in (z["nj"], function.value(h["nj"])) if h.name in own.needs else ():
+            yield Mistake(
+                "slope_at_wrong_value", function.slope(z["nj"], in_place_of_h), done, instead
+            )
+
+    stage = Stage(
+        name,
+        "nj",
+        formula,
+        wording=Wording(
+            letter("slope"),
+            f"the slope of the {function.name}",
+            topic,
+            forms=[formula, in_z] if in_z else (),
+        ),
+        marking=Marking(mistakes),
+        visibility="hidden",
+        stable=in_z,
+    )
+    return net.add(stage)

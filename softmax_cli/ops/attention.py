@@ -1,11 +1,14 @@
 """What attention puts around its softmax: scores, their scale, a mask, and the mix of values."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.stage import Mistake, Stage, Topic
-from softmax_cli.maths.formula import Formula, Named, exp, number, sqrt
-from softmax_cli.maths.variable import Symbol, letter
+from softmax_cli.core.mistake import Mistake
+from softmax_cli.core.stage import Marking, Mistakes, Stage
+from softmax_cli.core.wording import Topic, Wording
+from softmax_cli.maths.formula import Formula, Named, Roundable, exp, number, sqrt
+from softmax_cli.maths.variable import Symbol, joined, letter
 from softmax_cli.ops.dense import slips, sum_of_products
 from softmax_cli.ops.softmax import softmax_of
 
@@ -15,75 +18,88 @@ _MASK_FIRST = "Add the mask before the softmax, so that the weights still add up
 
 
 def scores(net: Graph, Q: Stage, K: Stage) -> Stage:
-    topic = Topic("Scores", "A query's score for a key is their dot product.")
-    product = Q["ni"] * K["ji"]
-    stage = sum_of_products("scores", "nj", "i", product, letter("score"), topic)
-    stage.noun, stage.as_matrices = "the scores", Symbol("Q Kᵀ", r"Q K^\top")
-    stage.slips = partial(slips, stage, product, "nij", inner=Q.shape[1])
-    if stage.shape[0] == stage.shape[1]:
-        done, instead = "Q and K change places", "Work Q Kᵀ, which has a row for each query."
-        stage.mistakes = [Mistake("arguments_swapped", stage["jn"], done, instead)]
-    return net.add(stage)
+    def mistakes(own: Stage) -> Iterator[Mistake]:
+        if own.shape[0] == own.shape[1]:
+            instead = "Work Q Kᵀ, which has a row for each query."
+            yield Mistake("arguments_swapped", own["jn"], "Q and K change places", instead)
 
-
-def scale(net: Graph, scores: Stage, divisor: Stage | None, width: int | None) -> Stage:
-    """By the `divisor` that was given, or else by the root of the keys' `width`."""
-    by: Formula
-    if divisor:
-        by, name = divisor[""], "the divisor"
-        square: Formula = number(width) if width else by * by
-        unrooted = f"the keys' width, {width}" if width else "the square of the divisor"
-        why, where = "Divide the scores, so that no weight gets too near 1.", ""
-    else:
-        assert width
-        square = Named(letter("d"), number(width))
-        by, name, unrooted = Named(ROOT, sqrt(square)), ROOT.plain, "d"
-        why = "Divide by √d, since wider keys give larger scores."
-        where = f"d is the keys' width, {width}."
-    stage = Stage(
-        "scaled",
-        "nj",
-        scores["nj"] / by,
-        symbol=letter("scaled"),
-        noun="the scaled scores",
-        topic=Topic("Scale", why, where),
-        visibility="quiz",
-        prompt=f"divide by {name}",
-        by_hand=None if divisor else scores["nj"] / by,
+    term, topic = (
+        Q["ni"] * K["ji"],
+        Topic("Scores", "A query's score for a key is their dot product."),
     )
-    instead = f"Divide each score by {name}."
-    stage.mistakes = [
-        Mistake("scale_omitted", scores["nj"], "the scores are not scaled", instead),
-        Mistake(
-            "scale_not_rooted",
-            scores["nj"] / square,
-            f"the scores are divided by {unrooted}",
-            instead,
+    stage = Stage(
+        "scores",
+        "nj",
+        sum_of_products("i", term),
+        wording=Wording(
+            letter("score"), "the scores", topic, as_matrices=Symbol("Q Kᵀ", r"Q K^\top")
         ),
-    ]
-    if "x" in net and not divisor:
-        by_x = scores["nj"] / sqrt(net["x"].shape[1])
-        done = "the scores are divided by the root of x's width"
-        stage.mistakes.append(
-            Mistake("scale_wrong_width", by_x, done, f"d is the keys' width, {width}.")
-        )
+        marking=Marking(mistakes, slips=partial(slips, term)),
+    )
     return net.add(stage)
+
+
+def scale_by_the_root(net: Graph, scores: Stage, width: int) -> Stage:
+    """Of the keys' width."""
+    d, why = Named(letter("d"), number(width)), "Divide by √d, since wider keys give larger scores."
+    where = f"d is the keys' width, {width}."
+
+    def mistakes(_: Stage) -> Iterator[Mistake]:
+        yield from _scale_mistakes(scores, ROOT.plain, d, "d")
+        if "x" in net:
+            done = "the scores are divided by the root of x's width"
+            yield Mistake("scale_wrong_width", scores["nj"] / sqrt(net["x"].shape[1]), done, where)
+
+    root = Roundable(ROOT.plain, Named(ROOT, sqrt(d)))
+    return _scaled(net, scores["nj"] / root, ROOT.plain, Topic("Scale", why, where), mistakes)
+
+
+def scale_by(net: Graph, scores: Stage, divisor: Stage, width: int | None) -> Stage:
+    """Scores that were given have no keys, and so no `width`."""
+    by, name = divisor[""], "the divisor"
+    if width:
+        mistakes = _scale_mistakes(scores, name, number(width), f"the keys' width, {width}")
+    else:
+        mistakes = _scale_mistakes(scores, name, by * by, "the square of the divisor")
+    topic = Topic("Scale", "Divide the scores, so that no weight gets too near 1.")
+    return _scaled(net, scores["nj"] / by, name, topic, lambda _: mistakes)
+
+
+def _scaled(net: Graph, formula: Formula, divisor: str, topic: Topic, mistakes: Mistakes) -> Stage:
+    wording = Wording(letter("scaled"), "the scaled scores", topic, prompt=f"divide by {divisor}")
+    return net.add(
+        Stage(
+            "scaled", "nj", formula, wording=wording, marking=Marking(mistakes), visibility="quiz"
+        )
+    )
+
+
+def _scale_mistakes(scores: Stage, divisor: str, square: Formula, its_name: str) -> list[Mistake]:
+    instead, not_rooted = (
+        f"Divide each score by {divisor}.",
+        f"the scores are divided by {its_name}",
+    )
+    return [
+        Mistake("scale_omitted", scores["nj"], "the scores are not scaled", instead),
+        Mistake("scale_not_rooted", scores["nj"] / square, not_rooted, instead),
+    ]
 
 
 def mask(net: Graph, scores: Stage, M: Stage) -> Stage:
-    why = "Add the mask. A key with -inf gets no weight, since e^-inf is 0."
+    why = "The mask is added to the scores."
     if net.problem.is_causal:
         why = "Add -inf to each later key's score. It then gets no weight, since e^-inf is 0."
+    elif net.problem.has_mask:
+        why = "Add the mask. A key with -inf gets no weight, since e^-inf is 0."
+    prompt = "add the mask, with -inf to block"
+    omitted = Mistake("mask_omitted", scores["nj"], "the mask is left out", _MASK_FIRST)
     stage = Stage(
         "masked",
         "nj",
         scores["nj"] + M[M.letters],
-        symbol=letter("masked"),
-        noun="the masked scores",
-        topic=Topic("Mask", why if net.problem.has_mask else "The mask is added to the scores."),
+        wording=Wording(letter("masked"), "the masked scores", Topic("Mask", why), prompt),
+        marking=Marking(lambda _: [omitted]),
         visibility="quiz",
-        prompt="add the mask, with -inf to block",
-        mistakes=[Mistake("mask_omitted", scores["nj"], "the mask is left out", _MASK_FIRST)],
     )
     return net.add(stage)
 
@@ -96,8 +112,12 @@ def masked_late(scores: Stage, M: Stage) -> Mistake:
 
 def output(net: Graph, weights: Stage, V: Stage) -> Stage:
     topic = Topic("Output", "Multiply each key's value by its weight, and add them up.")
-    product = weights["ni"] * V["ij"]
-    stage = sum_of_products("output", "nj", "i", product, letter("output"), topic)
-    stage.noun, stage.as_matrices = "the output", Symbol("A V", "A V")
-    stage.slips = partial(slips, stage, product, "nij", inner=V.shape[0])
+    term = weights["ni"] * V["ij"]
+    stage = Stage(
+        "output",
+        "nj",
+        sum_of_products("i", term),
+        wording=Wording(letter("output"), "the output", topic, as_matrices=joined("A V")),
+        marking=Marking(slips=partial(slips, term)),
+    )
     return net.add(stage)

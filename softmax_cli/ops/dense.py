@@ -6,78 +6,106 @@ from functools import partial
 from itertools import product
 
 from softmax_cli.core.graph import Graph, Layer
+from softmax_cli.core.mistake import Convention, InFigures, Mistake
 from softmax_cli.core.problem import Layout, Problem
-from softmax_cli.core.stage import Convention, InFigures, Mistake, Stage, Topic
-from softmax_cli.maths.formula import Formula, Named, Pad, total
+from softmax_cli.core.stage import Marking, Mistakes, Stage
+from softmax_cli.core.wording import Topic, Wording
+from softmax_cli.maths.formula import Formula, Pad, Roundable, total
 from softmax_cli.maths.printing import as_symbol
 from softmax_cli.maths.variable import DOT, TRANSPOSE, Symbol, joined, letter
 
 # People round each product before they add, in any stage that is a sum of them.
-EACH_PRODUCT = Symbol("each product", "")
+EACH_PRODUCT = "each product"
 
 
-def product_by_product(inner: str, product: Formula) -> Formula:
-    """Their sum as it is worked by hand, where each may be rounded."""
-    return total(inner, Named(EACH_PRODUCT, product))
+def sum_of_products(inner: str, term: Formula) -> Formula:
+    return total(inner, Roundable(EACH_PRODUCT, term))
 
 
-def sum_of_products(
-    name: str, letters: str, inner: str, product: Formula, symbol: Symbol, topic: Topic | None
-) -> Stage:
-    """It is not yet in a graph."""
-    by_hand = product_by_product(inner, product)
-    return Stage(name, letters, total(inner, product), symbol=symbol, topic=topic, by_hand=by_hand)
-
-
-def layer_in_one(
-    net: Graph, name: str, x: Stage, layer: Layer, symbol: Symbol, title: str
-) -> Stage:
-    """Each line has the products and the bias together."""
-    W, b, x = layer.W, layer.b, with_its_one(net, name, x, layer)
-    topic = Topic(title, _weighing(x, W) + (" Then add its bias." if b else ""))
-    d = sum_of_products(
-        f"{name}_before_bias" if b else name, "nj", "i", x["ni"] * W["ij"], symbol, topic
+def layer_in_one(net: Graph, name: str, x: Stage, layer: Layer, wording: Wording) -> Stage:
+    """Each line has the products and the bias together. The last stage is the caller's to add."""
+    W, x = layer.W, with_its_one(net, name, x, layer)
+    formula, marking = sum_of_products("i", x["ni"] * W["ij"]), _of_products(net, x, W)
+    if layer.b is None:
+        return Stage(name, "nj", formula, wording=wording, marking=marking)
+    d = net.add(
+        Stage(
+            f"{name}_before_bias",
+            "nj",
+            formula,
+            wording=Wording(wording.symbol),
+            marking=marking,
+            visibility="hidden",
+            is_unwritten=True,
+        )
     )
-    _with_mistakes(net, net.add(d), x, W)
-    if b is None:
-        return d
-    d.visibility, d.topic, d.is_rounded = "hidden", None, False
-    z = _bias_add(net, name, d, b, symbol, topic)
-    z.forms = [d.forms[0] + b["j"]]
-    return z
+    return _bias_add(name, d, layer.b, wording._replace(forms=[d.in_full + layer.b["j"]]))
 
 
 def layer_in_steps(net: Graph, x: Stage, layer: Layer) -> Stage:
-    """The output layer as the diagram has it: products, dot products, and then the bias."""
-    W, b, x = layer.W, layer.b, with_its_one(net, "logits", x, layer)
-    are_logits = " The results are the logits."
-    topic = Topic("Dot products", _weighing(x, W) + ("" if b else are_logits))
-    d = sum_of_products(
-        "dot_products", "nj", "i", x["ni"] * W["ij"], letter("d" if b else "z"), topic
-    )
-    d.noun, d.visibility = "the dot products", "quiz" if b else "tables"
-    d.prompt = f"{x.symbol.plain} times each {_line(W)} of {W.symbol.plain}"
-    if net.problem.is_exact:
-        products = Stage(
-            "products",
-            "nij",
-            x["ni"] * W["ij"],
-            symbol=letter("product"),
-            noun="the products of each weight and its input",
-            topic=Topic("Products", f"Each weight multiplies its {feeds(x)}."),
-            visibility="json",
-            is_transposed=W.is_transposed,
-        )
-        _with_mistakes(net, net.add(products), x, W)
-        d.formula = d.via = total("i", products["nij"])
-        d.by_hand = None
-    _with_mistakes(net, net.add(d), x, W)
+    """As the diagram has it: products, dot products, bias. The logits are the caller's to add."""
+    are_logits, b = " The results are the logits.", layer.b
+    d = _dot_products(net, x, layer, weighing(x, layer.W) + ("" if b else are_logits))
     if b is None:
-        return net.add(Stage("logits", "nj", d["nj"], symbol=d.symbol, picked_from=d))
+        return Stage(
+            "logits", "nj", d["nj"], wording=Wording(d.symbol, "the logits"), picked_from=d
+        )
     topic = Topic("Bias add", "Add each class's bias to its dot product." + are_logits)
-    z = _bias_add(net, "logits", d, b, letter("z"), topic)
-    z.prompt = f"add {b.symbol.plain}"
-    return z
+    return _bias_add(
+        "logits", d, b, Wording(letter("z"), "the logits", topic, f"add {b.symbol.plain}")
+    )
+
+
+def _dot_products(net: Graph, inputs: Stage, layer: Layer, why: str) -> Stage:
+    W, x = layer.W, with_its_one(net, "logits", inputs, layer)
+    term, marking = x["ni"] * W["ij"], _of_products(net, x, W)
+    wording = Wording(
+        letter("d" if layer.b else "z"),
+        "the dot products",
+        Topic("Dot products", why),
+        prompt=f"{x.symbol.plain} times each {_line(W)} of {W.symbol.plain}",
+        in_brief=as_matrices(net, inputs, Layer(W)),
+    )
+    formula = sum_of_products("i", term)
+    if net.problem.is_exact:
+        # A small layer's products are a stage of their own, and so can be answered.
+        products = _products(net, term, x, W)
+        formula = total("i", products["nij"])
+        wording = wording._replace(forms=[total("i", term)], step_between=formula)
+        marking = marking._replace(terms=products)
+    return net.add(
+        Stage(
+            "dot_products",
+            "nj",
+            formula,
+            wording=wording,
+            marking=marking,
+            visibility="quiz" if layer.b else "tables",
+        )
+    )
+
+
+def _products(net: Graph, term: Formula, x: Stage, W: Stage) -> Stage:
+    topic = Topic("Products", f"Each weight multiplies its {feeds(x)}.")
+    stage = Stage(
+        "products",
+        "nij",
+        term,
+        wording=Wording(letter("product"), "the products of each weight and its input", topic),
+        marking=_of_products(net, x, W),
+        visibility="json",
+        is_transposed=W.is_transposed,
+    )
+    return net.add(stage)
+
+
+def _bias_add(name: str, d: Stage, b: Stage, wording: Wording) -> Stage:
+    marking = Marking(
+        _bias_mistakes(b.symbol.plain, b, left_out=d["nj"], subtracted=d["nj"] - b["j"]),
+        # The bias stands apart from the products, and is more easily missed than any one of them.
+        slips=partial(slips, b["j"], commonness=2),
+    )
+    return Stage(name, "nj", d["nj"] + b["j"], wording=wording, marking=marking)
 
 
 def with_its_one(net: Graph, name: str, x: Stage, layer: Layer) -> Stage:
@@ -89,9 +117,14 @@ def with_its_one(net: Graph, name: str, x: Stage, layer: Layer) -> Stage:
         return Pad("i", x["ni"], -1 if end == "first" else 0, layer.W.axes[0], fill)
 
     stage = Stage(
-        f"{name}_inputs", "ni", padded(1), symbol=x.symbol, visibility="hidden", picked_from=x
+        f"{name}_inputs",
+        "ni",
+        padded(1),
+        wording=Wording(x.symbol),
+        marking=Marking(_bias_mistakes("the bias", layer.W, padded(0), padded(-1))),
+        visibility="hidden",
+        picked_from=x,
     )
-    stage.mistakes = _bias_mistakes("the bias", layer.W, padded(0), padded(-1))
     return net.add(stage)
 
 
@@ -102,8 +135,8 @@ def as_matrices(net: Graph, x: Stage, layer: Layer) -> Symbol:
         inputs = joined("[1, ", inputs, "]") if end == "first" else joined("[", inputs, ", 1]")
     are_columns = x.is_transposed if x.has_rows else W.is_transposed
     weights = W.symbol if W.is_transposed == are_columns else joined(W.symbol, TRANSPOSE)
-    product = joined(weights, DOT, inputs) if are_columns else joined(inputs, DOT, weights)
-    return joined(product, " + ", b.symbol) if b else product
+    weighed = joined(weights, DOT, inputs) if are_columns else joined(inputs, DOT, weights)
+    return joined(weighed, " + ", b.symbol) if b else weighed
 
 
 def feeds(x: Stage) -> str:
@@ -111,7 +144,7 @@ def feeds(x: Stage) -> str:
     return "activation" if x.symbol.plain.endswith("h") else "input"
 
 
-def _weighing(x: Stage, W: Stage) -> str:
+def weighing(x: Stage, W: Stage) -> str:
     weights = f"its {_line(W)} of {W.symbol.plain}"
     return f"For each {W.axes[1].noun}, multiply the {feeds(x)}s by {weights}, and add them up."
 
@@ -120,87 +153,67 @@ def _line(W: Stage) -> str:
     return "row" if W.is_transposed else "column"
 
 
-def _bias_add(net: Graph, name: str, d: Stage, b: Stage, symbol: Symbol, topic: Topic) -> Stage:
-    z = net.add(Stage(name, "nj", d["nj"] + b["j"], symbol=symbol, topic=topic))
-    z.mistakes = _bias_mistakes(b.symbol.plain, b, d["nj"], d["nj"] - b["j"])
-    # The bias stands apart from the products, and is more easily missed than any one of them.
-    z.slips = partial(slips, z, b["j"], "nj", commonness=2)
-    return z
-
-
-def _bias_mistakes(
-    bias: str, owner: Stage, left_out: Formula, subtracted: Formula
-) -> list[Mistake]:
+def _bias_mistakes(bias: str, owner: Stage, left_out: Formula, subtracted: Formula) -> Mistakes:
     instead = f"Add each {owner.axes[-1].noun}'s bias to its dot product."
-    return [
+    return lambda _: [
         Mistake("bias_omitted", left_out, f"{bias} is left out", instead),
         Mistake("bias_subtracted", subtracted, f"{bias} is subtracted", instead),
     ]
 
 
-def _with_mistakes(net: Graph, stage: Stage, x: Stage, W: Stage) -> None:
-    stage.slips = partial(slips, stage, x["ni"] * W["ij"], "nij", inner=W.shape[0])
-    if W.shape[0] == W.shape[1]:
-        products = x["ni"] * W["ji"]
-        stage.mistakes = [
-            transposed(net, W, products if "i" in stage.letters else total("i", products))
-        ]
+def _of_products(net: Graph, x: Stage, W: Stage) -> Marking:
+    """For the products of x and W, or their sums."""
+
+    def mistakes(stage: Stage) -> Iterator[Mistake]:
+        if W.shape[0] == W.shape[1]:
+            products = x["ni"] * W["ji"]
+            yield transposed(net, W, products if "i" in stage.letters else total("i", products))
+
+    return Marking(mistakes, slips=partial(slips, x["ni"] * W["ij"]))
 
 
 def transposed(net: Graph, W: Stage, formula: Formula) -> Mistake:
     name = W.symbol.plain
     other: Layout = "HxC" if net.problem.layout == "CxH" else "CxH"
+    weights = {key: each for key, each in net.problem.arrays.items() if key.startswith("W")}
 
     def read_the_other_way(problem: Problem) -> Problem:
-        weights = {key: each.T for key, each in problem.arrays.items() if key.startswith("W")}
-        return replace(problem, arrays={**problem.arrays, **weights}, layout=other)
+        turned = {key: each.T for key, each in weights.items()}
+        return replace(problem, arrays={**problem.arrays, **turned}, layout=other)
 
-    is_offered = all(
-        len(W) == len(W.T) for key, W in net.problem.arrays.items() if key.startswith("W")
-    )
+    are_square = all(each.shape[0] == each.shape[1] for each in weights.values())
     advice = f"If your course differs, add --layout {other}."
     return Mistake(
         "transposed_weights",
         formula,
         f"{name} is read the other way round",
         f"Each {W.axes[1].noun} has a {_line(W)} of {name}.",
-        Convention(advice, read_the_other_way) if is_offered else None,
+        Convention(advice, read_the_other_way) if are_square else None,
     )
 
 
 def slips(
-    stage: Stage,
-    term: Formula,
-    letters: str,
-    output: int | None,
-    inner: int = 1,
-    commonness: float = 1,
+    term: Formula, stage: Stage, output: int | None, commonness: float = 1
 ) -> Iterator[Mistake]:
-    """One term with the wrong sign, or left out. Of `letters`, i runs along the `inner` axis."""
-    own = stage[stage.letters]
+    """One term with the wrong sign, or left out. A product has the letter i, and a bias not."""
+    own, terms = stage[stage.letters], term.axes["i"].size if "i" in term.axes else 1
     outputs = range(stage.shape[-1]) if output is None else [output % stage.shape[-1]]
     for id, formula, fault, instead in (
         ("sign_slip", own - 2 * term, "has the wrong sign", "Check that sign."),
         ("term_dropped", own - term, "is left out", "Add it in."),
     ):
-        for n, j, i in product(range(stage.shape[0]), outputs, range(inner)):
+        for n, j, i in product(range(stage.shape[0]), outputs, range(terms)):
             at = {"n": n, "i": i, "j": j}
-            done = partial(_slip_in_words, stage, term, at, "i" in letters, fault)
+            done = partial(_slip_in_words, stage, term, at, fault)
             yield Mistake(id, formula, done, instead, at=at, commonness=commonness)
 
 
 def _slip_in_words(
-    stage: Stage,
-    term: Formula,
-    at: dict[str, int],
-    is_product: bool,
-    fault: str,
-    in_figures: InFigures,
+    stage: Stage, term: Formula, at: dict[str, int], fault: str, in_figures: InFigures
 ) -> str:
     rows, outputs = stage.axes[0], stage.axes[-1]
     whose = outputs.in_words(at["j"]) + (f" in {rows.in_words(at['n'])}" if rows.size > 1 else "")
-    figures = in_figures(term, at)
-    name = as_symbol(term, is_indexed=True, at=at).plain
-    if is_product:
+    figures, name = in_figures(term, at), as_symbol(term, is_indexed=True, at=at).plain
+    if "i" in term.axes:
         return f"the product {figures} ({name}, for {whose}) {fault}"
     return f"the bias of {whose}, {name} = {figures}, {fault}"

@@ -1,13 +1,16 @@
 """The way back through a dense layer: to its bias, its weights and its inputs."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from softmax_cli.core.graph import Graph, Layer
-from softmax_cli.core.stage import Mistake, Stage, Topic
+from softmax_cli.core.mistake import Mistake
+from softmax_cli.core.stage import Marking, Stage, Visibility
+from softmax_cli.core.wording import Topic
 from softmax_cli.maths.formula import Formula, Pad, total
 from softmax_cli.maths.variable import Symbol
-from softmax_cli.ops.dense import feeds, product_by_product, transposed
-from softmax_cli.ops.gradient import and_flipped, gradient, partial_of
+from softmax_cli.ops.dense import feeds, sum_of_products, transposed
+from softmax_cli.ops.gradient import add_gradient, flipped, gradient_wording
 from softmax_cli.ops.loss import averaging_mistakes
 
 # Of the mistakes, this alone may show in the shape of an answer.
@@ -15,44 +18,49 @@ TRANSPOSED = "gradient_transposed"
 
 
 def back_through_layer(
-    net: Graph, z: Stage, x: Stage, layer: Layer, g: Stage, *, reaches_x: bool
-) -> list[tuple[Stage, Stage]]:
-    """`g` is the gradient of the layer's output z."""
+    net: Graph, x: Stage, layer: Layer, z: Stage, g: Stage
+) -> Iterator[tuple[Stage, Stage]]:
+    """`g` is the gradient of the layer's output z. It stops at the inputs of a hidden layer."""
+    of_the_bias = _of_the_bias(net, layer, g)
+    if layer.b:
+        yield layer.b, of_the_bias
     inputs = net[f"{z.name}_inputs"] if net.problem.bias_in_weights else x
-    _of_the_bias(net, layer, g)
-    _of_the_weights(net, inputs, layer.W, g)
-    return [(x, _of_the_inputs(net, x, layer.W, g))] if reaches_x else []
+    yield layer.W, _of_the_weights(net, inputs, layer.W, g)
+    if layer is net.layers[-1] or not x.is_given:
+        yield x, _of_the_inputs(net, x, layer.W, g)
 
 
-def _of_the_bias(net: Graph, layer: Layer, g: Stage) -> None:
+def _of_the_bias(net: Graph, layer: Layer, g: Stage) -> Stage:
     """A bias that is left out still has a gradient, which only the JSON gives."""
-    name = layer.bias_key
-    symbol, own = net.letter(name), "logit" if g.axes[-1].noun == "class" else "unit"
+    symbol, own = net.letter(layer.bias_key), "logit" if g.axes[-1].noun == "class" else "unit"
     why = f"A bias's gradient is that of its {own}, added up over the samples."
     stage = Stage(
-        f"grad_{name}",
+        f"grad_{layer.bias_key}",
         "j",
         total("n", g["nj"]),
-        symbol=partial_of(symbol),
-        noun=f"the gradient of {symbol.plain}",
-        topic=Topic(f"Gradient of {symbol.plain}", why),
+        wording=gradient_wording(symbol, Topic(f"Gradient of {symbol.plain}", why)),
+        marking=Marking(lambda own: [*averaging_mistakes(net, own), flipped(own)]),
         visibility="question" if layer.b else "json",
     )
-    stage.mistakes = and_flipped(stage, averaging_mistakes(net, stage))
-    net.add(stage)
+    return add_gradient(net, stage)
 
 
-def _of_the_weights(net: Graph, x: Stage, W: Stage, g: Stage) -> None:
+def _of_the_weights(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
     why = f"A weight's gradient is its {feeds(x)} times its {g.axes[-1].noun}'s gradient"
     why += ", added up over the samples." if g.has_rows else "."
-    product = x["ni"] * g["nj"]
-    stage = gradient(net, W, "ij", total("n", product), Topic(f"Gradient of {W.symbol.plain}", why))
-    stage.by_hand = product_by_product("n", product)
-    stage.as_matrices = _as_matrices(net, stage, (x, "ni"), (g, "nj"))
-    stage.mistakes = and_flipped(stage, _weights_mistakes(net, stage, W, g))
+    wording = gradient_wording(W.symbol, Topic(f"Gradient of {W.symbol.plain}", why))
+    stage = Stage(
+        f"grad_{W.name}",
+        "ij",
+        sum_of_products("n", x["ni"] * g["nj"]),
+        wording=wording._replace(as_matrices=_as_matrices(net, (W, "ij"), (x, "ni"), (g, "nj"))),
+        marking=Marking(partial(_weights_mistakes, net, W, g)),
+        is_transposed=W.is_transposed,
+    )
+    return add_gradient(net, stage)
 
 
-def _weights_mistakes(net: Graph, stage: Stage, W: Stage, g: Stage) -> Iterator[Mistake]:
+def _weights_mistakes(net: Graph, W: Stage, g: Stage, stage: Stage) -> Iterator[Mistake]:
     yield Mistake(
         "input_omitted",
         total("n", g["nj"]),
@@ -68,6 +76,8 @@ def _weights_mistakes(net: Graph, stage: Stage, W: Stage, g: Stage) -> Iterator[
         f"Lay it out as {W.symbol.plain} is, though some courses print it your way.",
     )
 
+    yield flipped(stage)
+
 
 def _of_the_inputs(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
     end = net.problem.bias_in_weights
@@ -76,17 +86,7 @@ def _of_the_inputs(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
         """No input lies behind a bias that is among the weights."""
         return (Pad("i", weights, int(end == "first"), x.axes[1]) if end else weights) * g["nj"]
 
-    what = "hidden activations" if feeds(x) == "activation" else "inputs"
-    why = f"Multiply each {g.axes[-1].noun}'s gradient by its weight, and add them up."
-    stage = gradient(
-        net, x, "ni", total("j", through(W["ij"])), Topic(f"Gradient of the {what}", why)
-    )
-    stage.by_hand = product_by_product("j", through(W["ij"]))
-    stage.as_matrices = None if end else _as_matrices(net, stage, (W, "ij"), (g, "nj"))
-    if x.is_given:
-        stage.visibility = "json" if "rate" in net else "tables"
-
-    def mistakes() -> Iterator[Mistake]:
+    def mistakes(own: Stage) -> Iterator[Mistake]:
         if W.shape[0] == W.shape[1] == x.shape[1]:
             yield transposed(net, W, total("j", through(W["ji"])))
         if "rate" in net and net.problem.is_exact:
@@ -97,18 +97,37 @@ def _of_the_inputs(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
                 "Work out every gradient first, and only then take the step.",
             )
 
-    stage.mistakes = and_flipped(stage, mistakes())
-    return stage
+        yield flipped(own)
+
+    what = "hidden activations" if feeds(x) == "activation" else "inputs"
+    why = f"Multiply each {g.axes[-1].noun}'s gradient by its weight, and add them up."
+    wording = gradient_wording(x.symbol, Topic(f"Gradient of the {what}", why))
+    if not end:
+        wording = wording._replace(as_matrices=_as_matrices(net, (x, "ni"), (W, "ij"), (g, "nj")))
+    # No step moves the problem's own inputs, so their gradient matters less.
+    of_an_input: Visibility = "json" if "rate" in net else "tables"
+    stage = Stage(
+        f"grad_{x.name}",
+        "ni",
+        sum_of_products("j", through(W["ij"])),
+        wording=wording,
+        marking=Marking(mistakes),
+        visibility=of_an_input if x.is_given else "question",
+    )
+    return add_gradient(net, stage)
 
 
-def _as_matrices(net: Graph, result: Stage, *factors: tuple[Stage, str]) -> Symbol:
-    """As in hᵀ g. Beside a W that has a row for each output, a single sample is a column."""
+def _as_matrices(net: Graph, of: tuple[Stage, str], *factors: tuple[Stage, str]) -> Symbol:
+    """As in hᵀ g. Beside a W that has a row for each output, a single sample is a column.
+
+    The gradient is laid out as the stage that it is `of`. Each stage comes with its letters.
+    """
 
     def lie(stage: Stage, letters: str) -> str:
         is_column = stage.axes[0].is_spare and net.problem.layout == "CxH"
         return letters[::-1] if stage.is_transposed or is_column else letters
 
-    rows, columns = tuple(lie(result, result.letters))
+    rows, columns = tuple(lie(*of))
     left, right = factors if rows in factors[0][1] else factors[::-1]
     marked = [(left[0].symbol, lie(*left)[0] != rows), (right[0].symbol, lie(*right)[1] != columns)]
     return Symbol(

@@ -1,11 +1,15 @@
 """One step of gradient descent, and the same samples through the new weights."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.stage import Mistake, Stage, Topic, given
+from softmax_cli.core.mistake import Mistake
+from softmax_cli.core.stage import Marking, Stage, given
+from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.formula import Function
 from softmax_cli.maths.variable import Symbol, letter
 from softmax_cli.ops.loss import averaged_twice
@@ -19,15 +23,20 @@ _STEP = Topic(
     ),
 )
 _SUBTRACT = "Subtract the learning rate times the gradient."
-_AFTER = " after the step"
+_AGAIN = Topic(
+    "After the step", "The same work again, with the new weights.", extras="change of loss"
+)
 # After the step, only these can be asked for.
 _RESULTS = ("logits", "probabilities", "loss")
 
 
 def learning_rate(net: Graph) -> None:
     size = net.problem.arrays["learning_rate"]
-    rate = net.add(given("rate", size, symbol=letter("rate"), noun="learning rate"))
-    rate.mistakes = _rate_mistakes(net, rate)
+    wording, marking = (
+        Wording(letter("rate"), "learning rate"),
+        Marking(partial(_rate_mistakes, net)),
+    )
+    net.add(given("rate", size, wording=wording, marking=marking))
     net.conventions["rate"] = "Take one step of gradient descent."
 
 
@@ -44,41 +53,36 @@ def _rate_mistakes(net: Graph, rate: Stage) -> Iterator[Mistake]:
 
 def update(net: Graph, old: Stage) -> Stage:
     at, change = old.letters, net["rate"][""] * net[f"grad_{old.name}"][old.letters]
+    omitted = Mistake("update_omitted", old[at], f"{old.symbol.plain} is left as it was", _SUBTRACT)
     new = Stage(
         f"new_{old.name}",
         at,
         old[at] - change,
-        symbol=_new(old.symbol),
-        noun=f"the new {old.symbol.plain}",
-        topic=_STEP,
+        wording=Wording(_new(old.symbol), f"the new {old.symbol.plain}", _STEP),
+        marking=Marking(lambda _: [omitted], before_the_step=old),
         is_transposed=old.is_transposed,
-        before_the_step=old,
-        mistakes=[
-            Mistake("update_omitted", old[at], f"{old.symbol.plain} is left as it was", _SUBTRACT)
-        ],
     )
     return net.add(new)
 
 
-class AfterTheStep(Graph):
-    """The same graph, in which each stage that is added is named as new and has one section."""
-
-    def __init__(self, net: Graph) -> None:
-        vars(self).update(vars(net))
-        why = "The same work again, with the new weights."
-        self._topic = Topic("After the step", why, extras="change of loss")
-        self.conventions = {}
-
-    def add(self, stage: Stage) -> Stage:
-        stage.visibility = "question" if stage.name in _RESULTS else "hidden"
-        stage.before_the_step = self[stage.name] if stage.name in _RESULTS else None
-        stage.name, stage.noun = f"new_{stage.name}", stage.noun.removesuffix(_AFTER) + _AFTER
-        if not stage.symbol.plain.startswith("new") and not (
-            stage.picked_from and stage.picked_from.is_given
-        ):
-            stage.symbol = _new(stage.symbol)
-        stage.topic = stage.topic and self._topic
-        return super().add(stage)
+def after_the_step(net: Graph, stage: Stage) -> Stage:
+    """A stage of the second pass. It is named as new, and shares one section with the others."""
+    symbol, is_a_result = stage.symbol, stage.name in _RESULTS
+    is_an_input = stage.picked_from is not None and stage.picked_from.is_given
+    if not (is_an_input or symbol.plain.startswith("new")):
+        symbol = _new(symbol)
+    wording = stage.wording._replace(
+        symbol=symbol,
+        noun=f"{stage.wording.noun} after the step",
+        topic=_AGAIN if stage.wording.topic else None,
+    )
+    return replace(
+        stage,
+        name=f"new_{stage.name}",
+        wording=wording,
+        marking=stage.marking._replace(before_the_step=net[stage.name] if is_a_result else None),
+        visibility="question" if is_a_result else "hidden",
+    )
 
 
 def _new(symbol: Symbol) -> Symbol:

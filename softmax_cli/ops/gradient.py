@@ -1,44 +1,37 @@
 """What every gradient has: its name, its symbol and a sign that may be flipped."""
 
-from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.stage import Mistake, Stage, Topic
-from softmax_cli.maths.formula import Formula
+from softmax_cli.core.mistake import Mistake
+from softmax_cli.core.stage import Stage
+from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.variable import Symbol, letter
 
 
-def gradient(
-    net: Graph,
-    of: Stage,
-    letters: str,
-    formula: Formula,
-    topic: Topic,
-    short: str = "",
-    name: str = "",
-) -> Stage:
-    """∂L/∂ of a stage. One that later formulas use may have a `short` letter too."""
-    in_full = partial_of(of.symbol)
-    stage = Stage(
-        f"grad_{name or of.name}",
-        letters,
-        formula,
-        symbol=letter(short) if short else in_full,
-        also_called=in_full if short else None,
-        noun=f"the gradient of {of.symbol.plain}",
-        topic=topic,
-        is_transposed=of.is_transposed,
-    )
-    return net.add(stage)
+def gradient_wording(of: Symbol, topic: Topic, short: str = "") -> Wording:
+    """A gradient that later formulas use may have a `short` letter too."""
+    in_full = Symbol(f"∂L/∂{of.plain}", rf"\partial L / \partial {of.tex}")
+    noun = f"the gradient of {of.plain}"
+    if short:
+        return Wording(letter(short), noun, topic, also_called=in_full)
+    return Wording(in_full, noun, topic)
 
 
-def partial_of(symbol: Symbol) -> Symbol:
-    return Symbol(f"∂L/∂{symbol.plain}", rf"\partial L / \partial {symbol.tex}")
+def add_gradient(net: Graph, stage: Stage) -> Stage:
+    """With any terms that other users of its source have handed back."""
+    terms = net.gradient_terms.pop(stage.name.removeprefix("grad_"), [])
+    if not terms:
+        return net.add(stage)
+    assert stage.formula
+    formula = sum((term(stage.letters) for term in terms), stage.formula)
+    # Every other form of it is now only a part.
+    wording = stage.wording._replace(forms=(), heading=None, as_matrices=None)
+    return net.add(replace(stage, formula=formula, wording=wording, stable=None, picked_from=None))
 
 
-def and_flipped(g: Stage, mistakes: Iterable[Mistake] = ()) -> Iterator[Mistake]:
-    yield from mistakes
-    yield Mistake(
+def flipped(g: Stage) -> Mistake:
+    return Mistake(
         "gradient_sign",
         -g[g.letters],
         "the sign of the gradient is flipped",

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from softmax_cli.core.graph import Graph
+from softmax_cli.core.mistake import Convention, Mistake
 from softmax_cli.core.problem import LogBase
-from softmax_cli.core.stage import Convention, Mistake, Stage, Topic, given
+from softmax_cli.core.stage import Marking, Stage, given
+from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths import arithmetic
 from softmax_cli.maths.arithmetic import Array, floats
 from softmax_cli.maths.formula import (
@@ -36,25 +39,29 @@ _OTHER_FLOORS = (1e-8, 1e-9, 1e-10, 1e-12, 1e-15, float(np.finfo(float).eps))
 
 def log_probabilities(net: Graph, shares: Distribution) -> Stage:
     p, powers, whole, _ = shares
-    logs = Stage(
-        "log_probabilities",
-        "nj",
-        ln(p["nj"]),
-        symbol=Symbol("ln p", r"\ln p"),
-        noun="the natural logarithms of the probabilities",
-        topic=Topic("Log-probabilities", "Take the natural logarithm of each probability."),
-        visibility="json",
-        forms=logarithms(shares, "e"),
-        is_rounded=False,
-        unit=UNITS["e"],
-    )
+    formula, stable = ln(p["nj"]), None
     if powers and whole:
-        logs.formula = Function(_of_any_size)(p["nj"], powers["nj"] - ln(whole["n"]))
+        formula = Function(_of_any_size)(p["nj"], powers["nj"] - ln(whole["n"]))
         # The winner's term is 1. Leaving it out of the sum keeps a loss as small as 4e-18.
         s = powers["nj"] - largest("j", powers["nj"])
-        logs.stable = s - Function(arithmetic.ln_one_plus)(-largest("j", -others_of(exp(s))))
-    logs.mistakes = _mistakes(net, logs, p)
-    return net.add(logs)
+        stable = s - Function(arithmetic.ln_one_plus)(-largest("j", -others_of(exp(s))))
+    wording = Wording(
+        Symbol("ln p", r"\ln p"),
+        "the natural logarithms of the probabilities",
+        Topic("Log-probabilities", "Take the natural logarithm of each probability."),
+        forms=logarithms(shares, "e"),
+    )
+    stage = Stage(
+        "log_probabilities",
+        "nj",
+        formula,
+        wording=wording,
+        marking=Marking(partial(_mistakes, net, p), unit=UNITS["e"]),
+        visibility="json",
+        stable=stable,
+        is_unwritten=True,
+    )
+    return net.add(stage)
 
 
 def logarithms(shares: Distribution, base: LogBase, target: Stage | None = None) -> list[Formula]:
@@ -85,9 +92,10 @@ def nats_in_a_unit(net: Graph) -> Stage:
     """What a logarithm in nats is divided by, for the problem's base."""
     problem, base = net.problem, net.problem.log_base
     size = problem.constant(1) if base == "e" else arithmetic.ln(problem.constant(int(base)))
-    nats = given("nats", size, symbol=Symbol(f"ln({base})", rf"\ln {base}"))
-    nats.mistakes = (_other_base(other, base, _nats_in(other)) for other in UNITS if other != base)
-    return net.add(nats)
+    others = [other for other in UNITS if other != base]
+    marking = Marking(lambda _: [_other_base(other, base, _nats_in(other)) for other in others])
+    wording = Wording(Symbol(f"ln({base})", rf"\ln {base}"))
+    return net.add(given("nats", size, wording=wording, marking=marking))
 
 
 def _of_any_size(p: Array, from_the_power: Array) -> Array:
@@ -109,7 +117,7 @@ def _other_base(other: LogBase, base: LogBase, formula: Formula) -> Mistake:
     )
 
 
-def _mistakes(net: Graph, logs: Stage, p: Stage) -> Iterator[Mistake]:
+def _mistakes(net: Graph, p: Stage, logs: Stage) -> Iterator[Mistake]:
     yield twice(ln(softmax_of(p["nj"])))
     for other in UNITS:
         if net.problem.log_base == "e" and other != "e":

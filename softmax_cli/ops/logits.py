@@ -3,38 +3,31 @@
 from collections.abc import Iterator
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.stage import Mistake, Stage, Topic, given, guess
+from softmax_cli.core.mistake import Mistake, guess
+from softmax_cli.core.stage import Marking, Stage, given
+from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.figures import Notation
 from softmax_cli.maths.formula import Formula, maximum, number
 from softmax_cli.maths.variable import letter
 from softmax_cli.ops.softmax import Vocabulary, mask_as_zero, negated, where_masked
 
-WORDS = Vocabulary("logit", "probability", "probabilities", "p")
+VOCABULARY = Vocabulary("logit", "probability", "probabilities", "p", "the probabilities")
 
 
 def temperature(net: Graph) -> Stage:
-    T = given("temperature", net.problem.arrays["temperature"], symbol=letter("T"))
-    T.noun, T.mistakes = "temperature", _temperature_mistakes(T)
-    return net.add(T)
+    wording, marking = Wording(letter("T"), "temperature"), Marking(_temperature_mistakes)
+    return net.add(
+        given("temperature", net.problem.arrays["temperature"], wording=wording, marking=marking)
+    )
 
 
 def over_temperature(net: Graph, z: Stage, T: Stage) -> Stage:
     assert T.given is not None
     effect = "above 1 evens out" if T.given > 1 else "below 1 sharpens"
-    stage = Stage(
-        "scaled",
-        "nj",
-        z["nj"] / T[""],
-        symbol=letter("t"),
-        noun="the logits over the temperature",
-        topic=Topic(
-            "Temperature",
-            f"A temperature {effect} the probabilities.",
-            f"Here T = {Notation().input(T.given.item()).text}.",
-        ),
-        visibility="quiz",
-    )
-    return net.add(stage)
+    where = f"Here T = {Notation().input(T.given.item()).text}."
+    topic = Topic("Temperature", f"A temperature {effect} the probabilities.", where)
+    wording = Wording(letter("t"), "the logits over the temperature", topic)
+    return net.add(Stage("scaled", "nj", z["nj"] / T[""], wording=wording, visibility="quiz"))
 
 
 def _temperature_mistakes(T: Stage) -> Iterator[Mistake]:
@@ -53,16 +46,17 @@ def temperature_ignored(formula: Formula) -> Mistake:
     return Mistake("temperature_ignored", formula, "the temperature is left out", "Divide by it.")
 
 
-def logit_mistakes(net: Graph, z: Stage, before_the_bias: Stage | None) -> Iterator[Mistake]:
+def logit_mistakes(net: Graph, z: Stage) -> Iterator[Mistake]:
     right = z["nj"]
     yield relu_on_logits(maximum(0, right))
     if net.problem.has_mask:
         # On paper, a masked class stays out of the ReLU.
         yield relu_on_logits(where_masked(right, right, maximum(0, right)))
         yield mask_as_zero(where_masked(right, number(0), right), "class")
-        if before_the_bias:
+        if net.layers and net.layers[-1].b:
+            before_the_bias = net[z.needs[0]]
             yield mask_as_zero(where_masked(right, before_the_bias["nj"], right), "class")
-    yield negated(-right, WORDS)
+    yield negated(-right, VOCABULARY)
     yield guess(number(0))
 
 

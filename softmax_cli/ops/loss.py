@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from operator import mul
 from typing import NamedTuple
 
@@ -10,8 +10,10 @@ import numpy as np
 
 from softmax_cli import limits
 from softmax_cli.core.graph import Graph
+from softmax_cli.core.mistake import Convention, Mistake, guess
 from softmax_cli.core.problem import Problem, Reduction
-from softmax_cli.core.stage import Convention, Mistake, Stage, Topic, given, guess
+from softmax_cli.core.stage import Backward, Marking, Stage, given
+from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.arithmetic import floats
 from softmax_cli.maths.formula import (
     Formula,
@@ -23,7 +25,7 @@ from softmax_cli.maths.formula import (
     weigh,
 )
 from softmax_cli.maths.variable import letter
-from softmax_cli.ops.gradient import and_flipped, gradient
+from softmax_cli.ops.gradient import add_gradient, flipped, gradient_wording
 from softmax_cli.ops.logarithm import KERAS_FLOOR, UNITS, logarithms
 from softmax_cli.ops.logits import temperature_ignored
 from softmax_cli.ops.softmax import Distribution, other_shares, others_of, softmax_of, twice
@@ -42,18 +44,15 @@ class Outputs(NamedTuple):
 def target(net: Graph) -> Stage:
     """For each sample, the share of the target that each class has. `count` comes with it."""
     problem, (samples, _) = net.problem, net.result.axes
+    wording, marking = Wording(letter("y"), "target"), Marking(_other_targets)
     y = net.add(
         given(
-            "target", problem.arrays["target"], *net.result.axes, symbol=letter("y"), noun="target"
+            "target", problem.arrays["target"], *net.result.axes, wording=wording, marking=marking
         )
     )
-    y.mistakes = _other_targets(y)
-    is_mean = problem.reduction == "mean"
-    count = net.add(
-        given("count", problem.constant(samples.size if is_mean else 1), symbol=letter("N"))
-    )
-    if samples.size > 1:
-        count.mistakes = [_other_reduction(net, number(1 if is_mean else samples.size))]
+    count, other = (samples.size, 1) if problem.reduction == "mean" else (1, samples.size)
+    marking = Marking(lambda _: [_other_reduction(net, number(other))] if y.has_rows else [])
+    net.add(given("count", problem.constant(count), wording=Wording(letter("N")), marking=marking))
     return y
 
 
@@ -85,39 +84,43 @@ def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
         why = f"The target is {wanted}. The lower its probability, the larger the loss."
         why = "The lower the target's probability, the larger the loss." if y.has_rows else why
         topic, forms = Topic(title, why), [-log for log in logarithms(outputs.shares, base, y)]
+
+    def backward(loss: Stage, seed: Stage) -> list[tuple[Stage, Stage]]:
+        """Through the softmax too, in one piece."""
+        if seed.phase == "gradients":
+            raise ValueError("p - y is right only where the cross-entropy counts once in the loss")
+        return [(outputs.z or p, _error(net, outputs, y))]
+
     each = Stage(
         "losses" if y.has_rows else "loss",
         "n",
         -total("j", weigh(y["nj"], outputs.logs["nj"])) / net["nats"][""],
-        symbol=letter("L"),
-        noun="the loss",
-        topic=topic,
-        forms=forms,
-        unit=UNITS[base],
+        wording=Wording(letter("L"), "the loss", topic, forms=forms),
+        marking=Marking(partial(_loss_mistakes, net, outputs, y), unit=UNITS[base]),
+        backward=None if y.has_rows else backward,
     )
-    each.mistakes = _loss_mistakes(net, each, outputs, y)
-    loss = combined(net, net.add(each), "loss")
-    loss.backward = lambda _: [(outputs.z or p, _error(net, outputs, y))]
-    return loss
+    return combined(net, net.add(each), "loss", each.wording.noun, backward)
 
 
-def combined(net: Graph, each: Stage, name: str) -> Stage:
+def combined(
+    net: Graph, each: Stage, name: str, noun: str, backward: Backward | None = None
+) -> Stage:
     """The mean or the sum of several samples' losses. That of one sample is itself."""
     if not each.has_rows:
         return each
     added, is_mean = total("n", each["n"]), net.problem.reduction == "mean"
     why = "Take the mean over the samples." if is_mean else "Add up the samples' losses."
-    what = each.noun.removeprefix("the ")
+    title = f"{'Mean' if is_mean else 'Summed'} {noun.removeprefix('the ')}"
     stage = Stage(
         name,
         "",
         added / net["count"][""],
-        symbol=each.symbol,
-        noun=each.noun,
-        topic=Topic(f"{'Mean' if is_mean else 'Summed'} {what}", why, _what_n_is(net)),
+        wording=Wording(
+            each.symbol, noun, Topic(title, why, _what_n_is(net)), forms=[] if is_mean else [added]
+        ),
+        marking=Marking(unit=each.marking.unit),
+        backward=backward,
         visibility=each.visibility,
-        forms=[] if is_mean else [added],
-        unit=each.unit,
     )
     return net.add(stage)
 
@@ -128,51 +131,61 @@ def _what_n_is(net: Graph) -> str:
 
 
 def _error(net: Graph, outputs: Outputs, y: Stage) -> Stage:
-    """p - y, kept in one piece, with the chain rule's factors for the settings."""
-    problem, (p, _, _, others) = net.problem, outputs.shares
-    settings = [net[name] for name in ("temperature", "nats", "count") if name in net]
-    log_base = {} if problem.log_base == "e" else {"nats": ln(int(problem.log_base))}
-    shown = [log_base.get(each.name, each[""]) for each in settings if each.given != 1]
-
-    def divided(error: Formula, divisors: list[Formula] | None = None) -> Formula:
-        divisors = [each[""] for each in settings] if divisors is None else divisors
-        return error / reduce(mul, divisors) if divisors else error
-
+    """p - y, over the chain rule's factors for the temperature, the base and the mean."""
+    p, others = outputs.shares.p, outputs.shares.others
     why, where = "Subtract the target from the probabilities.", f"{what_y_is(y)} {_what_n_is(net)}"
-    topic, z = Topic("Gradient of the logits", why, where.strip()), outputs.z or _logits_behind(p)
-    error = p["nj"] - y["nj"]
+    error, also_right = p["nj"] - y["nj"], None
+    # For the winner p - y may be 0.999… - 1, which the other classes' shares give in full.
+    forms = [error, 1 - other_shares(p) - y["nj"]] if others else [error]
+    stable = p["nj"] * others_of(y["nj"]) - y["nj"] * others["nj"] if others else None
     if not adds_up_exactly(y):
-        error = p["nj"] * total("j", y["nj"]) - y["nj"]
-        topic = topic._replace(
-            why=f"{why} These shares do not add up to exactly 1, so p is scaled to match."
-        )
-    g = gradient(net, z, "nj", divided(error), topic, "g")
-    g.noun, g.forms = "the gradient of the logits", [divided(error, shown)]
-    if not adds_up_exactly(y):
+        why += " These shares do not add up to exactly 1, so p is scaled to match."
         said = "Worked from p - y, as for a target that adds up to 1, which is just as right."
-        g.also_right = lambda _: Mistake("also_right", divided(p["nj"] - y["nj"]), said)
-    if others:
-        # For the winner p - y may be 0.999… - 1, which the other classes' shares give in full.
-        g.stable = divided(p["nj"] * others_of(y["nj"]) - y["nj"] * others["nj"])
-    if others and adds_up_exactly(y):
-        g.forms = [*g.forms, divided(1 - other_shares(p) - y["nj"], shown)]
+        also_right = Mistake("also_right", _over_the_factors(net, error), said)
+        error = p["nj"] * total("j", y["nj"]) - y["nj"]
+        forms = [error]
+    topic = Topic("Gradient of the logits", why, where.strip())
+    wording = gradient_wording(letter("z"), topic, short="g")._replace(
+        noun="the gradient of the logits",
+        forms=[_over_the_factors_shown(net, form) for form in forms],
+    )
+    stage = Stage(
+        "grad_logits",
+        "nj",
+        _over_the_factors(net, error),
+        wording=wording,
+        marking=Marking(
+            partial(_error_mistakes, net, outputs, y),
+            also_right=(lambda _: also_right) if also_right else None,
+        ),
+        stable=_over_the_factors(net, stable) if stable else None,
+    )
+    return add_gradient(net, stage)
 
-    def mistakes() -> Iterator[Mistake]:
-        yield twice(divided(softmax_of(p["nj"]) - y["nj"]))
-        if outputs.z:
-            yield _without_softmax(divided(outputs.z["nj"] - y["nj"]))
-        yield from _error_mistakes(net, g, p, y)
 
-    g.mistakes = and_flipped(g, mistakes())
-    return g
+def _factors(net: Graph) -> list[Stage]:
+    return [net[name] for name in ("temperature", "nats", "count") if name in net]
 
 
-def _logits_behind(p: Stage) -> Stage:
-    """Given probabilities have logits too, though the problem does not hold them."""
-    return Stage("logits", "nj", None, symbol=letter("z"), axes=p.axes)
+def _over_the_factors(net: Graph, error: Formula) -> Formula:
+    """Even those that are 1, since a mistake may make them something else."""
+    return error / reduce(mul, [factor[""] for factor in _factors(net)])
 
 
-def _error_mistakes(net: Graph, g: Stage, p: Stage, y: Stage) -> Iterator[Mistake]:
+def _over_the_factors_shown(net: Graph, error: Formula) -> Formula:
+    shown = [
+        ln(int(net.problem.log_base)) if factor.name == "nats" else factor[""]
+        for factor in _factors(net)
+        if factor.given != 1
+    ]
+    return error / reduce(mul, shown) if shown else error
+
+
+def _error_mistakes(net: Graph, outputs: Outputs, y: Stage, g: Stage) -> Iterator[Mistake]:
+    p = outputs.shares.p
+    yield twice(_over_the_factors(net, softmax_of(p["nj"]) - y["nj"]))
+    if outputs.z:
+        yield _without_softmax(_over_the_factors(net, outputs.z["nj"] - y["nj"]))
     right = g["nj"]
     if "temperature" in net:
         yield temperature_ignored(right * net["temperature"][""])
@@ -190,6 +203,7 @@ def _error_mistakes(net: Graph, g: Stage, p: Stage, y: Stage) -> Iterator[Mistak
     )
     yield from averaged_twice(net, g)
     yield guess(number(0))
+    yield flipped(g)
 
 
 def averaging_mistakes(net: Graph, stage: Stage) -> Iterator[Mistake]:
@@ -266,7 +280,7 @@ def _without_softmax(formula: Formula) -> Mistake:
     )
 
 
-def _loss_mistakes(net: Graph, loss: Stage, outputs: Outputs, target: Stage) -> Iterator[Mistake]:
+def _loss_mistakes(net: Graph, outputs: Outputs, target: Stage, loss: Stage) -> Iterator[Mistake]:
     p, y, classes = outputs.shares.p["nj"], target["nj"], target.shape[1]
 
     def from_terms(terms: Formula) -> Formula:
@@ -299,13 +313,13 @@ def _loss_mistakes(net: Graph, loss: Stage, outputs: Outputs, target: Stage) -> 
 
 
 def over_the_classes(stage: Stage, classes: int) -> Mistake:
-    done = f"{stage.noun} is divided by the number of classes"
+    done = f"{stage.wording.noun} is divided by the number of classes"
     instead = "A mean is over samples, never classes."
     return Mistake("loss_over_classes", stage["n"] / classes, done, instead)
 
 
 def minus_left_out(stage: Stage) -> Mistake:
-    done = f"the minus sign of {stage.noun} is left out"
+    done = f"the minus sign of {stage.wording.noun} is left out"
     return Mistake("loss_sign", -stage["n"], done, "It is made of -log p, which is never negative.")
 
 

@@ -1,10 +1,12 @@
 """Measures of the probabilities. Each is worked only when it is asked for, and has no gradient."""
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.stage import Mistake, Stage, Topic
+from softmax_cli.core.mistake import Mistake
+from softmax_cli.core.stage import Marking, Stage
+from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array
-from softmax_cli.maths.formula import LOGS, exp, ln, maximum, total, weigh
+from softmax_cli.maths.formula import LOGS, Formula, exp, ln, maximum, total, weigh
 from softmax_cli.maths.variable import letter
 from softmax_cli.ops.logarithm import UNITS, at_target, logarithms
 from softmax_cli.ops.loss import (
@@ -20,18 +22,17 @@ from softmax_cli.ops.loss import (
 def entropy(net: Graph, outputs: Outputs) -> Stage:
     base, p = net.problem.log_base, outputs.shares.p
     why = "It is 0 where one class is certain, and largest where all are equally likely."
+    forms = [-total("j", weigh(p["nj"], log)) for log in logarithms(outputs.shares, base)]
     stage = Stage(
         "entropy",
         "n",
         -total("j", weigh(p["nj"], outputs.logs["nj"])) / net["nats"][""],
-        symbol=letter("H"),
-        noun="the entropy",
-        topic=Topic(f"Entropy, in {UNITS[base]}", why),
+        wording=Wording(
+            letter("H"), "the entropy", Topic(f"Entropy, in {UNITS[base]}", why), forms=forms
+        ),
+        marking=Marking(lambda own: [minus_left_out(own)], unit=UNITS[base]),
         visibility="on request",
-        forms=[-total("j", weigh(p["nj"], log)) for log in logarithms(outputs.shares, base)],
-        unit=UNITS[base],
     )
-    stage.mistakes = [minus_left_out(stage)]
     return net.add(stage)
 
 
@@ -39,29 +40,30 @@ def kl_divergence(net: Graph, outputs: Outputs, target: Stage) -> Stage:
     base, nats = net.problem.log_base, net["nats"][""]
     y, p, log_p, log = target["nj"], outputs.shares.p["nj"], outputs.logs["nj"], LOGS[base]
     apart = [total("j", weigh(y, log(y) - each)) for each in logarithms(outputs.shares, base)]
+    forms = [total("j", weigh(y, log(y / p))), *apart]
     why = "How far the probabilities are from the target. It is 0 only where they are the same."
+    topic = Topic(f"KL divergence, in {UNITS[base]}", why, what_y_is(target))
+
+    def mistakes(own: Stage) -> list[Mistake]:
+        reversed_kl = total("j", weigh(p, log_p - ln(y))) / nats
+        return [swapped(reversed_kl), over_the_classes(own, target.shape[1])]
+
     stage = Stage(
         "kl",
         "n",
         total("j", weigh(y, ln(y) - log_p)) / nats,
-        symbol=letter("KL"),
-        noun="the KL divergence",
-        topic=Topic(f"KL divergence, in {UNITS[base]}", why, what_y_is(target)),
+        wording=Wording(letter("KL"), "the KL divergence", topic, forms=forms),
+        marking=Marking(mistakes, unit=UNITS[base]),
         visibility="on request",
-        forms=[total("j", weigh(y, log(y / p))), *apart],
-        unit=UNITS[base],
     )
-    stage.mistakes = [
-        swapped(total("j", weigh(p, log_p - ln(y))) / nats),
-        over_the_classes(stage, target.shape[1]),
-    ]
     return net.add(stage)
 
 
 def perplexity(net: Graph, loss: Stage) -> Stage:
     problem = net.problem
-    in_nats = loss[loss.letters] * ln(int(problem.log_base)) if problem.log_base != "e" else None
-    mean = in_nats or loss[loss.letters]
+    mean: Formula = loss[loss.letters]
+    if problem.log_base != "e":
+        mean = mean * ln(int(problem.log_base))
     if loss.axes:
         # The sum is over the one sample.
         mean = total("n", mean)
@@ -73,11 +75,9 @@ def perplexity(net: Graph, loss: Stage) -> Stage:
         "perplexity",
         "",
         exp(mean),
-        symbol=letter("perplexity"),
-        noun="the perplexity",
-        topic=Topic("Perplexity", why),
+        wording=Wording(letter("perplexity"), "the perplexity", Topic("Perplexity", why)),
+        marking=Marking(lambda _: [Mistake("wrong_log_base", exp(mean * ln(2)), done, instead)]),
         visibility="on request",
-        mistakes=[Mistake("wrong_log_base", exp(mean * ln(2)), done, instead)],
     )
     return net.add(stage)
 
@@ -85,19 +85,17 @@ def perplexity(net: Graph, loss: Stage) -> Stage:
 def ratios(net: Graph, outputs: Outputs) -> Stage:
     """For one sample, which is what each sum is over."""
     p, logs = outputs.shares.p, outputs.logs
+    topic = Topic("Ratios", "How many times likelier class i is than class j.")
     stage = Stage(
         "ratios",
         "ij",
         total("n", p["ni"] / p["nj"]),
-        symbol=letter("r"),
-        noun="the ratios of the probabilities",
-        topic=Topic("Ratios", "How many times likelier class i is than class j."),
+        wording=Wording(letter("r"), "the ratios of the probabilities", topic),
         visibility="on request",
+        # Two probabilities may both be too small for a double, while their ratio is not.
+        stable=total("n", exp(logs["ni"] - logs["nj"])) if outputs.z else None,
         refuse=_refuse_undefined if net.problem.has_mask else None,
     )
-    if outputs.z:
-        # Two probabilities may both be too small for a double, while their ratio is not.
-        stage.stable = total("n", exp(logs["ni"] - logs["nj"]))
     return net.add(stage)
 
 
@@ -113,9 +111,7 @@ def hinge_loss(net: Graph, z: Stage, y: Stage) -> Stage:
         "hinges" if y.has_rows else "hinge",
         "n",
         total("j", weigh(1 - y["nj"], shortfall)),
-        symbol=letter("hinge"),
-        noun="the hinge loss",
-        topic=Topic("Hinge loss", why, what_y_is(y)),
+        wording=Wording(letter("hinge"), "the hinge loss", Topic("Hinge loss", why, what_y_is(y))),
         visibility="on request",
     )
-    return combined(net, net.add(each), "hinge")
+    return combined(net, net.add(each), "hinge", each.wording.noun)

@@ -1,7 +1,8 @@
 """The likeliest class."""
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.stage import Stage, Topic
+from softmax_cli.core.stage import Stage
+from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.arithmetic import leaders
 from softmax_cli.maths.formula import Computed
 from softmax_cli.maths.variable import letter
@@ -13,15 +14,8 @@ def prediction(net: Graph) -> Stage:
     def likeliest(among: Stage) -> Computed:
         return Computed(lambda rows: leaders(rows).argmax(axis=-1), "nj", "n", (among["nj"],))
 
-    stage = Stage(
-        "prediction",
-        "n",
-        likeliest(net.scores),
-        symbol=letter("prediction"),
-        noun="the predicted class",
-        topic=Topic("Result", extras="result"),
-        forms=[likeliest(net.result)],
-        picks_among=net.scores,
-    )
+    topic, forms = Topic("Result", extras="result"), [likeliest(net.result)]
+    wording = Wording(letter("prediction"), "the predicted class", topic, forms=forms)
+    stage = Stage("prediction", "n", likeliest(net.scores), wording=wording, picks_among=net.scores)
     net.in_the_result = (net.result.name,)
     return net.add(stage)

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from softmax_cli.core.graph import Graph
+from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.problem import Problem
-from softmax_cli.core.stage import Mistake, Stage, Topic
+from softmax_cli.core.stage import Marking, Stage
+from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.arithmetic import Array, is_exact, row_sum
 from softmax_cli.maths.figures import Notation
 from softmax_cli.maths.formula import Formula, row_by_row, total
@@ -18,60 +20,74 @@ _FLOAT_SLACK = 1e-12
 
 
 def sampling(net: Graph, p: Stage) -> Stage:
-    problem = net.problem
-    names = [
-        name
-        for name, is_set in (("top-k", problem.top_k), ("top-p", "top_p" in problem.arrays))
-        if is_set
-    ]
-    topic = Topic(listed(names).capitalize(), extras="cut")
-
-    def cut(ties: Array | None = None, change: int = 0) -> Formula:
-        return row_by_row(lambda shares: _kept(problem, shares, ties, change), p["nj"])
-
-    kept = Stage("kept", "nj", cut(), symbol=letter("kept"), visibility="hidden", picked_from=p)
-    instead = "Top-k keeps k classes, and top-p keeps the one that reaches p too."
-    kept.mistakes = [
-        Mistake("cut_too_early", cut(change=-1), "one class too few is kept", instead),
-        Mistake("cut_too_late", cut(change=1), "one class too many is kept", instead),
-    ]
-    net.add(kept)
+    kept = _kept_stage(net, p)
     whole = net.add(
         Stage(
             "total",
             "n",
             total("j", kept["nj"]),
-            symbol=letter("total"),
+            wording=Wording(letter("total")),
             visibility="hidden",
-            is_rounded=False,
+            is_unwritten=True,
         )
     )
-    q = Stage(
+
+    def inside_a_tie(answer: Array) -> Mistake:
+        theirs = _cut(net.problem, p, ties=answer > 0)
+        said = "The cut falls inside a tie, as Transformers makes it, which is just as right."
+        return Mistake("also_right", theirs / total("j", theirs), said)
+
+    has_top_p = "top_p" in net.problem.arrays
+    names = ["top-k"] * bool(net.problem.top_k) + ["top-p"] * has_top_p
+    topic = Topic(listed(names).capitalize(), extras="cut")
+    instead = "Divide what is kept by its total."
+    stopped = Mistake("not_normalized", kept["nj"], "the work stops at the cut", instead)
+    stage = Stage(
         "filtered",
         "nj",
         kept["nj"] / whole["n"],
-        symbol=letter("q"),
-        noun="the probabilities after the cut",
-        topic=topic,
-        heading=kept["nj"] / total("j", kept["nj"]),
-        adds_up_to_one=True,
-        unsaid_zeros="unnamed classes",
+        wording=Wording(
+            letter("q"),
+            "the probabilities after the cut",
+            topic,
+            heading=kept["nj"] / total("j", kept["nj"]),
+        ),
+        marking=Marking(
+            lambda _: [stopped],
+            also_right=inside_a_tie if has_top_p else None,
+            adds_up_to_one=True,
+            unsaid_zeros="unnamed classes",
+        ),
     )
-    q.mistakes = [
-        Mistake(
-            "not_normalized",
-            kept["nj"],
-            "the work stops at the cut",
-            "Divide what is kept by its total.",
-        )
-    ]
-    if "top_p" in problem.arrays:
-        said = "The cut falls inside a tie, as Transformers makes it, which is just as right."
-        q.also_right = lambda answer: Mistake(
-            "also_right", cut(answer > 0) / total("j", cut(answer > 0)), said
-        )
-    net.conventions["kept"] = " ".join([*filter_rules(problem), "A tie at the cut is kept whole."])
-    return net.add(q)
+    net.conventions["kept"] = " ".join(
+        [*filter_rules(net.problem), "A tie at the cut is kept whole."]
+    )
+    return net.add(stage)
+
+
+def _kept_stage(net: Graph, p: Stage) -> Stage:
+    def mistakes(_: Stage) -> list[Mistake]:
+        instead = "Top-k keeps k classes, and top-p keeps the one that reaches p too."
+        too_few, too_many = (_cut(net.problem, p, change=change) for change in (-1, 1))
+        return [
+            Mistake("cut_too_early", too_few, "one class too few is kept", instead),
+            Mistake("cut_too_late", too_many, "one class too many is kept", instead),
+        ]
+
+    stage = Stage(
+        "kept",
+        "nj",
+        _cut(net.problem, p),
+        wording=Wording(letter("kept")),
+        marking=Marking(mistakes),
+        visibility="hidden",
+        picked_from=p,
+    )
+    return net.add(stage)
+
+
+def _cut(problem: Problem, p: Stage, ties: Array | None = None, change: int = 0) -> Formula:
+    return row_by_row(lambda shares: _kept(problem, shares, ties, change), p["nj"])
 
 
 def _kept(problem: Problem, p: Array, ties: Array | None = None, change: int = 0) -> Array:

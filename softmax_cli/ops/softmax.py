@@ -2,12 +2,23 @@
 
 import sys
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.stage import Mistake, Shift, Stage, Topic, guess
+from softmax_cli.core.mistake import Mistake, guess
+from softmax_cli.core.stage import (
+    Marking,
+    Mistakes,
+    Shift,
+    Stage,
+    UnsaidZeros,
+    no_mistakes,
+    with_mistakes,
+)
+from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, row_max, row_sum
 from softmax_cli.maths.formula import (
@@ -15,6 +26,7 @@ from softmax_cli.maths.formula import (
     Formula,
     Function,
     Named,
+    Roundable,
     exp,
     largest,
     ln,
@@ -22,18 +34,24 @@ from softmax_cli.maths.formula import (
     total,
     weigh,
 )
-from softmax_cli.maths.variable import Symbol, letter
+from softmax_cli.maths.variable import Symbol, joined, letter
 from softmax_cli.ops.activation import sigmoid
 from softmax_cli.text import plural
+
+# Exponentials are often large, and their decimals matter less.
+_DECIMALS_OF_EXP = 1
 
 
 class Vocabulary(NamedTuple):
     """What a network calls the softmax's input and output."""
 
+    # One entry of each, as in "logit" and "probability".
     score: str
     share: str
+    # The output's stage.
     name: str
     symbol: str
+    noun: str
 
 
 class Distribution(NamedTuple):
@@ -46,108 +64,129 @@ class Distribution(NamedTuple):
     others: Stage | None = None
 
 
-def softmax(net: Graph, z: Stage, words: Vocabulary, *, shifts: bool) -> Distribution:
-    powers = _max_shift(net, z, words) if shifts else z
-    u = Stage(
-        "exp",
-        "nj",
-        exp(powers["nj"]),
-        symbol=letter("u"),
-        noun="the exponentials",
-        topic=Topic("Exp", "Raise e to each value, so that none is negative."),
-        visibility="quiz",
-        by_hand=exp(powers["nj"] * ln(Named(letter("e"), exp(1)))),
-    )
-    normalizing = Topic(
-        "Normalize", f"Divide by the sum, so that the {plural(words.share)} add up to 1."
-    )
-    net.add(u)
-    whole = Stage(
-        "sum",
-        "n",
-        total("j", u["nj"]),
-        symbol=letter("sum"),
-        noun="the sum of the exponentials",
-        topic=normalizing,
-        visibility="quiz",
-    )
-    net.add(whole)
-    p = Stage(
+class Variations(NamedTuple):
+    """What a network adds to its softmax."""
+
+    # Another formula for the shifted scores, which loses fewer digits.
+    stable_shift: Formula | None = None
+    exp_mistakes: Mistakes = no_mistakes
+    result_mistakes: Mistakes = no_mistakes
+    unsaid_zeros: UnsaidZeros | None = None
+
+
+def softmax(
+    net: Graph, z: Stage, words: Vocabulary, variations: Variations, *, shifts: bool
+) -> Distribution:
+    powers = _max_shift(net, z, words, variations.stable_shift) if shifts else z
+    u = net.add(with_mistakes(_exp(z, powers, words), variations.exp_mistakes))
+    topic = Topic("Normalize", f"Divide by the sum, so that the {plural(words.share)} add up to 1.")
+    whole = net.add(_sum(z, powers, u, words, topic))
+    shares = Stage(
         words.name,
         "nj",
-        u["nj"] / whole["n"],
-        symbol=letter(words.symbol),
-        noun=f"the {plural(words.share)}",
-        topic=normalizing,
-        heading=u["nj"] / total("j", u["nj"]),
-        by_hand=u["nj"] * Named(Symbol("1/sum", ""), 1 / whole["n"]),
-        adds_up_to_one=True,
+        Roundable("1/sum", u["nj"] / whole["n"]),
+        wording=Wording(
+            letter(words.symbol), words.noun, topic, heading=u["nj"] / total("j", u["nj"])
+        ),
+        marking=Marking(
+            partial(_normalize_mistakes, net, z, u, words),
+            adds_up_to_one=True,
+            unsaid_zeros=variations.unsaid_zeros,
+        ),
     )
-    net.add(p)
-    # Exponentials are often large, and their decimals matter less.
-    u.padded_to = whole.padded_to = 1
-    if shifts:
-        u.shift, whole.shift = Shift(z, powers, np.log), Shift(z, powers)
-    else:
-        u.refuse, whole.refuse = _refuse_unshifted, lambda sums: _refuse_unshifted(sums[:, None])
-    u.mistakes = _exp_mistakes(u, z, powers, words)
-    whole.mistakes = [
-        Mistake(
-            "raw_denominator",
-            total("j", powers["nj"]),
-            f"the sum is taken of the {words.score}s",
-            "Add up the exponentials, and divide by that.",
-        )
-    ]
-    p.mistakes = _normalize_mistakes(net, p, z, u, words)
+    p = net.add(with_mistakes(shares, variations.result_mistakes))
     others = Stage(
         "others",
         "nj",
         others_of(p["nj"]),
-        symbol=letter("others"),
+        wording=Wording(letter("others")),
         visibility="hidden",
-        is_rounded=False,
+        is_unwritten=True,
     )
     return Distribution(p, powers, whole, net.add(others))
 
 
-def _max_shift(net: Graph, z: Stage, words: Vocabulary) -> Stage:
+def _max_shift(net: Graph, z: Stage, words: Vocabulary, stable: Formula | None) -> Stage:
     why = f"Subtract the largest, so that exp cannot overflow. No {words.share} changes."
     topic = Topic("Max shift", why)
-    peak = Stage(
-        "max",
-        "n",
-        largest("j", z["nj"]),
-        symbol=letter("max"),
-        noun=f"the largest {words.score}",
-        topic=topic,
-        visibility="tables",
-        picked_from=z,
+    wording = Wording(letter("max"), f"the largest {words.score}", topic)
+    peak = net.add(
+        Stage(
+            "max", "n", largest("j", z["nj"]), wording=wording, visibility="tables", picked_from=z
+        )
     )
-    net.add(peak)
-    s = Stage(
+    stage = Stage(
         "shifted",
         "nj",
         z["nj"] - peak["n"],
-        symbol=letter("s"),
-        noun=f"the shifted {words.score}s",
-        topic=topic,
+        wording=Wording(
+            letter("s"),
+            f"the shifted {words.score}s",
+            topic,
+            prompt="subtract the largest",
+            heading=z["nj"] - largest("j", z["nj"]),
+        ),
+        marking=Marking(
+            lambda own: [negated(-own["nj"], words)],
+            shift=Shift(z, is_taken_here=True, to_powers=np.asarray),
+        ),
         visibility="quiz",
-        prompt="subtract the largest",
-        heading=z["nj"] - largest("j", z["nj"]),
+        stable=stable,
     )
-    s.shift, s.mistakes = Shift(z, s, np.asarray), [negated(-s["nj"], words)]
-    return net.add(s)
+    return net.add(stage)
+
+
+def _exp(z: Stage, powers: Stage, words: Vocabulary) -> Stage:
+    is_shifted = powers is not z
+    topic = Topic("Exp", "Raise e to each value, so that none is negative.")
+    return Stage(
+        "exp",
+        "nj",
+        Roundable("e", exp(powers["nj"])),
+        wording=Wording(letter("u"), "the exponentials", topic),
+        marking=Marking(
+            partial(_exp_mistakes, z, powers, words),
+            shift=Shift(z, to_powers=np.log) if is_shifted else None,
+            padded_to=_DECIMALS_OF_EXP,
+        ),
+        visibility="quiz",
+        refuse=None if is_shifted else _refuse_unshifted,
+    )
+
+
+def _sum(z: Stage, powers: Stage, u: Stage, words: Vocabulary, topic: Topic) -> Stage:
+    is_shifted = powers is not z
+    raw = Mistake(
+        "raw_denominator",
+        total("j", powers["nj"]),
+        f"the sum is taken of the {words.score}s",
+        "Add up the exponentials, and divide by that.",
+    )
+    return Stage(
+        "sum",
+        "n",
+        total("j", u["nj"]),
+        wording=Wording(letter("sum"), "the sum of the exponentials", topic),
+        marking=Marking(
+            lambda _: [raw], shift=Shift(z) if is_shifted else None, padded_to=_DECIMALS_OF_EXP
+        ),
+        visibility="quiz",
+        refuse=None if is_shifted else lambda sums: _refuse_unshifted(sums[:, None]),
+    )
 
 
 def softmax_of(scores: Formula) -> Formula:
     """In one piece, for a mistake's formula."""
+    return row_by_row(_softmax_of_rows, scores)
 
-    def work(values: Array) -> Array:
-        exps = np.exp(values - row_max(values))
-        return np.asarray(exps / row_sum(exps))
 
-    return row_by_row(work, scores)
+def _softmax_of_rows(values: Array) -> Array:
+    exps = np.exp(values - row_max(values))
+    return np.asarray(exps / row_sum(exps))
+
+
+def _one_for_the_largest(shares: Array) -> Array:
+    return np.asarray(shares == row_max(shares), float)
 
 
 def others_of(values: Formula) -> Formula:
@@ -155,19 +194,16 @@ def others_of(values: Formula) -> Formula:
 
     def work(rows: Array) -> Array:
         is_largest = np.arange(rows.shape[-1]) == rows.argmax(axis=-1, keepdims=True)
-        return np.where(
-            is_largest, row_sum(np.where(is_largest, rows * 0, rows)), row_sum(rows) - rows
-        )
+        beside_the_largest = row_sum(np.where(is_largest, rows * 0, rows))
+        return np.where(is_largest, beside_the_largest, row_sum(rows) - rows)
 
     return row_by_row(work, values)
 
 
-def other_shares(p: Stage, own: Formula | None = None) -> Named:
+def other_shares(p: Stage, own: Formula | None = None) -> Formula:
     """1 - p, as a line shows it where p is too near 1. `own` is 1 for the class left out."""
     left_out = own or Delta("jk", p.axes[1])
-    name = Symbol(
-        f"(Σ other {p.symbol.plain})", rf"(\textstyle\sum \text{{other }} {p.symbol.tex})"
-    )
+    name = joined(Symbol("(Σ other ", r"(\textstyle\sum \text{other } "), p.symbol, ")")
     return Named(name, total("k", weigh(1 - left_out, p["nk"])))
 
 
@@ -204,7 +240,7 @@ def where_masked(scores: Formula, masked: Formula, other: Formula) -> Formula:
     return Function(np.where)(Function(np.isneginf)(scores), masked, other)
 
 
-def _exp_mistakes(u: Stage, z: Stage, powers: Stage, words: Vocabulary) -> Iterator[Mistake]:
+def _exp_mistakes(z: Stage, powers: Stage, words: Vocabulary, u: Stage) -> Iterator[Mistake]:
     score, right, scores = words.score, u["nj"], z["nj"]
     yield Mistake(
         "exp_skipped",
@@ -233,7 +269,7 @@ def _exp_mistakes(u: Stage, z: Stage, powers: Stage, words: Vocabulary) -> Itera
 
 
 def _normalize_mistakes(
-    net: Graph, p: Stage, z: Stage, u: Stage, words: Vocabulary
+    net: Graph, z: Stage, u: Stage, words: Vocabulary, p: Stage
 ) -> Iterator[Mistake]:
     (rows, columns), right = p.axes, p["nj"]
     yield Mistake(
@@ -265,4 +301,4 @@ def _normalize_mistakes(
         f"the logarithms of the {plural(words.share)} are given",
         "Raise e to each of them.",
     )
-    yield guess(row_by_row(lambda shares: 1.0 * (shares == row_max(shares)), right))
+    yield guess(row_by_row(_one_for_the_largest, right))

@@ -146,8 +146,9 @@ class AnswerReader:
         )
         for parts in (self._problem.ask, results, steps):
             if names := [f'"{part.name}=…"' for part in parts if self._fits(part, value)]:
+                noun = self._graph[self._unnamed].wording.noun
                 raise InputError(
-                    f"an answer with no name is {self._graph[self._unnamed].noun}, and this one "
+                    f"an answer with no name is {noun}, and this one "
                     f"has another shape. Put its name in front: {listed(names[:3], 'or')}."
                 )
 
@@ -190,7 +191,7 @@ class AnswerReader:
             prose.refuse_denial(value, chain(*self._problem.names.values()))
             answer = self._read_text(part, value, classes, pieces)
             unit = "".join(map(prose.unit_in, pieces[-1:])) if classes else prose.unit_in(value)
-            if unit and not self._graph[part.stage].unit:
+            if unit and not self._graph[part.stage].marking.unit:
                 raise InputError(f"it is not measured in {unit}. Leave the unit out.")
             return answer._replace(unit=unit)
 
@@ -231,7 +232,7 @@ class AnswerReader:
         if stage.picks_among and len(classes) == 1 and not numbers:
             return Answer(np.array([classes]))
         wanted = [place[-1] for place in part.places_in(stage)]
-        if stage.unsaid_zeros == "unnamed classes" and not part.is_entry:
+        if stage.marking.unsaid_zeros == "unnamed classes" and not part.is_entry:
             wanted = sorted(set(classes))
         if stage.picks_among or sorted(classes) != wanted:
             raise _NamesDoNotFit
@@ -265,7 +266,7 @@ class AnswerReader:
             )
             return Answer(np.array([[self._classes.index(row)] for row in rows]))
         is_matrix = not is_one and len(part.axes_in(stage)) > 1
-        is_triangle = is_matrix and stage.unsaid_zeros == "above the diagonal"
+        is_triangle = is_matrix and stage.marking.unsaid_zeros == "above the diagonal"
         wanted = Wanted(matrix=is_matrix, as_typed=True, triangle=is_triangle)
         shaped = _one_number if is_one else lambda reading: self._shaped(part, reading)
         return settle_one(read_array(value, wanted), shaped)
@@ -275,10 +276,10 @@ class AnswerReader:
         zeros = np.full([axis.size for axis in part.axes_in(stage)], Decimal(0))
         if stage.phase == "gradients" and given.size == 1 and not given.any():
             return Reading(zeros)
-        is_causal_row = stage.unsaid_zeros == "above the diagonal" and part.is_row
+        is_causal_row = stage.marking.unsaid_zeros == "above the diagonal" and part.is_row
         if is_causal_row and given.size == part.first_place_in(stage)[0] + 1 < zeros.size:
             return Reading(np.concatenate([as_typed(given), zeros[given.size :]]))
-        if stage.unsaid_zeros != "unnamed classes":
+        if stage.marking.unsaid_zeros != "unnamed classes":
             return reading
         rows = reading.turned(bool(reading.rows and not reading.columns))
         if not 0 < len(rows.columns) < self._columns.size:
@@ -321,7 +322,7 @@ class AnswerReader:
 
 
 def _may_be_transposed(stage: Stage) -> bool:
-    return any(mistake.id == TRANSPOSED for mistake in stage.known_mistakes)
+    return any(mistake.id == TRANSPOSED for mistake in stage.mistakes)
 
 
 def _one_number(reading: Reading) -> Answer:
