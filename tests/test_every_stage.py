@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 from support import ROOT, ids
 
-from softmax_cli.networks import NETWORKS, classifier, stage_names
+from softmax_cli.networks import NETWORKS, stage_names
 from softmax_cli.ops import measures
-from softmax_cli.reading.answers.parts import spellings
 
 CODE_PAGE = (ROOT / "docs" / "code.md").read_text("utf-8")
 ONE_SAMPLE = json.loads((ROOT / "samples" / "two-layers.json").read_text())
@@ -57,11 +56,7 @@ def stage_from_the_manual(monkeypatch):
     monkeypatch.setattr(
         measures, "kl_divergence", lambda *same: (beside(*same), names["brier_score"](*same))
     )
-    for cached in (classifier.every_stage, spellings):
-        cached.cache_clear()
-    yield "brier"
-    for cached in (classifier.every_stage, spellings):
-        cached.cache_clear()
+    return "brier"
 
 
 def test_the_manuals_example_of_adding_a_stage(cli, saved, stage_from_the_manual):

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 
 from softmax_cli.classroom.headings import split_number
 from softmax_cli.classroom.sheet import Sheet
-from softmax_cli.networks import NETWORKS
-from softmax_cli.reading.answers.parts import stage_named
+from softmax_cli.reading.answers.parts import names_any_stage
 
 RESULTS = ("result", "first_wrong", "mistake", "feedback")
 SCORES = ("score", "max_score")
@@ -53,4 +52,4 @@ def without_earlier_marks(sheet: Sheet) -> Sheet:
 
 def _is_a_verdict(heading: str) -> bool:
     name = split_number(heading)[1].removesuffix(VERDICT).partition("[")[0]
-    return heading.endswith(VERDICT) and any(stage_named(name, network) for network in NETWORKS)
+    return heading.endswith(VERDICT) and names_any_stage(name)

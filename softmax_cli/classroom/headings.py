@@ -62,7 +62,7 @@ class Headings(NamedTuple):
         return self._joined(self._parts(others, is_strict=False) | found)
 
     def _stage_named(self, name: str) -> str | None:
-        return stage_named(name, self.graph.problem.network)
+        return stage_named(name, spellings(self.graph))
 
     def _parts(self, named: list[tuple[str, int]], *, is_strict: bool) -> dict[Part, int]:
         found: list[tuple[Part, int]] = []
@@ -99,7 +99,7 @@ class Headings(NamedTuple):
 
     def _with_suffix(self, name: str) -> Part | _Numbered | None:
         """probabilities_0 or probabilities_cat."""
-        known, text = spellings(self.graph.problem.network), folded(name)
+        known, text = spellings(self.graph), folded(name)
         start = max((each for each in known if text.startswith(each)), key=len, default=text)
         if start == text or known[start] not in self.graph.listed:
             return None

@@ -13,9 +13,8 @@ from softmax_cli.errors import InputError
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
-from softmax_cli.networks import NETWORKS
 from softmax_cli.reading import files
-from softmax_cli.reading.answers.parts import stage_named
+from softmax_cli.reading.answers.parts import names_any_stage
 from softmax_cli.reading.answers.reader import AnswerReader, answers_in, answers_in_file
 from softmax_cli.reading.problem.fields import optional
 from softmax_cli.reading.problem.keys import PROBLEM, QUESTION
@@ -115,4 +114,4 @@ def _problem_and_answers(words: list[str], flags: Flags) -> tuple[list[str], lis
 def _opens_an_answer(word: str) -> bool:
     """A problem's own text may be the first word, but that has several lines."""
     name, is_named, _ = word.partition("=")
-    return bool(is_named) and "\n" not in word and any(stage_named(name, each) for each in NETWORKS)
+    return bool(is_named) and "\n" not in word and names_any_stage(name)

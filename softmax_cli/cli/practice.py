@@ -27,9 +27,9 @@ from softmax_cli.errors import InputError
 from softmax_cli.lesson.question import question_sheet
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.networks import graph_of, solve
-from softmax_cli.networks.classifier import every_stage
+from softmax_cli.networks.needs import PHASE_OF
 from softmax_cli.reading import files
-from softmax_cli.reading.answers.parts import stage_named
+from softmax_cli.reading.answers.parts import network_spellings, stage_named
 from softmax_cli.reading.problem.fields import Fields, replaced
 from softmax_cli.reading.problem.homework import homework_in
 from softmax_cli.reading.problem.keys import PROBLEM
@@ -174,11 +174,11 @@ def _write_sheets(
 
 def _made_up(seed: int, units: int, classes: int, through: Phase | None, flags: Flags) -> Fields:
     asked = (
-        stage_named(name.partition("=")[0], "classifier")
+        stage_named(name.partition("=")[0], network_spellings("classifier"))
         for each in flags.values.get("ask", ())
         for name in [each, *each.split(",")]
     )
-    goals = [every_stage()[name] for name in asked if name]
+    goals = [PHASE_OF[name] for name in asked if name]
     goals.append(through or ("update" if "learning_rate" in flags.values else "probabilities"))
     goal = max(goals, key=asking.PHASES.index)
     fields = {"title": f"Practice problem, seed {seed}"} | problems.practice_problem(

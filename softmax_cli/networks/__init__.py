@@ -5,6 +5,7 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Method, Solution
 from softmax_cli.errors import InputError
 from softmax_cli.networks import attention, classifier
+from softmax_cli.networks.needs import A_CLASSIFIER, NEEDS
 
 NETWORKS = {"classifier": classifier, "attention": attention}
 
@@ -36,12 +37,14 @@ def refuse_if_lacking(graph: Graph, name: str) -> None:
     """Say what the problem would need in order to have the stage."""
     if name in graph and graph[name].can_be_answered:
         return
-    need, fix = "the max shift", "Leave out --no-shift"
-    if name not in graph_of(graph.problem).listed:
-        need, fix = NETWORKS[graph.problem.network].lacking(graph.problem, name)
-    raise InputError(f"{name}: this stage needs {need}.", f"{fix}.")
+    if name in graph_of(graph.problem).listed:
+        raise InputError(f"{name}: this stage needs the max shift.", "Leave out --no-shift.")
+    needs = NEEDS[graph.problem.network].get(name, [A_CLASSIFIER])
+    if unmet := next((need for need in needs if not need.is_met(graph)), None):
+        raise InputError(f"{name}: this stage needs {unmet.what}.", f"{unmet.how_to_get_it}.")
+    raise InputError(f"{name}: this problem has no such stage.")
 
 
 def stage_names(network: str) -> list[str]:
     """Every stage that a problem of this network can have."""
-    return list(NETWORKS[network].every_stage())
+    return list(NEEDS[network])

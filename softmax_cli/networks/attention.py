@@ -1,12 +1,10 @@
 """One head of attention, forward only: softmax(Q Kᵀ / √d + mask) V."""
 
-from functools import cache
-
 import numpy as np
 
 from softmax_cli.core.graph import Graph, Layer
 from softmax_cli.core.problem import Problem
-from softmax_cli.core.stage import Phase, Stage, given
+from softmax_cli.core.stage import Stage, given
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.arithmetic import decimals
 from softmax_cli.maths.formula import Pad
@@ -129,21 +127,3 @@ def _mask(net: Graph, queries: Axis, keys: Axis) -> Stage | None:
         return None
     axes = (queries, keys) if len(values) > 1 else (keys,)
     return net.add(given("mask", values, *axes, wording=Wording(letter("M"), noun)))
-
-
-@cache
-def every_stage() -> dict[str, Phase]:
-    arrays = dict.fromkeys(["x", "WQ", "WK", "WV", "mask"], np.ones((1, 1)))
-    graph = build(Problem(arrays, "attention"), shifts=True)
-    return {stage.name: stage.phase for stage in graph if stage.is_listed}
-
-
-def lacking(problem: Problem, name: str) -> tuple[str, str]:
-    """What the problem would need in order to have the stage, and how to get that."""
-    if name in _NOUNS:
-        return f"x and W{name}", f"{name} is a stage only where it is worked out from those"
-    return {
-        "scaled": ("a divisor other than 1", "Add one, as in --divide-by 8"),
-        "masked": ("a mask", "Add one, as in --mask causal"),
-        "output": ("values", "Add --v, or --wv with x"),
-    }.get(name, ("a classifier", "Attention ends at its output"))

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
-
-import numpy as np
+from functools import partial
 
 from softmax_cli import limits
 from softmax_cli.core.graph import Graph, Layer
 from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.problem import Problem
-from softmax_cli.core.stage import Marking, Phase, Stage, Visibility, given, with_mistakes
+from softmax_cli.core.stage import Marking, Stage, Visibility, given, with_mistakes
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.formula import exp, largest, maximum
 from softmax_cli.maths.variable import AND, Axis, Symbol, applied, joined, letter
@@ -188,80 +186,3 @@ def _conventions(net: Graph) -> dict[str, str]:
     if net.result.has_rows:
         said["count"] = f"The loss is the {problem.reduction} of the samples' losses."
     return said
-
-
-# What a problem lacks for a stage is read off problems that have everything else.
-
-
-def _everything(samples: int) -> Problem:
-    arrays = dict.fromkeys(
-        ["W1", "b1", "W2", "b2", "temperature", "learning_rate"], np.ones((1, 1))
-    )
-    return Problem(
-        arrays | dict.fromkeys(["x", "target"], np.ones((samples, 1))),
-        is_exact=True,
-        activation="relu",
-        top_k=1,
-    )
-
-
-@cache
-def every_stage() -> dict[str, Phase]:
-    graphs = (build(_everything(samples), shifts=True) for samples in (1, 2))
-    return {stage.name: stage.phase for graph in graphs for stage in graph if stage.is_listed}
-
-
-def lacking(problem: Problem, name: str) -> tuple[str, str]:
-    """What the problem would need in order to have the stage, and how to get that."""
-    whole = next(each for each in map(_everything, (1, 2)) if name in build(each, shifts=True))
-    for need, fix, lesser in _lacks(problem, whole):
-        if name not in build(lesser, shifts=True).listed:
-            return need, fix
-    return (
-        "a smaller problem",
-        f"A table of class against class is for up to {limits.JACOBIAN_CLASSES:,} classes",
-    )
-
-
-def _lacks(problem: Problem, whole: Problem) -> Iterator[tuple[str, str, Problem]]:
-    """Each thing that the problem does not have, with a problem that lacks only that."""
-
-    def without(*keys: str, start: str = "x") -> Problem:
-        arrays = {
-            start if key == "x" else key: each
-            for key, each in whole.arrays.items()
-            if key not in keys
-        }
-        return replace(whole, arrays=arrays)
-
-    has, layers = problem.arrays, ("W1", "W2", "learning_rate")
-    if "W1" not in has:
-        yield "a hidden layer", "Give x, W1 and an activation", without("W1", start="hidden")
-    if "W2" not in has:
-        yield (
-            "a layer",
-            "Give hidden and W2 in place of the logits",
-            without(*layers, start="logits"),
-        )
-    if "probabilities" in has:
-        yield (
-            "logits",
-            "This problem starts after them",
-            without(*layers, "temperature", start="probabilities"),
-        )
-    for key, need, flag in (
-        ("temperature", "a temperature", "--temperature 2"),
-        ("target", "a target", "--target 0"),
-        ("learning_rate", "a learning rate", "--lr 0.1"),
-    ):
-        if key not in has:
-            yield need, f"Add one, as in {flag}", without(key)
-    soft = {**whole.arrays, "target": whole.arrays["target"] / 2}
-    yield "a target of one class", "Give a label or an index", replace(whole, arrays=soft)
-    yield "top-k or top-p", "Add one, as in --top-k 2", replace(whole, top_k=None)
-    no_bias = "A bias that is left out, or is among the weights, has no such stage"
-    yield "a bias of its own", no_bias, without("b1", "b2")
-    if build(problem, shifts=True).result.has_rows:
-        yield "one sample", "Pick it with --sample K", _everything(2)
-    else:
-        yield "several samples", "For one, use the name in the singular", _everything(1)

@@ -12,7 +12,7 @@ from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import InputError, about, did_you_mean, given_twice
 from softmax_cli.maths.variable import Axis
-from softmax_cli.networks import refuse_if_lacking, stage_names
+from softmax_cli.networks import NETWORKS, refuse_if_lacking, stage_names
 from softmax_cli.reading.arrays.names import KnownNames, same_name
 from softmax_cli.reading.classes.reader import Classes
 from softmax_cli.reading.problem.settings import one_decimal
@@ -42,10 +42,14 @@ _ENTRY = re.compile(r"([^\[(]*[^\[( ]) *+[\[(] *+(?:y *+= *+)?(.*[^ ]) *+[\])] *
 _BETWEEN_INDEXES = re.compile(r"(?<! ) *+(?:,|\] *+\[) *+")
 
 
+def spellings(graph: Graph) -> dict[str, str]:
+    """For each folded spelling, its stage: the problem's own, and those that it might have had."""
+    return network_spellings(graph.problem.network, *graph.listed)
+
+
 @cache
-def spellings(network: str) -> dict[str, str]:
-    """For each folded spelling, its stage. Names belong to their network."""
-    names = stage_names(network)
+def network_spellings(network: str, *own: str) -> dict[str, str]:
+    names = [*stage_names(network), *own]
     gradients = {
         prefix + letter: name
         for name in names
@@ -57,10 +61,15 @@ def spellings(network: str) -> dict[str, str]:
     return {folded(spelling): name for spelling, name in known.items()}
 
 
-def stage_named(text: str, network: str) -> str | None:
-    """The stage that a name or an entry's name belongs to, in any problem of the network."""
-    entry, known = _ENTRY.fullmatch(text), spellings(network)
+def stage_named(text: str, known: Mapping[str, str]) -> str | None:
+    """The stage that a name or an entry's name belongs to, among the spellings that are known."""
+    entry = _ENTRY.fullmatch(text)
     return known.get(folded(text)) or (known.get(folded(entry[1])) if entry else None)
+
+
+def names_any_stage(text: str) -> bool:
+    """For where no problem has been read."""
+    return any(stage_named(text, network_spellings(network)) for network in NETWORKS)
 
 
 def stages_printed_as(text: str, graph: Graph) -> list[str]:
@@ -76,19 +85,17 @@ def stages_printed_as(text: str, graph: Graph) -> list[str]:
 
 def read_part(text: str, graph: Graph) -> Part:
     """A letter may stand for two stages, as L does for loss and losses. Its indexes say which."""
-    network = graph.problem.network
-    names = [*filter(None, [stage_named(text, network)]), *stages_printed_as(text, graph)]
+    named = stage_named(text, spellings(graph))
+    names = ([named] if named else []) + stages_printed_as(text, graph)
     if not names:
         raise unknown_stage(text, graph)
-    for name in names[1:] if names[0] not in graph or not _fits(text, graph[names[0]]) else ():
-        if _fits(text, graph[name]):
-            return _part_of(name, text, graph)
-    return _part_of(names[0], text, graph)
+    fitting = (name for name in names if name in graph and _fits(text, graph[name]))
+    return _part_of(next(fitting, names[0]), text, graph)
 
 
 def unknown_stage(text: str, graph: Graph) -> InputError:
     name, network = text.partition("[")[0], graph.problem.network
-    hint = did_you_mean(name, [*stage_names(network), *_SHORT[network]])
+    hint = did_you_mean(name, [*stage_names(network), *graph.listed, *_SHORT[network]])
     results = listed(graph.results, "or", limit=7)
     return InputError(f"{quoted(text)} is not a known stage.{hint or f' Try {results}.'}")
 
@@ -109,7 +116,7 @@ def _part_of(name: str, text: str, graph: Graph) -> Part:
     if "W1" in graph and re.match(r"\w*[d_∂]x\b", text.split("/")[-1]):
         raise InputError(f"{quoted(text)}: the working stops at the gradient of W1.")
     refuse_if_lacking(graph, name)
-    if folded(text) in spellings(graph.problem.network) or not (entry := _ENTRY.fullmatch(text)):
+    if folded(text) in spellings(graph) or not (entry := _ENTRY.fullmatch(text)):
         return Part(name, name)
     stage = graph[name]
     with about(text.strip()):

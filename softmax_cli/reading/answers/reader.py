@@ -21,6 +21,7 @@ from softmax_cli.reading import files
 from softmax_cli.reading.answers.parts import (
     NOT_IN_A_HEADER,
     read_part,
+    spellings,
     stage_named,
     stages_printed_as,
 )
@@ -94,11 +95,11 @@ class AnswerReader:
         return [(UNNAMED, answers)]
 
     def _is_stage(self, name: str) -> bool:
-        return bool(stage_named(name, self._problem.network))
+        return bool(stage_named(name, spellings(self._graph)))
 
     def _is_an_answer(self, name: str, value: str) -> bool:
         """In "loss=the loss: 0.4", "the" is none."""
-        stage = stage_named(name, self._problem.network)
+        stage = stage_named(name, spellings(self._graph))
         return stage == "prediction" or bool(stage and re.search(r"\d", value))
 
     def _are_labels(self, names: list[str]) -> bool:

@@ -1,0 +1,128 @@
+"""What each stage needs, so that a problem which lacks one can be told why."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from softmax_cli import limits
+from softmax_cli.core.graph import Graph
+from softmax_cli.core.stage import Phase
+from softmax_cli.ops.loss import is_hard
+
+
+class Need(NamedTuple):
+    what: str
+    how_to_get_it: str
+    is_met: Callable[[Graph], bool]
+
+
+def _stage(name: str, what: str, how_to_get_it: str) -> Need:
+    return Need(what, how_to_get_it, lambda graph: name in graph)
+
+
+def _bias(name: str) -> Need:
+    why = "A bias that is left out, or is among the weights, has no such stage"
+    return _stage(name, "a bias of its own", why)
+
+
+def _projection(name: str) -> Need:
+    why = f"{name} is a stage only where it is worked out from those"
+    return _stage(f"W{name}", f"x and W{name}", why)
+
+
+_HIDDEN_LAYER = _stage("W1", "a hidden layer", "Give x, W1 and an activation")
+_LAYER = _stage("W2", "a layer", "Give hidden and W2 in place of the logits")
+_LOGITS = _stage("logits", "logits", "This problem starts after them")
+_TARGET = _stage("target", "a target", "Add one, as in --target 0")
+_RATE = _stage("rate", "a learning rate", "Add one, as in --lr 0.1")
+_ONE_CLASS = Need(
+    "a target of one class", "Give a label or an index", lambda graph: is_hard(graph["target"])
+)
+_ONE_SAMPLE = Need("one sample", "Pick it with --sample K", lambda graph: not graph.result.has_rows)
+_SAMPLES = Need(
+    "several samples", "For one, use the name in the singular", lambda graph: graph.result.has_rows
+)
+_FEW_CLASSES = Need(
+    "a smaller problem",
+    f"A table of class against class is for up to {limits.JACOBIAN_CLASSES:,} classes",
+    lambda graph: graph.result.shape[1] <= limits.JACOBIAN_CLASSES,
+)
+
+A_CLASSIFIER = Need(
+    "a classifier",
+    "Attention ends at its output",
+    lambda graph: graph.problem.network == "classifier",
+)
+
+# By the phase of an exercise that asks for the stage. A problem is told the first that it lacks.
+_CLASSIFIER: dict[Phase, dict[str, list[Need]]] = {
+    "probabilities": {
+        "z1": [_HIDDEN_LAYER],
+        "hidden": [_HIDDEN_LAYER],
+        "products": [
+            _LAYER,
+            _stage("products", "a smaller layer", "A large one only has their sums"),
+        ],
+        "dot_products": [_LAYER],
+        "logits": [_LOGITS],
+        "scaled": [
+            _LOGITS,
+            _stage("temperature", "a temperature", "Add one, as in --temperature 2"),
+        ],
+        "max": [_LOGITS],
+        "shifted": [_LOGITS],
+        "exp": [_LOGITS],
+        "sum": [_LOGITS],
+        "probabilities": [],
+        "log_probabilities": [],
+        "prediction": [],
+        "filtered": [_stage("filtered", "top-k or top-p", "Add one, as in --top-k 2")],
+        "entropy": [],
+    },
+    "loss": {
+        "loss": [_TARGET],
+        "losses": [_TARGET, _SAMPLES],
+        "kl": [_TARGET],
+        "perplexity": [_TARGET],
+        "hinge": [_LOGITS, _TARGET, _ONE_CLASS],
+        "hinges": [_LOGITS, _TARGET, _ONE_CLASS, _SAMPLES],
+        "ratios": [_ONE_SAMPLE, _FEW_CLASSES],
+        "jacobian": [_ONE_SAMPLE, _FEW_CLASSES],
+    },
+    "gradients": {
+        "grad_logits": [_TARGET],
+        "grad_b2": [_LAYER, _TARGET],
+        "grad_W2": [_LAYER, _TARGET],
+        "grad_hidden": [_LAYER, _TARGET],
+        "grad_z1": [_HIDDEN_LAYER, _TARGET],
+        "grad_b1": [_HIDDEN_LAYER, _TARGET],
+        "grad_W1": [_HIDDEN_LAYER, _TARGET],
+    },
+    "update": {
+        "new_W1": [_HIDDEN_LAYER, _TARGET, _RATE],
+        "new_b1": [_HIDDEN_LAYER, _TARGET, _RATE, _bias("b1")],
+        "new_W2": [_LAYER, _TARGET, _RATE],
+        "new_b2": [_LAYER, _TARGET, _RATE, _bias("b2")],
+        "new_logits": [_LAYER, _TARGET, _RATE],
+        "new_probabilities": [_LAYER, _TARGET, _RATE],
+        "new_loss": [_LAYER, _TARGET, _RATE],
+    },
+}
+PHASE_OF = {name: phase for phase, stages in _CLASSIFIER.items() for name in stages}
+
+NEEDS: dict[str, dict[str, list[Need]]] = {
+    "classifier": {name: _CLASSIFIER[phase][name] for name, phase in PHASE_OF.items()},
+    "attention": {
+        "Q": [_projection("Q")],
+        "K": [_projection("K")],
+        "V": [_projection("V")],
+        "scores": [],
+        "scaled": [_stage("scaled", "a divisor other than 1", "Add one, as in --divide-by 8")],
+        "masked": [_stage("mask", "a mask", "Add one, as in --mask causal")],
+        "max": [],
+        "shifted": [],
+        "exp": [],
+        "sum": [],
+        "attention": [],
+        "output": [_stage("V", "values", "Add --v, or --wv with x")],
+    },
+}
