@@ -16,7 +16,8 @@ from softmax_cli.marking.allowances import coarse_way, is_a_programs
 from softmax_cli.marking.case import Case
 from softmax_cli.marking.causes import Cause, Causes, in_writing
 from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.diagnosis import Finding, agrees, diagnose
+from softmax_cli.marking.diagnosis import Finding, diagnose
+from softmax_cli.marking.evidence import agrees
 from softmax_cli.marking.follow_through import has_work_in_it
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marks import Excuse, Mark, MarkedPaper

@@ -114,9 +114,13 @@ def coarse(steps: Steps, digits: tuple[int, ...], decimals: int) -> Ways:
     return _with_either_shift(ways)
 
 
+# The first of the usual ways, which are from the page and round nothing.
+UNROUNDED = slice(2)
+
+
 @lru_cache
 def usual(steps: Steps, decimals: int) -> Ways:
-    """The few that a mistake is tried in. The first two are from the page, with no rounding."""
+    """The few that a mistake is tried in."""
     stepwise = Way(dict.fromkeys(steps.stages, decimals), keeps_tiny=True)
     with_products = Way(dict.fromkeys((*steps.stages, EACH_PRODUCT), decimals))
     return _with_either_shift([Way(), Way(copies=()), stepwise, with_products])
