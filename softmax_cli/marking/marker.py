@@ -1,33 +1,34 @@
 """One person's answers, marked part by part."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from decimal import Decimal
-from itertools import islice, product
+from itertools import product
 
 import numpy as np
 
 from softmax_cli.core.mistake import Convention
 from softmax_cli.core.problem import Answer, Part
-from softmax_cli.core.stage import Shift
 from softmax_cli.errors import InputError
-from softmax_cli.marking import ways
-from softmax_cli.marking.allowances import coarse_way, is_a_programs
 from softmax_cli.marking.case import Case
-from softmax_cli.marking.causes import Cause, Causes, in_writing
+from softmax_cli.marking.causes import Causes
 from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.diagnosis import Finding, diagnose
+from softmax_cli.marking.diagnosis import diagnose
 from softmax_cli.marking.evidence import agrees
 from softmax_cli.marking.follow_through import has_work_in_it
 from softmax_cli.marking.key import AnswerKey
-from softmax_cli.marking.marks import Excuse, Mark, MarkedPaper
+from softmax_cli.marking.marks import Mark, MarkedPaper
 from softmax_cli.marking.own_start import is_varied, shows_own_numbers
-from softmax_cli.marking.ranges import Range, range_of
-from softmax_cli.marking.shift import other_shifts, unlikeliness, usual_shifts
 from softmax_cli.marking.trial import MAX_SHIFT, Amount
-from softmax_cli.maths.arithmetic import calculating, decimals, leaders
+from softmax_cli.marking.verdict import (
+    followed_from,
+    under_each_shift,
+    verdict_on_numbers,
+    verdict_on_prediction,
+    with_faults_of_writing,
+)
+from softmax_cli.maths.arithmetic import calculating, decimals
 from softmax_cli.maths.rounding import round_array
-from softmax_cli.ops.dense_backward import TRANSPOSED
 
 
 def mark(
@@ -107,30 +108,37 @@ class _Paper:
             known=self._found(claim),
         )
         if claim.stage.picks_among:
-            answered = [mark for mark in self.marks.values() if mark.claim]
-            self.marks[part] = self._credited(_prediction(case, answered))
-            return
-        cases = (
-            _under_each_shift(case, claim.stage.marking.shift)
-            if claim.stage.marking.shift
-            else [case]
-        )
-        case, shown = cases[0], tuple(each.case.claim for each in before)
-        mark = _numbers(case)
+            mark = verdict_on_prediction(case, [each for each in self.marks.values() if each.claim])
+        else:
+            mark = self._on_numbers(case, shown=tuple(each.case.claim for each in before))
+            self.shifts = dict(mark.case.shifts)
+            self._cases.append(case._replace(shifts=mark.case.shifts))
+        self.marks[part] = self._credited(mark)
+
+    def _on_numbers(self, case: Case, shown: tuple[Claim, ...]) -> Mark:
+        shift = case.claim.stage.marking.shift
+        cases = under_each_shift(case, shift) if shift else [case]
+        mark = verdict_on_numbers(cases[0])
         if mark.verdict == "follow_through":
-            mark.followed = self._followed(case)
-        for each in cases if mark.verdict == "wrong" else ():
-            if findings := diagnose(each, shown, self._after(claim)):
-                case, mark = each, Mark("wrong", each)
+            mark.followed = self._followed(cases[0])
+        elif mark.verdict == "wrong":
+            mark = self._diagnosed(cases, shown) or mark
+        mark.shown = shown
+        return with_faults_of_writing(mark)
+
+    def _diagnosed(self, cases: list[Case], shown: tuple[Claim, ...]) -> Mark | None:
+        """A wrong mark with its causes, under the first shift that has any."""
+        for case in cases:
+            if findings := diagnose(case, shown, self._after(case.claim)):
+                mark = Mark("wrong", case)
                 mark.findings = tuple(findings)
-                break
-        mark.shown, self.shifts = shown, dict(case.shifts)
-        self.marks[part] = self._credited(_as_written(mark))
-        self._cases.append(case)
+                return mark
+        return None
 
     def _followed(self, case: Case) -> Mark:
         """The latest wrong figures that it goes on from, or the answer whose mistake it repeats."""
-        beginning = next(filter(_follows, _wrong_beginnings(case)))
+        beginning = followed_from(case)
+        assert beginning
         if beginning.wrong:
             return self.marks[beginning.wrong[-1].part]
         diagnosed = (mark for mark in reversed(self.marks.values()) if mark.findings)
@@ -157,14 +165,12 @@ class _Paper:
         for mark in self.marks.values():
             if mark.findings and mark.findings[0].is_sure:
                 cause = mark.findings[0].causes
-                others = (
-                    c
-                    for c in self._cases
-                    if c.claim is not mark.claim and self._reaches(cause, c.claim)
-                )
-                if not all(
-                    agrees(case._replace(known=self._found(None)), cause) for case in others
-                ):
+                others = [
+                    case._replace(known=self._found(None))
+                    for case in self._cases
+                    if case.claim is not mark.claim and self._reaches(cause, case.claim)
+                ]
+                if not all(agrees(case, cause) for case in others):
                     mark.findings = tuple(each._replace(is_sure=False) for each in mark.findings)
 
     def _unanswered(self, part: Part) -> Mark:
@@ -208,117 +214,3 @@ class _Paper:
 def _is_rounded(mark: Mark) -> bool:
     claim = mark.case.claim
     return bool((claim.distance(mark.expected) > 0).any())
-
-
-def _numbers(case: Case) -> Mark:
-    claim, right = case.claim, case.as_if_right()
-    if claim.is_rounding_of(case.truth()).all():
-        return Mark("correct", case)
-    if excuse := _excuse(right):
-        is_correct = (
-            claim.distance(case.truth()) <= np.minimum(claim.unit, claim.typed_unit) / 2
-        ).all()
-        return Mark("correct", case) if is_correct else Mark("rounding", case, excuse)
-    follows = any(map(_follows, _wrong_beginnings(case)))
-    return Mark("follow_through" if follows else "wrong", case)
-
-
-def _excuse(case: Case) -> Excuse | None:
-    claim, problem, truth = case.claim, case.key.problem, case.truth()
-    if range_of(case).holds(claim).all():
-        is_cut = (claim.is_rounding_of(truth) | claim.is_cut_from(truth)).all()
-        return "cut_off" if is_cut else "range"
-    for stage in case.key.graph.leading_to(claim.stage.name):
-        if stage.marking.also_right:
-            theirs = np.array(case.key.truth(claim.stage.name), order="C")
-            claim.among(theirs)[...] = claim.values
-            other_way = Cause({stage.name: stage.marking.also_right(theirs)})
-            if range_of(case._replace(known=(other_way,))).holds(claim).all():
-                return other_way
-    if not claim.is_within_bound(truth).all():
-        return None
-    if is_a_programs(case):
-        return "program"
-    return coarse_way(case) if problem.digits is None and problem.tolerance is None else None
-
-
-def _wrong_beginnings(case: Case) -> Iterator[Case]:
-    """Their wrong figures, the latest of which may be wrong only on the page, or their mistakes."""
-    for count in range(len(case.wrong), 0, -1):
-        yield case._replace(wrong=case.wrong[:count], known=())
-    if case.known:
-        yield case._replace(wrong=())
-
-
-def _follows(case: Case) -> bool:
-    is_plain = case.claim.is_rounding_of(case.rows(ways.PLAIN, case.passing)).all()
-    return bool(is_plain or range_of(case).holds(case.claim).all())
-
-
-def _under_each_shift(case: Case, shift: Shift) -> list[Case]:
-    """The one under which the answer is right or, if it is wrong, the likeliest first."""
-    claim = case.claim
-
-    def under(amount: Amount) -> Case:
-        return case._replace(shifts={**case.shifts, claim: amount})
-
-    def is_exact(each: Case) -> bool:
-        return bool(claim.is_rounding_of(each.truth()).all())
-
-    def fitting() -> Iterator[Case]:
-        yield from filter(is_exact, usual)
-        others = [(under(amount), is_chosen) for amount, is_chosen in other_shifts(case, shift)]
-        chosen = [*usual, *(each for each, is_chosen in others if is_chosen)]
-        yield from (each for each in chosen if _numbers(each).verdict != "wrong")
-        yield from (each for each, _ in others if is_exact(each))
-
-    usual = [*map(under, usual_shifts(case, shift))]
-    return [*islice(fitting(), 1)] or sorted(usual, key=lambda each: unlikeliness(each, shift))
-
-
-def _as_written(mark: Mark) -> Mark:
-    """A wrong unit or a transposed matrix is wrong, whatever its numbers."""
-    answer, stage = mark.case.claim.answer, mark.case.claim.stage
-    if answer.unit not in ("", stage.marking.unit):
-        done = f"the logarithm is to another base, which gives {answer.unit}"
-        fault = in_writing(
-            stage, "wrong_log_base", done, f"This problem is in {stage.marking.unit}."
-        )
-    elif answer.is_transposed:
-        (mistake,) = (each for each in stage.mistakes if each.id == TRANSPOSED)
-        fault = Cause({stage.name: mistake}, is_in_writing=True)
-    else:
-        return mark
-    mark.findings = mark.findings if mark.verdict == "wrong" else (Finding((fault,), True),)
-    mark.verdict, mark.excuse = "wrong", None
-    return mark
-
-
-def _prediction(case: Case, before: list[Mark]) -> Mark:
-    """A class that is not the likeliest may still be so by the person's own figures."""
-    key, claim = case.key, case.claim
-    samples, named = np.arange(claim.stage.size)[claim.at], claim.values.astype(int)
-    assert claim.stage.picks_among
-    winners = leaders(key.solution[claim.stage.picks_among.name])
-    wrong = ~winners[samples, named]
-    mark = Mark("wrong" if wrong.any() else "correct", case)
-    before = [each for each in before if not each.case.claim.stage.picks_among]
-    if wrong.any() and before:
-        # Their own latest figures for every class put the classes in order.
-        claims, result = [each.case.claim for each in before], key.graph.result
-        later = [each.stage for each in claims if result.name in key.graph.sources(each.stage.name)]
-        stage = next((each for each in later if each.axes == result.axes), result)
-        scores = Claim(
-            Part(stage.name, stage.name), stage, Answer(decimals(key.truth(stage.name))), None
-        )
-        own = case._replace(claim=scores, wrong=()).rows(ways.PLAIN, claims).reshape(winners.shape)
-        if leaders(own)[samples, named][wrong].all() and own.any():
-            followed = next((each for each in reversed(before) if not each.passes), None)
-            mark = Mark("follow_through", case) if followed else Mark("rounding", case, "range")
-            mark.followed = followed
-    last = winners.shape[-1] - 1 - winners[:, ::-1].argmax(axis=-1)
-    mark.range = mark.printed_range = Range(
-        winners.argmax(axis=-1)[samples], last[samples], claim.places
-    )
-    mark.wrong = wrong & (not mark.passes)
-    return mark
