@@ -101,10 +101,12 @@ def _merged(rows: dict[int, list[str]], xml: bytes) -> list[Row]:
     for span in _MERGED.findall(xml):
         left, top, right, bottom = (edge or 1 for edge in range_boundaries(span.decode()))
         text = Row(top, rows.get(top, [])).at(left - 1)
-        if text and right > left:
+        if not text:
+            continue
+        if right > left:
             rows[top] = [*rows[top][:left], *[Spanned()] * (right - left), *rows[top][right:]]
             count += right
-        for line in lines[bisect_right(lines, top) : bisect_right(lines, bottom)] if text else ():
+        for line in lines[bisect_right(lines, top) : bisect_right(lines, bottom)]:
             rows[line] += [""] * (left - len(rows[line]))
             rows[line][left - 1] = text
             count += left

@@ -73,8 +73,9 @@ def batch(
     A bad row gets an error line, the rest go on, and the exit status is 2.
     """
     given = [*flags.values, *([] if flags.sample is None else ["sample"])]
-    for key, why in ((key, why) for why, keys in _REFUSED.items() for key in keys if key in given):
-        raise InputError(f"{FLAG_OF[key]} does not go with batch, which {why}.")
+    for why, keys in _REFUSED.items():
+        if refused := [key for key in keys if key in given]:
+            raise InputError(f"{FLAG_OF[refused[0]]} does not go with batch, which {why}.")
     file, rows = _problem_and_rows(words or [], rows)
     path = rows or files.STANDARD_INPUT
     if path == file == files.STANDARD_INPUT:

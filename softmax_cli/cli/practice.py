@@ -108,8 +108,9 @@ def practice(
         homework = homework_in(fields, {}, question)
         command = _command(["practice"], choices | {"--through": through, "--json": ""})
         command += " | softmax-cli explain -"
-    for fields in homework.questions if through and "ask" not in flags.values else ():
-        fields.pop("ask", None)
+    if through and "ask" not in flags.values:
+        for fields in homework.questions:
+            fields.pop("ask", None)
     posed = homework.each(partial(flags.problem, student=student), homework.questions)
 
     if out.format == "quiz":

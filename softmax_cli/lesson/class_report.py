@@ -126,7 +126,9 @@ def notes(grades: Grades, passed_over: list[int]) -> Iterator[str]:
     for sheet in (grades.sheet, *([roster.sheet] if roster else [])):
         if sheet.other_sheets:
             yield f"Not read: the workbook's {listed([*map(quoted, sheet.other_sheets)])}."
-    for column in grades.carried if grades.rules.ids is None else ():
+    if grades.rules.ids is not None:
+        return
+    for column in grades.carried:
         if ids := _repeated_ids(grades, column):
             yield (
                 f"Several rows have the same {quoted(header[column])}: {listed(ids, limit=3)}. To "

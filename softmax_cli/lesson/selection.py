@@ -100,7 +100,9 @@ def own_working(view: View, stage: Stage, place: Place | None = None) -> dict[St
     row = place[0] if place and stage.axes[0].is_rows else None
     wanted = {stage}
     for each in reversed(view.graph.leading_to(stage.name)):
-        for source in shown_from(view, each) if each in wanted else ():
+        if each not in wanted:
+            continue
+        for source in shown_from(view, each):
             is_in_its_section = (
                 source.wording.topic == stage.wording.topic or not each.wording.topic
             )

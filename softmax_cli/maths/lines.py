@@ -34,7 +34,9 @@ def line(name: Symbol, working: Sequence[Formula], result: Figure, digits: int) 
 
 def plainest(forms: Sequence[Formula], result: Figure, digits: int) -> int:
     """Of equal forms of a line, the first that a calculator can redo, as 1 - 0.999… cannot be."""
-    for extra in (_FEW_EXTRA_DIGITS, _MOST_EXTRA_DIGITS) if len(forms) > 1 else ():
+    if len(forms) == 1:
+        return 0
+    for extra in (_FEW_EXTRA_DIGITS, _MOST_EXTRA_DIGITS):
         for position, form in enumerate(forms):
             sizes = [
                 figure.value.copy_abs()

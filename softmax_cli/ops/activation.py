@@ -128,7 +128,9 @@ def _slope(net: Graph, function: Activation, z: Stage, h: Stage) -> Stage:
         instead = (
             f"The slope is {as_symbol(formula).plain}, where {h.symbol.plain} is the activation."
         )
-        for in_place_of_h in (z["nj"], function.value(h["nj"])) if h.name in own.needs else ():
+        if h.name not in own.needs:
+            return
+        for in_place_of_h in (z["nj"], function.value(h["nj"])):
             yield Mistake(
                 "slope_at_wrong_value", function.slope(z["nj"], in_place_of_h), done, instead
             )

@@ -249,12 +249,12 @@ def _other_targets(y: Stage) -> Iterator[Mistake]:
     def only(index: int) -> Formula:
         return row_by_row(lambda shares: shares * 0 + (np.arange(classes.size) == index), y["nj"])
 
-    for places in (-1, 1) if y.has_rows else ():
-        yield Mistake(
-            "wrong_target", moved(places), "a neighbouring class is taken as the target", instead
-        )
+    if y.has_rows:
+        done = "a neighbouring class is taken as the target"
+        yield from (Mistake("wrong_target", moved(places), done, instead) for places in (-1, 1))
     neighbours = {max(wanted - 1, 0), (wanted + 1) % classes.size}
-    for index in range(classes.size) if classes.size <= limits.FEW_CLASSES else neighbours:
+    others = range(classes.size) if classes.size <= limits.FEW_CLASSES else neighbours
+    for index in others:
         mistake = Mistake(
             "wrong_target",
             only(index),

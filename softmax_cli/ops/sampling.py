@@ -38,7 +38,7 @@ def sampling(net: Graph, p: Stage) -> Stage:
         return Mistake("also_right", theirs / total("j", theirs), said)
 
     has_top_p = "top_p" in net.problem.arrays
-    names = ["top-k"] * bool(net.problem.top_k) + ["top-p"] * has_top_p
+    names = [name for name, is_on in (("top-k", net.problem.top_k), ("top-p", has_top_p)) if is_on]
     topic = Topic(listed(names).capitalize(), extras="cut")
     instead = "Divide what is kept by its total."
     stopped = Mistake("not_normalized", kept["nj"], "the work stops at the cut", instead)

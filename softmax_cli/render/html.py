@@ -88,7 +88,7 @@ def _block(block: Block) -> Iterator[str]:
             yield f'<div class="formula">{mathml(block.tex)}</div>'
         case Lines(_, formula, lines):
             yield from _block(formula) if formula else ()
-            yield f'<div class="{"short " * (len(lines) <= _FEW_LINES)}lines">'
+            yield '<div class="short lines">' if len(lines) <= _FEW_LINES else '<div class="lines">'
             for line in lines:
                 chain = (f"{RELATIONS[sign]} {' '.join(pieces)}" for sign, pieces in chain_of(line))
                 # It breaks before a relation where that is enough.
@@ -129,7 +129,7 @@ def _table(table: Table) -> str:
         f"<th{side}>{escape(text)}</th>" for text, side in zip(table.headings, sides, strict=True)
     )
     rows = "\n".join(map(_row, table.rows))
-    wide = " wide" * (len(sides) > _PRINTED_COLUMNS)
+    wide = " wide" if len(sides) > _PRINTED_COLUMNS else ""
     return (
         f'<div class="scrolls{wide}"><table>\n<thead><tr>{"".join(headings)}</tr></thead>\n'
         f"<tbody>\n{rows}\n</tbody></table></div>"
@@ -151,7 +151,7 @@ def _cell(cell: Cell) -> str:
             bar = f'<span class="short track">{_bar(float(figure.value))}</span>'
             return f'<td class="number">{escape(figure.typeset)}{bar}</td>'
         case Bar(share):
-            side = " number" * (share < 0)
+            side = " number" if share < 0 else ""
             return f'<td><span class="track{side}">{_bar(abs(share))}</span></td>'
         case Words(text, tone):
             return f'<td class="{tone}">{escape(text)}</td>'

@@ -179,12 +179,14 @@ def _draw_outcomes(drawing: Drawing, outcomes: Sequence[ClassBar], last: _Placed
 
 def _draw_legend(drawing: Drawing, caption: str, *, has_lines: bool) -> None:
     x, y = float(_MARGIN), drawing.bottom + 16
-    for sign in ("positive", "negative") if has_lines else ():
-        drawing.line((x, y), (x + 29, y), sign, 2.5)
-        drawing.text(x + 35, y, f"{sign} weight", "small start")
-        x += 45 + width_of(f"{sign} weight", "small")
-    if said := " ".join(filter(None, ["A thicker line is a larger weight." * has_lines, caption])):
-        drawing.text(x, y, said, "small start")
+    if has_lines:
+        for sign in ("positive", "negative"):
+            drawing.line((x, y), (x + 29, y), sign, 2.5)
+            drawing.text(x + 35, y, f"{sign} weight", "small start")
+            x += 45 + width_of(f"{sign} weight", "small")
+        caption = f"A thicker line is a larger weight. {caption}".strip()
+    if caption:
+        drawing.text(x, y, caption, "small start")
 
 
 def _heat_map(heat: HeatMap) -> Drawing:

@@ -97,8 +97,10 @@ def same_name(name: str) -> str:
 
 def matching(names: Sequence[str], known: Sequence[str]) -> list[int] | None:
     """The two lists are compared as they are, and then ever more loosely."""
+    if len(names) != len(known):
+        return None
     loosenings: tuple[Callable[[Sequence[str]], list[str]], ...] = (list, _alike, _cores)
-    for loosened in loosenings if len(names) == len(known) else ():
+    for loosened in loosenings:
         places, wanted = {key: n for n, key in enumerate(loosened(names))}, loosened(known)
         if len(places) == len(wanted) and places.keys() == set(wanted):
             return [places[key] for key in wanted]

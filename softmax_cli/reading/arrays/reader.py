@@ -59,7 +59,9 @@ def read_array(value: Any, wanted: Wanted = ANY) -> list[Reading]:
             raise InputError("it has masked entries. Fill them in, with -inf to mask a class.")
         return [Reading(real_numbers(np.asarray(value)), stored_as=stored_as)]
     # pandas' axes name the rows and the columns.
-    *_, rows, columns = (), (), *(tuple(map(str, axis)) for axis in getattr(value, "axes", ()))
+    axes = [tuple(map(str, axis)) for axis in getattr(value, "axes", ())]
+    rows = axes[-2] if len(axes) > 1 else ()
+    columns = axes[-1] if axes else ()
     is_tensor = type(value).__module__.startswith("torch")
     array = rectangular(_nested(value, ()), may_be_triangle=wanted.triangle)
     reading = Reading(array, rows, columns, is_from_pytorch=is_tensor, stored_as=stored_as)

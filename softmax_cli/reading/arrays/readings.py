@@ -128,8 +128,9 @@ def settle(choices: Mapping[str, Sequence[R]], fit: Callable[[dict[str, R]], T])
     (first, result), *others = [pair for pair in fitting if merit(pair[0]) == best]
     for other, _ in others:
         for key in choices:
-            for doubt in sorted(set(first[key].doubts) ^ set(other[key].doubts)):
-                raise InputError(f"{key}: {unsettled(doubt)}" if key else unsettled(doubt))
+            if disputed := set(first[key].doubts) ^ set(other[key].doubts):
+                question = unsettled(min(disputed))
+                raise InputError(f"{key}: {question}" if key else question)
     return result
 
 

@@ -81,8 +81,8 @@ def _listed(pairs: Iterable[tuple[Any, Any]]) -> Listed:
 def _by_index(listed: Listed) -> Names:
     """The names of an id2label, a label2id or a pandas Series, in the order of their numbers."""
     names, index = tuple(map(str, listed.names)), listed.keys
-    for words, numbers in ((names, index), (index, names)) if index else ():
-        if order := counting(numbers):
+    for words, numbers in ((names, index), (index, names)):
+        if index and (order := counting(numbers)):
             return tuple(words[place] for place in order)
     if listed.is_mapping:
         raise InputError(

@@ -10,6 +10,8 @@ from softmax_cli.reading.arrays.readings import Names, Reading, settle
 from softmax_cli.reading.problem.fields import Fields
 from softmax_cli.text import counted
 
+_MATRICES = ("W1", "W2", "WQ", "WK", "WV", "K", "V")
+
 
 def fitted(
     fields: Fields,
@@ -21,7 +23,7 @@ def fitted(
     given, choices = [key for key in keys if key in fields], {}
     for key in given:
         with about(name := own_letters.get(key, key)):
-            choices[name] = read_array(fields[key], Wanted(matrix=key[0] in "WKV"))
+            choices[name] = read_array(fields[key], Wanted(matrix=key in _MATRICES))
 
     def with_how_it_was_read(by_name: dict[str, Reading]) -> Problem:
         readings = dict(zip(given, by_name.values(), strict=True))

@@ -29,9 +29,9 @@ def homework_in(file: Fields, flags: Fields, question: int | None = None) -> Hom
 
 def _numbered(file: Fields) -> Homework:
     questions, settings = file["questions"], read_settings(file)
-    for key in file.keys() - {"questions", "title", "description", *_FOR_EACH_QUESTION}:
+    if stray := file.keys() - {"questions", "title", "description", *_FOR_EACH_QUESTION}:
         raise InputError(
-            f"{key} cannot stand beside questions. Put it in the question that has it."
+            f"{min(stray)} cannot stand beside questions. Put it in the question that has it."
         )
     if not isinstance(questions, list) or not questions:
         raise InputError("questions: give a list of problems, each with ask.")

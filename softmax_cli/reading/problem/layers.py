@@ -93,8 +93,8 @@ class Layers(NamedTuple):
         squares = [
             keys for keys, own in weights.items() if 1 < len(own.array) == own.array.shape[1]
         ]
-        for keys in [] if self.layout else squares:
-            if weights[keys].is_from_pytorch:
+        for keys in squares:
+            if weights[keys].is_from_pytorch and not self.layout:
                 raise self._either_way(keys, "from PyTorch or a .npy file")
         if self.layout or is_settled or len(squares) < len(weights):
             return False
@@ -154,7 +154,7 @@ class Layers(NamedTuple):
         bias, count = self.readings[keys.bias], weights.shape[1]
         if bias.array.ndim == 0:
             bias = bias._replace(array=np.repeat(bias.array, count))
-        if width is None and count != bias.array.size == len(weights):
+        if width is None and bias.array.size != count and bias.array.size == len(weights):
             name = self._name(keys.weights)
             raise InputError(f"its length fits {name} only the other way round. {self._turn(keys)}")
         row = self._lined_up(bias.one_for_each(count, keys.outs), "", keys.outs)

@@ -56,7 +56,10 @@ def _decimal_comma(fields: Fields, read: Callable[[Fields], Problem]) -> str:
         key: value for key, value in fields.items() if isinstance(value, str) and key != "labels"
     }
     found = {key: comma[0] for key, text in texts.items() if (comma := _WITH_A_COMMA.search(text))}
-    for keys in [*([key] for key in found), list(found)] if found else ():
+    if not found:
+        return ""
+    each_alone = [[key] for key in found]
+    for keys in [*each_alone, list(found)]:
         with suppress(InputError):
             read(fields | {key: _WITH_A_COMMA.sub(r"\1.\2", texts[key]) for key in keys})
             return found[keys[0]]

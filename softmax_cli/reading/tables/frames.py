@@ -135,7 +135,8 @@ def doubtful_columns(columns: Mapping[int, tuple[str, list[str]]]) -> dict[int, 
 def to_leave_out(doubts: dict[int, Doubt], columns: int) -> Iterator[dict[int, Doubt]]:
     """Each choice of doubtful columns, down to none."""
     is_few = len(doubts) <= _DOUBTS_APART
-    for count in range(len(doubts), -1, -1) if is_few else (len(doubts), 0):
+    counts = range(len(doubts), -1, -1) if is_few else (len(doubts), 0)
+    for count in counts:
         if count < columns or not count:
             yield from map(dict, combinations(doubts.items(), count))
 
