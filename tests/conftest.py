@@ -28,7 +28,8 @@ class Ran(NamedTuple):
         return " ".join(self.out.split())
 
     def refused(self, *causes):
-        assert (self.status, self.out) == (2, "")
+        assert self.status == 2
+        assert self.out == ""
         assert len(self.err.splitlines()) <= 4
         return all(cause in self.err for cause in causes)
 

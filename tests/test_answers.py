@@ -126,7 +126,8 @@ def test_unreadable_answers(typed, answer, cause):
 def test_entries_are_indexed_as_the_matrix_came_in():
     problem = {"x": [1, 2], "W": [[1, 0], [0, 0], [0, 0]], "layout": "CxH", "target": 0}
     marking = softmax_cli.check({"dW[2,1]": "0.424"}, **problem)
-    assert (marking.passed, list(marking.stages)) == (True, ["grad_W2[2,1]"])
+    assert marking.passed
+    assert list(marking.stages) == ["grad_W2[2,1]"]
 
 
 def test_samples_in_columns_are_answered_in_columns():

@@ -19,7 +19,8 @@ def test_it_agrees_with_explain(cli, saved, seed):
     (line,) = cli("batch", saved("p.json", problem), stdin=row).lines
     wanted = softmax_cli.explain(**problem)
     assert line["probabilities"] == pytest.approx(wanted.probabilities, rel=1e-9)
-    assert (line["prediction"], line["loss"]) == (wanted.prediction, pytest.approx(wanted.loss))
+    assert line["prediction"] == wanted.prediction
+    assert line["loss"] == pytest.approx(wanted.loss)
 
 
 def test_many_rows_keep_their_order(cli):
@@ -53,9 +54,12 @@ def test_many_rows_keep_their_order(cli):
 def test_a_bad_row_gets_its_own_line_and_the_rest_go_on(cli, row, cause):
     ran = cli("batch", SAMPLE, stdin=b"\n".join([ROW.encode(), b" ", row, ROW.encode()]))
     first, bad, last = ran.lines
-    assert (first["probabilities"], bad["line"], last) == (P, 3, first)
+    assert first["probabilities"] == P
+    assert bad["line"] == 3
+    assert last == first
     assert cause in bad["error"]
-    assert (ran.status, "1 of 3 rows" in ran.err) == (2, True)
+    assert ran.status == 2
+    assert "1 of 3 rows" in ran.err
 
 
 @pytest.mark.parametrize("id", ["1.50", "123456789012345678901234567890", "null", '{"a":[1]}'])
@@ -89,15 +93,19 @@ def test_rows_as_people_save_them(cli, saved, name, text, encoding):
 def test_csv_ids_targets_and_bad_rows(cli, saved):
     rows = saved("rows.csv", 'a,b,id,c,target\n1,"2,x,3,0\n1,,y,3,0\n0.8,0.2,z,0,0\n')
     quote, empty, good = cli("batch", SAMPLE, "--rows", rows).lines
-    assert (quote["line"], empty["id"], empty["error"][:7]) == (2, "y", "cell B3")
-    assert (good["id"], good["loss"]) == ("z", pytest.approx(0.58463683))
+    assert quote["line"] == 2
+    assert empty["id"] == "y"
+    assert empty["error"][:7] == "cell B3"
+    assert good["id"] == "z"
+    assert good["loss"] == pytest.approx(0.58463683)
 
 
 def test_a_row_that_may_be_a_header_is_never_worked(cli, saved):
     doubtful, good = cli(
         "batch", SAMPLE, "--rows", saved("rows.csv", "0,1,2" + "\n0.8,0.2,0" * 2)
     ).lines[:2]
-    assert ("first row" in doubtful["error"], good["probabilities"]) == (True, P)
+    assert "first row" in doubtful["error"]
+    assert good["probabilities"] == P
 
 
 def test_a_header_in_another_order_than_the_labels(cli, saved):
@@ -108,7 +116,9 @@ def test_a_header_in_another_order_than_the_labels(cli, saved):
 def test_columns_of_text_and_a_late_decimal_comma(cli, saved):
     rows = saved("rows.csv", "id;text;a;b;c\n" + "1;hi;1;1;1\n2;;1;1;1\n" * 60 + "3;7;0,8;0,2;0")
     ran = cli("batch", SAMPLE, "--rows", rows)
-    assert (ran.status, ran.lines[-1]["id"], ran.lines[-1]["probabilities"]) == (0, "3", P)
+    assert ran.status == 0
+    assert ran.lines[-1]["id"] == "3"
+    assert ran.lines[-1]["probabilities"] == P
 
 
 def test_a_quoted_cell_of_several_lines_is_one_row_but_stray_quotes_are_not(cli, saved):
@@ -119,7 +129,9 @@ def test_a_quoted_cell_of_several_lines_is_one_row_but_stray_quotes_are_not(cli,
 
 def test_ids_and_targets_are_never_classes(cli, saved):
     (line,) = cli("batch", "--rows", saved("r.csv", "sample_id,a,b,target\n101,2,1,1.0\n")).lines
-    assert (line["id"], line["label"], round(line["loss"], 3)) == ("101", "a", 1.313)
+    assert line["id"] == "101"
+    assert line["label"] == "a"
+    assert round(line["loss"], 3) == 1.313
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -150,17 +162,23 @@ def test_a_flag_that_it_cannot_honour_is_refused(cli, flag):
 def test_npy_rows(cli, tmp_path):
     np.save(tmp_path / "rows.npy", np.array([[0.8, 0.2, 0], [0, np.nan, 0]], np.float32))
     good, bad = cli("batch", SAMPLE, "--rows", tmp_path / "rows.npy").lines
-    assert (good["probabilities"], bad["line"], "NaN" in bad["error"]) == (P, 2, True)
+    assert good["probabilities"] == P
+    assert bad["line"] == 2
+    assert "NaN" in bad["error"]
 
 
 def test_what_is_left_out_is_said(cli, saved):
     ran = cli("batch", "--rows", saved("rows.csv", "0,1,2\n0.5,0.2,0.1\n"))
-    assert (ran.status, ran.out.count("\n"), '"0,1,2", is left out' in ran.err) == (0, 1, True)
+    assert ran.status == 0
+    assert ran.out.count("\n") == 1
+    assert '"0,1,2", is left out' in ran.err
 
 
 def test_numbered_columns_and_a_target(cli, saved):
     ran = cli("batch", "--rows", saved("rows.csv", "0,1,2,target\n1.5,1.5,1.5,1\n"))
-    assert (ran.status, ran.err, ran.json["loss"]) == (0, "", pytest.approx(np.log(3)))
+    assert ran.status == 0
+    assert ran.err == ""
+    assert ran.json["loss"] == pytest.approx(np.log(3))
 
 
 @pytest.mark.parametrize(
@@ -183,7 +201,8 @@ def test_a_row_whose_own_setting_would_change_its_result_is_bad(cli, setting, is
 def test_a_column_of_settings_or_targets_is_never_a_class(cli, saved):
     rows = saved("r.csv", "a,b,temperature\n1.5,2.5,1\n1.5,2.5,0.5")
     good, bad = cli("batch", "--rows", rows).lines
-    assert (len(good["probabilities"]), "temperature" in bad["error"]) == (2, True)
+    assert len(good["probabilities"]) == 2
+    assert "temperature" in bad["error"]
     rows = saved("r.csv", "a,b,y\n2.0,1.5,1\n0.5,2.5,0")
     assert cli("batch", "--rows", rows).refused('column "y"', "delete it", "as in 1.0")
     assert cli("batch", "--rows", rows, "--labels", "b,a").lines[0]["label"] == "a"

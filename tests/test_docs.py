@@ -49,7 +49,8 @@ def test_console_examples(block, tmp_path):
 
 def test_python_examples():
     failed, tried = doctest.testfile(str(PAGES["explain.md"]), False, encoding="utf-8")
-    assert (failed, tried > 0) == (0, True)
+    assert failed == 0
+    assert tried > 0
 
 
 def test_each_pasted_form_in_the_manual_is_read():

@@ -96,7 +96,8 @@ def test_python_results_show_as_the_command_does(cli):
 
 def test_a_total_on_paper_has_no_room_for_tiny_probabilities(cli):
     ran = cli("explain", "--logits", "0 -200 -300", "--top-k", "2", "--round-steps")
-    assert (ran.status, "0" * 20 in ran.out) == (0, False)
+    assert ran.status == 0
+    assert "0" * 20 not in ran.out
 
 
 @pytest.mark.parametrize("seed", range(8))

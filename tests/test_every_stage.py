@@ -29,7 +29,8 @@ def through_all_four(cli, saved, problem, name):
     right, wrong = (json.dumps(each.tolist()) for each in (truth, slipped))
 
     checked = cli("check", file, "--answer", f"{name}={wrong}")
-    assert (checked.status, f"{name}: wrong" in checked.out) == (1, True)
+    assert checked.status == 1
+    assert f"{name}: wrong" in checked.out
 
     sheet = saved("sheet.csv", f'name,{name}\nright,"{right}"\nwrong,"{wrong}"\n')
     students = cli("grade", file, sheet, "--json").json["students"]
@@ -96,7 +97,8 @@ def test_one_row(cli, saved, problem, name, row):
     assert " only" in cli("practice", file, "--format", "markdown").out
     for answer in (f"{part}={right}", f"{name}={whole.tolist()}"):
         marks = cli("check", file, "--answer", answer, "--json").json
-        assert (marks["score"], marks["stages"][part]["expected"]) == (2, truth.tolist())
+        assert marks["score"] == 2
+        assert marks["stages"][part]["expected"] == truth.tolist()
     sheet = saved("sheet.csv", f'name,{part}\nright,"{right}"\nwrong,"{wrong}"\n')
     assert [each["score"] for each in cli("grade", file, sheet, "--json").json["students"]] == [
         2,

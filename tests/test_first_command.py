@@ -96,7 +96,8 @@ def test_what_is_taken_for_the_problem(typed, line, logits):
 )
 def test_what_is_taken_for_an_answer(typed, line, stages):
     result = typed(f"{line} --json").json
-    assert (result["passed"], list(result["stages"])) == (True, stages)
+    assert result["passed"]
+    assert list(result["stages"]) == stages
 
 
 def test_batch_takes_a_file_of_rows(typed):
@@ -186,7 +187,8 @@ def test_self_attention_with_no_projections(cli):
     x = ["--x", "1 0; 1 2", "--divide-by", 1]
     assert cli("explain", *x).refused("--wq I --wk I --wv I")
     data = cli("explain", *x, "--wq", "I", "--wk", "I", "--wv", "I", "--json").json
-    assert (data["scores"], data["V"]) == ([[1, 1], [1, 5]], [[1, 0], [1, 2]])
+    assert data["scores"] == [[1, 1], [1, 5]]
+    assert data["V"] == [[1, 0], [1, 2]]
 
 
 @pytest.mark.parametrize(
@@ -227,7 +229,8 @@ def test_the_shapes_may_still_leave_a_column_out(cli, saved):
 )
 def test_ordinary_lists(cli, flags, logits, labels):
     data = cli("explain", "--logits", *flags, "--json").json
-    assert (data["logits"], data.get("labels")) == (logits, labels)
+    assert data["logits"] == logits
+    assert data.get("labels") == labels
 
 
 def test_a_header_is_no_label(cli, saved):

@@ -28,7 +28,8 @@ def test_a_class_of_200_gets_the_right_counts(grade):
     counts = Counter(made)
     passed = counts.pop("")
     summary = {"passed": passed, "failed": 200 - passed, "unreadable": 0, "mistakes": counts}
-    assert (ran.status, ran.json["summary"]) == (0, summary)
+    assert ran.status == 0
+    assert ran.json["summary"] == summary
     assert [student["row"] for student in ran.json["students"]] == [
         {"id": str(n)} for n in range(200)
     ]
@@ -48,16 +49,21 @@ def test_a_class_of_200_gets_the_right_counts(grade):
 )
 def test_sheets_as_people_save_them(grade, text, options):
     (student,) = grade(text, *options, "--json").json["students"]
-    assert (student["row"], student["passed"]) == ({"Name": "A"}, True)
+    assert student["row"] == {"Name": "A"}
+    assert student["passed"]
 
 
 def test_no_student_is_dropped_and_none_passes_by_skipping(grade):
     sheet = f"name,z,p\nA,2.2 1.64 0.7,\nB,oops,{RIGHT}\nC,2.2,1.64,0.7,{RIGHT}\nD\n"
     ran = grade(sheet, "--json")
     a, b, c, d = ran.json["students"]
-    assert (a["passed"], a["stages"]["probabilities"]["verdict"]) == (False, "missing")
-    assert ("oops" in b["error"], "quotes" in c["error"], d["passed"]) == (True, True, False)
-    assert (ran.status, "2 of 4 rows" in ran.err) == (2, True)
+    assert not a["passed"]
+    assert a["stages"]["probabilities"]["verdict"] == "missing"
+    assert "oops" in b["error"]
+    assert "quotes" in c["error"]
+    assert not d["passed"]
+    assert ran.status == 2
+    assert "2 of 4 rows" in ran.err
     assert "4 students: 2 failed and 2 unreadable" in grade(sheet).out
 
 
@@ -118,13 +124,17 @@ def test_records_are_carried(grade):
     header = "ID,Year,Started,On,Time taken,Email,Phone,Note,p"
     row = "0430,2,10/5/2026 9:01:02.5,5.10.2026,10.5 mins,a.1@x.edu,+44 7700 900123,2.5 hours,"
     ran = grade(f"{header}\n{row}{RIGHT}\n", "--json")
-    assert (ran.status, ran.err, len(ran.json["students"][0]["row"])) == (0, "", 8)
+    assert ran.status == 0
+    assert ran.err == ""
+    assert len(ran.json["students"][0]["row"]) == 8
 
 
 def test_what_is_left_out_on_purpose_is_still_named(grade):
     sheet = f"name,logits,Q1\nA,9 9 9,{RIGHT}\n"
     ran = grade(sheet, "--column", "p=Q1")
-    assert (ran.status, "Not marked" in ran.err, '"logits"' in ran.err) == (0, True, True)
+    assert ran.status == 0
+    assert "Not marked" in ran.err
+    assert '"logits"' in ran.err
     assert grade(sheet, "--ask", "p").refused("asks for probabilities", "probabilities=Q1")
 
 
@@ -187,11 +197,9 @@ def test_points_entries_and_the_class(grade):
     assert data["stages"]["probabilities[1]"] == {"follow_through": 1, "unreadable": 1}
     table = grade(sheet, "--target", 1, *asked, "--format", "csv").out
     feedback = next(csv.DictReader(io.StringIO(table)))["feedback"]
-    assert ("b2 is left out" in feedback, "base 2" in feedback, "--" in feedback) == (
-        True,
-        True,
-        False,
-    )
+    assert "b2 is left out" in feedback
+    assert "base 2" in feedback
+    assert "--" not in feedback
 
 
 def test_a_header_is_named_by_its_beginning(grade):
@@ -225,7 +233,9 @@ def test_a_workbook(cli, saved):
     answers.append([9, "2.2 1.64 0.7", datetime.datetime(2026, 1, 2)])
     ran = cli("grade", SAMPLE, saved("s.xlsx", workbook([["Read me"]], answers)), "--json")
     right, wrong, dated = ran.json["students"]
-    assert (right["row"], right["passed"], "date" in dated["error"]) == ({"id": "7"}, True, True)
+    assert right["row"] == {"id": "7"}
+    assert right["passed"]
+    assert "date" in dated["error"]
     assert wrong["stages"]["probabilities[0]"]["given"] == 0.3
 
 
@@ -247,9 +257,13 @@ def test_a_workbook_is_read_as_the_teacher_sees_it(cli, tmp_path):
     book.save(tmp_path / "s.xlsx")
     ran = cli("grade", SAMPLE, tmp_path / "s.xlsx", "--student", "id", "--json")
     merged, formula = ran.json["students"]
-    assert (merged["row"], merged["passed"], merged["line"]) == ({"id": "00430"}, True, 4)
-    assert (verdicts(formula), "no saved value" in formula["error"]) == (["unreadable"], True)
-    assert (ran.status, '"Late"' in ran.err) == (2, True)
+    assert merged["row"] == {"id": "00430"}
+    assert merged["passed"]
+    assert merged["line"] == 4
+    assert verdicts(formula) == ["unreadable"]
+    assert "no saved value" in formula["error"]
+    assert ran.status == 2
+    assert '"Late"' in ran.err
 
 
 def test_bad_workbooks(cli, saved):
@@ -270,10 +284,8 @@ def test_marks_can_be_graded_again(cli, saved, tmp_path):
     assert once.startswith(
         "\ufeffname;score;shifted;note;result;first_wrong;mistake;feedback;score (2);".encode()
     )
-    assert ("José;7,25;'-0,5 0 -1;x,'=1+1\t'@y;failed" in once.decode(), b";1,5;1,5;" in once) == (
-        True,
-        True,
-    )
+    assert "José;7,25;'-0,5 0 -1;x,'=1+1\t'@y;failed" in once.decode()
+    assert b";1,5;1,5;" in once
     assert cli("grade", SAMPLE, marks, *ask, "--output", tmp_path / "again.csv").status == 0
     assert (tmp_path / "again.csv").read_bytes() == once
 
@@ -286,7 +298,8 @@ def test_a_failure_never_harms_the_output_file(cli, saved, tmp_path, monkeypatch
     kept = saved("marks.json", "kept")
     monkeypatch.setattr("softmax_cli.render.data.json_text", failing)
     assert cli("explain", SAMPLE, "--output", kept).refused("memory")
-    assert (kept.read_text(), list(tmp_path.iterdir())) == ("kept", [kept])
+    assert kept.read_text() == "kept"
+    assert list(tmp_path.iterdir()) == [kept]
     assert cli("explain", SAMPLE, "--output", tmp_path / "no" / "x.md").refused("cannot be written")
     assert cli("explain", SAMPLE, "--output", tmp_path / "x.pdf").refused(".tex")
 
@@ -329,17 +342,17 @@ def test_no_header_comes_out_twice_and_no_column_is_lost(grade):
     ran = grade(sheet, "--format", "csv")
     header, row = csv.reader(io.StringIO(ran.out))
     assert len(set(header)) == len(header)
-    assert (header[:4], row[:7]) == (
-        ["name", "score", "feedback", "1.0"],
-        [*"A", "7", "fine", *"1234"],
-    )
-    assert (row[header.index("score (2)")], 'ours is "score (2)"' in ran.err) == ("1", True)
+    assert header[:4] == ["name", "score", "feedback", "1.0"]
+    assert row[:7] == [*"A", "7", "fine", *"1234"]
+    assert row[header.index("score (2)")] == "1"
+    assert 'ours is "score (2)"' in ran.err
     assert grade(ran.out, "--format", "csv").out == ran.out
 
 
 def test_work_that_was_not_asked_for_costs_nothing(grade):
     ran = grade(f"name,z,p\nA,no idea,{RIGHT}\nB,,{RIGHT}", "--ask", "p", "--json")
-    assert (ran.status, ran.json["summary"]["passed"]) == (0, 2)
+    assert ran.status == 0
+    assert ran.json["summary"]["passed"] == 2
 
 
 @pytest.mark.parametrize(
@@ -359,7 +372,8 @@ def test_padded_ids_and_a_header_that_is_merged_across(cli, tmp_path, format, se
     book.active.merge_cells("B1:D1")
     book.save(tmp_path / "s.xlsx")
     (student,) = cli("grade", SAMPLE, tmp_path / "s.xlsx", "--json").json["students"]
-    assert (student["row"], student["passed"]) == ({"id": seen}, True)
+    assert student["row"] == {"id": seen}
+    assert student["passed"]
 
 
 @pytest.mark.parametrize("run", [" ", "0", "1", ", ", "(", " and", "[LaTeX:"])

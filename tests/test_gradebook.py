@@ -22,18 +22,21 @@ def into(cli, saved):
 @pytest.mark.parametrize("waiting", ["", "-", "Needs Grading", " needs grading "])
 def test_a_cell_that_waits_is_filled_and_the_same_mark_stays(into, waiting):
     ran = into(f"id,HW\na,4.00\nb,{waiting}\nc,-\n")
-    assert (ran.status, ran.out) == (0, "id,HW\na,4.00\nb,3\nc,-\n")
+    assert ran.status == 0
+    assert ran.out == "id,HW\na,4.00\nb,3\nc,-\n"
 
 
 def test_other_marks_stay_and_are_reported(into):
     ran = into("id,HW\na,EX\nb,3.5\n")
-    assert (ran.status, ran.out) == (2, "id,HW\na,EX\nb,3.5\n")
+    assert ran.status == 2
+    assert ran.out == "id,HW\na,EX\nb,3.5\n"
     assert 'line 3 (b): it has "3.5", which stays. The score is 3.' in ran.err
 
 
 def test_replace_takes_numbers_and_never_words(into):
     ran = into("id,HW\na,EX\nb,3.5\n", "--replace")
-    assert (ran.status, ran.out) == (2, "id,HW\na,EX\nb,3\n")
+    assert ran.status == 2
+    assert ran.out == "id,HW\na,EX\nb,3\n"
     assert "(b): 3.5 is replaced by 3." in ran.err
     assert into("id,HW\na,0\nb,3.5\n", "--replace").status == 0
 

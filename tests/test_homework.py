@@ -44,7 +44,8 @@ def test_one_total_and_each_questions_marks(cli, saved, grade):
         data["students"][1]["questions"][1] == cli("check", saved("h.json", HOMEWORK), *alone).json
     )
     (row,) = csv.DictReader(io.StringIO(grade([f"b,{WRONG}"], "--format", "csv").out))
-    assert (row["first_wrong"], row["2.probabilities_verdict"]) == ("2.probabilities", "wrong")
+    assert row["first_wrong"] == "2.probabilities"
+    assert row["2.probabilities_verdict"] == "wrong"
     assert row["feedback"].startswith("2.probabilities: These are")
 
 
@@ -126,14 +127,18 @@ def test_what_is_refused(cli, saved, homework, arguments, cause):
 )
 def test_answers_with_no_id_are_reported_and_never_merged(grade, id):
     ran = grade([f"{id},{RIGHT}", f"a,{RIGHT}", f"{id},{WRONG}"], *BY_ID, "--json")
-    assert (ran.status, len(ran.json["students"])) == (2, 1)
+    assert ran.status == 2
+    assert len(ran.json["students"]) == 1
     assert [each["line"] for each in ran.json["reported"]] == [2, 4]
-    assert ("line 2" in ran.err, "line 4" in ran.err) == (True, True)
+    assert "line 2" in ran.err
+    assert "line 4" in ran.err
 
 
 def test_a_closing_row_is_left_out_with_a_note(grade):
     ran = grade([f"a,{RIGHT},", ",,-,,Average"], *BY_ID, header=HEADER + ",name")
-    assert (ran.status, "1 student:" in ran.out, "Note:" in ran.err) == (0, True, True)
+    assert ran.status == 0
+    assert "1 student:" in ran.out
+    assert "Note:" in ran.err
 
 
 @pytest.mark.parametrize(("options", "score"), [([], 4.5), (["--attempt", "last"], 3)])
@@ -144,7 +149,8 @@ def test_the_attempt_that_counts(grade, options, score):
 
 def test_an_unreadable_attempt_is_reported_and_stays_out_of_the_mean(grade):
     ran = grade([f"a,{RIGHT}", "a,photo,,", "b,photo,,"], *BY_ID)
-    assert (ran.status, "marked in full is 4.5 of 4.5" in ran.words) == (2, True)
+    assert ran.status == 2
+    assert "marked in full is 4.5 of 4.5" in ran.words
     assert re.search(r"line 3: question 1: .*Another attempt counts.\n.*line 4", ran.err)
 
 
@@ -169,9 +175,12 @@ def test_a_roster_sets_the_order_and_shows_who_is_absent(grade):
         ("b", "absent", None),
         ("c", "passed", 4.5),
     ]
-    assert (ran.status, ran.json["summary"]["absent"], '"typo"' in ran.err) == (2, 1, True)
+    assert ran.status == 2
+    assert ran.json["summary"]["absent"] == 1
+    assert '"typo"' in ran.err
     absent = list(csv.DictReader(io.StringIO(grade(rows, "--format", "csv", roster=roster).out)))[1]
-    assert (absent["result"], absent["score"]) == ("absent", "")
+    assert absent["result"] == "absent"
+    assert absent["score"] == ""
     assert "of those marked in full is 3.75" in grade(rows, roster=roster).words
 
 
@@ -187,7 +196,8 @@ def test_a_roster_sets_the_order_and_shows_who_is_absent(grade):
 )
 def test_the_gradebook_comes_back_with_only_its_scores_changed(grade, tmp_path, roster, back):
     ran = grade([f"a,{RIGHT}"], "--into", "HW 1", "--output", tmp_path / "up.csv", roster=roster)
-    assert (ran.status, (tmp_path / "up.csv").read_bytes().decode()) == (0, back)
+    assert ran.status == 0
+    assert (tmp_path / "up.csv").read_bytes().decode() == back
 
 
 def test_a_workbook_as_the_gradebook(grade, tmp_path):
@@ -228,7 +238,8 @@ def test_feedback_pages_stay_in_their_folder_and_are_never_shared(grade, tmp_pat
     (folder / "a_b.md").symlink_to(outside)
     assert grade([f"{id},{WRONG}" for id in ids], *BY_ID, "--feedback", folder).status == 0
     assert len(list(folder.glob("*.md"))) == len(ids) == len(list(folder.iterdir())) - 1
-    assert (outside.read_text(), (folder / "mine.txt").read_text()) == ("kept", "kept")
+    assert outside.read_text() == "kept"
+    assert (folder / "mine.txt").read_text() == "kept"
     page = (folder / "a_b.md").read_text()
     for said in (
         r"For a\_b",
@@ -395,7 +406,8 @@ def test_sheets_that_were_made_for_another_column(cli, grade, papers):
     sheet = {"roster": ROSTER, "homework": VARIED, "header": "id,p"}
     assert grade(rows, "--json", **sheet).refused('--sheets-by "Email"')
     ran = grade(rows, "--json", "--sheets-by", "Email", **sheet)
-    assert (ran.status, ran.json["summary"]["passed"]) == (0, papers)
+    assert ran.status == 0
+    assert ran.json["summary"]["passed"] == papers
 
 
 @pytest.mark.parametrize(
@@ -407,7 +419,8 @@ def test_a_problem_that_has_changed_since_the_sheets_went_out(
     rows = class_on(cli, VARIED, "123456")[:own_papers]
     rows += class_on(cli, VARIED | {"hidden": [1.8, 1.2, 0.0]}, "123456")[own_papers:][:others]
     ran = grade(rows, "--json", roster=ROSTER, homework=VARIED, header="id,p")
-    assert (ran.status, "may have changed" in ran.err) == (status, bool(status))
+    assert ran.status == status
+    assert ("may have changed" in ran.err) == bool(status)
     assert ran.json["summary"]["failed"] == others
 
 
@@ -421,7 +434,8 @@ def test_papers_with_no_own_start_are_listed(cli, grade):
     problem = VARIED | {"ask": ["p", "loss"]}
     rows = [f"{class_on(cli, problem, '1')[0]},", "2,0.687 0.104 0.209,2.263"]
     ran = grade(rows, roster=ROSTER, homework=problem, header="id,p,loss")
-    assert (ran.status, ran.err.endswith("Have a look at them: 2.\n")) == (0, True)
+    assert ran.status == 0
+    assert ran.err.endswith("Have a look at them: 2.\n")
 
 
 @pytest.mark.parametrize(

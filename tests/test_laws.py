@@ -108,10 +108,8 @@ def test_showing_right_working_never_narrows_a_range(draw, seed):
     for name in [last, *rng.permutation(list(truth))[:8].tolist()]:
         answers.setdefault(name, typed(truth[name], int(rng.integers(2, 5))))
         stage = softmax_cli.check(answers, **problem).stages[last]
-        assert (np.all(stage["low"] <= np.array(low)), np.all(stage["high"] >= np.array(high))) == (
-            True,
-            True,
-        )
+        assert np.all(stage["low"] <= np.array(low))
+        assert np.all(stage["high"] >= np.array(high))
         low, high = stage["low"], stage["high"]
 
 

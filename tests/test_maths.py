@@ -58,7 +58,8 @@ def test_a_networks_step_agrees_with_finite_differences(cli, seed):
 def test_the_slope_of_a_relu_at_0_is_0():
     layers = {"W1": [[1, 1]], "b1": [-1, 0], "activation": "relu", "W2": [[1, 0], [0, 1]]}
     result = softmax_cli.explain(x=[1], **layers, target=0, gradients=True)
-    assert (result.grad_hidden[0] != 0, result.grad_z1[0]) == (True, 0)
+    assert result.grad_hidden[0] != 0
+    assert result.grad_z1[0] == 0
 
 
 @pytest.mark.parametrize("logits", [[1, 2, 3], [0, 200, -1]])
@@ -77,7 +78,8 @@ def test_the_jacobian_agrees_with_finite_differences(logits):
 
 def test_probabilities_are_used_as_given():
     result = softmax_cli.explain(p="0.557 0.318 0.124", target=1, gradients=True)
-    assert (result.loss, result.logits) == (pytest.approx(-np.log(0.318)), None)
+    assert result.loss == pytest.approx(-np.log(0.318))
+    assert result.logits is None
     assert result.grad_logits.tolist() == [0.557, -0.682, 0.124]
 
 

@@ -87,4 +87,5 @@ def test_their_mistakes_are_named(answer, mistake):
 def test_the_entropy_of_many_classes_that_are_far_apart(cli, options):
     logits = np.random.default_rng(1).normal(0, 30, (4, 25)).round(2).tolist()
     ran = cli("explain", "--logits", logits, "--ask", "entropy[3]", *options)
-    assert (ran.status, "nan" in ran.out) == (0, False)
+    assert ran.status == 0
+    assert "nan" not in ran.out

@@ -203,14 +203,18 @@ def test_a_cause_that_a_later_answer_belies_is_not_stated_as_fact(check):
 
 def test_a_sentence_belongs_to_its_mistake(check):
     (mistake,) = check("0.3635 0.6365 0", flags=["--top-k", 2])["mistakes"]
-    assert (mistake["id"], "another order" in mistake["message"]) == ("classes_reordered", True)
+    assert mistake["id"] == "classes_reordered"
+    assert "another order" in mistake["message"]
 
 
 def test_a_match_that_could_be_chance_is_not_stated_as_fact(check):
     (sure,) = check("0.383 0.361 0.257")["mistakes"]
     unsure, *_ = check("loss=0.96", flags=TARGET)["mistakes"]
-    assert (sure["sure"], unsure["sure"], unsure["id"]) == (True, False, "bias_omitted")
-    assert ("may be" in sure["message"], "may be" in unsure["message"]) == (False, True)
+    assert sure["sure"]
+    assert not unsure["sure"]
+    assert unsure["id"] == "bias_omitted"
+    assert "may be" not in sure["message"]
+    assert "may be" in unsure["message"]
 
 
 @pytest.mark.parametrize("logits", [H @ W, Z - [0.12, 0, 0], Z + np.array([0, 0.36, 0]), W @ H + B])
@@ -225,7 +229,8 @@ def test_sending_more_stages_never_loses_a_diagnosis(check, logits, earlier):
 def test_a_mistake_that_reaches_two_stages_is_made_once(check):
     answers = f"loss={-np.log(P[1]):.3f}", f"dz={(P - [0, 1, 0]).round(3)}"
     result = check(*answers, flags=TARGET)
-    assert (verdicts(result), ids(result)) == (["wrong", "follow_through"], ["wrong_target"])
+    assert verdicts(result) == ["wrong", "follow_through"]
+    assert ids(result) == ["wrong_target"]
 
 
 @pytest.mark.parametrize(
@@ -271,14 +276,16 @@ def test_a_page_to_hand_back_names_no_option_and_covers_every_stage(cli):
 def test_one_slip_is_reported_once(check):
     result = check("z=2.2 2.0 0.7", "sum=2.042", "p=0.490 0.401 0.109", "loss=0.714", flags=TARGET)
     assert verdicts(result) == ["wrong", *["follow_through"] * 3]
-    assert (result["first_wrong"], result["stages"]["logits"]["wrong_at"]) == ("logits", [1])
+    assert result["first_wrong"] == "logits"
+    assert result["stages"]["logits"]["wrong_at"] == [1]
     assert ids(result) == ["sign_slip"]
     assert "0.2 × (-0.9)" in result["mistakes"][0]["message"]
 
 
 def test_an_unknown_slip_is_followed_through_too(check):
     result = check("z=2.2 2.47 0.7", "p=0.395 0.517 0.088", "prediction=1")
-    assert (verdicts(result), ids(result)) == (["wrong", "follow_through", "follow_through"], [])
+    assert verdicts(result) == ["wrong", "follow_through", "follow_through"]
+    assert ids(result) == []
 
 
 def test_a_second_mistake_is_its_own(check):
@@ -293,7 +300,8 @@ def test_right_logits_rule_out_a_mistake_in_the_layer(check):
 
 def test_few_digits_get_no_slip():
     result = softmax_cli.check("0.61 0.39", hidden=H, W2=W[:, :2], b2=B[:2])
-    assert (result.passed, result.mistakes) == (False, [])
+    assert not result.passed
+    assert result.mistakes == []
     assert 'logits=…"' in result.feedback
 
 

@@ -113,7 +113,8 @@ def test_nor_in_samples_or_in_a_batch(cli, saved, seed):
 )
 def test_which_names_become_labels(logits, labels, values):
     result = softmax_cli.explain(logits=logits)
-    assert (result.labels, result.logits.tolist()) == (labels, values)
+    assert result.labels == labels
+    assert result.logits.tolist() == values
 
 
 @pytest.mark.parametrize("one", [1, "1", "class 1", "p_1"])
@@ -250,7 +251,8 @@ def test_classes_named_before_the_equals_sign(form):
         problem = {"logits": [2, 1, 0.1], "labels": "cat,dog,bird"}
         return softmax_cli.check({"p": form.format(numbers)}, **problem).passed
 
-    assert (passes("0.242, 0.659, 0.099"), passes("0.659, 0.242, 0.099")) == (True, False)
+    assert passes("0.242, 0.659, 0.099")
+    assert not passes("0.659, 0.242, 0.099")
 
 
 @pytest.mark.parametrize(

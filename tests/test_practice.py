@@ -47,7 +47,9 @@ def test_the_quiz(cli):
 
 def test_the_quiz_ends_cleanly_with_its_input(cli):
     ran = cli("practice")
-    assert (ran.status, ran.err, "7 not done" in ran.out) == (0, "", True)
+    assert ran.status == 0
+    assert ran.err == ""
+    assert "7 not done" in ran.out
 
 
 def test_hints_grow_and_q_ends(cli):
@@ -98,7 +100,8 @@ def test_a_quiz_through_the_step(cli, saved, seed):
     assert {name for name in worked if name.startswith("new_")} <= set(asked)
     typed = "".join(f"{np.round(worked[name], 4).tolist()}\n" for name in asked)
     ran = cli("practice", problem, "--ask", ",".join(asked), stdin=typed)
-    assert (asked[-1], f"{len(asked)} right first time." in ran.out) == ("new_loss", True)
+    assert asked[-1] == "new_loss"
+    assert f"{len(asked)} right first time." in ran.out
 
 
 @pytest.mark.parametrize("through", ["loss", "gradients", "update"])

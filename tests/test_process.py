@@ -41,11 +41,19 @@ def test_output_is_utf8_whatever_the_locale():
     assert "≈".encode() in subprocess.check_output([*COMMAND, "explain", SAMPLE], env=ascii_only)
 
 
-def test_json_loads_no_table_code():
-    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "explain", SAMPLE, "--json"]
+@pytest.mark.parametrize(
+    ("options", "unneeded"),
+    [
+        ([], ["classroom", "marking", "msgspec", "openpyxl", "latex2mathml"]),
+        (["--json"], ["classroom", "marking", "lesson", "rich"]),
+    ],
+)
+def test_explain_loads_only_what_it_needs(options, unneeded):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "explain", SAMPLE, *options]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    heavy = (" rich", ".lesson", ".marking", "msgspec", "openpyxl")
-    assert not any(name in imports for name in heavy)
+    packages = set(re.findall(r"(?m)\| +(?:softmax_cli\.)?(\w+)", imports))
+    assert "numpy" in packages
+    assert packages.intersection(unneeded) == set()
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="it needs /dev/full")
@@ -54,7 +62,8 @@ def test_json_loads_no_table_code():
 def test_output_that_cannot_be_written_gets_one_message(command, redirection):
     line = f"{shlex.join(COMMAND)} {command} {redirection}"
     done = subprocess.run(line, shell=True, input=b'{"logits": [1, 2]}', capture_output=True)
-    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+    assert done.returncode == 2
+    assert len(done.stderr.splitlines()) == 1
 
 
 def test_a_closed_pipe_on_windows_is_silent(cli, monkeypatch):
@@ -78,7 +87,8 @@ def test_the_classic_windows_console_gets_no_escape_codes(monkeypatch):
     monkeypatch.setattr("rich.console.detect_legacy_windows", lambda: True)
     monkeypatch.setattr("rich.console.Console._write_buffer", lambda self: written.append(self))
     terminal.show([Section("Title", [Words("words", "good")])], screen)
-    assert (screen.getvalue(), bool(written)) == ("", True)
+    assert screen.getvalue() == ""
+    assert bool(written)
 
 
 def test_python_leaves_its_callers_state_alone():
@@ -116,7 +126,8 @@ def test_a_closed_pipe_is_silent(arguments):
         [*COMMAND, *arguments], input=b"[1]\n", stdout=writer, stderr=subprocess.PIPE
     )
     os.close(writer)
-    assert (done.returncode, done.stderr) == (141, b"")
+    assert done.returncode == 141
+    assert done.stderr == b""
 
 
 @unix_only
@@ -130,7 +141,8 @@ def test_batch_answers_a_line_at_once_and_ends_quietly_on_ctrl_c():
         batch.stdin.write(b"[0, 0]\n")
         assert b"[0.5,0.5]" in batch.stdout.readline()
         batch.send_signal(signal.SIGINT)
-        assert (batch.wait(), batch.stderr.read()) == (130, b"")
+        assert batch.wait() == 130
+        assert batch.stderr.read() == b""
 
 
 @unix_only
@@ -140,7 +152,8 @@ def test_it_never_waits_silently_on_a_terminal(command):
     done = subprocess.run([*COMMAND, command], stdin=keyboard, capture_output=True, timeout=60)
     os.close(screen)
     os.close(keyboard)
-    assert (done.returncode, f"softmax-cli {command}".encode() in done.stderr) == (2, True)
+    assert done.returncode == 2
+    assert f"softmax-cli {command}".encode() in done.stderr
 
 
 @unix_only
@@ -185,5 +198,6 @@ def test_the_output_never_replaces_an_input(saved, tmp_path, command):
     (tmp_path / "hard.json").hardlink_to(tmp_path / "p.json")
     line = f"{shlex.join(COMMAND)} {command}"
     done = subprocess.run(line, shell=True, cwd=tmp_path, capture_output=True)
-    assert (done.returncode, b"one of the inputs" in done.stderr) == (2, True)
+    assert done.returncode == 2
+    assert b"one of the inputs" in done.stderr
     assert {name: (tmp_path / name).read_text() for name in texts} == texts

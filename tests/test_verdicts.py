@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+import scipy.special
 from scipy.special import softmax
 from simulation import trials
 from simulation.report import figures, mark
@@ -231,7 +232,9 @@ def test_points():
     ask = {"z": 0.5, "p[1]": 2, "loss": 3}
     answers = {"z": "0.2 0.14 -0.2", "p[1]": "0.361", "sum": "3.190"}
     result = softmax_cli.check(answers, **PROBLEM, target=1, ask=ask)
-    assert (result.score, result.max_score, result.stages["loss"]["verdict"]) == (2, 5.5, "missing")
+    assert result.score == 2
+    assert result.max_score == 5.5
+    assert result.stages["loss"]["verdict"] == "missing"
     assert softmax_cli.check(answers, **PROBLEM, target=1, ask=ask, carry_forward=0.25).score == 0.5
 
 
@@ -285,7 +288,9 @@ def test_what_is_right_so_far_and_what_is_still_to_answer(cli):
 
 def test_a_whole_stage_answers_the_entry_that_is_asked():
     result = softmax_cli.check("0.557 0.318 0.9", **PROBLEM, ask={"p[1]": 2})
-    assert (result.passed, result.score, result.max_score) == (True, 2, 2)
+    assert result.passed
+    assert result.score == 2
+    assert result.max_score == 2
 
 
 @pytest.mark.parametrize(
@@ -318,7 +323,8 @@ def test_a_wrong_entry_shows_what_would_have_passed(cli):
 def test_rounding_that_looks_like_a_mistake_gets_a_remark():
     problem = {"h": [1, 0.8], "W2": [[0.2, -0.8], [0.1, -0.6]], "b2": [0, -0.1], "target": 0}
     stage = softmax_cli.check({"loss": "0.19"}, **problem).stages["loss"]
-    assert (stage["verdict"], "b2 is left out" in stage["remarks"][-1]) == ("rounding", True)
+    assert stage["verdict"] == "rounding"
+    assert "b2 is left out" in stage["remarks"][-1]
 
 
 @pytest.mark.parametrize(
@@ -347,8 +353,11 @@ def test_simulated_students():
     """A small sample, with room for its noise. benchmarks/simulation has the real figures."""
     marked = [mark(trial) for trial in trials(12, seed=0)]
     honest, wrong, far, _, first, false, *_ = (np.mean(each) for *_, each in figures(marked))
-    assert (honest > 0.97, wrong < 0.07, far < 0.03) == (True, True, True)
-    assert (first > 0.85, false < 0.05) == (True, True)
+    assert honest > 0.97
+    assert wrong < 0.07
+    assert far < 0.03
+    assert first > 0.85
+    assert false < 0.05
 
 
 @pytest.mark.parametrize(
@@ -380,7 +389,8 @@ def test_the_old_weights_pass_where_the_question_asks_for_no_more(precision):
 def test_copying_the_old_weights_is_no_step(rate):
     result = softmax_cli.check({"new_W2": PROBLEM["W2"]}, **PROBLEM, target=1, learning_rate=rate)
     assert verdicts(vars(result)) == ["wrong"]
-    assert (result.mistakes[0]["id"], result.mistakes[0]["sure"]) == ("update_omitted", rate == 0.1)
+    assert result.mistakes[0]["id"] == "update_omitted"
+    assert result.mistakes[0]["sure"] == (rate == 0.1)
     assert "judged at 3 decimals" in result.stages["new_W2"]["remarks"][0]
 
 
@@ -388,3 +398,29 @@ def test_a_jacobian_without_its_temperature():
     answers = {"p": "0.6225 0.3775", "jacobian": "0.2350 -0.2350; -0.2350 0.2350"}
     result = softmax_cli.check(answers, logits=[1, 0], temperature=2)
     assert result.mistakes[0]["id"] == "temperature_ignored"
+
+
+def test_working_kept_to_four_decimals_passes():
+    result = softmax_cli.check({"p": "0.6652475 0.2447445 0.0900080"}, logits=[2, 1, 0])
+    assert result.passed
+    assert "round exp to 4 decimals" in result.stages["probabilities"]["remarks"][0]
+
+
+@pytest.mark.parametrize(
+    ("logits", "off_by", "passes"),
+    [
+        ([2, 1, 0], 3e-7, True),
+        ([2, 1, 0], 1e-6, False),
+        # float32 loses 0.004 from logits this large, but no more than 0.001 is excused.
+        ([100000.1, 100000.2], 5e-4, True),
+        ([100000.1, 100000.2], 3e-3, False),
+    ],
+)
+def test_a_programs_answer_may_be_off_only_by_its_noise(logits, off_by, passes):
+    answer = f"{scipy.special.softmax(logits)[0] + off_by:.9f}"
+    assert softmax_cli.check({"p[0]": answer}, logits=logits).passed == passes
+
+
+def test_two_mistakes_that_fit_by_chance_are_not_named():
+    """These were drawn at random. A wrong base and a sign slip together happen to give them."""
+    assert softmax_cli.check({"p": "0.46 0.31 0.23"}, **PROBLEM).mistakes == []

@@ -123,9 +123,8 @@ def chosen_output(
         raise InputError(f"--format: {quoted(format)} is not offered. Use {listed(formats, 'or')}.")
     if chosen is None or chosen not in formats or suffix in (".xlsx", ".pdf"):
         suffixes = [each for each, name in _BY_SUFFIX.items() if name in formats]
-        to_pdf = " For a PDF, print the .html from a browser." * (
-            suffix == ".pdf" and "html" in formats
-        )
+        can_be_printed = suffix == ".pdf" and "html" in formats
+        to_pdf = " For a PDF, print the .html from a browser." if can_be_printed else ""
         raise InputError(f"--output: name a file that ends in {listed(suffixes, 'or')}.{to_pdf}")
     if standalone and chosen != "latex":
         raise InputError("--standalone goes with --format latex. Add that, or leave it out.")
