@@ -217,4 +217,4 @@ def test_every_row_must_have_the_first_rows_names(cli, saved):
 
 def test_a_column_of_true_classes_is_not_dropped_in_silence(cli, saved):
     ran = cli("batch", saved("rows.csv", "cat,dog,label\n2.0,1.0,cat\n0.5,2.5,cat"))
-    assert 'column "label", which must be headed "target"' in ran.err
+    assert 'column "label" (for a loss, head it "target")' in ran.err

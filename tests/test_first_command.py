@@ -15,6 +15,7 @@ AS_WRITTEN = [
     "z <- c(2.2, 1.64, 0.7)\nlabels = ['a', 'b', 'c']\ntarget = 'b'\nby_column = false",
     "2.2 1.64 0.7\n",
     "[2.2, 1.64, 0.7]",
+    "softmax([2.2, 1.64, 0.7])",
     "cat = 2.2\ndog = 1.64\nbird = 0.7",
     "cat: 2.2, dog: 1.64, bird: 0.7",
     "<tf.Tensor: shape=(3,), dtype=float32, numpy=array([2.2, 1.64, 0.7], dtype=float32)>",
@@ -40,6 +41,8 @@ def test_a_problem_as_it_is_written(cli, saved, text):
         ("a = 1\nb = 2", '"a" is not a known key'),
         ("h = [1, 2], W = [1, 2]", "Start a new line"),
         ("Exercise 1\nz = 2 1", '"Exercise 1" has no name'),
+        ("Part 1\nz = 2 1\ny = 0\nT0: 2", '"Part 1" has no name. "y" and "T0" are not known keys'),
+        ("x = 1 2\nW = 1 2; 3 4\nz = W*x", '"z = W*x" is a formula'),
         ("z = 2 1\nlogits = 1 2", "given twice"),
         ('{"logits": [2, 1],}', "broken JSON"),
         ("z = __import__('os').getcwd()", "not a number"),
@@ -47,6 +50,10 @@ def test_a_problem_as_it_is_written(cli, saved, text):
 )
 def test_other_text_is_an_error(cli, text, cause):
     assert cli("explain", stdin=text).refused(cause)
+
+
+def test_a_pipe_needs_no_command(cli):
+    assert cli(stdin="2 1").out == cli("explain", 2, 1).out
 
 
 @pytest.fixture

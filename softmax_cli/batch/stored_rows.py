@@ -104,7 +104,7 @@ class _CsvReader:
         self._target = next((n for n, name in others if folded(name) == "target"), None)
         if self._target is None:
             self.left_out += tuple(
-                Doubt(f'its column {quoted(name)}, which must be headed "target" to be used,')
+                Doubt(f'its column {quoted(name)} (for a loss, head it "target")')
                 for n, name in others
                 if folded(name) in _TRUE_CLASSES
                 and all(doubt.column != n for doubt in frame.doubts)

@@ -43,7 +43,7 @@ def _root(
       softmax-cli 2 1 0.1
       softmax-cli explain --hidden "1 2" --w2 "0.1 0.4; 0.6 -0.9" --target 0
       softmax-cli check 2 1 0.1 --answer "0.659 0.242 0.099"
-      echo "2 1 0.1" | softmax-cli explain
+      echo "2 1 0.1" | softmax-cli
       softmax-cli practice
       softmax-cli help explain
 
@@ -79,14 +79,13 @@ def run(arguments: list[str]) -> int:
 
 
 def _with_its_command(arguments: list[str]) -> list[str]:
-    """Numbers, a file or a flag mean explain. A mistyped command is neither."""
-    first, *rest = arguments or ["help"]
+    """Numbers, a file, a flag or a pipe mean explain. A mistyped command is none of them."""
+    if not arguments:
+        return ["explain"] if files.is_piped() else ["--help"]
+    first, *rest = arguments
     if first == "help":
-        return (
-            [*_with_its_command(rest)[:1], "--help"]
-            if rest[:1] not in ([], ["help"])
-            else ["--help"]
-        )
+        is_of_a_command = bool(rest) and rest[0] != "help"
+        return [_with_its_command(rest)[0], "--help"] if is_of_a_command else ["--help"]
     if first in (*COMMANDS, "-h", "--help", "--version"):
         return arguments
     if is_a_flag(first) or is_a_file(first) or is_numbers(first):

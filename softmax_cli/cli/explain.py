@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 _FORMATS = (*output.FORMATS, "svg")
 HELP = Help(
     "[FILE | LOGITS] [OPTIONS]",
-    "--hidden --w2 --b2 --labels --target --gradients --lr -T --ask --brief --digits --json -o",
+    "--hidden --w2 --layout --b2 --labels --target --gradients --lr -T --ask --brief --digits "
+    "--json -o",
 )
 
 

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import sys
 from collections.abc import Callable, Collection, Sequence
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
@@ -90,7 +89,7 @@ class Flags(NamedTuple):
         """With no file and no numbers, the problem must be on standard input."""
         if path is not None or self.has_numbers:
             return path
-        if not _is_piped():
+        if not files.is_piped():
             raise InputError(_HOW_TO_START.format(command=command, more=more))
         return files.STANDARD_INPUT
 
@@ -113,11 +112,6 @@ def _fields_in(path: str | None) -> Fields:
     if not path:
         return {}
     return fields_in(path) if is_numbers(path) else read_fields(path)
-
-
-def _is_piped() -> bool:
-    stream: Any = sys.stdin
-    return stream is not None and not stream.isatty() and bool(stream.buffer.peek(1))
 
 
 def takes_problem(*, unlisted: Collection[str] = ()) -> Callable[[Body], Body]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -133,3 +133,9 @@ def read_npy(path: str) -> Array:
                 else "it is not a whole .npy file"
             )
             raise InputError(f"{cause}. Save an array of numbers with numpy.save.") from None
+
+
+def is_piped() -> bool:
+    """Whether standard input has something to read, and is not a keyboard."""
+    stream: Any = sys.stdin
+    return stream is not None and not stream.isatty() and bool(stream.buffer.peek(1))

@@ -199,7 +199,7 @@ class Layers(NamedTuple):
         return InputError(
             f"it is {shape_of(weights)}, but it needs a {line} for each "
             f"{self._fed(keys)}{and_the_bias}, and {has}. "
-            + (" ".join(fixes) or f"Give it {counted(needed, line)}, or mend {source}.")
+            + (" ".join(fixes) or f"Give it {counted(needed, line)}, or correct {source}.")
         )
 
     def _turn_samples(self) -> str:
