@@ -1,5 +1,6 @@
 """The process: its streams, its start-up and its exit."""
 
+import contextlib
 import gc
 import io
 import os
@@ -23,8 +24,11 @@ def main() -> None:
         status = run(sys.argv[1:])
     except KeyboardInterrupt:
         status = 130
-    gc.freeze()
-    sys.exit(status)
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(OSError):
+            stream.flush()
+    # Every file is closed by now, and taking the interpreter apart would be a twentieth of a run.
+    os._exit(status)
 
 
 if __name__ == "__main__":

@@ -149,7 +149,7 @@ def test_the_root_of_the_wrong_width():
 def test_the_source_the_docs_and_these_tests_have_the_same_mistakes():
     source = "".join(path.read_text("utf-8") for path in ROOT.glob("softmax_cli/[om]*/*.py"))
     made = re.findall(
-        r'(?:Mistake\(|in_writing\([\w.]+,|TRANSPOSED =|  \()\s*"([a-z_]+)"[,\n]', source
+        r'(?:Mistake\(|in_writing\(\s*[\w.]+,|TRANSPOSED =|  \()\s*"([a-z_]+)"[,\n]', source
     )
     known = set(made) - {"guess", "also_right", "bias"}
     table = (ROOT / "docs" / "marking.md").read_text("utf-8").split("| id |")[1].split("\n\n")[0]

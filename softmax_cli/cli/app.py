@@ -1,10 +1,8 @@
 """The commands put together, inside the one error boundary."""
 
-import contextlib
 import csv
 import errno
 import gc
-import os
 import re
 import sys
 from functools import partial
@@ -65,9 +63,6 @@ def run(arguments: list[str]) -> int:
         command = f" {arguments[0]}" if arguments[0] in COMMANDS else ""
         return _report(f"{error.format_message()}\nSee softmax-cli{command} -h.", BAD_INPUT)
     except OSError as error:
-        # Python flushes again at exit, which would fail aloud.
-        with contextlib.suppress(OSError):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if _is_closed_pipe(error):
             return PIPE_CLOSED
         return _report(f"the work could not be finished: {error.strerror or error}.", BAD_INPUT)

@@ -1,7 +1,6 @@
 """The one number format."""
 
 from decimal import Decimal
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 from softmax_cli.maths.arithmetic import EXACT, TRUSTED_DIGITS, Inexact, InexactTyped, as_decimal
@@ -108,10 +107,10 @@ class Notation(NamedTuple):
         value = number if isinstance(number, Decimal) else Decimal(as_decimal(number))
         if not isinstance(value, Inexact):
             return self._figure(value, EXACT.prec)
-        sign, exact = "-" if value < 0 else "", Fraction(value)
-        if fraction := _as_a_short_fraction(abs(exact)):
+        sign = "-" if value < 0 else ""
+        if fraction := _as_a_short_fraction(value):
             return Figure(f"{sign}{fraction}", value)
-        if (square := _as_a_short_fraction(exact**2)) and square.denominator == 1:
+        if (square := _as_a_short_fraction(value, power=2)).isdigit():
             return Figure(f"{sign}√{square}", value)
         return self._replace(on_paper=True).input(value)
 
@@ -133,9 +132,13 @@ class Notation(NamedTuple):
         return f"{value:e}".replace("e+", "e") if tiny or value.copy_abs() >= HUGE else f"{value:f}"
 
 
-def _as_a_short_fraction(value: Fraction) -> Fraction | None:
-    short = value.limit_denominator(10**_SHORT_INPUT)
-    return short if abs(short - value) <= value / 10**TRUSTED_DIGITS else None
+def _as_a_short_fraction(value: Decimal, power: int = 1) -> str:
+    """Of its size to that power, as 1/3 or 2. It is empty if there is none."""
+    from fractions import Fraction
+
+    exact = abs(Fraction(value)) ** power
+    short = exact.limit_denominator(10**_SHORT_INPUT)
+    return str(short) if short and abs(short - exact) <= exact / 10**TRUSTED_DIGITS else ""
 
 
 def at_places(number: float, places: float) -> str:

@@ -6,12 +6,13 @@ All text reaches it as `Text`, never as markup.
 
 import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import TextIO
 
 from rich.cells import cell_len, chop_cells
 from rich.console import Console
+from rich.segment import Segments
 from rich.text import Text
 
 from softmax_cli.document import (
@@ -71,18 +72,23 @@ def _drawn(document: Document, console: Console) -> str:
 def _draw(document: Document, console: Console) -> None:
     # Some CI machines and editors report a width of 0.
     console.width = width = max(console.width, _NARROWEST) if console.width > 0 else _USUAL_WIDTH
+    text = Text("\n").join(_paragraphs(document, width))
+    # As segments, which rich writes as they are.
+    console.print(Segments(text.render(console, end="\n" if document else "")), crop=False)
+
+
+def _paragraphs(document: Document, width: int) -> Iterator[Text]:
     for position, section in enumerate(document):
         if position:
-            console.print()
+            yield Text()
         if section.title:
-            console.print(_prose(section.title, width, _STYLES["heading"]), soft_wrap=True)
+            yield _prose(section.title, width, _STYLES["heading"])
         if section.title and section.is_major:
-            console.print(Text("═" * min(cell_len(section.title), width), _ACCENT), soft_wrap=True)
+            yield Text("═" * min(cell_len(section.title), width), _ACCENT)
         for before, block in zip([None, *section.blocks], section.blocks, strict=False):
             if before is not None and _stand_apart(before, block):
-                console.print()
-            for part in _block(block, width):
-                console.print(part, soft_wrap=True)
+                yield Text()
+            yield from _block(block, width)
 
 
 def _stand_apart(before: Block, block: Block) -> bool:

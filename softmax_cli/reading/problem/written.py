@@ -1,28 +1,16 @@
-"""A problem as people hand it over: JSON, lines such as h = [0.8, 0.2, 0], or the logits alone."""
+"""A problem as people hand it over: a file or a text, in JSON or in named lines."""
 
 import re
-import unicodedata
 from pathlib import Path
-from typing import Any
 
-from softmax_cli.errors import InputError, about, given_twice
+from softmax_cli.errors import about
 from softmax_cli.reading import files
-from softmax_cli.reading.problem.fields import Fields, named_fields, unknown_key
-from softmax_cli.reading.problem.keys import ALL_ARRAYS, KEYS, key_named
-from softmax_cli.reading.problem.settings import switch
+from softmax_cli.reading.problem.fields import Fields, named_fields
+from softmax_cli.reading.problem.keys import ALL_ARRAYS, key_named
 from softmax_cli.reading.text.json_text import parse_json
-from softmax_cli.reading.text.scanner import outside_brackets, plain
-from softmax_cli.text import listed, quoted
 
 # A comment or a code fence before the brace is an error of JSON's, and is reported as one.
 _JSON = re.compile(r"(?:\s|(?://|#|```)[^\n]*+\n|/\*[^*]*+\*/)*+\{")
-_COMMENT = re.compile(r"(?m)^[ \t]*+(?:#|```)[^\n]*")
-_IS = r"[ \t]*+(?::=|<-|[=:])"
-_OPENS_A_LINE = re.compile(rf"(?m)^[ \t]*+([^\W\d][^=:\n]{{0,60}}?|\"_*\"|'_*'){_IS}")
-_WITHIN_A_LINE = re.compile(r"(?<=[\d\])])[,; \t]++([^\W\d]\w*+)[ \t]*+=")
-_SOFTMAX_OF = re.compile(r"(?is)softmax *+\((.+)\)")
-# The words of a printed tensor or Series name no values.
-_PRINTOUT = re.compile(r"\A\s*+<\w|\bdtype: ")
 
 
 def read_fields(path: str) -> Fields:
@@ -35,80 +23,6 @@ def read_fields(path: str) -> Fields:
 def fields_in(text: str) -> Fields:
     if _JSON.match(text) or not text.strip():
         return named_fields(parse_json(text, long_lists=lambda key: key_named(key) in ALL_ARRAYS))
-    lines = _COMMENT.sub("", plain(text))
-    has_names = ("=" in lines or ":" in lines or "<-" in lines) and not _PRINTOUT.search(lines)
-    starts = list(_OPENS_A_LINE.finditer(outside_brackets(lines))) if has_names else []
-    names = [lines[start.start(1) : start.end(1)].strip("'\"") for start in starts]
-    if not starts or _are_named_numbers(lines, names):
-        asked = _SOFTMAX_OF.fullmatch(text.strip())
-        return {"logits": asked[1] if asked else text}
-    _refuse_unread_lines(lines[: starts[0].start()].strip(), names)
-    ends = [*(start.start() for start in starts[1:]), len(lines)]
-    fields: Fields = {}
-    for name, start, end in zip(names, starts, ends, strict=True):
-        key = _key_for(name)
-        assert key
-        if key in fields:
-            raise given_twice(key, name)
-        value = lines[start.end() : end].strip().rstrip(",;")
-        if key in ALL_ARRAYS and _is_a_formula(value, names):
-            raise InputError(
-                f"{quoted(f'{name} = {value}')} is a formula, and only numbers are read. "
-                "It will be worked out for you, so put # before it."
-            )
-        fields[key] = _value(key, value)
-    return fields
+    from softmax_cli.reading.problem.named_lines import fields_in_lines
 
-
-def _refuse_unread_lines(opening: str, names: list[str]) -> None:
-    """All at once, so that one edit mends the text."""
-    faults = [f"{quoted(opening)} has no name."] if opening else []
-    unknown = [name for name in names if _key_for(name) is None]
-    if len(unknown) > 1:
-        faults.append(f"{listed([*map(quoted, unknown)], limit=4)} are not known keys.")
-    elif unknown and not opening:
-        raise unknown_key(unknown[0])
-    elif unknown:
-        faults.append(str(unknown_key(unknown[0])))
-    if faults:
-        raise InputError(
-            f"{' '.join(faults)}\nSentences are not read. Give each input a line, as in h = [1, 2] "
-            "or target = 0, and put # before any other line."
-        )
-
-
-def _is_a_formula(value: str, names: list[str]) -> bool:
-    """As in z = W*x + b: it uses the other lines, and has no number of its own."""
-    words = re.findall(r"\w+", value)
-    return any(word in names for word in words) and not any(word[0].isdigit() for word in words)
-
-
-def _key_for(name: str) -> str | None:
-    """W₂ is W2."""
-    return key_named(unicodedata.normalize("NFKC", name))
-
-
-def _are_named_numbers(text: str, names: list[str]) -> bool:
-    """As in cat = 2, dog = 1. A mistyped key beside a real one is never taken for a class."""
-    from softmax_cli.reading.text.formula import is_number
-    from softmax_cli.reading.text.named import named_values
-
-    pairs = named_values(text)
-    every_name = [*names, *(name for name, _ in pairs)]
-    return (
-        bool(pairs) and not any(map(_key_for, every_name)) and all(is_number(v) for _, v in pairs)
-    )
-
-
-def _value(key: str, text: str) -> Any:
-    if key in ("title", "description"):
-        return text
-    for other in _WITHIN_A_LINE.finditer(outside_brackets(text)):
-        if _key_for(other[1]):
-            raise InputError(f"{other[1]} is on the line of {key}. Start a new line for each name.")
-    if KEYS[key].read is switch:
-        return {"true": True, "false": False}.get(text.lower(), text)
-    if key in ("ask", "vary") and text.startswith('["'):
-        return parse_json(text)
-    in_quotes = re.fullmatch(r"""(['"])([^'"]*)\1""", text)
-    return in_quotes[2] if in_quotes else text
+    return fields_in_lines(text)
