@@ -4,7 +4,6 @@ import json
 
 import numpy as np
 import pytest
-import scipy.special
 from scipy.special import softmax
 from simulation import trials
 from simulation.report import figures, mark
@@ -349,8 +348,11 @@ def test_python_results_give_the_commands_json(cli):
     assert softmax_cli.explain(**PROBLEM).to_dict() == cli("explain", SAMPLE, "--json").json
 
 
-def test_simulated_students():
+def test_simulated_students(monkeypatch):
     """A small sample, with room for its noise. benchmarks/simulation has the real figures."""
+    # These take half of the time, and have tests of their own: the printed ranges, and pairs.
+    monkeypatch.setattr("softmax_cli.render.marking_data._answer", lambda *_: {})
+    monkeypatch.setattr("softmax_cli.marking.diagnosis._two_at_once", lambda *_: {})
     marked = [mark(trial) for trial in trials(12, seed=0)]
     honest, wrong, far, _, first, false, *_ = (np.mean(each) for *_, each in figures(marked))
     assert honest > 0.97
@@ -417,7 +419,7 @@ def test_working_kept_to_four_decimals_passes():
     ],
 )
 def test_a_programs_answer_may_be_off_only_by_its_noise(logits, off_by, passes):
-    answer = f"{scipy.special.softmax(logits)[0] + off_by:.9f}"
+    answer = f"{softmax(logits)[0] + off_by:.9f}"
     assert softmax_cli.check({"p[0]": answer}, logits=logits).passed == passes
 
 
