@@ -41,7 +41,8 @@ def is_a_programs(case: Case) -> bool:
     is_stored = claim.answer.stored_as or problem.stored_as or problem.print_tolerance
     if not is_stored and claim.decimals <= _DIGITS_BY_HAND:
         return False
-    lost, smallest = (max(_FLOATS[kind][n] for kind in kinds) for n in (0, 1))
+    lost = max(_FLOATS[kind][0] for kind in kinds)
+    smallest = max(_FLOATS[kind][1] for kind in kinds)
     size = claim.error / FLOAT_ERROR
     noise = 2 * (_Noisy(case, lost, {}).sway() + lost * size + smallest)
     if kinds == {"float32"}:

@@ -75,10 +75,8 @@ def known_causes(graph: Graph, name: str) -> Iterator[Cause]:
 
 def slips(graph: Graph, name: str, in_output: int | None) -> Iterator[Cause]:
     for stage in _steps_to(graph, name):
-        yield from (
-            Cause({stage.name: slip})
-            for slip in (stage.marking.slips(stage, in_output) if stage.marking.slips else ())
-        )
+        if stage.marking.slips:
+            yield from (Cause({stage.name: slip}) for slip in stage.marking.slips(stage, in_output))
 
 
 def _steps_to(graph: Graph, name: str) -> list[Stage]:

@@ -79,7 +79,7 @@ class Claim:
     def distance(self, worked: Array) -> Array:
         """Infinite where the work broke down."""
         gap = np.where(worked == self.values, 0, np.abs(worked - self.values) - self.error)
-        return np.where(gap == gap, gap, np.inf)
+        return np.where(np.isnan(gap), np.inf, gap)
 
     def is_rounding_of(self, worked: Array, leeway: Array | float = 0.0) -> Array:
         gap = np.abs(worked - self.figures) - self.error

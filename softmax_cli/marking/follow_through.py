@@ -26,10 +26,11 @@ def has_work_in_it(mark: Mark, earlier: Iterable[Mark]) -> bool:
 def _are_all_alike(claims: list[Claim]) -> bool:
     """Each sample is worked on its own, so 1 1; 2 2 is no better than 1 1; 1 1."""
     whole = next((claim for claim in claims if claim.part.place is None), None)
-    rows = np.concatenate([claim.values for claim in claims])[None]
     if whole:
         has_rows = whole.stage.has_rows and len(whole.stage.axes) > 1
         rows = whole.values.reshape(whole.stage.shape[0] if has_rows else 1, -1)
+    else:
+        rows = np.concatenate([claim.values for claim in claims]).reshape(1, -1)
     unmasked = [row[np.isfinite(row)].tolist() for row in rows]
     return any(len(row) > 1 for row in unmasked) and all(len(set(row)) <= 1 for row in unmasked)
 

@@ -78,7 +78,9 @@ class Mark:
         if self.passes or not self.claim:
             return np.zeros(self.case.claim.values.size, bool)
         outside = ~self.range.holds(self.claim)
-        return outside if outside.any() and not self.claim.answer.is_transposed else outside | True
+        if outside.any() and not self.claim.answer.is_transposed:
+            return outside
+        return np.ones_like(outside)
 
     @cached_property
     def look_alike(self) -> Cause | None:
@@ -108,17 +110,19 @@ class MarkedPaper(NamedTuple):
     @property
     def first_wrong(self) -> Part | None:
         """Of a paper that fails: its earliest wrong answer or, with none, the earliest missing."""
+        if self.passed:
+            return None
         failing = [part for part, mark in self.marks.items() if not mark.passes]
-        given = [part for part in failing if self.marks[part].claim]
-        if all(self.marks[part].passes or not self.marks[part].claim for part in self.points):
-            given = []
-        return None if self.passed else (given or [p for p in failing if p in self.points])[0]
+        wrong = [part for part in failing if self.marks[part].claim]
+        if any(part in self.points for part in wrong):
+            return wrong[0]
+        return next(part for part in failing if part in self.points)
 
     def earned(self, part: Part) -> Decimal:
         mark = self.marks[part]
         if mark.verdict == "follow_through" and not self.pays_for_the_slip(part):
             return self.points[part] * self.key.problem.carry_forward
-        return self.points[part] * mark.passes
+        return self.points[part] if mark.passes else Decimal(0)
 
     def pays_for_the_slip(self, part: Part) -> bool:
         """Whether it follows through, and is the first answer with points that its slip spoils."""

@@ -39,17 +39,20 @@ class Range(NamedTuple):
 def range_of(case: Case) -> Range:
     """Around the truth or, in a case with wrong figures or mistakes, around what those give."""
     claim, tolerance = case.claim, case.key.problem.tolerance
-    error = 0.0 if case.wrong or case.known else case.float_error()
+    is_around_the_truth = not (case.wrong or case.known)
+    error = case.float_error() if is_around_the_truth else 0.0
     centres = centres_of(case) + error
-    centres[0] = centres[0] if case.wrong or case.known else case.truth()
+    if is_around_the_truth:
+        centres[0] = case.truth()
     half = claim.unit / 2 + np.minimum(claim.leeway, bound_of(centres[0]))
     if tolerance is None:
         low, high = _reach_of_rounding(case, centres, error)
-        low, high = np.minimum(low, _least(centres) - half), np.maximum(high, _most(centres) + half)
+        low = np.minimum(low, _least(centres) - half)
+        high = np.maximum(high, _most(centres) + half)
     else:
         low = np.minimum(_least(centres) - float(tolerance), centres[0] - half)
         high = np.maximum(_most(centres) + float(tolerance), centres[0] + half)
-    return Range(-_figure_below(-low, claim), _figure_below(high, claim), claim.places)
+    return Range(_figure_above(low, claim), _figure_below(high, claim), claim.places)
 
 
 def as_printed(case: Case, found: Range) -> Range:
@@ -88,7 +91,7 @@ def _reach_of_rounding(case: Case, centres: Array, error: Array | float) -> tupl
     rows = np.concatenate([centres, *(rows + error for rows in _on_paper(case))])
     low, high = _least(rows), _most(rows)
     needs_rounding = np.abs(centres[0] - _figure_below(centres[0], claim)) > 2 * claim.error
-    slack = np.minimum(_SLACK * claim.unit, _MOST_SLACK) * needs_rounding
+    slack = np.where(needs_rounding, np.minimum(_SLACK * claim.unit, _MOST_SLACK), 0)
     low, high = -_reach_above(-low, slack, claim), _reach_above(high, slack, claim)
     bounds = bound_of(centres)
     return np.maximum(low, _least(centres - bounds)), np.minimum(high, _most(centres + bounds))
@@ -97,7 +100,7 @@ def _reach_of_rounding(case: Case, centres: Array, error: Array | float) -> tupl
 def _reach_above(values: Array, slack: Array, claim: Claim) -> Array:
     """The last step is rounded, or cut towards 0. A whole number is too easy a guess for slack."""
     rounded = values + claim.unit / 2 + claim.leeway
-    cut = np.where(values < 0, -_figure_below(-values, claim), values)
+    cut = np.where(values < 0, _figure_above(values, claim), values)
     with_slack = _figure_below(values + slack + claim.leeway, claim)
     with_slack = np.where(with_slack == np.round(with_slack), values, with_slack)
     return np.asarray(np.max([rounded, cut, with_slack], axis=0))
@@ -151,6 +154,14 @@ def _least(rows: Array) -> Array:
 def _figure_below(values: Array, claim: Claim) -> Array:
     """The greatest figure, at the decimals judged, that is not above each value."""
     scale = 10.0**claim.places
-    lasts = values * scale
-    figures = np.floor(lasts + np.maximum(FLOAT_ERROR * np.abs(lasts), 1e-9)) / scale
-    return np.where(np.abs(lasts) < 1 / FLOAT_ERROR, figures, values) + 0.0
+    in_last_digits = values * scale
+    # So that 0.29 × 100, which is 28.999… in floats, stays 29.
+    nudge = np.maximum(FLOAT_ERROR * np.abs(in_last_digits), 1e-9)
+    figures = np.floor(in_last_digits + nudge) / scale
+    fits_in_a_float = np.abs(in_last_digits) < 1 / FLOAT_ERROR
+    # Adding 0 turns -0 into 0.
+    return np.where(fits_in_a_float, figures, values) + 0.0
+
+
+def _figure_above(values: Array, claim: Claim) -> Array:
+    return -_figure_below(-values, claim)

@@ -20,7 +20,9 @@ def usual_shifts(case: Case, shift: Shift) -> list[Amount]:
     stage = case.claim.stage
     settling = [stage.name] if shift.to_powers else [stage.name, *stage.needs]
     settled = [amount for claim, amount in case.shifts.items() if claim.stage.name in settling]
-    return settled[-1:] or list(dict.fromkeys([*case.shifts.values(), MAX_SHIFT, NO_SHIFT]))
+    if settled:
+        return [settled[-1]]
+    return list(dict.fromkeys([*case.shifts.values(), MAX_SHIFT, NO_SHIFT]))
 
 
 def other_shifts(case: Case, shift: Shift) -> Iterator[tuple[Amount, bool]]:
@@ -35,15 +37,12 @@ def other_shifts(case: Case, shift: Shift) -> Iterator[tuple[Amount, bool]]:
     if not (abs(exps / row_sum(exps) - key.truth(key.graph.result.name)) <= BOUND).all():
         return
     # The middle of the shifts that every entry allows.
-    ends = (
-        shift.to_powers((claim.figures + side * claim.unit / 2).reshape(scores.shape))
-        for side in (1, -1)
-    )
-    least, most = (
-        pick.reduce(scores - end, axis=-1)
-        for pick, end in zip((np.fmax, np.fmin), ends, strict=True)
-    )
-    fitted, unmasked = (least + most) / 2, np.where(np.isfinite(scores), scores, np.nan)
+    highest = shift.to_powers((claim.figures + claim.unit / 2).reshape(scores.shape))
+    lowest = shift.to_powers((claim.figures - claim.unit / 2).reshape(scores.shape))
+    least = np.fmax.reduce(scores - highest, axis=-1)
+    most = np.fmin.reduce(scores - lowest, axis=-1)
+    fitted = (least + most) / 2
+    unmasked = np.where(np.isfinite(scores), scores, np.nan)
     chosen = (
         np.nanmin(unmasked, -1),
         np.nanmean(unmasked, -1),

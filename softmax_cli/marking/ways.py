@@ -91,9 +91,10 @@ def _with_either_shift(ways: Sequence[Way]) -> Ways:
 @lru_cache
 def on_paper(steps: Steps, decimals: int) -> Ways:
     """Rounding or cutting, at every step or at any one."""
-    (stages, inputs, _), ways = steps, [Way()]
-    choices = [*steps.every_step, *zip(steps.every_step[-1])]
-    choices += [(*stages, EACH_PRODUCT), inputs, inputs + stages]
+    stages, inputs = steps.stages, steps.inputs
+    any_one_step = [(name,) for name in steps.every_step[-1]]
+    choices = [*steps.every_step, *any_one_step, (*stages, EACH_PRODUCT), inputs, inputs + stages]
+    ways = [Way()]
     for cuts in (False, True):
         ways += [Way(dict.fromkeys(stages, decimals), cuts, keeps_tiny=True)]
         ways += [Way(dict.fromkeys(names, decimals), cuts) for names in choices]
@@ -103,11 +104,13 @@ def on_paper(steps: Steps, decimals: int) -> Ways:
 @lru_cache
 def coarse(steps: Steps, digits: tuple[int, ...], decimals: int) -> Ways:
     """One figure or every step, kept to so many digits. The plainest come first."""
-    (stages, _, parts), ways = steps, []
+    stages, parts = steps.stages, steps.parts
+    ways = []
     for is_significant, count in product((False, True), digits):
-        ways += [Way({name: count}, False, is_significant) for name in stages + parts]
+        ways += [Way({name: count}, is_significant=is_significant) for name in stages + parts]
         for names, keeps_tiny in product(steps.every_step, (False, True)):
-            ways.append(Way(dict.fromkeys(names, count), False, is_significant, keeps_tiny))
+            kept = dict.fromkeys(names, count)
+            ways.append(Way(kept, is_significant=is_significant, keeps_tiny=keeps_tiny))
     # The other steps may have been rounded too, to the answer's own decimals.
     for name, count in product(stages + parts, digits):
         ways += [Way({name: count} | {other: decimals for other in stages if other != name})]
