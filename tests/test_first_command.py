@@ -258,3 +258,12 @@ def test_a_header_is_no_label(cli, saved):
 )
 def test_decimal_commas_are_named_where_they_are_the_cause(cli, line, cause):
     assert cli("explain", *shlex.split(line)).refused(cause)
+
+
+def test_unknown_flags_are_reported_together(cli):
+    ran = cli("--query", 1, "--keys", 1, "--latex", "--causal", "--fifth")
+    assert ran.refused("--q?", "--k?", "--format latex?", "--mask causal?")
+
+
+def test_a_file_to_read_is_never_offered_as_the_output(cli):
+    assert "--output" not in cli("--file", "problem.txt").err

@@ -16,7 +16,7 @@ from softmax_cli.cli.arguments import as_keys, is_a_file, is_a_flag, is_numbers
 from softmax_cli.cli.command import Command
 from softmax_cli.errors import InputError, did_you_mean
 from softmax_cli.reading import files
-from softmax_cli.text import listed, printable, quoted
+from softmax_cli.text import printable, quoted
 
 COMMANDS = ("explain", "check", "grade", "practice", "batch")
 
@@ -85,7 +85,10 @@ def _with_its_command(arguments: list[str]) -> list[str]:
         return arguments
     if is_a_flag(first) or is_a_file(first) or is_numbers(first):
         return ["explain", *arguments]
-    usual = f" To work a problem, use explain. The others are {listed(COMMANDS[1:])}."
+    usual = (
+        "\nTo work a problem, use explain. check marks your answer, grade marks a class,"
+        "\npractice sets a quiz, and batch streams rows."
+    )
     hint = did_you_mean(first, [*COMMANDS, "--version"]) or usual
     raise InputError(f"there is no command or file called {quoted(first)}.{hint}")
 

@@ -16,10 +16,14 @@ _FILE_NAME = re.compile(r"\.[A-Za-z]\w{0,11}\Z|\A[A-Za-z]:[\\/]")
 _SYNONYMS = {
     "--gradients": "backward backprop backprop_steps",
     "--brief": "quiet short summary",
-    "--output": "save file",
+    "--output": "save",
+    "--target or --labels": "label",
+    **{f"--format {name}": name for name in ("html", "latex", "markdown")},
     "--answer": "guess mine",
     "--mask causal": "causal",
 }
+# Unknown flags are reported together, as many as keep the error short.
+_MOST_UNKNOWN = 4
 
 
 class Option(NamedTuple):
@@ -69,7 +73,10 @@ def sorted_out(typed: Sequence[str], options: Mapping[str, Option], command: str
         flag, value = _with_its_value(word)
         option = options.get(spelling_of(flag))
         if option is None:
-            raise _no_such_option(flag, options, command)
+            later = [_with_its_value(each)[0] for each in rest if is_a_flag(each)]
+            unknown = [each for each in [flag, *later] if spelling_of(each) not in options]
+            lines = [_no_such_option(each, options, command) for each in unknown[:_MOST_UNKNOWN]]
+            raise InputError("\n".join(lines))
         if option.value and option in given and not option.may_repeat:
             raise InputError(f"{option.flag} is given twice. Keep one.")
         given.add(option)
@@ -111,7 +118,7 @@ def _is_a_named_answer(word: str, command: str) -> bool:
     return command == "check" and "=" in word
 
 
-def _no_such_option(flag: str, options: Mapping[str, Option], command: str) -> InputError:
+def _no_such_option(flag: str, options: Mapping[str, Option], command: str) -> str:
     offered = {option.flag for option in options.values() if option.is_offered}
     synonyms = {word: KEYS[key].flags[-1] for word, key in SYNONYMS.items()}
     synonyms |= {word: meant for meant, words in _SYNONYMS.items() for word in words.split()}
@@ -120,7 +127,7 @@ def _no_such_option(flag: str, options: Mapping[str, Option], command: str) -> I
     hint = did_you_mean(flag, sorted(offered), usable) or f" See softmax-cli {command} --help."
     if command == "batch" and flag in ("-o", "--output"):
         hint = " It writes to standard output. To save that, add > results.jsonl."
-    return InputError(f"No such option: {flag}.{hint}")
+    return f"No such option: {flag}.{hint}"
 
 
 def _stray(words: list[str], option: Option, value: str | None, command: str) -> InputError:
