@@ -267,3 +267,13 @@ def test_unknown_flags_are_reported_together(cli):
 
 def test_a_file_to_read_is_never_offered_as_the_output(cli):
     assert "--output" not in cli("--file", "problem.txt").err
+
+
+def test_batch_never_passes_over_a_file_of_numbers(cli, saved):
+    assert cli("batch", saved("z.txt", "1 2 3\n0 0 4")).refused("end in .csv")
+    assert len(cli("batch", saved("z.csv", "1.0 2.0 3.0\n0.5 0.5 4")).lines) == 2
+
+
+def test_grade_says_which_file_goes_first(cli, saved):
+    ran = cli("grade", saved("answers.csv", "id,p\n7,"), saved("q.json", PROBLEM))
+    assert ran.refused("the problem goes first")

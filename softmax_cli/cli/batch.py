@@ -81,6 +81,11 @@ def batch(
     if path == file == files.STANDARD_INPUT:
         raise InputError("standard input holds the problem, so name the rows with --rows PATH.")
     fields = flags.over(file)
+    if file and files.suffix_of(file) == ".txt" and fields.keys() - flags.values == {"logits"}:
+        raise InputError(
+            f"{file} has only numbers, and rows are not read from a .txt file. "
+            "Rename it to end in .csv."
+        )
     # A target beside a file's own activations is that sample's, not every row's.
     has_sample = any(start in fields for start in STARTS)
     results = Results(fields, (flags.values if has_sample else fields).get("target"))

@@ -109,6 +109,8 @@ def grade(
     *file, sheet_path = words or [""]
     if len(file) > 1 or not (sheet_path and (file or flags.has_numbers)) or file == [sheet_path]:
         raise InputError("give a problem and a sheet, as in: softmax-cli grade a.json answers.csv")
+    if file and files.suffix_of(sheet_path) == ".json":
+        raise InputError(f"the problem goes first, as in: softmax-cli grade {sheet_path} {file[0]}")
     if into is not None and (as_json or (format or "csv").lower() != "csv"):
         raise InputError("--into writes the roster as csv. Leave out --json and --format.")
     formats = _FORMATS if into is None else ("csv",)

@@ -72,7 +72,10 @@ class Flags(NamedTuple):
             raise InputError(f"{quoted(extra)} is one word too many. Give one file, or numbers.")
         is_pasted = file is not None and is_numbers(file)
         if (is_pasted and numbers) or ("logits" in self.values and (numbers or is_pasted)):
-            raise InputError('the logits are given twice. For several samples, write "2 1; 0 3".')
+            raise InputError(
+                'the logits are given twice. For several samples, write "2 1; 0 3". '
+                "A comma separates numbers, so for decimals write a point."
+            )
         # h=1,2 W=… are the lines of a problem, and never rows of logits.
         spaced = (("\n" if key_named(each.partition("=")[0]) else " ") + each for each in numbers)
         typed = fields_in("".join(spaced).strip()) if numbers else {}
