@@ -54,7 +54,8 @@ def refuse_unfair(written: Graph, of_the_class: Sequence[Problem]) -> None:
     if problem.fair is not None or not problem.vary:
         return
     draws = ({key: own.arrays[key] for key in problem.vary} for own in of_the_class)
-    if unfair := sum(_extra_zeros(written, draw) > 0 for draw in draws):
+    ours = Working(written)
+    if unfair := sum(_extra_zeros(ours, draw) > 0 for draw in draws):
         raise InputError(
             f"{unfair:,} of {counted(len(of_the_class), 'student')} would get more dead units, "
             'ties or cut classes than the written problem has. For new sheets, add "fair": true to '
@@ -72,18 +73,19 @@ def _draws(written: Graph, seed: str) -> Iterator[Draw]:
 
 
 def _fairest(written: Graph, draws: Iterator[Draw]) -> Draw | None:
+    ours = Working(written)
     by_extra_zeros: dict[int, Draw] = {}
     for draw in islice(draws, _FAIR_DRAWS):
-        by_extra_zeros.setdefault(_extra_zeros(written, draw), draw)
+        by_extra_zeros.setdefault(_extra_zeros(ours, draw), draw)
         if 0 in by_extra_zeros:
             break
     return by_extra_zeros[min(by_extra_zeros)] if by_extra_zeros else None
 
 
 @calculating()
-def _extra_zeros(written: Graph, draw: Draw) -> int:
-    ours, theirs = Working(written), Working(written, draw)
-    names = (name for name in _SPARED_BY_A_ZERO if name in written)
+def _extra_zeros(ours: Working, draw: Draw) -> int:
+    theirs = Working(ours.graph, draw)
+    names = (name for name in _SPARED_BY_A_ZERO if name in ours.graph)
     return sum(max(int((theirs[name] == 0).sum() - (ours[name] == 0).sum()), 0) for name in names)
 
 

@@ -140,6 +140,11 @@ class Graph:
             s for s in self.leading_to(self.result.name) if self.scores.name in self.sources(s.name)
         ]
 
+    @property
+    def softmax_steps(self) -> list[Stage]:
+        """The same, less the division by a temperature, which only prepares its input."""
+        return [stage for stage in self.in_the_softmax if "temperature" not in stage.needs]
+
     def in_order(self, parts: Iterable[Part]) -> list[Part]:
         """As they are worked."""
         names = list(self._stages)

@@ -49,7 +49,7 @@ def explanation(
         notes.append(aside(f"The steps are worked for {temperature_of(view)}. {another}"))
     return [
         *heading(solution.problem),
-        *([Section("", [], picture=picture_of(solution, top))] if with_picture else []),
+        *([Section("", [], picture=_picture(view, shown))] if with_picture else []),
         *_opening(view, own_steps),
         given._replace(blocks=[*given.blocks, *notes]),
         *numbered,
@@ -59,10 +59,14 @@ def explanation(
 
 
 def picture_of(solution: Solution, top: int | None) -> Picture | None:
+    view = _view_of(solution, top, on_screen=False)
+    return _picture(view, selection(view))
+
+
+def _picture(view: View, shown: Selection) -> Picture | None:
     from softmax_cli.lesson.picture import picture
 
-    view = _view_of(solution, top, on_screen=False)
-    return picture(view, selection(view))
+    return picture(view, shown)
 
 
 def selection(view: View) -> Selection:
@@ -106,7 +110,7 @@ def _steps(view: View, shown: Selection) -> list[Step]:
 def _opening(view: View, steps: list[Step]) -> list[Section]:
     """The whole in one formula, unless the working stops before the softmax."""
     graph = view.graph
-    in_the_softmax = {stage for stage in graph.in_the_softmax if "temperature" not in stage.needs}
+    in_the_softmax = set(graph.softmax_steps)
     numbers = [n for n, step in enumerate(steps, 1) if not in_the_softmax.isdisjoint(step.stages)]
     if not (graph.in_one_formula and numbers):
         return []

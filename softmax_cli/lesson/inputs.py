@@ -131,10 +131,8 @@ def _settings(view: View) -> Iterator[Block]:
         stated["Top-k"] = str(problem.top_k)
     if "top_p" in problem.arrays:
         stated["Top-p"] = view.notation.in_full(problem.arrays["top_p"].item()).text
-    if "target" in graph and is_hard(graph["target"]):
-        names = [
-            view.columns.in_words(j) for j in problem.arrays["target"].argmax(axis=-1).tolist()
-        ]
+    if view.target_classes:
+        names = [view.columns.in_words(j) for j in view.target_classes]
         stated["Target" if len(names) == 1 else "Targets, in order"] = listed(
             names, limit=_most_listed(view)
         )

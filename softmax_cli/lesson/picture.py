@@ -10,7 +10,6 @@ from softmax_cli.lesson.stage_lines import copied_by, rule
 from softmax_cli.lesson.view import View
 from softmax_cli.maths.figures import Figure
 from softmax_cli.maths.formula import Call, Entry, Sum, over
-from softmax_cli.ops.loss import is_hard
 from softmax_cli.text import counted, listed
 
 # More lines than this, between two columns, cannot be told apart.
@@ -77,7 +76,7 @@ def _column(view: View, shown: Selection, stage: Stage, before: Stage | None, ro
         if stage.wording.in_brief
         else rule(stage).plain
     )
-    is_in_the_softmax = stage in view.graph.in_the_softmax and "temperature" not in stage.needs
+    is_in_the_softmax = stage in view.graph.softmax_steps
     nodes = [*map(Node, figures, notes)]
     column = Column(
         stage.wording.topic.title, formula, nodes, split.others, is_in_the_softmax=is_in_the_softmax
@@ -126,13 +125,14 @@ def _added(figure: Figure) -> str:
 
 
 def _outcomes(view: View, shares: Column, row: int) -> list[ClassBar]:
-    graph, indexes = view.graph, view.along(view.columns).shown
+    indexes = view.along(view.columns).shown
     winners = view.solution.winners(row) if all(node.figure for node in shares.nodes) else []
-    has_target = "target" in graph and is_hard(graph["target"])
-    target = int(view.solution["target"][row].argmax()) if has_target else None
+    target = view.target_classes[row] if view.target_classes else None
     outcomes = []
     for j, (figure, _) in zip(indexes, shares.nodes, strict=True):
-        remarks = ["predicted"] * (j in winners) + ["target"] * (j == target)
+        remarks = ["predicted"] if j in winners else []
+        if j == target:
+            remarks.append("target")
         share = float(figure.value) if figure else 0.0
         outcomes.append(ClassBar(view.columns.in_words(j), share, ", ".join(remarks)))
     return outcomes

@@ -12,7 +12,6 @@ from softmax_cli.maths.figures import Notation
 from softmax_cli.maths.formula import Number, Sum, number, total
 from softmax_cli.maths.lines import Line, value_of
 from softmax_cli.maths.variable import letter
-from softmax_cli.ops.loss import is_hard
 from softmax_cli.text import listed
 
 # With more classes than this, a row for each sample has room for the winner's probability only.
@@ -48,17 +47,17 @@ def _for_each_sample(view: View, p: Stage, row: int) -> Iterator[Block]:
     classes, samples = view.columns, view.along(view.rows)
     is_whole = classes.size <= _CLASSES_IN_A_ROW
     headings = [f"p[{classes.name_of(j)}]" for j in range(classes.size)] if is_whole else ["its p"]
-    has_targets = "target" in view.graph and is_hard(view.graph["target"])
+    targets = view.target_classes
     rows: list[list[Cell]] = []
     for n in sorted({*samples.shown, row}):
         winners = view.solution.winners(n)
         figures = [view.figure(p, n, j) for j in (range(classes.size) if is_whole else winners[:1])]
         predicted = listed([classes.name_of(j) for j in winners], "or", limit=3)
-        target = [classes.name_of(int(view.solution["target"][n].argmax()))] if has_targets else []
+        target = [classes.name_of(targets[n])] if targets else []
         rows.append([view.rows.name_of(n), Words(predicted, "strong"), *figures, *target])
     if samples.others:
         yield aside(f"Shown: {view.which_rows()}.")
-    table = Table(["sample", "prediction", *headings, *(["target"] if has_targets else [])], rows)
+    table = Table(["sample", "prediction", *headings, *(["target"] if targets else [])], rows)
     yield table.transposed() if view.problem.by_column else table
 
 

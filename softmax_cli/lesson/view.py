@@ -1,6 +1,7 @@
 """A solution as it is shown: which entries of each axis, and with what figures."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, calculating, floats
 from softmax_cli.maths.figures import Figure, Notation, is_long
 from softmax_cli.maths.variable import Axis
+from softmax_cli.ops.loss import is_hard
 from softmax_cli.text import counted, plural
 
 DEFAULT_TOP = 10
@@ -64,6 +66,13 @@ class View:
     def is_large(self) -> bool:
         """Whether there are so many classes that one table must stand for several stages."""
         return self.columns.size > limits.FEW_CLASSES and bool(self.along(self.columns).others)
+
+    @cached_property
+    def target_classes(self) -> list[int]:
+        """That of each sample. It is empty where there is no target, or a soft one."""
+        if "target" not in self.graph or not is_hard(self.graph["target"]):
+            return []
+        return list(self.solution["target"].argmax(axis=-1).tolist())
 
     def work_every_row_if_few(self) -> None:
         if self.rows.size <= limits.WORKED_ON_A_PAGE and not self.is_large:

@@ -165,8 +165,9 @@ class _Paper:
         for mark in self.marks.values():
             if mark.findings and mark.findings[0].is_sure:
                 cause = mark.findings[0].causes
+                known = self._found(None)
                 others = [
-                    case._replace(known=self._found(None))
+                    case._replace(known=known)
                     for case in self._cases
                     if case.claim is not mark.claim and self._reaches(cause, case.claim)
                 ]

@@ -26,7 +26,7 @@ from softmax_cli.maths.variable import Variable
 
 
 class Evaluator(NamedTuple):
-    """Any axes that stand before a variable's own hold many passes, and are carried reduction."""
+    """Any axes that stand before a variable's own hold many passes, and are carried along."""
 
     values_of: Callable[[Variable], Array]
     is_exact: bool

@@ -83,7 +83,8 @@ def _block(block: Block) -> Iterator[str]:
         case Words(text, "heading"):
             yield f"<h3>{escape(text)}</h3>"
         case Words(text, tone):
-            yield f'<p class="{tone}{" leads" * text.endswith(":")}">{escape(text)}</p>'
+            leads = " leads" if text.endswith(":") else ""
+            yield f'<p class="{tone}{leads}">{escape(text)}</p>'
         case Symbol():
             yield f'<div class="formula">{mathml(block.tex)}</div>'
         case Lines(_, formula, lines):
@@ -124,7 +125,8 @@ def _matrix(matrix: Matrix) -> Iterator[str]:
 
 
 def _table(table: Table) -> str:
-    sides = [' class="number"' * is_flush_right(cells) for cells in zip(*table.rows, strict=True)]
+    columns = zip(*table.rows, strict=True)
+    sides = [' class="number"' if is_flush_right(cells) else "" for cells in columns]
     headings = (
         f"<th{side}>{escape(text)}</th>" for text, side in zip(table.headings, sides, strict=True)
     )
@@ -155,7 +157,7 @@ def _cell(cell: Cell) -> str:
             return f'<td><span class="track{side}">{_bar(abs(share))}</span></td>'
         case Words(text, tone):
             return f'<td class="{tone}">{escape(text)}</td>'
-    style = ' class="long"' * (max(map(len, cell.split()), default=0) > _LONGEST_WORD)
+    style = ' class="long"' if any(len(word) > _LONGEST_WORD for word in cell.split()) else ""
     return f"<td{style}>{escape(cell)}</td>"
 
 
