@@ -23,6 +23,10 @@ PIPES = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
 unix_only = pytest.mark.skipif(os.name != "posix", reason="it needs Unix signals and terminals")
 
 
+INSTALLED = [sys.executable, "-c", "from softmax_cli.__main__ import main; main()"]
+LONG_OUTPUT = ["explain", "--logits", " ".join(map(str, range(900))), "--top", "900"]
+
+
 @pytest.fixture(autouse=True)
 def buffered(monkeypatch):
     """CI machines often set this, and it hides faults in the last flush."""
@@ -64,6 +68,50 @@ def test_output_that_cannot_be_written_gets_one_message(command, redirection):
     done = subprocess.run(line, shell=True, input=b'{"logits": [1, 2]}', capture_output=True)
     assert done.returncode == 2
     assert len(done.stderr.splitlines()) == 1
+
+
+@unix_only
+@pytest.mark.parametrize("command", [COMMAND, INSTALLED])
+def test_a_short_write_is_an_error_without_a_buffer_too(command, tmp_path, monkeypatch):
+    import resource
+
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    with (tmp_path / "out").open("wb") as file:
+        done = subprocess.run(
+            [*command, *LONG_OUTPUT],
+            stdout=file,
+            stderr=subprocess.PIPE,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+        )
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+
+
+@unix_only
+def test_a_slow_pipe_gets_it_all(cli, monkeypatch):
+    whole = cli(*LONG_OUTPUT).out.encode()
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    reader, writer = os.pipe()
+    os.set_blocking(writer, False)
+    with subprocess.Popen([*INSTALLED, *LONG_OUTPUT], stdout=writer) as process:
+        os.close(writer)
+        with os.fdopen(reader, "rb", buffering=0) as pipe:
+            read = b"".join(iter(lambda: pipe.read(16), b""))
+    assert len(whole) > 2**16
+    assert (process.returncode, read) == (0, whole)
+
+
+def test_python_m_leaves_its_host_running():
+    script = """
+import gc, runpy, sys
+sys.argv, before = ["softmax_cli", "2", "1", "--json"], (sys.stdout, gc.get_freeze_count())
+try:
+    runpy.run_module("softmax_cli", run_name="__main__")
+except SystemExit as stop:
+    print("host", stop.code, gc.isenabled(), before == (sys.stdout, gc.get_freeze_count()))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script]).endswith(
+        b"}\nhost 0 True True\n"
+    )
 
 
 def test_a_closed_pipe_on_windows_is_silent(cli, monkeypatch):

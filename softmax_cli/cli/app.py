@@ -2,9 +2,9 @@
 
 import csv
 import errno
-import gc
 import re
 import sys
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from typing import Annotated, Any
@@ -50,11 +50,11 @@ def _root(
     """
 
 
-def run(arguments: list[str]) -> int:
+def run(arguments: list[str], once_loaded: Callable[[], None] = lambda: None) -> int:
     """Run one command line and return its exit status."""
     try:
         arguments = _with_its_command(arguments)
-        status = _dispatch(arguments)
+        status = _dispatch(arguments, once_loaded)
         sys.stdout.flush()
     except InputError as error:
         is_in_a_homework = any(re.fullmatch(r"question \d+", place) for place in error.places)
@@ -99,7 +99,7 @@ def _is_closed_pipe(error: OSError) -> bool:
     )
 
 
-def _dispatch(arguments: list[str]) -> int:
+def _dispatch(arguments: list[str], once_loaded: Callable[[], None]) -> int:
     # This is the whole process's limit, so the Python functions leave it to their caller.
     csv.field_size_limit(limits.TEXT_BYTES)
     files.remember_what_is_read()
@@ -111,8 +111,7 @@ def _dispatch(arguments: list[str]) -> int:
         maker: Any = partial(Command, module.HELP)
         app.command(name, short_help=module.__doc__, cls=maker)(getattr(module, name))
     command = typer.main.get_command(app)
-    gc.freeze()
-    gc.enable()
+    once_loaded()
     # Called directly, because typer's own wrapper turns a closed pipe into status 1.
     try:
         with command.make_context("softmax-cli", list(arguments)) as context:
