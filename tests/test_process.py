@@ -163,6 +163,14 @@ def test_examples_in_help_suit_any_shell(cli, command):
     assert not re.search("[<>']|&&", "".join(examples))
 
 
+@pytest.mark.parametrize("command", ["", "batch"])
+def test_the_piped_example_runs_where_echo_keeps_its_quotes(cli, command):
+    echoed, rest = re.search(
+        r"echo (.*)\| softmax-cli(.*)", cli(*command.split(), "-h").out
+    ).groups()
+    assert "0.659" in cli(*rest.split(), stdin=f"{echoed}\r\n").out
+
+
 @unix_only
 @pytest.mark.parametrize(
     "arguments", [["explain", SAMPLE], ["check", SAMPLE, "--answer", "1 0 0"], ["batch"]]

@@ -85,7 +85,8 @@ def _parsed_slowly(line: bytes, name: str) -> dict[str, bytes]:
     """Python's json.dumps writes a bare -Infinity, which only the slow parser takes."""
     if re.match(rb"\s*[-+.0-9]", line):
         raise InputError("a row is a JSON array, as in [1, 2]. For CSV, use --rows FILE.csv.")
-    if line.lstrip().startswith(b"["):
+    # cmd.exe's echo keeps its quotes, which makes the row a JSON string of pasted numbers.
+    if line.lstrip().startswith((b"[", b'"')):
         return {name: line}
     row = parse_json(_text(line))
     if not isinstance(row, dict):

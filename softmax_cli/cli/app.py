@@ -41,7 +41,7 @@ def _root(
       softmax-cli 2 1 0.1
       softmax-cli explain --hidden "1 2" --w2 "0.1 0.4; 0.6 -0.9" --target 0
       softmax-cli check 2 1 0.1 --answer "0.659 0.242 0.099"
-      echo "2 1 0.1" | softmax-cli
+      echo 2 1 0.1 | softmax-cli
       softmax-cli practice
       softmax-cli help explain
 
