@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -64,6 +65,17 @@ def test_it_shows_what_the_working_does(drawn, problem, shown, left_out):
     words = words_in(drawn(problem))
     assert shown in words
     assert left_out not in words
+
+
+@pytest.mark.skipif(not shutil.which("rsvg-convert"), reason="librsvg is missing")
+@pytest.mark.parametrize("problem", [PROBLEM, ATTENTION])
+def test_it_has_its_colours_outside_a_browser(cli, problem):
+    picture = cli("explain", "--format", "svg", stdin=json.dumps(problem)).out
+    drawn = subprocess.check_output(["rsvg-convert", "-f", "svg"], input=picture, encoding="utf-8")
+    shares = re.findall(r"fill\W+rgb\(([\d.]+)%, ?([\d.]+)%, ?([\d.]+)%\)", drawn)
+    colours = {bytes(round(float(each) * 2.55) for each in colour).hex() for colour in shares}
+    assert {"ffffff", "1b2230", "2563d4"} <= colours
+    assert "000000" not in colours
 
 
 @pytest.mark.parametrize(("units", "lines"), [(8, 80), (9, 0), (40, 0)])

@@ -10,6 +10,8 @@ _LETTER = 8.9
 _SIZES = {"small": 12 / 14, "bold": 1.0}
 _NARROW = " .,:;iljtfr()[]·"
 _LONGEST_LABEL = 26
+# From the middle of a line. Only browsers can be told to centre it.
+_TO_THE_BASELINE = 4.7
 
 
 class Drawing:
@@ -23,9 +25,8 @@ class Drawing:
         self, x: float, y: float, words: str, style: str = "", *, is_slanted: bool = False
     ) -> None:
         turn = f' transform="rotate(-45 {x:.1f} {y:.1f})"' if is_slanted else ""
-        self.shapes.append(
-            f'<text x="{x:.1f}" y="{y:.1f}" class="{style}"{turn}>{as_text(words)}</text>'
-        )
+        place = f'x="{x:.1f}" y="{y + _TO_THE_BASELINE:.1f}"'
+        self.shapes.append(f'<text {place} class="{style}"{turn}>{as_text(words)}</text>')
         to_the_right = 1 if "start" in style else 0 if "end" in style else 0.5
         self._reach(x + width_of(words, style) * to_the_right, y + 8)
 
