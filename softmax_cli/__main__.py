@@ -55,7 +55,7 @@ def _buffered(stream: TextIO) -> Iterator[TextIO]:
         # Wait for a slow reader, even if it handed over a pipe that does not.
         os.set_blocking(stream.fileno(), True)
     own = os.fdopen(stream.fileno(), "w", -1, "utf-8", "backslashreplace", closefd=False)
-    own.reconfigure(line_buffering=stream.line_buffering or stream is sys.stderr)
+    own.reconfigure(line_buffering=stream.isatty() or stream is sys.stderr)
     try:
         yield own
     finally:

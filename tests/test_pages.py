@@ -94,6 +94,19 @@ def test_a_page_is_one_file_with_all_its_maths_set(cli, draw, seed):
 
 
 @pytest.mark.parametrize(
+    "line",
+    [
+        "10 0 -1 -T 0.5 --jacobian",
+        "--x 9 --w1 1 --activation tanh --w2 1,-1 --target 0 --gradients",
+    ],
+)
+def test_a_line_never_breaks_inside_a_fraction(cli, line):
+    page, tex = (cli(*line.split(), "--format", name).out for name in ("html", "latex"))
+    assert not re.search(">[{}]<", page)
+    assert page.count("<mfrac") == tex.count(r"\frac") > 0
+
+
+@pytest.mark.parametrize(
     "command",
     [
         ["explain", "--gradients"],

@@ -8,7 +8,7 @@ from softmax_cli.lesson.cut import where_the_cut_falls
 from softmax_cli.lesson.margin import margin
 from softmax_cli.lesson.results import result_table
 from softmax_cli.lesson.view import View
-from softmax_cli.maths.variable import Symbol
+from softmax_cli.maths.variable import EQUALS, Symbol, joined
 from softmax_cli.ops.loss import adds_up_exactly
 
 
@@ -17,12 +17,18 @@ def _why_p_less_y(view: View, row: int) -> Iterator[Block]:
         return
     loss = "the loss" if view.problem.log_base == "e" else "the loss in nats"
     over = " / T" if "temperature" in view.graph else ""
-    gap = ("(p[j] - y[j])", "(p_j - y_j)") if over else ("p[j] - y[j]", "p_j - y_j")
+    gap = Symbol("(p[j] - y[j])", "(p_j - y_j)") if over else Symbol("p[j] - y[j]", "p_j - y_j")
     yield aside(f"For {loss}, the chain rule then gives p - y, since the target y adds up to 1:")
-    yield Symbol(
-        f"∂L/∂z[j] = -Σ y[i] / p[i] × J[i,j] = -Σ y[i] × (δ[i,j] - p[j]){over} = {gap[0]}{over}",
-        r"\frac{\partial L}{\partial z_j} = -\sum_i \frac{y_i}{p_i} J[i,j]"
-        rf" = -\sum_i y_i (\delta_{{ij}} - p_j){over} = {gap[1]}{over}",
+    yield joined(
+        Symbol("∂L/∂z[j]", r"\frac{\partial L}{\partial z_j}"),
+        EQUALS,
+        Symbol("-Σ y[i] / p[i] × J[i,j]", r"-\sum_i \frac{y_i}{p_i} J[i,j]"),
+        EQUALS,
+        Symbol("-Σ y[i] × (δ[i,j] - p[j])", r"-\sum_i y_i (\delta_{ij} - p_j)"),
+        over,
+        EQUALS,
+        gap,
+        over,
     )
 
 

@@ -10,21 +10,21 @@ from softmax_cli.lesson.view import View
 from softmax_cli.maths.formula import Entry, Formula, Reduce, entries_in, nodes
 from softmax_cli.maths.lines import Line
 from softmax_cli.maths.printing import as_symbol
-from softmax_cli.maths.variable import Axis, Place, Symbol
+from softmax_cli.maths.variable import BREAK, EQUALS, Axis, Place, Symbol, joined
 
 _ANOTHER_FORM = "Where a figure is too near 0 or 1 for a calculator, use this equal form:"
+_SO = Symbol(", so ", r" \text{, so } ")
 
 
 def rule(stage: Stage, other_form: Formula | None = None) -> Symbol:
     """As in z = d + b2."""
     sides = (stage[stage.letters], other_form or stage.wording.heading or stage.forms[0])
     left, right = (as_symbol(side, is_indexed=needs_indexes(stage)) for side in sides)
-    chain = [left, stage.wording.also_called, right] if stage.wording.also_called else [left, right]
-    plain, tex = (" = ".join(texts) for texts in zip(*chain, strict=True))
+    also = joined(EQUALS, stage.wording.also_called) if stage.wording.also_called else ""
+    said = joined(left, also, EQUALS, right)
     if matrices := stage.wording.as_matrices:
-        plain += f", so {stage.symbol.plain} = {matrices.plain}"
-        tex += rf" \text{{, so }} {stage.symbol.tex} = {matrices.tex}"
-    return Symbol(plain, tex)
+        return joined(said, _SO, BREAK, stage.symbol, EQUALS, matrices)
+    return said
 
 
 def needs_indexes(stage: Stage) -> bool:

@@ -26,12 +26,14 @@ from softmax_cli.maths.formula import (
     times,
     weigh,
 )
-from softmax_cli.maths.variable import Symbol
+from softmax_cli.maths.variable import BREAK, Symbol, joined
 
 # How tightly the place that a formula stands in binds it.
 _FREE, _TERM, _FACTOR, _DIVISOR = range(4)
 # A fraction cannot break, so TeX sets one with more terms than this after a slash.
 _TERMS_IN_A_FRACTION = 3
+# A product stays in one piece, unless it has so much TeX that it may be too wide for a phone.
+_LONGEST_PRODUCT = 70
 
 
 def tex_number(figure: Figure) -> str:
@@ -44,7 +46,9 @@ def as_symbol(formula: Formula, *, is_indexed: bool = False, at: Mapping[str, in
     """A formula that still has letters. `at` gives numbers for some of its indexes."""
     numbers = {name: axis.number_of(at[name]) for name, axis in formula.axes.items() if name in at}
     indexes = numbers if is_indexed else None
-    return Symbol(*(Printer(is_tex, indexes).text(formula) for is_tex in (False, True)))
+    first, *others = Printer(is_tex=True, indexes=indexes).pieces(formula)
+    tex = joined(first, *(joined(BREAK, " ", piece) for piece in others))
+    return tex._replace(plain=Printer(indexes=indexes).text(formula))
 
 
 class Printer(NamedTuple):
@@ -85,13 +89,13 @@ class Printer(NamedTuple):
             case Delta(letters):
                 return [self._name(Symbol("δ", r"\delta"), tuple(letters))]
             case Named(symbol):
-                return [symbol[self.is_tex]]
+                return [symbol.text(is_tex=self.is_tex)]
         raise TypeError(formula)
 
     def _name(self, symbol: Symbol, letters: tuple[str, ...]) -> str:
         if self.indexes is not None:
             symbol = symbol.indexed(*(self.indexes.get(each, each) for each in letters))
-        return symbol[self.is_tex]
+        return symbol.text(is_tex=self.is_tex)
 
     def _sum(self, formula: Sum, within: int, is_first: bool) -> list[str]:
         (sign, first), *others = formula.terms
@@ -111,26 +115,32 @@ class Printer(NamedTuple):
     def _product(self, left: Formula, right: Formula, is_first: bool) -> list[str]:
         *before, last = self.pieces(left, _FACTOR, is_first=is_first)
         sign = r"\times" if self.is_tex else "×"
-        return before + _wrapped(f"{last} {sign} ", self.pieces(right, _FACTOR, is_first=False))
+        first, *after = _wrapped(f"{sign} ", self.pieces(right, _FACTOR, is_first=False))
+        may_break = self.is_tex and len(last) + len(first) > _LONGEST_PRODUCT
+        return [*before, *([last, first] if may_break else [f"{last} {first}"]), *after]
 
     def _quotient(self, top: Formula, bottom: Formula, is_first: bool) -> list[str]:
         if self.is_tex and len(self.pieces(top)) <= _TERMS_IN_A_FRACTION:
             return [rf"\frac{{{self.text(top)}}}{{{self.text(bottom)}}}"]
-        divisor = self.text(bottom, _DIVISOR, is_first=False)
-        return [*self.pieces(top, _FACTOR, is_first=is_first), f"/ {divisor}"]
+        divisor = _wrapped("/ ", self._inner(bottom, _DIVISOR, is_first=False))
+        return [*self.pieces(top, _FACTOR, is_first=is_first), *divisor]
+
+    def _inner(self, formula: Formula, within: int = _FREE, *, is_first: bool = True) -> list[str]:
+        """A divisor or an argument. Plain text keeps it together, so that lines can be aligned."""
+        pieces = self.pieces(formula, within, is_first=is_first)
+        return pieces if self.is_tex else [" ".join(pieces)]
 
     def _call(self, call: Call) -> list[str]:
-        function, operands = call.function, [self.text(each) for each in call.operands]
-        is_bare = " " not in operands[0] and "e" not in operands[0]
-        if function in (exp, sqrt) and self.is_tex:
-            return [("e^{" if function is exp else r"\sqrt{") + operands[0] + "}"]
+        function = call.function
         if function in (exp, sqrt):
-            return [
-                ("e^" if function is exp else "√")
-                + (operands[0] if is_bare else f"({operands[0]})")
-            ]
-        pieces = [*(f"{each}," for each in operands[:-1]), operands[-1]]
-        return _wrapped(f"{function.name[self.is_tex]}(", pieces, ")")
+            inside = self.text(call.operands[0])
+            if self.is_tex:
+                return [("e^{" if function is exp else r"\sqrt{") + inside + "}"]
+            is_bare = " " not in inside and "e" not in inside
+            return [("e^" if function is exp else "√") + (inside if is_bare else f"({inside})")]
+        *earlier, last = map(self._inner, call.operands)
+        pieces = [piece for each in earlier for piece in _wrapped("", each, ",")] + last
+        return _wrapped(f"{function.name.text(is_tex=self.is_tex)}(", pieces, ")")
 
     def _reduce(self, reduction: Reduce, within: int, is_first: bool) -> list[str]:
         if reduction.body.axes[reduction.letter].is_spare:

@@ -1,6 +1,7 @@
 """A named array, its axes, and how people lay it out."""
 
 import re
+from itertools import pairwise
 from math import prod
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -17,6 +18,17 @@ class Symbol(NamedTuple):
 
     plain: str
     tex: str
+    # The places in the TeX, none of them inside a group, where a line may break.
+    breaks: tuple[int, ...] = ()
+
+    @property
+    def pieces(self) -> list[str]:
+        """Of the TeX, each whole in itself."""
+        edges = pairwise([0, *self.breaks, len(self.tex)])
+        return [self.tex[start:end].strip() for start, end in edges]
+
+    def text(self, *, is_tex: bool) -> str:
+        return self.tex if is_tex else self.plain
 
     def indexed(self, *indexes: int | str) -> "Symbol":
         """h[i] or W2[i,j]. TeX sets a lone index below, unless the name has one there."""
@@ -33,13 +45,21 @@ class Symbol(NamedTuple):
 
 
 DOT, TRANSPOSE = Symbol(" · ", r" \cdot "), Symbol("ᵀ", r"^\top")
-AND = Symbol(" and ", r" \text{ and } ")
+BREAK = Symbol("", "", (0,))
 
 
 def joined(*parts: Symbol | str) -> Symbol:
     """A string is the same in plain text and in TeX."""
     symbols = [Symbol(part, part) if isinstance(part, str) else part for part in parts]
-    return Symbol("".join(each.plain for each in symbols), "".join(each.tex for each in symbols))
+    plain, tex, breaks = "", "", list[int]()
+    for each in symbols:
+        breaks += [len(tex) + place for place in each.breaks]
+        plain, tex = plain + each.plain, tex + each.tex
+    return Symbol(plain, tex, tuple(breaks))
+
+
+AND = joined(Symbol(" and ", r" \text{ and } "), BREAK)
+EQUALS = joined(BREAK, " = ")
 
 
 def applied(function: str, argument: Symbol) -> Symbol:

@@ -86,14 +86,17 @@ def _block(block: Block) -> Iterator[str]:
             leads = " leads" if text.endswith(":") else ""
             yield f'<p class="{tone}{leads}">{escape(text)}</p>'
         case Symbol():
-            yield f'<div class="formula">{mathml(block.tex)}</div>'
+            yield f'<div class="formula">{mathml(*block.pieces)}</div>'
         case Lines(_, formula, lines):
             yield from _block(formula) if formula else ()
             yield '<div class="short lines">' if len(lines) <= _FEW_LINES else '<div class="lines">'
             for line in lines:
-                chain = (f"{RELATIONS[sign]} {' '.join(pieces)}" for sign, pieces in chain_of(line))
+                chain = (
+                    mathml(f"{RELATIONS[sign]} {first}", *others)
+                    for sign, (first, *others) in chain_of(line)
+                )
                 # It breaks before a relation where that is enough.
-                parts = "".join(f'<span class="part">{mathml(part)}</span>' for part in chain)
+                parts = "".join(f'<span class="part">{part}</span>' for part in chain)
                 yield f"<div>{mathml(line.name.tex)}</div><div>{parts}</div>"
             yield "</div>"
         case Matrix():
