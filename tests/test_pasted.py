@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import random
 import sys
 
@@ -173,3 +174,30 @@ def test_arbitrary_text_gives_numbers_or_an_input_error():
             readings.append(read("".join(text)))
     assert len(readings) > 100
     assert not any(np.isnan(reading).any() for reading in readings)
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("e + 2", [math.e + 2]),
+        ("e+2", [math.e + 2]),
+        ("e^2/(e^2 + 1) - 1", [-1 / (math.e**2 + 1)]),
+        ("[1/2 - 1/3, 1 - ln(2); 2 × e, 1]", [1 / 6, 1 - math.log(2), 2 * math.e, 1]),
+        ("(1 - 1/e) × (1 + e) - 2", [(1 - 1 / math.e) * (1 + math.e) - 2]),
+        ("e/(2e + 1)", [math.e / (2 * math.e + 1)]),
+        ("1 - tanh(1)^2", [1 - math.tanh(1) ** 2]),
+        ("1 -2", [1, -2]),
+        ("ln(2) -1", [math.log(2), -1]),
+        ("1/(2e+1)", [0.05]),
+    ],
+)
+def test_a_sum_between_commas_is_one_number(text, values):
+    assert read_plain(text).astype(float).ravel() == pytest.approx(values)
+
+
+@pytest.mark.parametrize(
+    "text", ["0.41 - 0.42", "1e-3 + 1", "0 ln(2) - 1", "ln(2) - 1 0", "2 * 3, 4", "e/(2e+1)", "2e"]
+)
+def test_any_other_sum_is_refused(text):
+    with pytest.raises(InputError):
+        read_plain(text)

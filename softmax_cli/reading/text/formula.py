@@ -1,6 +1,6 @@
 """The grammar of one number, which may be a formula.
 
-    number   = product ["%"]
+    number   = product ["%"] | sum
     product  = signed {["/" | "*"] signed}
     signed   = ["+" | "-"] atom [("^" | "**") argument | superscript]
     atom     = literal ["×10^" power] | "e" | "inf" | "\\frac" argument argument
@@ -8,8 +8,9 @@
     argument = "(" sum ")" | "{" sum "}" | signed
     sum      = product {("+" | "-") product}
 
-A sum is read only in the parentheses of a function, a quotient or a power, so that `1 -2` and
-`(1 -2)` stay two numbers. For the same reason, only inside those may a product have spaces.
+`1 -2` and `(1 -2)` are two numbers. So a sum, or a product with spaces, is read in two places
+only: in the parentheses of a function, a quotient or a power, and where it fills the whole room
+between commas and has more than plain decimals, as `e + 2` has.
 """
 
 import re
@@ -40,20 +41,27 @@ _E = re.compile(rf"(?:{_MODULE}?e|\\mathrm\{{e\}})(?![A-Za-z0-9_.])")
 _FRAC = re.compile(r"\\[dt]?frac *(?=\{)")
 _FUNCTION = re.compile(
     rf"(?:\\|{_MODULE})?"
-    r"(ln|exp|sqrt|log(?:2|10)(?=\()|log_\{?(?:2|10|e)\}?|(?<=\.)log)(?![a-z]) *|(√)",
+    r"(ln|exp|sqrt|tanh|log(?:2|10)(?=\()|log_\{?(?:2|10|e)\}?|(?<=\.)log)(?![a-z]) *|(√)",
     re.I,
 )
 _SIGN = re.compile(r"[-+]")
 _PLUS_OR_MINUS = re.compile(r" *([-+]) *")
 _SLASH = re.compile(r" */ *")
-_FACTOR_NEXT = r"(?=e\^|e\*\*|\\?(?i:ln|exp|sqrt)\b|√)"
+_FACTOR_NEXT = r"(?=e[\^*×/)}]|e [-+×] |\\?(?i:ln|exp|sqrt|tanh)\b|√)"
 _TIGHT_TIMES = re.compile(rf"{_TIMES}(?=\S)(?!\[|\\begin|\\left\W*\\begin)|{_FACTOR_NEXT}")
 _SPACED_TIMES = re.compile(rf" *(?:{_TIMES} *|{_FACTOR_NEXT})")
+# A sign with a space on one side only belongs to a number.
+_BETWEEN_TERMS = re.compile(r"[-+](?! )| ++[-+] ++")
+_BETWEEN_FACTORS = re.compile(rf" *+{_TIMES} *+(?![\[\n]|\\begin|\\left|\\[,;!])")
+_COMMAS = ",;&\t\n"
+_END_OF_ENTRY = re.compile(rf"[ $]*+(?:[{_COMMAS}\])}}]|\\\\|\\end|\\right|\Z)")
+_PLAIN_DECIMALS = re.compile(rf"(?:{LITERAL.pattern}|{_TIMES}|[-+ ,()])*+")
+_SIGNED_EXPONENT = re.compile(r"e[-+]")
 _TO_THE = r"(?:\^(?! *\{? *(?:[T⊤]|t\b|\\(?:top|intercal|math|text)))|\*\*)"
 _POWER = re.compile(rf" *{_TO_THE} *")
 _OPEN = re.compile(r"(?:\\left)?([({]) *")
 _CLOSE = {"(": re.compile(r" *(?:\\right)?\)"), "{": re.compile(r" *\}")}
-_OPERATOR_NEXT = re.compile(rf" *(?:/|{_TO_THE})|{_RAISED}")
+_OPERATOR_NEXT = re.compile(rf" *(?:/|{_TO_THE}|{_TIMES}|[-+] )|{_RAISED}")
 _PARENTHESIS_OR_SEPARATOR = re.compile(r"[(),;\n]")
 _PERCENT = re.compile(r"[ \u00a0\u202f]?\\?%")
 _LARGEST = Decimal(sys.float_info.max)
@@ -64,7 +72,7 @@ _CAUSES = (
      "Print the whole array, or save it as .npy."),
     (r">>>", "this is Python's prompt", "Keep only what Python printed."),
     (r"[-+](\s|$)", "a sign stands alone",
-     "Join it to its number, as in -0.2. A sum is worked out only as in ln(1 + e) or (1 + 2)/4."),
+     "Join it to its number, as in -0.2. A sum is read only between commas, as in e + 1, 2."),
     (r"[-+]?(np\.)?nan\b", "NaN is not a number, and has no softmax",
      "Find where it came from. To mask a class, use -inf."),
     (r"-?\\?log", "log does not say its base", "Write ln(2) for the natural logarithm."),
@@ -100,7 +108,7 @@ def is_number(cell: str) -> bool:
 def scan_number(scanner: Scanner) -> Decimal:
     start = scanner.at
     with calculating():
-        worked = _Formula(scanner).product()
+        worked = _Formula(scanner).number()
     if scanner.take(_PERCENT):
         worked = worked.as_percent()
     value = worked.value
@@ -110,7 +118,7 @@ def scan_number(scanner: Scanner) -> Decimal:
 
 
 def opens_a_formula(scanner: Scanner) -> bool:
-    """Whether the parenthesis at hand is that of a quotient or a power, and not of a list."""
+    """Whether the parenthesis at hand is that of a formula, and not of a list."""
     if not (opening := scanner.peek(_OPEN)) or opening[1] != "(":
         return False
     depth = 0
@@ -133,6 +141,38 @@ class _Formula:
 
     def __init__(self, scanner: Scanner) -> None:
         self.scanner, self.start = scanner, scanner.at
+        self.has_e, self.with_exponent = False, ""
+
+    def number(self) -> Quantity:
+        scanner, value = self.scanner, self.product()
+        goes_on = scanner.peek(_BETWEEN_TERMS) or scanner.peek(_BETWEEN_FACTORS)
+        if goes_on and scanner.follows(self.start, f"{_COMMAS}[({{\\=≈:"):
+            end = scanner.at
+            whole = self.rest_of_a_sum(value)
+            is_plain = _PLAIN_DECIMALS.fullmatch(scanner.text, self.start, scanner.at)
+            if scanner.peek(_END_OF_ENTRY) and not is_plain:
+                value = whole
+            else:
+                scanner.at = end
+        if self.has_e and self.with_exponent:
+            spaced = re.sub("[-+]", r" \g<0> ", self.with_exponent)
+            fix = f"Write {spaced} with spaces, or write the power of ten out."
+            scanner.fail(f"{self.with_exponent} can be read two ways beside e", fix, self.start)
+        return value
+
+    def rest_of_a_sum(self, first: Quantity) -> Quantity:
+        """With no parentheses around it, a bare space is never a product."""
+
+        def with_its_factors(value: Quantity) -> Quantity:
+            while self.scanner.take(_BETWEEN_FACTORS):
+                value = value.times(self.product(may_be_sum=True))
+            return value
+
+        value = with_its_factors(first)
+        while sign := self.scanner.take(_BETWEEN_TERMS):
+            term = with_its_factors(self.product(may_be_sum=True))
+            value = value.plus(term.negated() if "-" in sign[0] else term)
+        return value
 
     def sum(self) -> Quantity:
         value = self.product(is_enclosed=True)
@@ -141,8 +181,8 @@ class _Formula:
             value = value.plus(term.negated() if sign[1] == "-" else term)
         return value
 
-    def product(self, *, is_enclosed: bool = False) -> Quantity:
-        value, is_divided = self.signed(is_enclosed), False
+    def product(self, *, is_enclosed: bool = False, may_be_sum: bool = False) -> Quantity:
+        value, is_divided = self.signed(is_enclosed or may_be_sum), False
         while True:
             # Outside parentheses a second slash is more likely a date's.
             if (is_enclosed or not is_divided) and self.scanner.take(_SLASH):
@@ -172,12 +212,15 @@ class _Formula:
             LITERAL
         ):
             text = literal[0].replace(",", ".")
+            if _SIGNED_EXPONENT.search(text):
+                self.with_exponent = text
             if "e" not in text.lower() and (power := scanner.take(_TIMES_TEN)):
                 text += "e" + "".join(power.groups("")).translate(_LOWERED)
             return Quantity(read_literal(text))
         if infinity := scanner.take(_INFINITY):
             return Quantity(Decimal(f"{infinity[1] or ''}Infinity"))
         if scanner.take(_E):
+            self.has_e = True
             return quantity.E
         if scanner.take(_FRAC):
             return self.quotient(self.argument(), self.argument())
@@ -204,9 +247,10 @@ class _Formula:
         if name == "sqrt":
             return value.root()
         if not is_bracketed and self.scanner.peek(_SLASH):
-            self.scanner.fail(
-                "ln a/b can be read two ways", "Write ln(a/b) or ln(a)/b.", self.start
-            )
+            fix = f"Write {name}(a/b) or {name}(a)/b."
+            self.scanner.fail(f"{name} a/b can be read two ways", fix, self.start)
+        if name == "tanh":
+            return value.tanh()
         base = re.search("[0-9]+", name)
         return value.log().over(Quantity(Decimal(base[0])).log()) if base else value.log()
 

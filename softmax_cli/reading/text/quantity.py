@@ -8,6 +8,7 @@ from softmax_cli.maths.arithmetic import (
     Inexact,
     InexactTyped,
     Typed,
+    hyperbolic_tangent,
     natural_log,
     power_of_e,
     quotient,
@@ -77,6 +78,10 @@ class Quantity(NamedTuple):
     def root(self) -> "Quantity":
         value = square_root(self.value)
         return Quantity(value, quotient(self.leeway, 2 * abs(value)))
+
+    def tanh(self) -> "Quantity":
+        value = hyperbolic_tangent(self.value)
+        return Quantity(value, self.leeway * (1 - value * value))
 
     def is_huge_to_the(self, exponent: "Quantity") -> bool:
         nats = natural_log(abs(self.value)) * exponent.value

@@ -71,6 +71,12 @@ class Scanner:
             self.at = found.end()
         return found
 
+    def follows(self, at: int, marks: str) -> bool:
+        """Whether only spaces stand between this place and one of the marks, or the start."""
+        while at and self.text[at - 1] in " $":
+            at -= 1
+        return not at or self.text[at - 1] in marks
+
     @property
     def finished(self) -> bool:
         return self.at == len(self.text)
