@@ -139,6 +139,21 @@ def test_the_classic_windows_console_gets_no_escape_codes(monkeypatch):
     assert bool(written)
 
 
+def test_it_keeps_to_the_decimals_of_a_32_bit_python():
+    script = """
+import decimal, sys, _pydecimal
+sys.modules["decimal"], _pydecimal.MAX_EMAX = _pydecimal, 425_000_000
+import softmax_cli
+from softmax_cli.maths.arithmetic import EXACT
+assert EXACT.Emax == -EXACT.Emin == 425_000_000
+try:
+    softmax_cli.explain(logits="1 0e-999999999")
+except softmax_cli.InputError as error:
+    print(error)
+"""
+    assert b"past the limit" in subprocess.check_output([sys.executable, "-c", script])
+
+
 def test_python_leaves_its_callers_state_alone():
     script = """
 import builtins, csv, decimal, numpy, softmax_cli

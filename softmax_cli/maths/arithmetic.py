@@ -14,7 +14,8 @@ import numpy as np
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 
-_RANGE = 999_999_999
+# A 32-bit Python, such as JupyterLite's, allows less.
+_RANGE = min(999_999_999, decimal.MAX_EMAX)
 # Wide enough for any sum of products of numbers within the limits on input.
 EXACT = Context(prec=2500, Emin=-_RANGE, Emax=_RANGE, traps=[])
 _WORKING = Context(prec=80, Emin=-_RANGE, Emax=_RANGE, traps=[])

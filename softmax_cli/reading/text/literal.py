@@ -1,13 +1,15 @@
 """A number in digits. A Decimal keeps the precision that it was typed with: 0.50 is not 0.5."""
 
 import re
-from decimal import Decimal
+from decimal import MAX_EMAX, Decimal
 
 from softmax_cli import limits
 from softmax_cli.errors import InputError
 from softmax_cli.text import quoted
 
 LITERAL = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
+# A 32-bit Python allows less.
+_LARGEST_EXPONENT = min(10**limits.EXPONENT_DIGITS - 1, MAX_EMAX - limits.NUMBER_LENGTH)
 
 
 def read_literal(literal: str) -> Decimal:
@@ -16,10 +18,9 @@ def read_literal(literal: str) -> Decimal:
             f"{quoted(literal, 20)} is longer than the limit of {limits.NUMBER_LENGTH} characters "
             "for a number. Round it, or put back the separators."
         )
-    if len(literal.lower().partition("e")[2].lstrip("+-0")) > limits.EXPONENT_DIGITS:
+    if abs(int(literal.lower().partition("e")[2] or 0)) > _LARGEST_EXPONENT:
         raise InputError(
-            f"the exponent of {quoted(literal)} is past the limit of "
-            f"{limits.EXPONENT_DIGITS} digits."
+            f"the exponent of {quoted(literal)} is past the limit of {_LARGEST_EXPONENT:,}."
         )
     value = Decimal(literal)
     if value.adjusted() >= 308 and float(value) in (float("inf"), float("-inf")):
