@@ -19,11 +19,13 @@ from softmax_cli.text import quoted
 
 # Text that stands for a number, however badly, and so is never a name.
 _FAILED_NUMBER = re.compile(
-    r"(?i)n/?a|nan|null|none|true|false|err(or)?(:\d+)?|#\S+[!?]|#n/a|[-–—?.#…]+|=.*|.*=\W*\d+"
+    r"(?i)n/?a|nan|null|none|true|false|err(or)?(:\d+)?|#\S+[!?]|#n/a|[-–—?.#…]+|=.*|.*=\W*\d*"
     r"|\W*[\d.,]+e?\W*|.*\d[.,]\d.*|(?-i:[OlI]?[.,]\d+|[-+]?\d[\dOlI]*)|-?\d*(pi|π)(/\d+)?"
     r"|.*(log|ln|exp|sqrt|sin|cos|tanh?|sigmoid|frac)\W*\d.*|.*\d\W*[-+*/^]\W*\d\W*|[-+−].*"
     r"|.*[¼-¾⅐-⅞].*|\W*[⁰¹²³⁴-⁹]+\W*"
 )
+# As in T = 2, which means something to whoever wrote it.
+_NAMES_A_NUMBER = re.compile(r".*=\W*\d.*|\W*\w+ *: *[-+]?[\d.]+\W*")
 _INDEX_HEADING = re.compile(r"(?i)|index|unnamed: 0")
 ID_HEADING = re.compile(r"(?i:(.*[_ .-])?id)|.*[a-z]I[dD]")
 _NOT_DATA_HEADING = re.compile(
@@ -62,10 +64,15 @@ def find_frames(rows: list[Row], delimiter: str, *, is_saved: bool = False) -> l
     top = next((n for n, row in enumerate(rows) if _is_data(row, rows[-1])), None)
     if top is None:
         raise InputError("it holds no numbers.")
-    # Under a full header, another full row of words is a bad row and not a second header.
-    while top > 1 and all(_is_full(row, rows[-1]) for row in rows[top - 2 : top]):
-        top -= 1
-    header = rows[top - 1].cells if top and rows[top - 1].width > 1 else []
+    # Under a full header, any other row of words is a bad row, and not a title or a second header.
+    top = next((n + 1 for n in range(top) if _is_full(rows[n], rows[-1])), top)
+    header = rows[top - 1].cells if top and _is_a_header(rows[top - 1], rows[-1]) else []
+    for title in rows[: top - bool(header)]:
+        if said := next(filter(_NAMES_A_NUMBER.fullmatch, title.cells), None):
+            raise InputError(
+                f"line {title.line}, {quoted(said)}, is no title, and only the table is read. "
+                "Give it as a key or a flag, or put # and a space before it."
+            )
     body, marks = rows[top:], _decimal_marks(rows, delimiter)
     first, below = body[0].cells[: body[0].width], body[1:]
     as_data = list(_frames(header, body, marks, is_saved))
@@ -104,6 +111,11 @@ def _frames(header: list[str], body: list[Row], marks: str, is_saved: bool) -> I
     columns = list(range(start + is_named, width))
     if header:
         columns = [n for n in columns if not _is_text(heads.at(n), body, n)] or columns
+        if bare := [n for n in columns if not heads.at(n)]:
+            raise InputError(
+                f"its header, {quoted(', '.join(header))}, has no name for column {bare[0] + 1}. "
+                "Name each column, or delete that line."
+            )
         doubts = doubtful_columns({n: (heads.at(n), _column(body, n)) for n in columns})
     else:
         doubts = {} if is_named else _doubtful_index(body, columns, is_saved)
@@ -172,9 +184,19 @@ def _is_data(row: Row, last: Row) -> bool:
     """Titles and headers hold no numbers. A full row of failed numbers is data all the same."""
     filled, is_full = [cell for cell in row.cells if cell], row.width >= last.width
     if any(map(is_number, filled)):
-        # A short row such as "Rows:,3" is a detail of the export.
-        return is_full or not (len(filled) == 2 and filled[0].endswith(":"))
+        return is_full or not _is_a_detail(filled)
     return is_full and not any(map(_is_name, filled))
+
+
+def _is_a_detail(filled: list[str]) -> bool:
+    """Of the export, as "Rows:,3" is."""
+    return len(filled) == 2 and filled[0].endswith(":")
+
+
+def _is_a_header(row: Row, last: Row) -> bool:
+    """Whether it fits or not."""
+    filled = [cell for cell in row.cells if cell]
+    return _is_full(row, last) or (len(filled) > 1 and not _is_a_detail(filled))
 
 
 def _is_full(row: Row, last: Row) -> bool:
@@ -218,6 +240,13 @@ def _have_decimals(body: list[Row], columns: Sequence[int]) -> bool:
 
 def _counts(cells: list[str], first: int) -> bool:
     return bool(cells) and all(cell == str(n) for n, cell in enumerate(cells, first))
+
+
+def is_an_index(body: list[Row]) -> bool:
+    """Whether the first column counts the rows, beside numbers that are plainly of another kind."""
+    first = _column(body, 0)
+    counts = len(first) > 1 and (_counts(first, 0) or _counts(first, 1))
+    return counts and _have_decimals(body, range(1, body[0].width))
 
 
 def _is_pandas_numbering(cells: list[str]) -> bool:

@@ -11,7 +11,7 @@ from softmax_cli import limits
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, floats
 from softmax_cli.reading.arrays.names import counting
-from softmax_cli.reading.arrays.readings import WITH_DECIMAL_COMMAS, Reading
+from softmax_cli.reading.arrays.readings import WITH_DECIMAL_COMMAS, Doubt, Reading
 from softmax_cli.reading.tables import table
 from softmax_cli.reading.tables.frames import Frame, find_frames
 from softmax_cli.reading.tables.table import Row
@@ -57,7 +57,13 @@ def reading_of(frame: Frame, array: Array, row_names: Iterable[str]) -> Reading:
     for n, name in enumerate(names):
         if SUMMARY.fullmatch(name) and _sums_up(floats(array), n):
             raise InputError(f"the row {quoted(name)} is a row of totals, not data. Delete it.")
-    return Reading(array, names, frame.column_names, doubts=frame.doubts)
+    accounted_for = {*frame.columns, frame.name_column, *(doubt.column for doubt in frame.doubts)}
+    of_text = (
+        Doubt(f"its column {quoted(heading)}", column=n)
+        for n, heading in enumerate(frame.header)
+        if heading and n not in accounted_for
+    )
+    return Reading(array, names, frame.column_names, doubts=(*frame.doubts, *of_text))
 
 
 def _sums_up(rows: Array, n: int) -> bool:

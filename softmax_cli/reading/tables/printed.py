@@ -6,13 +6,17 @@ from itertools import takewhile
 from softmax_cli.errors import InputError
 from softmax_cli.reading.arrays.readings import Reading, float_type
 from softmax_cli.reading.tables import table
-from softmax_cli.reading.tables.frames import Frame, find_frames
+from softmax_cli.reading.tables.frames import Frame, find_frames, is_an_index
 from softmax_cli.reading.tables.numbers import framed, reading_of, with_warning
 from softmax_cli.reading.tables.table import Row
 from softmax_cli.reading.text.formula import is_number
 
 _SERIES_FOOTER = re.compile(r"(?:Name: .*, )?dtype: \w+")
-_NO_CELLS = re.compile(r"```\w*|\[\d+ rows x \d+ columns\]|[-:|+= ]*|.*dtype: \w+")
+# A lone dash is a value that is missing, and no ruled line.
+_NO_CELLS = re.compile(
+    r"|```\w*|\[\d+ rows x \d+ columns\]|[-:|+= ]{3,}|(?:[A-Z]\w+: .*, )?dtype: \w+"
+)
+_INDEX_NAME = re.compile(r"[^\W\d][\w.]*")
 _R_POSITION = re.compile(r"\[(?:,(\d+)|(\d+),)\]")
 
 
@@ -74,10 +78,14 @@ def _series(lines: list[tuple[int, str]]) -> list[Reading]:
     """Whatever stands before a line's last number is its name."""
     rows = [Row(number, line.strip().rsplit(maxsplit=1)) for number, line in lines]
     # The index may have a name, on a line of its own.
-    rows = rows[1:] if rows and len(rows[0].cells) == 1 else rows
-    if not rows or not all(is_number(row.at(1)) for row in rows):
+    rows = rows[1:] if rows and _names_the_index(rows[0]) else rows
+    if not rows or not all(is_number(row.at(1)) and row.at(0)[-1] != "=" for row in rows):
         return []
     return [framed(Frame(rows[0].line, [1], 2, [], ".", name_column=0), rows)]
+
+
+def _names_the_index(row: Row) -> bool:
+    return bool(_INDEX_NAME.fullmatch(" ".join(row.cells))) and not is_number(row.at(0))
 
 
 def _spaced_rows(lines: list[tuple[int, str]]) -> list[Row]:
@@ -90,9 +98,24 @@ def _spaced_rows(lines: list[tuple[int, str]]) -> list[Row]:
             heads = _R_POSITION.sub(_from_zero, line).rstrip(" \\").split()
             is_header = indent or not any(map(is_number, heads))
             blocks.append([Row(number, heads if is_header else cells)])
-        elif len(cells) > 1 or len(blocks[-1]) > 1 or len(blocks[-1][0].cells) == 1:
+        else:
             blocks[-1].append(Row(number, cells))
-    return _side_by_side(blocks)
+    is_indented = bool(indents) and indents[0] > min(indents)
+    return _side_by_side([_with_its_corner(block, is_indented=is_indented) for block in blocks])
+
+
+def _with_its_corner(block: list[Row], *, is_indented: bool) -> list[Row]:
+    """A first line with one cell too few is a header only if more than its length says so."""
+    header, *body = block
+    body = body[1:] if body[1:] and _names_the_index(body[0]) else body
+    if not body or len(header.cells) != len(body[0].cells) - 1:
+        return block
+    is_numbering = header.cells == [str(n) for n in range(len(header.cells))]
+    has_names = is_numbering or not any(map(is_number, header.cells))
+    are_rows_named = not is_number(body[0].at(0)) or is_an_index(body)
+    if is_indented or (has_names and are_rows_named):
+        return [header._replace(cells=["", *header.cells]), *body]
+    return block
 
 
 def _from_zero(position: re.Match[str]) -> str:
@@ -103,16 +126,17 @@ def _from_zero(position: re.Match[str]) -> str:
 def _spaced_cells(line: str) -> list[str]:
     """The words before the first number are one name, as in "golden retriever"."""
     words = _R_POSITION.sub(_from_zero, line).split()
-    # The dash of "cat - 2" may be a sign, so it is no part of the name.
-    name = list(takewhile(lambda word: not is_number(word) and word != "-", words[:-1]))
+    name = list(takewhile(_may_be_in_a_name, words[:-1]))
     return [" ".join(name), *words[len(name) :]] if name else words
+
+
+def _may_be_in_a_name(word: str) -> bool:
+    """The dash of "cat - 2" may be a sign, and "2," is a number in a list."""
+    return word not in ("-", "=") and not is_number(word.strip(",;[]"))
 
 
 def _side_by_side(blocks: list[list[Row]]) -> list[Row]:
     """A wide table is printed as several blocks, each with the rows' names again."""
-    for header, *body in blocks:
-        if body and len(header.cells) == len(body[0].cells) - 1:
-            header.cells.insert(0, "")
     names = [[row.at(0) for row in block] for block in blocks]
     if not blocks or any(each != names[0] for each in names):
         return []
