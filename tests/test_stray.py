@@ -53,3 +53,33 @@ def test_a_column_of_text_is_named_in_a_note(cli, saved):
     ran = cli("explain", saved("z.csv", "cat,dog,notes\n2.5,1.5,checked"), "--json")
     assert ran.json["logits"] == [2.5, 1.5]
     assert '"notes" is left out' in ran.err
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("# my three logits\n2 1 0.1", None),
+        ("#three\n2 1 0.1 # it's T = 2", None),
+        ("# one\ncat: 2  # the first\n# two\ndog: 1\nbird: 0.1", ["cat", "dog", "bird"]),
+        ("z = 2 1 0.1\nlabels = C#, #1, bird  # the classes", ["C#", "#1", "bird"]),
+        ("z = {'a # b': 2, 'c': 1, 'd': 0.1}", ["a # b", "c", "d"]),
+    ],
+)
+def test_a_comment_is_a_comment(cli, saved, text, labels):
+    for ran in (cli("--json", stdin=text), cli(saved("q.txt", text), "--json")):
+        assert (ran.json["logits"], ran.json.get("labels")) == ([2, 1, 0.1], labels)
+
+
+def test_only_a_file_of_numbers_has_savetxts_header(cli, saved):
+    text = "# cat dog\n2 1\n"
+    assert "labels" not in cli("--logits", text, "--json").json
+    for ran in (
+        cli("--logits", saved("z.txt", text), "--json"),
+        cli(saved("z.csv", text), "--json"),
+    ):
+        assert ran.json["labels"] == ["cat", "dog"]
+
+
+def test_a_spreadsheets_error_and_a_titles_number_are_no_comments(cli):
+    assert cli(stdin="z =\n2\n#N/A\n1").refused("#N/A")
+    assert cli(stdin="title = Homework # 3\n# a note\nz = 2 1").out.startswith("Homework # 3\n\n")

@@ -25,7 +25,10 @@ _PRINTOUT = re.compile(r"(?<![\w.])(?:tensor|array)\(|tf\.Tensor")
 _STAND_IN = "[[1.5, 2]]"
 
 
-def read_text(text: str, matrix: bool, as_typed: bool, triangle: bool) -> list[Reading]:
+def read_text(
+    text: str, matrix: bool, as_typed: bool, triangle: bool, *, as_saved: str
+) -> list[Reading]:
+    """`text` has no comments. A file's text `as_saved` has them, for the sake of its header."""
     text = plain(text)
     array, name, has_colon = None if as_typed else _long(text), "", False
     if array is None:
@@ -38,9 +41,9 @@ def read_text(text: str, matrix: bool, as_typed: bool, triangle: bool) -> list[R
                 return readings
             raise
     around = text if len(text) < LONG else text[:200] + text[-200:]
-    is_bare = not re.search(r"[\[({]", re.sub("(?m)^# .*", "", around))
-    if is_bare and array.ndim and (array.ndim == 2 or text.startswith("# ")):
-        return bare_rows(text, Reading(as_rows(array)))
+    is_bare = not re.search(r"[\[({]", around)
+    if is_bare and array.ndim and (array.ndim == 2 or as_saved.startswith("# ")):
+        return bare_rows(text, Reading(as_rows(array)), as_saved)
     reading = Reading(
         array,
         is_from_pytorch=bool(re.search(r"\btensor\(|\btorch\.", around)),

@@ -115,16 +115,20 @@ def _read_file(path: str, wanted: Wanted) -> list[Reading]:
         return read_array(
             parse_json(text, long_lists=lambda key: not (key or wanted.as_typed)), wanted
         )
-    return _read_text(text, wanted)
+    return _read_text(text, wanted, is_saved=True)
 
 
-def _read_text(text: str, wanted: Wanted) -> list[Reading]:
+def _read_text(text: str, wanted: Wanted, *, is_saved: bool = False) -> list[Reading]:
+    """Only in a file that `is_saved` may a comment be savetxt's header."""
     from softmax_cli.reading.arrays.pasted_forms import read_text
+    from softmax_cli.reading.text.comments import without_comments
     from softmax_cli.reading.text.named import named_values, records_in
 
     files.refuse_oversized(len(text))
-    pairs = _records(records_in(text)) or named_values(text)
-    return [_from_pairs(pairs, wanted)] if pairs else read_text(text, *wanted)
+    bare = without_comments(text.replace("\r\n", "\n").replace("\r", "\n"))
+    if pairs := _records(records_in(bare)) or named_values(bare):
+        return [_from_pairs(pairs, wanted)]
+    return read_text(bare, *wanted, as_saved=text if is_saved else "")
 
 
 def _records(value: Any) -> list[tuple[Any, Any]]:

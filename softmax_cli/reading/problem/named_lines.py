@@ -8,27 +8,31 @@ from softmax_cli.errors import InputError, given_twice
 from softmax_cli.reading.problem.fields import Fields, unknown_key
 from softmax_cli.reading.problem.keys import ALL_ARRAYS, KEYS, key_named
 from softmax_cli.reading.problem.settings import switch
+from softmax_cli.reading.text.comments import without_comment_lines, without_comments
 from softmax_cli.reading.text.json_text import parse_json
 from softmax_cli.reading.text.scanner import outside_brackets, plain
 from softmax_cli.text import listed, quoted
 
-_COMMENT = re.compile(r"(?m)^[ \t]*+(?:#|```)[^\n]*")
+_CODE_FENCE = re.compile(r"(?m)^[ \t]*+```[^\n]*")
 _IS = r"[ \t]*+(?::=|<-|[=:])"
 _OPENS_A_LINE = re.compile(rf"(?m)^[ \t]*+([^\W\d][^=:\n]{{0,60}}?|\"_*\"|'_*'){_IS}")
 _WITHIN_A_LINE = re.compile(r"(?<=[\d\])])[,; \t]++([^\W\d]\w*+)[ \t]*+=")
+_BLANK_START = re.compile(r"\A[ \t]*+(?:[ \t]*+\n)*+")
+_FREE_TEXT = ("title", "description")
 _SOFTMAX_OF = re.compile(r"(?is)softmax *+\((.+)\)")
 # The words of a printed tensor or Series name no values.
 _PRINTOUT = re.compile(r"\A\s*+<\w|\bdtype: ")
 
 
 def fields_in_lines(text: str) -> Fields:
-    lines = _COMMENT.sub("", plain(text))
+    text = without_comment_lines(_CODE_FENCE.sub("", plain(text)))
+    lines = without_comments(text)
     has_names = ("=" in lines or ":" in lines or "<-" in lines) and not _PRINTOUT.search(lines)
     starts = list(_OPENS_A_LINE.finditer(outside_brackets(lines))) if has_names else []
     names = [lines[start.start(1) : start.end(1)].strip("'\"") for start in starts]
     if not starts or _are_named_numbers(lines, names):
-        asked = _SOFTMAX_OF.fullmatch(text.strip())
-        return {"logits": asked[1] if asked else text}
+        asked = _SOFTMAX_OF.fullmatch(lines.strip())
+        return {"logits": asked[1] if asked else lines}
     _refuse_unread_lines(lines[: starts[0].start()].strip(), names)
     ends = [*(start.start() for start in starts[1:]), len(lines)]
     fields: Fields = {}
@@ -37,7 +41,9 @@ def fields_in_lines(text: str) -> Fields:
         assert key
         if key in fields:
             raise given_twice(key, name)
-        value = lines[start.end() : end].strip().rstrip(",;")
+        # A title may have a # of its own, and a table's header may be indented.
+        written = (text if key in _FREE_TEXT else lines)[start.end() : end]
+        value = _BLANK_START.sub("", written).rstrip().rstrip(",;")
         if key in ALL_ARRAYS and _is_a_formula(value, names):
             raise InputError(
                 f"{quoted(f'{name} = {value}')} is a formula, and only numbers are read. "
@@ -88,14 +94,14 @@ def _are_named_numbers(text: str, names: list[str]) -> bool:
 
 
 def _value(key: str, text: str) -> Any:
-    if key in ("title", "description"):
-        return text
+    if key in _FREE_TEXT:
+        return text.strip()
     for other in _WITHIN_A_LINE.finditer(outside_brackets(text)):
         if _key_for(other[1]):
             raise InputError(f"{other[1]} is on the line of {key}. Start a new line for each name.")
     if KEYS[key].read is switch:
-        return {"true": True, "false": False}.get(text.lower(), text)
-    if key in ("ask", "vary") and text.startswith('["'):
+        return {"true": True, "false": False}.get(text.strip().lower(), text)
+    if key in ("ask", "vary") and text.lstrip().startswith('["'):
         return parse_json(text)
-    in_quotes = re.fullmatch(r"""(['"])([^'"]*)\1""", text)
-    return in_quotes[2] if in_quotes else text
+    in_quotes = re.fullmatch(r"""(['"])([^'"]*)\1""", text.strip())
+    return in_quotes[2] if in_quotes else text if "\n" in text else text.strip()

@@ -47,21 +47,27 @@ def printed_table(text: str) -> list[Reading]:
     return readings if frames[-1].first_line in [row.line for row in rows[:2]] else []
 
 
-def bare_rows(text: str, reading: Reading) -> list[Reading]:
+def bare_rows(text: str, reading: Reading, as_saved: str) -> list[Reading]:
     """Rows of numbers with no brackets. One a line, they may have a header or an index."""
     head = table.head_of(table.lines_of(text))
-    last = head[-1] if head[-1].strip() else head[0]
+    last = next((line for line in reversed(head) if line.strip()), "")
     delimiter = "\t" if "\t" in last else "," if "," in last else None
     rows = [
         Row(number, [*map(str.strip, line.split(delimiter))])
         for number, line in enumerate(head, 1)
-        if line.strip() and not line.startswith("# ")
+        if line.strip()
     ]
-    is_table = all(len(row.cells) == reading.array.shape[1] for row in rows) and ";" not in text
+    is_table = (
+        bool(rows)
+        and all(len(row.cells) == reading.array.shape[1] for row in rows)
+        and ";" not in text
+    )
     if not is_table or not all(is_number(row.cells[0]) for row in rows):
         return with_warning([reading], text)
     readings = []
-    for frame in find_frames(table.under_comment(rows, head), delimiter or " "):
+    saved_head = table.head_of(table.lines_of(as_saved))
+    headed = table.under_comment(rows, saved_head) if as_saved else rows
+    for frame in find_frames(headed, delimiter or " "):
         body = reading.array[sum(row.line < frame.first_line for row in rows) :]
         names = () if frame.name_column is None else tuple(f"{n:g}" for n in body[:, 0])
         array = body if len(frame.columns) == frame.width else body[:, frame.columns]

@@ -26,14 +26,14 @@ from softmax_cli.reading.text.scanner import Scanner
 from softmax_cli.reading.text.separators import Item, into_rows, uses_decimal_commas
 
 _SPACE = (
-    r"[ \t\n\u00a0\u2009\u202f\u200b\ufeff$~]|#(?=[ \n])[^\n]*|```[a-z]*"
+    r"[ \t\n\u00a0\u2009\u202f\u200b\ufeff$~]|```[a-z]*"
     # A backtick inside a number is Mathematica's mark of precision.
     r"|(?<![0-9.`])`++|`++(?![-+0-9.])"
     r"|\\[,;:! \[\]()]|\\q?quad\b|\\(?:left|right)\b|\\phantom\{[-0]\}"
 )
 _BLANK = re.compile(rf"(?:{_SPACE})*+")
 _GAP = re.compile(rf"(?:\\\\(?:\[[0-9.]+(?:pt|ex|em|mm)\])?|[,;&]|{_SPACE})*+")
-_NOT_SEPARATORS = re.compile(r"(\\\\)(?:\[[^]]*\])?|\\[,;]|#[^\n]*")
+_NOT_SEPARATORS = re.compile(r"(\\\\)(?:\[[^]]*\])?|\\[,;]")
 
 _NAME = re.compile(
     r"((?:\\?[^\W\d](?:[\w.\\^{}']|\([\w|]*\)|\[\w*\])*+ *){1,4})(?::=|<-|[=:≈]|\\approx\b)"
@@ -133,7 +133,7 @@ class _Parser:
         return row[0] if len(row) == 1 and adds_nothing else row
 
     def gap(self) -> str:
-        """The separators up to the next item, less comments and LaTeX's spacing commands."""
+        """The separators up to the next item, less LaTeX's spacing commands."""
         found = self.scanner.take(_GAP)
         text = found[0] if found else ""
         if len(text) > 1:
