@@ -83,3 +83,42 @@ def test_only_a_file_of_numbers_has_savetxts_header(cli, saved):
 def test_a_spreadsheets_error_and_a_titles_number_are_no_comments(cli):
     assert cli(stdin="z =\n2\n#N/A\n1").refused("#N/A")
     assert cli(stdin="title = Homework # 3\n# a note\nz = 2 1").out.startswith("Homework # 3\n\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Q = [1 2; 3 4]\nK' = [0 1; 2 0]", "is not K itself"),
+        ("h = 1\nW = 1 2\nb -= 1", "is not b itself"),
+        ("Q = K' = [1 2; 3 4]", "is not K itself"),
+        ("z = foo = [2, 1]", '"foo" is not a known key'),
+        ("z1 = z2 = 1\nz3 = 0", "not known keys"),
+        ("probs = {'cat': 0.6, 'dog': 0.4}", "Did you mean probabilities?"),
+        (r"$\mathbf{a} = [2, 1]$", "not a known key"),
+        ("z1 = 2\nz2 = 1\nT = 2", "may mean temperature"),
+        ("- cat: 2\n- dog: 1\n- label: 1", "may mean target"),
+        ("z = cat: 2, dog: 1, T = 2", "Start a new line"),
+        ("K = V = 1 2\nQ = 1 2\nV = 3", "V is given twice"),
+    ],
+)
+def test_a_name_is_used_whole_and_once(cli, text, cause):
+    assert cli("explain", stdin=text).refused(cause)
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        ("Q = K = V = [1 2; 0 1]", ["--q", "1 2; 0 1", "--k", "1 2; 0 1", "--v", "1 2; 0 1"]),
+        ("z = logits = 2 1\ntemperature = T = 2", [2, 1, "-T", 2]),
+        ("p ≈ [0.7, 0.3]", ["--p", "0.7 0.3"]),
+        (r"$\mathbf{p} = [0.7, 0.3]$", ["--p", "0.7 0.3"]),
+    ],
+)
+def test_each_name_gets_its_value(cli, text, flags):
+    assert cli("--json", stdin=text).json == cli(*flags, "--json").json
+
+
+def test_a_flag_loses_no_name_and_may_name_any_class(cli):
+    assert cli("--q", "1 2", "--k", "K = V = [1 2; 0 1]").refused("K = V gives one value")
+    assert cli("--q", "Q' = [1 2; 0 1]", "--k", "1 2").refused("transpose")
+    assert cli("--logits", "T = 2, y = 1", "--json").json["labels"] == ["T", "y"]

@@ -34,7 +34,7 @@ def read_text(
     if array is None:
         text = printouts.bare(text)
         try:
-            value, name, has_colon = read_pasted(text, matrix=matrix)
+            value, name, has_colon = read_pasted(text, matrix=matrix, is_working=as_typed)
             array = rectangular(value, may_be_triangle=triangle)
         except InputError:
             if "\n" in text.strip() and (readings := printed_table(text)):

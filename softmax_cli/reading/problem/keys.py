@@ -188,7 +188,7 @@ SYNONYMS = {
     synonym: name
     for name, synonyms in {
         "digits": "precision decimals places round dp",
-        "target": "y class true_class true_label correct truth",
+        "target": "y label class true_class true_label correct truth",
         "labels": "classes names tokens",
         "temperature": "T tau",
         "learning_rate": "eta η alpha α rate step_size",
@@ -200,6 +200,14 @@ SYNONYMS = {
     }.items()
     for synonym in synonyms.split()
 }
+
+
+_FOLDED_SYNONYMS = {folded(synonym): name for synonym, name in SYNONYMS.items()}
+
+
+def key_meant_by(word: str) -> str | None:
+    """By one of its spellings, or by a synonym."""
+    return key_named(word) or _FOLDED_SYNONYMS.get(folded(word))
 
 
 def key_named(spelling: str) -> str | None:

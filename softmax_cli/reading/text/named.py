@@ -36,12 +36,14 @@ def named_values(text: str) -> list[tuple[str, str]]:
         return []
     ends = [following.start() for _, following in pairwise(names)] + [len(text)]
     pairs = [
-        (_unquoted(text[name.start(1) : name.end(1)]), text[name.end() : end].strip(" \t\r\n,;"))
+        (unquoted(text[name.start(1) : name.end(1)]), text[name.end() : end].strip(" \t\r\n,;"))
         for name, end in zip(names, ends, strict=True)
     ]
     if not pairs[0][1]:
-        # The first is the name of them all, as in "p = cat: 0.7, dog: 0.3".
-        return named_values(text[names[0].end() :])
+        # The first is the name of them all, as in "p = cat: 0.7, dog: 0.3", but not in z1 = z2 = 1.
+        both = text[names[0].start() : names[1].end()]
+        is_a_chain = names[0][0][-1] == both[-1] == "=" and "\n" not in both
+        return [] if is_a_chain else named_values(text[names[0].end() :])
     return pairs if all(value and not _UNFINISHED.search(value) for _, value in pairs) else []
 
 
@@ -50,8 +52,8 @@ def records_in(text: str) -> list[dict[str, str]]:
     records = re.findall(r"\{[^{}]*\}", text) if re.match(r"\s*\[[\s\[]*\{", text) else []
     if not records or re.sub(r"\{[^{}]*\}|[][,\s]", "", text):
         return []
-    return [{name: _unquoted(value) for name, value in named_values(each)} for each in records]
+    return [{name: unquoted(value) for name, value in named_values(each)} for each in records]
 
 
-def _unquoted(name: str) -> str:
+def unquoted(name: str) -> str:
     return name[1:-1] if name[0] in "'\"" else name

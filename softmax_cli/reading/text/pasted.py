@@ -79,9 +79,19 @@ class Pasted(NamedTuple):
     has_colon: bool
 
 
-def read_pasted(text: str, *, matrix: bool = False) -> Pasted:
-    """`matrix` says that rows are expected, which settles what a doubtful line break means."""
-    return _Parser(text, matrix).whole_text()
+def read_pasted(text: str, *, matrix: bool = False, is_working: bool = False) -> Pasted:
+    """`matrix` says that rows are expected, which settles what a doubtful line break means.
+
+    Only in an answer's working may one value have a chain of names.
+    """
+    return _Parser(text, matrix).whole_text(is_working)
+
+
+def caption_of(text: str) -> str:
+    """The words before an opening = or colon."""
+    scanner = Scanner(text)
+    scanner.take(_BLANK)
+    return name[1].strip() if (name := scanner.take(_NAME)) else ""
 
 
 class _Parser:
@@ -90,17 +100,23 @@ class _Parser:
         self.scanner.decimal_comma = uses_decimal_commas(self.scanner)
         self.matrix = matrix
 
-    def whole_text(self) -> Pasted:
+    def whole_text(self, is_working: bool) -> Pasted:
         scanner = self.scanner
-        names, has_colon = [], False
+        names, has_colon, assigned = [], False, []
         while scanner.take(_BLANK) and (name := scanner.take(_NAME)):
             names.append(name[1].strip())
             has_colon = name[0].endswith(":")
+            assigned += [names[-1]] if names[-1].isidentifier() and not has_colon else []
+        if len(assigned) > 1 and not is_working:
+            raise InputError(
+                f"{' = '.join(assigned)} gives one value several names, and only one could be "
+                "used. Give each its own value."
+            )
         value = self.rows("", depth=0)
         if not scanner.finished:
             scanner.fail(f"{scanner.word(scanner.at)} closes nothing", "Check the brackets.")
-        for name_text in names:
-            if _TRANSPOSED_NAME.search(name_text) and self.matrix:
+        for name_text in filter(_TRANSPOSED_NAME.search, names):
+            if self.matrix or sum(size > 1 for size in rectangular(value).shape) > 1:
                 raise InputError(
                     f"the name {name_text} says that this is a transpose, which can be read two "
                     "ways. Leave the name out, and give --layout for the rows as they stand."
