@@ -104,7 +104,7 @@ def test_nor_in_samples_or_in_a_batch(cli, saved, seed):
         ("gpt2: 2, gpt1: 1", ["gpt1", "gpt2"], [1, 2]),
         ({2: 2, 1: 1}, ["1", "2"], [1, 2]),
         ("{937: 2, 41: 1}", ["937", "41"], [2, 1]),
-        ("# dog,cat\n2.5,1.5", ["dog", "cat"], [2.5, 1.5]),
+        ("# dog,cat\n2.5,1.5", None, [2.5, 1.5]),
         ([{"label": "b", "score": 2}, {"label": "a", "score": 1}], ["b", "a"], [2, 1]),
         ("LABEL_1: 2, LABEL_0: 1", None, [1, 2]),
         ("the logits: 1 2", None, [1, 2]),

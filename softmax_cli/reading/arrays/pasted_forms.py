@@ -26,9 +26,9 @@ _STAND_IN = "[[1.5, 2]]"
 
 
 def read_text(
-    text: str, matrix: bool, as_typed: bool, triangle: bool, *, as_saved: str
+    text: str, matrix: bool, as_typed: bool, triangle: bool, *, commented: str, is_saved: bool
 ) -> list[Reading]:
-    """`text` has no comments. A file's text `as_saved` has them, for the sake of its header."""
+    """`text` has no comments. `commented` has them, since one may be savetxt's header."""
     text = plain(text)
     array, name, has_colon = None if as_typed else _long(text), "", False
     if array is None:
@@ -42,8 +42,8 @@ def read_text(
             raise
     around = text if len(text) < LONG else text[:200] + text[-200:]
     is_bare = not re.search(r"[\[({]", around)
-    if is_bare and array.ndim and (array.ndim == 2 or as_saved.startswith("# ")):
-        return bare_rows(text, Reading(as_rows(array)), as_saved)
+    if is_bare and array.ndim and (array.ndim == 2 or commented.startswith("# ")):
+        return bare_rows(text, Reading(as_rows(array)), commented, is_saved=is_saved)
     reading = Reading(
         array,
         is_from_pytorch=bool(re.search(r"\btensor\(|\btorch\.", around)),

@@ -119,7 +119,6 @@ def _read_file(path: str, wanted: Wanted) -> list[Reading]:
 
 
 def _read_text(text: str, wanted: Wanted, *, is_saved: bool = False) -> list[Reading]:
-    """Only in a file that `is_saved` may a comment be savetxt's header."""
     from softmax_cli.reading.arrays.pasted_forms import read_text
     from softmax_cli.reading.text.comments import without_comments
     from softmax_cli.reading.text.named import named_values, records_in
@@ -128,7 +127,7 @@ def _read_text(text: str, wanted: Wanted, *, is_saved: bool = False) -> list[Rea
     bare = without_comments(text.replace("\r\n", "\n").replace("\r", "\n"))
     if pairs := _records(records_in(bare)) or named_values(bare):
         return [_from_pairs(pairs, wanted)]
-    return read_text(bare, *wanted, as_saved=text if is_saved else "")
+    return read_text(bare, *wanted, commented=text, is_saved=is_saved)
 
 
 def _records(value: Any) -> list[tuple[Any, Any]]:

@@ -31,14 +31,15 @@ _SOFTMAX_OF = re.compile(r"(?is)softmax *+\((.+)\)")
 _PRINTOUT = re.compile(r"\A\s*+<\w|\bdtype: ")
 
 
-def fields_in_lines(text: str) -> Fields:
-    text = without_comment_lines(_CODE_FENCE.sub("", plain(text)))
+def fields_in_lines(commented: str) -> Fields:
+    text = without_comment_lines(_CODE_FENCE.sub("", plain(commented)))
     lines = without_comments(text)
     has_names = any(sign in lines for sign in ("=", ":", "<-", "≈")) and not _PRINTOUT.search(lines)
     starts = list(_OPENS_A_LINE.finditer(outside_brackets(lines))) if has_names else []
     names = [unquoted(lines[start.start(1) : start.end(1)]) for start in starts]
     if not starts or _are_named_numbers(lines, names):
-        return _one_input(lines)
+        asked = _SOFTMAX_OF.fullmatch(lines.strip())
+        return {_the_one_key(asked[1] if asked else lines): asked[1] if asked else commented}
     _refuse_unread_lines(lines[: starts[0].start()].strip(), names)
     ends = [*(start.start() for start in starts[1:]), len(lines)]
     fields: Fields = {}
@@ -59,10 +60,8 @@ def fields_in_lines(text: str) -> Fields:
     return fields
 
 
-def _one_input(text: str) -> Fields:
+def _the_one_key(text: str) -> str:
     """The logits, unless a caption such as LaTeX's \\mathbf{p} names another key."""
-    asked = _SOFTMAX_OF.fullmatch(text.strip())
-    text = asked[1] if asked else text
     classes = [name for name, _ in named_values(text)]
     for name in classes:
         if key := key_meant_by(name):
@@ -72,7 +71,7 @@ def _one_input(text: str) -> Fields:
             )
     caption = caption_of(text)
     is_named = caption and caption not in classes
-    return {_key_of(_IN_BOLD.sub(r"\1", caption)) if is_named else "logits": text}
+    return _key_of(_IN_BOLD.sub(r"\1", caption)) if is_named else "logits"
 
 
 def _chain(key: str, value: str) -> tuple[list[str], str]:

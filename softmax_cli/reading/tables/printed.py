@@ -47,8 +47,11 @@ def printed_table(text: str) -> list[Reading]:
     return readings if frames[-1].first_line in [row.line for row in rows[:2]] else []
 
 
-def bare_rows(text: str, reading: Reading, as_saved: str) -> list[Reading]:
-    """Rows of numbers with no brackets. One a line, they may have a header or an index."""
+def bare_rows(text: str, reading: Reading, commented: str, *, is_saved: bool) -> list[Reading]:
+    """Rows of numbers with no brackets. One a line, they may have a header or an index.
+
+    Outside a saved file a comment makes no names. It only gives the order of those that are known.
+    """
     head = table.head_of(table.lines_of(text))
     last = next((line for line in reversed(head) if line.strip()), "")
     delimiter = "\t" if "\t" in last else "," if "," in last else None
@@ -65,13 +68,13 @@ def bare_rows(text: str, reading: Reading, as_saved: str) -> list[Reading]:
     if not is_table or not all(is_number(row.cells[0]) for row in rows):
         return with_warning([reading], text)
     readings = []
-    saved_head = table.head_of(table.lines_of(as_saved))
-    headed = table.under_comment(rows, saved_head) if as_saved else rows
-    for frame in find_frames(headed, delimiter or " "):
+    headed = table.under_comment(rows, table.head_of(table.lines_of(commented)))
+    comment = () if is_saved or headed is rows else tuple(headed[0].cells)
+    for frame in find_frames(headed if is_saved else rows, delimiter or " "):
         body = reading.array[sum(row.line < frame.first_line for row in rows) :]
         names = () if frame.name_column is None else tuple(f"{n:g}" for n in body[:, 0])
         array = body if len(frame.columns) == frame.width else body[:, frame.columns]
-        readings.append(reading_of(frame, array, names))
+        readings.append(reading_of(frame, array, names)._replace(caption=comment))
     return with_warning(readings, text)
 
 
