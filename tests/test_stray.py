@@ -122,3 +122,50 @@ def test_a_flag_loses_no_name_and_may_name_any_class(cli):
     assert cli("--q", "1 2", "--k", "K = V = [1 2; 0 1]").refused("K = V gives one value")
     assert cli("--q", "Q' = [1 2; 0 1]", "--k", "1 2").refused("transpose")
     assert cli("--logits", "T = 2, y = 1", "--json").json["labels"] == ["T", "y"]
+
+
+PROBLEM = ["check", 2, 1, 0.1, "--labels", "cat,dog,bird", "--target", 0, "--json", "--answer"]
+P = [0.659, 0.242, 0.099]
+
+
+@pytest.mark.parametrize(
+    ("answer", "stage", "given", "remark"),
+    [
+        ("loss=0.417 where y = 0", "loss", 0.417, "where y = 0"),
+        ("loss=9 x=0.417", "loss", 9, "x=0.417"),
+        ("loss=-ln(0.659) = 0.417 nats, T = 1", "loss", 0.417, "T = 1"),
+        ("loss=p = 0.659, so L = 0.417", "loss", 0.417, "p = 0.659"),
+        ("y = 0, loss = 0.417", "loss", 0.417, "y = 0"),
+        ("0.659, 0.242, 0.099 sum = 1", "probabilities", P, "sum = 1"),
+        ("0.659, 0.242, 0.099 (sum = 1).", "probabilities", P, "sum = 1"),
+        ("loss=0.417 nats (0.602 bits)", "loss", 0.417, "0.602 bits"),
+        ("loss=0.417 (≈ 0.602 bits)", "loss", 0.417, "0.602 bits"),
+        ("prediction=cat (65.9%)", "prediction", 0, "65.9%"),
+        ("prediction=class 0 (p = 0.659)", "prediction", 0, "p = 0.659"),
+        ("Answer: z = 2 1 0.1", "logits", [2, 1, 0.1], ""),
+        ("p[0]=7.389 divided by 11.213 = 0.659", "probabilities[cat]", 0.659, ""),
+        ("loss=-1 log p = 0.417", "loss", 0.417, ""),
+        ("loss=0.602 bits = 0.417 nats", "loss", 0.417, ""),
+        ("loss=0.417  # y = 0", "loss", 0.417, ""),
+    ],
+)
+def test_a_remark_is_quoted_and_never_marked(cli, answer, stage, given, remark):
+    marked = cli(*PROBLEM, answer).json["stages"][stage]
+    quotes = [each for each in marked["remarks"] if each.startswith("Not marked")]
+    assert marked["given"] == given
+    assert [remark in each for each in quotes] == [True] * bool(remark)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "loss=0.417 (or 0.9)",
+        "loss=0.9 (L = 0.417)",
+        "loss=0.9 (0.417 nats)",
+        "loss=0.659 so answer = 0.417",
+        "prediction=cat where y = 1",
+        "prediction=0 (1)",
+    ],
+)
+def test_a_second_guess_is_refused(cli, answer):
+    assert cli(*PROBLEM, answer).refused("Error")

@@ -155,3 +155,5 @@ class Answer(NamedTuple):
     stored_as: str = ""
     # "nats" or "bits", where it says so.
     unit: str = ""
+    # What stood beside it, and is not marked.
+    remarks: tuple[str, ...] = ()

@@ -23,11 +23,12 @@ from softmax_cli.maths.figures import Notation, as_typed
 from softmax_cli.maths.formula import Formula
 from softmax_cli.maths.printing import Printer
 from softmax_cli.ops.dense_backward import TRANSPOSED
-from softmax_cli.text import counted, counting_from_one, listed
+from softmax_cli.text import counted, counting_from_one, listed, quoted
 
 # Someone at the command line, who can add an option, or a student who is handed the words.
 Reader: TypeAlias = Literal["user", "student"]
 
+_LONGEST_REMARK = 200
 _EXCUSES = {
     "range": "Within the range that rounding can give.",
     "cut_off": "Off only through digits cut off instead of rounded.",
@@ -167,6 +168,8 @@ class Feedback:
         mark, stage = self.marking.marks[part], self._graph[part.stage]
         if mark.claim is None:
             return
+        if beside := mark.claim.answer.remarks:
+            yield f"Not marked: {listed([quoted(each, _LONGEST_REMARK) for each in beside])}."
         if isinstance(mark.excuse, Way):
             yield f"This is what you get when {self._coarse(mark.excuse)}."
         elif isinstance(mark.excuse, Cause):

@@ -25,11 +25,14 @@ from softmax_cli.reading.answers.parts import (
     stage_named,
     stages_printed_as,
 )
+from softmax_cli.reading.answers.remarks import its_own_chain, less_its_bracket
 from softmax_cli.reading.arrays.names import KnownNames
 from softmax_cli.reading.arrays.reader import Wanted, as_typed, read_array, read_plain
 from softmax_cli.reading.arrays.readings import Reading, settle_one, shape_of
 from softmax_cli.reading.classes.reader import Classes
 from softmax_cli.reading.text import prose
+from softmax_cli.reading.text.chains import statements
+from softmax_cli.reading.text.comments import without_comments
 from softmax_cli.reading.text.json_text import parse_json
 from softmax_cli.reading.text.literal import LITERAL
 from softmax_cli.reading.text.named import named_values
@@ -74,6 +77,7 @@ class AnswerReader:
 
     def split(self, text: str) -> Pairs:
         """Typed text as names and values: "p=0.7 0.3", "P(cat)=0.7, P(dog)=0.3" or "0.7 0.3"."""
+        text = without_comments(text).strip(" \n")
         pairs, first = named_values(text), _NAME_FIRST.fullmatch(text)
         names = [name for name, _ in pairs]
         if first and (first[1] not in names[:1] or named_values(first[3])):
@@ -86,7 +90,15 @@ class AnswerReader:
             return pairs
         if first and self._is_stage(first[1]) and not self._are_labels(names):
             return [(first[1], first[3])]
-        return [(UNNAMED, files.text_or_path(text))]
+        return [(self._named_within(text), files.text_or_path(text))]
+
+    def _named_within(self, text: str) -> str:
+        """The stage that a caption or other values stand before, as in "Answer: z = 2 1"."""
+        labels = self._columns.names or ()
+        names = [each.name for each in statements(text) if each.name not in labels]
+        stages = [name for name in names if self._is_stage(name)]
+        is_an_entry = any(name.endswith(("]", ")")) for name in stages)
+        return stages[0] if len(stages) == 1 and all(names) and not is_an_entry else UNNAMED
 
     def named(self, answers: Any) -> Pairs:
         """From Python: a mapping of stages, or the probabilities alone."""
@@ -182,19 +194,32 @@ class AnswerReader:
         if len(entries) == 1:
             return entries[0]
         values = np.concatenate([entry.values.ravel() for entry in entries])
-        return Answer(values.reshape(self._graph[part.stage].shape))
+        remarks = tuple(remark for entry in entries for remark in entry.remarks)
+        return Answer(values.reshape(self._graph[part.stage].shape), remarks=remarks)
 
     def read(self, part: Part, value: Any) -> Answer:
         with about(part.name):
             if not isinstance(value, str) or LITERAL.fullmatch(value):
                 return self._read(part, value)
-            classes, pieces = self._classes_in(value, part)
-            prose.refuse_denial(value, chain(*self._problem.names.values()))
-            answer = self._read_text(part, value, classes, pieces)
-            unit = "".join(map(prose.unit_in, pieces[-1:])) if classes else prose.unit_in(value)
-            if unit and not self._graph[part.stage].marking.unit:
-                raise InputError(f"it is not measured in {unit}. Leave the unit out.")
-            return answer._replace(unit=unit)
+            text = without_comments(value).strip(" ")
+            prose.refuse_denial(text, chain(*self._problem.names.values()))
+            text, remarks = less_its_bracket(text, part, self._graph)
+            try:
+                return self._read_prose(part, text)._replace(remarks=remarks)
+            except InputError:
+                if (own := its_own_chain(text, part, self._graph)) is None:
+                    raise
+            return self._read_prose(part, own.answer)._replace(remarks=own.remarks + remarks)
+
+    def _read_prose(self, part: Part, text: str) -> Answer:
+        classes, pieces = self._classes_in(text, part)
+        answer = self._read_text(part, text, classes, pieces)
+        if self._graph[part.stage].picks_among and len(classes) == 1 and answer.values != classes:
+            raise InputError("it names one class, and gives the number of another. Give one.")
+        unit = "".join(map(prose.unit_in, pieces[-1:])) if classes else prose.unit_in(text)
+        if unit and not self._graph[part.stage].marking.unit:
+            raise InputError(f"it is not measured in {unit}. Leave the unit out.")
+        return answer._replace(unit=unit)
 
     def _classes_in(self, text: str, part: Part) -> tuple[list[int], list[str]]:
         """Only in an answer that has a number for each class, or is one."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 
 from softmax_cli.errors import InputError
+from softmax_cli.reading.text.chains import SIGN, statements
 from softmax_cli.reading.text.fillers import FILLERS, SHORT_FILLERS
 from softmax_cli.reading.text.named import named_values
 from softmax_cli.reading.text.scanner import outside_brackets
@@ -32,7 +33,7 @@ _CHANGES_WHAT_FOLLOWS = re.compile(
 _LIST_MARK = re.compile(r"(?m)^ *\(?([0-9]{1,3})[.)] +(?=\S)")
 _TWICE = re.compile(r"(?<![\d.])(-?[\d.]*\d)( ?%)? *+\((?:or |= *+|≈ *+)?(-?[\d.]*\d)( ?%)?\)")
 _AND = re.compile(r"(?i)(?:,|(?<! )) ++and +")
-_EQUALS = re.compile(r"~=|(?<![!<>])=|[≈≃≅]|\\approx\b")
+_EQUALS = re.compile(SIGN)
 _FULL_STOP = re.compile(r"(?<![.…])\.\s*\Z")
 # A point, three numbers in a row, or tabs, where a comma may mark thousands.
 _NO_DECIMAL_COMMAS = re.compile(r"\.\d|\d,\d+,\d|\t")
@@ -81,10 +82,11 @@ def without_words(text: str) -> str:
 
 def meanings(text: str) -> Iterator[str]:
     """What the text may mean, if not what it says as it stands. The shape wanted picks one."""
+    is_one_chain = len(statements(text)) == 1
     plain = without_words(_LIST_MARK.sub(r"\1: ", text) if "\n" in text.strip() else text)
     plain = _AND.sub(", " if ", " in _AND.sub("", plain) else " ", plain)
     spellings = [plain] if _NO_DECIMAL_COMMAS.search(plain) else [plain, _with_points(plain)]
-    results = (result for spelling in spellings for result in _less_working(spelling))
+    results = (result for each in spellings for result in _less_working(each, is_one_chain))
     yield from (result for result in dict.fromkeys(results) if result != text)
 
 
@@ -134,10 +136,11 @@ def _with_points(text: str) -> str:
     return re.sub(r"(?<=\d),(?=\d)", ".", text)
 
 
-def _less_working(text: str) -> Iterator[str]:
+def _less_working(text: str, is_one_chain: bool) -> Iterator[str]:
     """Each entry may have working of its own, as in "1/1.8 = 0.56, 0.8/1.8 = 0.44", or all one."""
     if pairs := named_values(text):
         yield "\n".join(f'"{name}": {_result(value)}' for name, value in pairs)
+    if pairs or not is_one_chain:
         return
     pieces, start = [], 0
     for separator in re.finditer(r"[,;\n]|\Z", outside_brackets(text)):
