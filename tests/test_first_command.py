@@ -277,3 +277,22 @@ def test_batch_never_passes_over_a_file_of_numbers(cli, saved):
 def test_grade_says_which_file_goes_first(cli, saved):
     ran = cli("grade", saved("answers.csv", "id,p\n7,"), saved("q.json", PROBLEM))
     assert ran.refused("the problem goes first")
+
+
+def test_bare_numbers_never_replace_a_files_logits(typed):
+    assert typed("explain 7 0 1").refused("--logits")
+    assert typed("explain 7 z=0,1 --json").json["logits"] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("shares", "advice"), [("0.57 0.34 0.06", "0.03 is missing"), ("0.7 0.4", "0.1 too much")]
+)
+def test_what_could_be_probabilities_is_not_sent_to_the_logits(cli, shares, advice):
+    ran = cli("explain", "--probabilities", shares)
+    assert ran.refused(advice)
+    assert "--logits" not in ran.err
+
+
+def test_batch_says_what_a_single_logit_gives(cli):
+    assert "sigmoid" in cli("batch", stdin="[1.2]\n[-3.4]\n").err
+    assert cli("batch", stdin="[1.2, 0]\n").err == ""

@@ -61,6 +61,7 @@ class Results:
         self._named_target = lru_cache(maxsize=2048)(self._read_target)
         self._graph = lru_cache(maxsize=32)(self._graph_for)
         self.rows = self.failures = 0
+        self.has_single_logits = False
         if target is not None and self._classes:
             self._read_target(None, self._classes)
 
@@ -110,6 +111,7 @@ class Results:
         """A sample that turns out to be bad is given its error."""
         inputs = np.frombuffer(b"".join([s.numbers for s in samples])).reshape(len(samples), -1)
         arrays, classes = {self.wanted.name: inputs}, self._classes or inputs.shape[1]
+        self.has_single_logits |= classes == 1
         if self._target is not None or any(sample.target for sample in samples):
             arrays["target"] = self._targets(samples, classes)
         w = Working(self._graph(*((key, each.shape) for key, each in arrays.items())), arrays)

@@ -17,6 +17,7 @@ from softmax_cli.errors import InputError, about
 from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading import files
 from softmax_cli.reading.problem.keys import ATTENTION_ARRAYS
+from softmax_cli.reading.problem.notes import SINGLE_LOGIT
 from softmax_cli.render.progress import progress_bar
 from softmax_cli.text import counted
 
@@ -99,6 +100,8 @@ def batch(
             sys.stdout.buffer.writelines(results.lines(samples))
             sys.stdout.buffer.flush()
             report(results.rows, share)
+    if results.has_single_logits:
+        output.note(f"Note: {SINGLE_LOGIT} to each row.")
     if results.failures:
         raise InputError(
             f"{results.failures:,} of {counted(results.rows, 'row')} could not be used. "

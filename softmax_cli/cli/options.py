@@ -59,6 +59,8 @@ class Flags(NamedTuple):
 
     values: Fields
     sample: int | None
+    # Whether the logits among them had no flag and no name.
+    has_bare_logits: bool = False
 
     @property
     def has_numbers(self) -> bool:
@@ -79,14 +81,21 @@ class Flags(NamedTuple):
         # h=1,2 W=… are the lines of a problem, and never rows of logits.
         spaced = (("\n" if key_named(each.partition("=")[0]) else " ") + each for each in numbers)
         typed = fields_in("".join(spaced).strip()) if numbers else {}
-        return file, self._replace(values=replaced(typed, self.values))
+        is_bare = "logits" in typed and not key_named(numbers[0].partition("=")[0])
+        return file, self._replace(values=replaced(typed, self.values), has_bare_logits=is_bare)
 
     def over(self, path: str | None) -> Fields:
         """The file's fields, with any that a flag replaces."""
         return replaced(_fields_in(path), self.values)
 
     def homework(self, path: str | None, question: int | None = None) -> Homework:
-        return homework_in(_fields_in(path), self.values, question)
+        written = _fields_in(path)
+        if self.has_bare_logits and ("logits" in written or "questions" in written):
+            raise InputError(
+                f"{path} has its own numbers, so those after it are not understood. To replace "
+                "its logits, add --logits. To have an answer marked, use check."
+            )
+        return homework_in(written, self.values, question)
 
     def or_piped(self, path: str | None, command: str, more: str = "") -> str | None:
         """With no file and no numbers, the problem must be on standard input."""

@@ -48,8 +48,13 @@ def refuse_improper(probabilities: Array, stored_as: str) -> None:
         fix = "If they are scores from before the softmax, give them as --logits."
         if values.min() < 0 or values.max() > 1:
             raise InputError(f"a value{which} is not between 0 and 1. {fix}")
-        if not adds_up_to_one(row, stored_as):
-            raise InputError(f"they add up to {values.sum():.10g}{which}, not 1. {fix}")
+        if adds_up_to_one(row, stored_as):
+            continue
+        gap = f"{abs(1 - values.sum()):.6g}"
+        fix = f"That is {gap} too much. Check each, and give 2 decimals or more."
+        if values.sum() < 1:
+            fix = f"{gap} is missing. If these are only the likeliest, add it as one more class."
+        raise InputError(f"they add up to {values.sum():.10g}{which}, not 1. {fix}")
 
 
 def adds_up_to_one(shares: Array, stored_as: str = "") -> bool:

@@ -9,6 +9,10 @@ from softmax_cli.maths.arithmetic import floats
 
 # Probabilities that were rounded to 2 decimals miss 1 by about this much.
 _NEARLY_ONE = 0.015
+SINGLE_LOGIT = (
+    "With a single logit, softmax always gives 1. For a sigmoid's two classes, "
+    "add a second logit of 0"
+)
 
 
 def probably_meant(graph: Graph, *, is_working_shown: bool = False) -> Iterator[str]:
@@ -19,10 +23,7 @@ def probably_meant(graph: Graph, *, is_working_shown: bool = False) -> Iterator[
     if is_single and problem.network == "attention":
         yield "A single key always gets a weight of 1. Put ; between the tokens' rows."
     elif is_single:
-        yield (
-            "With a single logit, softmax always gives 1. For a sigmoid's two classes, "
-            'add a second logit of 0, as in --logits "2 0".'
-        )
+        yield f'{SINGLE_LOGIT}, as in --logits "2 0".'
     elif "logits" in problem.arrays:
         values = floats(problem.arrays["logits"])
         are_shares = ((values >= 0) & (values <= 1)).all() and (values % 1).any()
