@@ -194,8 +194,7 @@ class AnswerReader:
         if len(entries) == 1:
             return entries[0]
         values = np.concatenate([entry.values.ravel() for entry in entries])
-        remarks = tuple(remark for entry in entries for remark in entry.remarks)
-        return Answer(values.reshape(self._graph[part.stage].shape), remarks=remarks)
+        return Answer(values.reshape(self._graph[part.stage].shape), remarks=_remarks_in(entries))
 
     def read(self, part: Part, value: Any) -> Answer:
         with about(part.name):
@@ -205,11 +204,12 @@ class AnswerReader:
             prose.refuse_denial(text, chain(*self._problem.names.values()))
             text, remarks = less_its_bracket(text, part, self._graph)
             try:
-                return self._read_prose(part, text)._replace(remarks=remarks)
+                answer = self._read_prose(part, text)
             except InputError:
                 if (own := its_own_chain(text, part, self._graph)) is None:
                     raise
-            return self._read_prose(part, own.answer)._replace(remarks=own.remarks + remarks)
+                answer, remarks = self._read_prose(part, own.answer), own.remarks + remarks
+            return answer._replace(remarks=answer.remarks + remarks)
 
     def _read_prose(self, part: Part, text: str) -> Answer:
         classes, pieces = self._classes_in(text, part)
@@ -264,16 +264,17 @@ class AnswerReader:
             raise _NamesDoNotFit
         if len(numbers) == 1 and (pieces[0] or pieces[-1]):
             is_some = len(classes) < part.size_in(stage)
-            together = read_plain(numbers[0]) if is_some else self.read(part, numbers[0]).values
-            values = together.ravel()
+            each = [Answer(read_plain(numbers[0])) if is_some else self.read(part, numbers[0])]
         elif len(numbers) == len(classes) and not (pieces[0] and pieces[-1]):
             entry = part._replace(place=part.first_place_in(stage), is_row=False)
-            values = np.array([self.read(entry, number).values.item() for number in numbers])
+            each = [self.read(entry, number) for number in numbers]
         else:
             raise _NamesDoNotFit
+        values = np.concatenate([answer.values.ravel() for answer in each])
         if len(values) != len(classes):
             raise _NamesDoNotFit
-        return Answer(values if part.is_entry else self._in_their_places(values[None], classes))
+        placed = values if part.is_entry else self._in_their_places(values[None], classes)
+        return Answer(placed, remarks=_remarks_in(each))
 
     def _in_their_places(self, rows: Array, classes: list[int]) -> Array:
         """Each column goes to its class, and any other class gets 0."""
@@ -345,6 +346,10 @@ class AnswerReader:
             values = known.line_up(rows.turned(turned), *nouns)
         typed = as_typed(values)
         return Answer(typed if part.is_row else stage.taken_in(typed), turned, reading.stored_as)
+
+
+def _remarks_in(answers: list[Answer]) -> tuple[str, ...]:
+    return tuple(remark for answer in answers for remark in answer.remarks)
 
 
 def _may_be_transposed(stage: Stage) -> bool:
