@@ -17,11 +17,11 @@ FOLDERS = [
     "networks",
     "reading",
     "marking",
-    "classroom",
     "document",
     "lesson",
     "render",
     "batch",
+    "classroom",
     "cli",
 ]
 

@@ -48,8 +48,8 @@ def test_output_is_utf8_whatever_the_locale():
 @pytest.mark.parametrize(
     ("options", "unneeded"),
     [
-        ([], ["classroom", "marking", "msgspec", "openpyxl", "latex2mathml"]),
-        (["--json"], ["classroom", "marking", "lesson", "rich"]),
+        ([], ["marking", "msgspec", "openpyxl", "latex2mathml"]),
+        (["--json"], ["marking", "lesson", "rich"]),
     ],
 )
 def test_explain_loads_only_what_it_needs(options, unneeded):

@@ -1,1 +1,1 @@
-"""For a class: a sheet of answers, and problems to practise on. All marking is check's."""
+"""For a class: homework, sheets, rosters and gradebooks. All marking is check's."""

@@ -10,9 +10,9 @@ import numpy as np
 
 from softmax_cli.classroom.cells import entries_in
 from softmax_cli.classroom.headings import UNSAFE_IN_A_SHELL, Headings, column_of, split_number
+from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.sheet import Sheet
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.homework import Homework
 from softmax_cli.core.problem import Part
 from softmax_cli.errors import InputError
 from softmax_cli.marking.key import AnswerKey

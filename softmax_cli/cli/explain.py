@@ -82,7 +82,7 @@ def explain(
             raise InputError("a picture is of one question. Say which, as in --question 1.")
         out.write([_picture(worked[0][0], top)])
     else:
-        from softmax_cli.lesson.homework import as_one, whose
+        from softmax_cli.classroom.homework_pages import as_one, whose
 
         working = partial(_working, top=top, out=out, is_brief=brief)
         documents = homework.each(working, worked)

@@ -9,27 +9,26 @@ from typing import Annotated
 
 import typer
 
-from softmax_cli.classroom import columns, gradebook, right_numbers
+from softmax_cli.classroom import class_report, columns, gradebook, right_numbers
 from softmax_cli.classroom.added_columns import without_earlier_marks
 from softmax_cli.classroom.attempts import Attempt
+from softmax_cli.classroom.class_report import on_the_column
 from softmax_cli.classroom.gradebook import Clash
 from softmax_cli.classroom.grading import Counting, Grades, Rules, grade_sheet, total_points
 from softmax_cli.classroom.headings import column_of
+from softmax_cli.classroom.homework import Homework
+from softmax_cli.classroom.marks_export import grades_data, marks_csv, marks_header
+from softmax_cli.classroom.pages import refuse_too_many, write_pages
 from softmax_cli.classroom.roster import read_roster
 from softmax_cli.classroom.sheet import read_sheet
 from softmax_cli.cli import output
 from softmax_cli.cli.help import Help
 from softmax_cli.cli.options import Flags, Positional, takes_problem
-from softmax_cli.cli.pages import refuse_too_many, write_pages
-from softmax_cli.core.homework import Homework
 from softmax_cli.errors import InputError, about
-from softmax_cli.lesson import class_report
-from softmax_cli.lesson.class_report import on_the_column
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.reading import files
 from softmax_cli.reading.problem.keys import QUESTION
 from softmax_cli.reading.problem.settings import one_decimal, one_of
-from softmax_cli.render.gradebook import grades_data, marks_csv, marks_header
 from softmax_cli.render.progress import progress_bar
 from softmax_cli.text import counted, printable, quoted
 
@@ -186,7 +185,7 @@ def _scale(out_of: str | None) -> Decimal | None:
 
 
 def _write_feedback(grades: Grades, homework: Homework, folder: str, pages: output.Output) -> None:
-    from softmax_cli.lesson.marked import feedback_page
+    from softmax_cli.classroom.feedback_page import feedback_page
 
     name_of = class_report.namer(grades)
 

@@ -7,15 +7,15 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import typer
 
+from softmax_cli.classroom.homework import Homework
+from softmax_cli.classroom.homework_file import homework_in
 from softmax_cli.cli import help
 from softmax_cli.cli.arguments import file_and_numbers, is_a_file, is_numbers
-from softmax_cli.core.homework import Homework
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
 from softmax_cli.networks import graph_of
 from softmax_cli.reading import files
 from softmax_cli.reading.problem.fields import Fields, replaced
-from softmax_cli.reading.problem.homework import homework_in
 from softmax_cli.reading.problem.keys import ALL_ARRAYS, GROUPS, WHOLE, Key, key_named
 from softmax_cli.reading.problem.reader import read_problem
 from softmax_cli.reading.problem.written import fields_in, read_fields

@@ -10,6 +10,9 @@ from typing import Annotated, Any
 import typer
 
 from softmax_cli.classroom import asking, problems
+from softmax_cli.classroom.homework import Homework
+from softmax_cli.classroom.homework_file import homework_in
+from softmax_cli.classroom.question_sheet import question_sheet
 from softmax_cli.cli import output
 from softmax_cli.cli.help import Help
 from softmax_cli.cli.options import (
@@ -20,18 +23,15 @@ from softmax_cli.cli.options import (
     for_a_class,
     takes_problem,
 )
-from softmax_cli.core.homework import Homework
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Phase
 from softmax_cli.errors import InputError
-from softmax_cli.lesson.question import question_sheet
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.networks import graph_of, solve
 from softmax_cli.networks.needs import PHASE_OF
 from softmax_cli.reading import files
 from softmax_cli.reading.answers.parts import network_spellings, stage_named
 from softmax_cli.reading.problem.fields import Fields, replaced
-from softmax_cli.reading.problem.homework import homework_in
 from softmax_cli.reading.problem.keys import PROBLEM
 from softmax_cli.text import counted
 
@@ -157,8 +157,8 @@ def _write_sheets(
     folder: str,
 ) -> None:
     from softmax_cli.classroom.own_numbers import for_student, refuse_unfair
+    from softmax_cli.classroom.pages import refuse_too_many, write_pages
     from softmax_cli.classroom.roster import read_roster
-    from softmax_cli.cli.pages import refuse_too_many, write_pages
 
     def page(student: str) -> str:
         return out.text_of(question_sheet(homework, own[student], through, student))

@@ -7,14 +7,14 @@ import sys
 from collections.abc import Sequence
 
 from softmax_cli.classroom.asking import quiz_parts
-from softmax_cli.core.homework import Homework
+from softmax_cli.classroom.homework import Homework
+from softmax_cli.classroom.homework_pages import question_heading
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.stage import Phase
 from softmax_cli.document import Document
 from softmax_cli.errors import InputError
 from softmax_cli.lesson import quiz
 from softmax_cli.lesson.feedback import Feedback
-from softmax_cli.lesson.homework import question_heading
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
 from softmax_cli.maths.arithmetic import calculating, decimals

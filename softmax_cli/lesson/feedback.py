@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import USUAL_DIGITS
 from softmax_cli.core.stage import Stage
-from softmax_cli.lesson.question import asked_for
+from softmax_cli.lesson.nouns import asked_for
 from softmax_cli.lesson.substitution import Substitution
 from softmax_cli.lesson.view import View
 from softmax_cli.marking.causes import Cause

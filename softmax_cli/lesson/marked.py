@@ -1,24 +1,22 @@
 """A marking as a document: each answer beside the right one, then what went wrong."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.homework import Homework
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.document import Block, Cell, Document, Section, Table, Words, aside
 from softmax_cli.lesson.feedback import Feedback
-from softmax_cli.lesson.homework import as_one, whose
 from softmax_cli.lesson.inputs import heading
 from softmax_cli.lesson.sections import sections_alone
 from softmax_cli.lesson.selection import own_working
 from softmax_cli.lesson.stage_lines import entry_symbol
 from softmax_cli.lesson.view import DEFAULT_TOP, View
 from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.marks import Mark, MarkedPaper
+from softmax_cli.marking.marks import Mark
 from softmax_cli.maths.arithmetic import Inexact, as_decimal
 from softmax_cli.maths.figures import Figure, Notation, as_typed, at_places
 from softmax_cli.maths.rounding import round_decimal
@@ -55,16 +53,6 @@ def marked(feedback: Feedback, top: int | None = None) -> Document:
             worked = sections_alone(view, own_working(view, stage, place))
             document += [each._replace(title=f"{each.title}, done properly") for each in worked]
     return document
-
-
-def feedback_page(homework: Homework, student: str, markings: Collection[MarkedPaper]) -> Document:
-    score, most = (
-        sum(each, Decimal(0))
-        for each in zip(*((m.score, m.max_score) for m in markings), strict=True)
-    )
-    total = f"Your total is {points(score)} of {points(most)}." if homework.is_numbered else ""
-    documents = [marked(Feedback(marking, "student")) for marking in markings]
-    return as_one(homework, documents, whose(student), total)
 
 
 def _title(feedback: Feedback, part: Part) -> str:

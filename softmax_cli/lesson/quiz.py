@@ -12,7 +12,7 @@ from softmax_cli.errors import InputError
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.lesson.inputs import heading, inputs
 from softmax_cli.lesson.marked import entry_name, place_of
-from softmax_cli.lesson.question import asked_for
+from softmax_cli.lesson.nouns import asked_for
 from softmax_cli.lesson.sections import sections_alone
 from softmax_cli.lesson.selection import Shown, has_lines, own_working, usual_places
 from softmax_cli.lesson.stage_lines import lines_of, rule

@@ -3,7 +3,7 @@
 from typing import Any
 
 from softmax_cli import limits
-from softmax_cli.core.homework import Homework
+from softmax_cli.classroom.homework import Homework
 from softmax_cli.errors import InputError
 from softmax_cli.reading.problem.fields import Fields, named_fields, read_settings, replaced
 from softmax_cli.text import counted

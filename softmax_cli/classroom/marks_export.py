@@ -4,9 +4,9 @@ from typing import Any
 
 from softmax_cli.classroom.added_columns import RESULTS, SCORES, VERDICT, distinct
 from softmax_cli.classroom.attempts import Attempt
+from softmax_cli.classroom.class_report import namer
 from softmax_cli.classroom.grading import Grades
 from softmax_cli.classroom.spreadsheet import csv_text, score_text
-from softmax_cli.lesson.class_report import namer
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.render.marking_data import as_number, marking_data
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from softmax_cli.core.homework import Homework
+from softmax_cli.classroom.homework import Homework
 from softmax_cli.document import Document, Section, Words
 from softmax_cli.lesson.inputs import paragraphs
 

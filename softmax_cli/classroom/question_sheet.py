@@ -7,14 +7,15 @@ from itertools import count, product
 from string import ascii_lowercase
 
 from softmax_cli.classroom.asking import question_parts
+from softmax_cli.classroom.homework import Homework
+from softmax_cli.classroom.homework_pages import as_one, whose
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.homework import Homework
 from softmax_cli.core.problem import Part, Problem
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Phase
 from softmax_cli.document import Block, Cell, Document, Section, Table, Words, aside
-from softmax_cli.lesson.homework import as_one, whose
 from softmax_cli.lesson.inputs import heading, inputs, refuse_too_large_for_a_page
+from softmax_cli.lesson.nouns import asked_for
 from softmax_cli.lesson.selection import has_lines, with_their_sources
 from softmax_cli.lesson.stage_lines import rule
 from softmax_cli.lesson.view import QuestionView, View
@@ -23,19 +24,6 @@ from softmax_cli.networks import solve
 from softmax_cli.text import counted, in_points, points
 
 _HOW_TO_TYPE = "Type a vector as 1 2 3, and a matrix with ; between its rows, as in 1 2; 3 4."
-
-
-def asked_for(graph: Graph, part: Part) -> str:
-    """As in "the gradient of W2"."""
-    stage = graph[part.stage]
-    noun = f"the {stage.wording.noun}" if stage.is_given else stage.wording.noun
-    if part.place is None:
-        is_one_each = stage.has_rows and len(stage.axes) == 1
-        return f"{noun} of each {stage.axes[0].noun}" if is_one_each else noun
-    if part.is_row:
-        return f"{noun}, for {stage.axes[0].in_words(part.place[0])} only"
-    places = zip(stage.in_view(stage.axes), stage.in_view(part.place), strict=True)
-    return f"{noun}, for {' and '.join(axis.in_words(n) for axis, n in places)} only"
 
 
 def question_sheet(
