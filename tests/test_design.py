@@ -1,6 +1,7 @@
 """What docs/code.md promises of the source."""
 
 import ast
+import re
 from graphlib import TopologicalSorter
 
 import pytest
@@ -45,6 +46,13 @@ def test_imports_run_one_way(folder):
     assert imported
     assert not imported & {*FOLDERS[FOLDERS.index(folder) + 1 :]}
     assert folder != "lesson" or "reading" not in imported
+
+
+@pytest.mark.parametrize("folder", FOLDERS[: FOLDERS.index("classroom")])
+def test_only_the_classroom_knows_of_a_class(folder):
+    paths = ROOT.glob(f"softmax_cli/{folder}/**/*.py")
+    text = "".join(path.read_text("utf-8") for path in paths)
+    assert re.findall(r"""["`.](?:vary|fair|questions)\b|"columns"|roster|Homework""", text) == []
 
 
 def test_no_two_types_share_a_name():

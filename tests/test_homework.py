@@ -400,44 +400,6 @@ MAILS = [f"s{n}@example.edu" for n in range(6)]
 ROSTER = "id,Section,Email\n" + "\n".join(f"{n},A,{mail}" for n, mail in enumerate(MAILS, 1))
 
 
-@pytest.mark.parametrize("papers", [1, 6])
-def test_sheets_that_were_made_for_another_column(cli, grade, papers):
-    rows = class_on(cli, VARIED, MAILS[:papers])
-    sheet = {"roster": ROSTER, "homework": VARIED, "header": "id,p"}
-    assert grade(rows, "--json", **sheet).refused('--sheets-by "Email"')
-    ran = grade(rows, "--json", "--sheets-by", "Email", **sheet)
-    assert ran.status == 0
-    assert ran.json["summary"]["passed"] == papers
-
-
-@pytest.mark.parametrize(
-    ("own_papers", "others", "status"), [(0, 2, 0), (0, 3, 2), (1, 3, 2), (2, 4, 0)]
-)
-def test_a_problem_that_has_changed_since_the_sheets_went_out(
-    cli, grade, own_papers, others, status
-):
-    rows = class_on(cli, VARIED, "123456")[:own_papers]
-    rows += class_on(cli, VARIED | {"hidden": [1.8, 1.2, 0.0]}, "123456")[own_papers:][:others]
-    ran = grade(rows, "--json", roster=ROSTER, homework=VARIED, header="id,p")
-    assert ran.status == status
-    assert ("may have changed" in ran.err) == bool(status)
-    assert ran.json["summary"]["failed"] == others
-
-
-def test_a_column_fits_only_if_half_of_the_papers_start(cli, grade):
-    rows = class_on(cli, VARIED, [*MAILS[:2], *"wxyz"])
-    ran = grade(rows, "--json", roster=ROSTER, homework=VARIED, header="id,p")
-    assert "may have changed" in ran.err
-
-
-def test_papers_with_no_own_start_are_listed(cli, grade):
-    problem = VARIED | {"ask": ["p", "loss"]}
-    rows = [f"{class_on(cli, problem, '1')[0]},", "2,0.687 0.104 0.209,2.263"]
-    ran = grade(rows, roster=ROSTER, homework=problem, header="id,p,loss")
-    assert ran.status == 0
-    assert ran.err.endswith("Have a look at them: 2.\n")
-
-
 @pytest.mark.parametrize(
     ("problem", "stage", "zeros"),
     [

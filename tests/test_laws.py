@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
-from support import random_attention, random_network, verdicts
+from support import random_attention, random_network
 
 import softmax_cli
 from softmax_cli.lesson.selection import has_lines
@@ -165,30 +165,6 @@ def test_a_paper_with_a_wrong_answer_never_has_full_marks(draw, seed):
     asked = sorted(shown, key=list(paper).index)[-2:]
     result = softmax_cli.check({name: paper[name] for name in shown}, **problem, ask=asked)
     assert (result.score == result.max_score) == result.passed
-
-
-def test_with_vary_a_copied_paper_seldom_follows_through():
-    """Seldom, since another's figures may be half right, or look like a mistake, by chance."""
-    followed = []
-    for draw, seed in SEEDS:
-        rng, problem = np.random.default_rng(seed), draw(seed)
-        varied = rng.permutation(inputs_of(problem))[: 1 + seed % 2].tolist()
-        paper = worked_from(with_other_numbers(rng, problem, varied))
-        shown = [name for name in paper if not name.startswith(("grad", "new", "log_"))]
-        result = softmax_cli.check({name: paper[name] for name in shown}, **problem, vary=varied)
-        followed.append("follow_through" in verdicts(vars(result)))
-    assert sum(followed) <= 1
-
-
-@pytest.mark.parametrize(("draw", "seed"), SEEDS)
-def test_with_vary_a_paper_that_starts_rightly_is_marked_as_without(draw, seed):
-    rng, problem = np.random.default_rng(seed), draw(seed)
-    varied = inputs_of(problem)
-    own, other = (worked_from(each) for each in (problem, with_other_numbers(rng, problem, varied)))
-    first, *later = [name for name in own if name in other and name not in problem][:7]
-    paper = {first: own[first]} | {name: other[name] for name in later}
-    marks = (softmax_cli.check(paper, **problem, vary=each).stages for each in (varied, None))
-    assert next(marks) == next(marks)
 
 
 @pytest.mark.parametrize(("draw", "seed"), SEEDS)

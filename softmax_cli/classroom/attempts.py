@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from softmax_cli.classroom.cells import entries_in, read_cells
 from softmax_cli.classroom.columns import Question, taken_by
 from softmax_cli.classroom.ids import caseless
-from softmax_cli.classroom.own_numbers import for_student
+from softmax_cli.classroom.own_numbers import drawn_for, with_numbers
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.errors import InputError
 from softmax_cli.marking.key import AnswerKey
@@ -87,8 +87,8 @@ class RowMarker:
     def marked(self, row: Row, id: str, sheet_id: str) -> Attempt:
         """`sheet_id` is the one that the student's question sheet was made for."""
         cells, markings = row.first(self._width), {}
-        for number, (prefix, key, columns) in enumerate(self._questions):
-            whose = caseless(sheet_id) if key.problem.vary else None
+        for number, (prefix, posed, key, columns) in enumerate(self._questions):
+            whose = caseless(sheet_id) if posed.vary else None
             if row.width > self._width:
                 cells[-1] = ",".join(row.cells[self._width - 1 :])
                 errors = dict.fromkeys([*columns, *key.problem.ask], self._too_wide(row))
@@ -105,8 +105,10 @@ class RowMarker:
         )
 
     def _own_key(self, number: int, whose: str | None) -> AnswerKey:
-        key = self._questions[number].key
-        return key if whose is None else AnswerKey(for_student(key.graph, whose), beside=key)
+        _, posed, key, _ = self._questions[number]
+        if whose is None:
+            return key
+        return AnswerKey(with_numbers(key.problem, drawn_for(posed, key.graph, whose)), beside=key)
 
     def _mark(
         self, number: int, whose: str | None, texts: tuple[tuple[str, ...], ...]

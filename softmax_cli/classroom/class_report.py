@@ -118,11 +118,6 @@ def notes(grades: Grades, passed_over: list[int]) -> Iterator[str]:
     if passed_over:
         headers = listed([quoted(header[n].strip()) for n in passed_over], limit=5)
         yield f"Not marked, though there may be answers in it: {headers}."
-    if untraced := [*map(namer(grades), filter(_has_no_own_start, grades.students))]:
-        yield (
-            "Nothing follows through on these papers, since their first answers cannot be traced "
-            f"to the student's own numbers. Have a look at them: {', '.join(untraced)}."
-        )
     for sheet in (grades.sheet, *([roster.sheet] if roster else [])):
         if sheet.other_sheets:
             yield f"Not read: the workbook's {listed([*map(quoted, sheet.other_sheets)])}."
@@ -149,10 +144,6 @@ def on_a_clash(clash: Clash) -> str:
     if clash.is_replaced:
         return f"{clash.old} is replaced by {clash.score}."
     return f"it has {quoted(clash.old)}, which stays. The score is {clash.score}."
-
-
-def _has_no_own_start(student: Attempt) -> bool:
-    return any(mark.withheld == "other numbers" for mark in student.marks.values())
 
 
 def _repeated_ids(grades: Grades, column: int) -> list[str]:

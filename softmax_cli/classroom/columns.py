@@ -11,6 +11,7 @@ import numpy as np
 from softmax_cli.classroom.cells import entries_in
 from softmax_cli.classroom.headings import UNSAFE_IN_A_SHELL, Headings, column_of, split_number
 from softmax_cli.classroom.homework import Homework
+from softmax_cli.classroom.keys import Posed
 from softmax_cli.classroom.sheet import Sheet
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part
@@ -31,15 +32,20 @@ _LONGEST_HEADER_SHOWN = 30
 class Question(NamedTuple):
     # As in "2.", or nothing for a single problem.
     prefix: str
+    posed: Posed
+    # For the numbers as they are written.
     key: AnswerKey
     # For each part that is marked: its one column, or its column for each entry.
     columns: dict[Part, list[int]]
 
 
-def headings_of(keys: Sequence[AnswerKey], options: Mapping[str, str]) -> list[Headings]:
+def headings_of(
+    posed: Sequence[Posed], keys: Sequence[AnswerKey], options: Mapping[str, str]
+) -> list[Headings]:
     """`options` are those of --column, and each replaces the file's header for its answer."""
     mapped = [
-        {_proper(name, key.graph): h for name, h in key.problem.columns.items()} for key in keys
+        {_proper(name, key.graph): h for name, h in each.columns.items()}
+        for each, key in zip(posed, keys, strict=True)
     ]
     for option, heading in options.items():
         number, name = split_number(option)
@@ -61,10 +67,14 @@ def _proper(name: str, graph: Graph) -> str:
 
 
 def questions_in(
-    sheet: Sheet, homework: Homework, keys: Sequence[AnswerKey], headings: Sequence[Headings]
+    sheet: Sheet,
+    homework: Homework,
+    posed: Sequence[Posed],
+    keys: Sequence[AnswerKey],
+    headings: Sequence[Headings],
 ) -> list[Question]:
     columns = homework.each(lambda each: each.columns(sheet.header), headings)
-    questions = [*map(Question, homework.prefixes, keys, columns)]
+    questions = [*map(Question, homework.prefixes, posed, keys, columns)]
     for column, times in Counter(taken_by(questions)).items():
         if times > 1:
             raise InputError(f"{quoted(sheet.header[column])} is given to two answers. Keep one.")

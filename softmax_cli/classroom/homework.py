@@ -1,10 +1,12 @@
 """A homework is a list of problems, and one problem is a list of one."""
 
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple, TypeVar
 
-from softmax_cli.errors import about
+from softmax_cli.errors import InputError, about
+from softmax_cli.reading.problem.keys import KEYS, key_named
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -27,6 +29,32 @@ class Homework(NamedTuple):
         """Work one item for each question. An error says which question it is in."""
         results = []
         for number, item in enumerate(items, 1):
-            with about(f"question {number}") if self.is_numbered else nullcontext():
+            with _in_question(number) if self.is_numbered else nullcontext():
                 results.append(work(item))
         return results
+
+
+@contextmanager
+def _in_question(number: int) -> Iterator[None]:
+    try:
+        with about(f"question {number}"):
+            yield
+    except InputError as error:
+        error.fault, error.option = _as_keys(error.fault), _as_keys(error.option)
+        raise
+
+
+def _as_keys(advice: str) -> str:
+    """A question of a homework takes no flags, so it is advised "target": 0, not --target 0."""
+
+    def as_a_key(found: re.Match[str]) -> str:
+        key, value = key_named(found[1]), found[2]
+        if key is None or not KEYS[key].flags:
+            return found[0]
+        if value is None:
+            return f'"{key}"'
+        return f'"{key}": {value}' if re.fullmatch(r"[\d.]+", value) else f'"{key}": "{value}"'
+
+    return re.sub(
+        r"(--[a-z][\w-]*)(?: ([\d.,]*\d|[CH]x[CH]|causal|relu|first|I)\b)?", as_a_key, advice
+    )

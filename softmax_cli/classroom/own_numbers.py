@@ -1,7 +1,7 @@
 """A student's own numbers for the inputs that a problem varies.
 
-A class is marked long after its sheets went out, so nothing here may change what an id gives.
-That is why the numbers come from a hash, and not from a library's generator.
+A record that is lost, or was never made, is made again from these draws, so nothing here may
+change what an id gives. That is why they come from a hash, and not from a generator.
 """
 
 import hashlib
@@ -14,6 +14,7 @@ from typing import TypeAlias
 import numpy as np
 
 from softmax_cli.classroom.ids import caseless
+from softmax_cli.classroom.keys import Posed
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.working import Working
@@ -33,41 +34,43 @@ _SPARED_BY_A_ZERO = ("hidden", "shifted", "filtered")
 Draw: TypeAlias = dict[str, Array]
 
 
-def for_student(written: Graph, student: str) -> Problem:
+def drawn_for(posed: Posed, written: Graph, student: str) -> Draw:
     """The first draw or, with `fair`, the first of those that have the fewest extra zeros."""
-    problem = written.problem
-    if not problem.vary:
-        return problem
-    seed = caseless(student) + (f"\n{_fingerprint(problem)}" if problem.fair else "")
-    draws = _draws(written, seed)
-    own = _fairest(written, draws) if problem.fair else next(draws, None)
+    if not posed.vary:
+        return {}
+    seed = caseless(student) + (f"\n{fingerprint(posed)}" if posed.fair else "")
+    draws = _draws(written, posed.vary, seed)
+    own = _fairest(written, draws) if posed.fair else next(draws, None)
     if own is None:
         raise InputError(
             "vary: the prediction is a tie however these are drawn. Vary another input."
         )
-    return replace(problem, arrays={**problem.arrays, **own}, print_tolerance={})
+    return own
 
 
-def refuse_unfair(written: Graph, of_the_class: Sequence[Problem]) -> None:
+def with_numbers(problem: Problem, own: Draw) -> Problem:
+    return (
+        replace(problem, arrays={**problem.arrays, **own}, print_tolerance={}) if own else problem
+    )
+
+
+def refuse_unfair(posed: Posed, written: Graph, draws: Sequence[Draw]) -> None:
     """Where the file does not say. It may be one whose sheets are already out."""
-    problem = written.problem
-    if problem.fair is not None or not problem.vary:
+    if posed.fair is not None or not posed.vary:
         return
-    draws = ({key: own.arrays[key] for key in problem.vary} for own in of_the_class)
     ours = Working(written)
     if unfair := sum(_extra_zeros(ours, draw) > 0 for draw in draws):
         raise InputError(
-            f"{unfair:,} of {counted(len(of_the_class), 'student')} would get more dead units, "
+            f"{unfair:,} of {counted(len(draws), 'student')} would get more dead units, "
             'ties or cut classes than the written problem has. For new sheets, add "fair": true to '
             'the file. For sheets that are already out, add "fair": false.'
         )
 
 
-def _draws(written: Graph, seed: str) -> Iterator[Draw]:
+def _draws(written: Graph, vary: Sequence[str], seed: str) -> Iterator[Draw]:
     """Those that have no tie for the prediction, and no input of zeros alone."""
-    problem = written.problem
     for draw in range(_DRAWS):
-        own = {key: _drawn(problem, key, f"{seed}\n{draw}") for key in problem.vary}
+        own = {key: _drawn(written.problem, key, f"{seed}\n{draw}") for key in vary}
         if all(values.any() for values in own.values()) and not _has_a_tie(Working(written, own)):
             yield own
 
@@ -89,21 +92,17 @@ def _extra_zeros(ours: Working, draw: Draw) -> int:
     return sum(max(int((theirs[name] == 0).sum() - (ours[name] == 0).sum()), 0) for name in names)
 
 
-def _fingerprint(problem: Problem) -> str:
-    """All that changes a value.
-
-    Which draw is fair depends on these, so an edit could change a few students' numbers and go
-    unnoticed. With them in the seed it changes everybody's, and `grade` notices.
-    """
+def fingerprint(posed: Posed) -> str:
+    """The numbers and settings that a fair draw is seeded with. Nothing may ever be added."""
+    problem = posed.problem
     numbers = {key: floats(problem.arrays[key]).tolist() for key in sorted(problem.arrays)}
     settings = [problem.activation, problem.bias_in_weights, problem.top_k, problem.log_base]
-    return repr([numbers, *settings, problem.reduction, problem.is_causal, sorted(problem.vary)])
+    return repr([numbers, *settings, problem.reduction, problem.is_causal, sorted(posed.vary)])
 
 
 def _drawn(problem: Problem, key: str, seed: str) -> Array:
     """Evenly over the range of the written numbers, a little widened, and to their decimals."""
-    is_turned = problem.layout == "CxH" if key.startswith("W") else problem.by_column
-    written = problem.arrays[key].T if is_turned else problem.arrays[key]
+    written = as_written(problem, key, problem.arrays[key])
     finite = [number for number in written.flat if number.is_finite()]
     decimals = max(0, *(-number.as_tuple().exponent for number in finite))
     steps = [int(number.scaleb(decimals, EXACT)) for number in finite]
@@ -120,7 +119,12 @@ def _drawn(problem: Problem, key: str, seed: str) -> Array:
 
     # A mask stays where it is.
     own = [entry(n) if number.is_finite() else number for n, number in enumerate(written.flat)]
-    values = np.array(own).reshape(written.shape)
+    return as_written(problem, key, np.array(own).reshape(written.shape))
+
+
+def as_written(problem: Problem, key: str, values: Array) -> Array:
+    """An input laid out as on the sheet, or the reverse of that."""
+    is_turned = problem.layout == "CxH" if key.startswith("W") else problem.by_column
     return values.T if is_turned else values
 
 

@@ -12,6 +12,7 @@ from softmax_cli.classroom.ids import same_id
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
 from softmax_cli.render.progress import progress_bar
+from softmax_cli.saving import write_whole
 
 T = TypeVar("T")
 # File systems take 255 bytes, and a letter may need 4.
@@ -51,18 +52,9 @@ def write_pages(
         for _, student in students:
             pages.append(page(student))
             report(len(pages), len(pages) / len(students))
-    drafts = [path.with_name(f".{n}.{os.getpid()}.part") for n, path in enumerate(paths)]
     try:
         place.mkdir(parents=True, exist_ok=True)
-        try:
-            for draft, text in zip(drafts, pages, strict=True):
-                draft.write_text(text, "utf-8", "backslashreplace", newline="")
-            # This replaces a link, where writing to it would leave the folder.
-            for draft, path in zip(drafts, paths, strict=True):
-                draft.replace(path)
-        finally:
-            for draft in drafts:
-                draft.unlink(missing_ok=True)
+        write_whole({path: [text] for path, text in zip(paths, pages, strict=True)})
     except OSError as error:
         raise InputError(f"{folder}: it cannot be written ({error.strerror}).") from None
 

@@ -2,7 +2,6 @@
 
 import csv
 import errno
-import re
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -12,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from softmax_cli import __version__, limits
-from softmax_cli.cli.arguments import as_keys, is_a_file, is_a_flag, is_numbers
+from softmax_cli.cli.arguments import is_a_file, is_a_flag, is_numbers
 from softmax_cli.cli.command import Command
 from softmax_cli.errors import InputError, did_you_mean
 from softmax_cli.reading import files
@@ -57,8 +56,7 @@ def run(arguments: list[str], once_loaded: Callable[[], None] = lambda: None) ->
         status = _dispatch(arguments, once_loaded)
         sys.stdout.flush()
     except InputError as error:
-        is_in_a_homework = any(re.fullmatch(r"question \d+", place) for place in error.places)
-        return _report(as_keys(str(error)) if is_in_a_homework else str(error), BAD_INPUT)
+        return _report(str(error), BAD_INPUT)
     except typer.TyperException as error:
         command = f" {arguments[0]}" if arguments[0] in COMMANDS else ""
         return _report(f"{error.format_message()}\nSee softmax-cli{command} -h.", BAD_INPUT)

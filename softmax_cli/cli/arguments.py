@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from softmax_cli.errors import InputError, did_you_mean
 from softmax_cli.reading import files
-from softmax_cli.reading.problem.keys import KEYS, SYNONYMS, key_named
+from softmax_cli.reading.problem.keys import KEYS, SYNONYMS
 from softmax_cli.text import folded, quoted
 
 _STARTS_AS_A_NUMBER = re.compile(r"(?i)[-+−]?(\.?\d|inf\b|e\^)")
@@ -157,19 +157,3 @@ def _is_whole(text: str) -> bool:
     """Unlike "2" or the "[2," of a list that the shell has split."""
     is_closed = sum(map(text.count, "([{")) == sum(map(text.count, ")]}"))
     return is_closed and bool(re.search(r"[^\s,;][\s,;]+[^\s,;]", text))
-
-
-def as_keys(advice: str) -> str:
-    """A question of a homework takes no flags, so it is advised "target": 0, not --target 0."""
-
-    def as_a_key(found: re.Match[str]) -> str:
-        key, value = key_named(found[1]), found[2]
-        if key is None or not KEYS[key].flags:
-            return found[0]
-        if value is None:
-            return f'"{key}"'
-        return f'"{key}": {value}' if re.fullmatch(r"[\d.]+", value) else f'"{key}": "{value}"'
-
-    return re.sub(
-        r"(--[a-z][\w-]*)(?: ([\d.,]*\d|[CH]x[CH]|causal|relu|first|I)\b)?", as_a_key, advice
-    )

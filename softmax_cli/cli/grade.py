@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from softmax_cli.classroom import class_report, columns, gradebook, right_numbers
+from softmax_cli.classroom import class_report, columns, gradebook
 from softmax_cli.classroom.added_columns import without_earlier_marks
 from softmax_cli.classroom.attempts import Attempt
 from softmax_cli.classroom.class_report import on_the_column
@@ -117,8 +117,9 @@ def grade(
     with about("--feedback-format"):
         pages = output.Output(one_of([*output.SUFFIXES])(feedback_format or "markdown"), None, True)
     homework = flags.homework(file[0] if file else None)
-    keys = homework.each(lambda fields: AnswerKey(flags.problem(fields)), homework.questions)
-    varies = any(key.problem.vary for key in keys)
+    posed = homework.each(flags.posed, homework.questions)
+    keys = homework.each(lambda each: AnswerKey(each.problem), posed)
+    varies = any(each.vary for each in posed)
     for option, is_given, needed, has_it in (
         ("vary", varies, "--student and --roster, so that no mistyped id is marked", roster),
         ("--into", into is not None, "--roster, the gradebook's export", roster),
@@ -133,11 +134,11 @@ def grade(
         if is_given and not has_it:
             raise InputError(f"{option} needs {needed}.")
 
-    headings = columns.headings_of(keys, _mapped(column or []))
+    headings = columns.headings_of(posed, keys, _mapped(column or []))
     with about(files.name_of(sheet_path)):
         sheet = read_sheet(sheet_path, lambda cells: sum(h.count_in(cells) for h in headings))
         sheet = without_earlier_marks(sheet)
-        questions = columns.questions_in(sheet, homework, keys, headings)
+        questions = columns.questions_in(sheet, homework, posed, keys, headings)
         ids = None if student is None else column_of(student, sheet.header)
         doubtful = columns.passed_over(sheet, questions, ids)
         columns.refuse_unmarked(sheet, questions, doubtful, is_mapped=bool(headings[0].mapped))
@@ -153,7 +154,6 @@ def grade(
     with about(files.name_of(sheet_path)), progress_bar("row") as progress:
         grades = grade_sheet(sheet, questions, Rules(ids, listed, attempt or "best"), progress)
 
-    right_numbers.refuse_other_sheets(grades)
     out.refuse_an_input()
     if feedback:
         _write_feedback(grades, homework, feedback, pages)
@@ -171,7 +171,6 @@ def grade(
     faults = [
         *_report_rows(grades, files.name_of(sheet_path)),
         *_report_clashes(clashes, files.name_of(roster or "")),
-        *right_numbers.on_changed_numbers(grades),
     ]
     if faults:
         raise InputError("\nError: ".join(faults))

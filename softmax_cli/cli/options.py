@@ -9,6 +9,7 @@ import typer
 
 from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.homework_file import homework_in
+from softmax_cli.classroom.keys import OF_A_HOMEWORK, Posed, of_the_problem, read_posed
 from softmax_cli.cli import help
 from softmax_cli.cli.arguments import file_and_numbers, is_a_file, is_numbers
 from softmax_cli.core.problem import Problem
@@ -17,7 +18,6 @@ from softmax_cli.networks import graph_of
 from softmax_cli.reading import files
 from softmax_cli.reading.problem.fields import Fields, replaced
 from softmax_cli.reading.problem.keys import ALL_ARRAYS, GROUPS, WHOLE, Key, key_named
-from softmax_cli.reading.problem.reader import read_problem
 from softmax_cli.reading.problem.written import fields_in, read_fields
 from softmax_cli.text import quoted
 
@@ -80,13 +80,13 @@ class Flags(NamedTuple):
             )
         # h=1,2 W=… are the lines of a problem, and never rows of logits.
         spaced = (("\n" if key_named(each.partition("=")[0]) else " ") + each for each in numbers)
-        typed = fields_in("".join(spaced).strip()) if numbers else {}
+        typed = fields_in("".join(spaced).strip(), OF_A_HOMEWORK) if numbers else {}
         is_bare = "logits" in typed and not key_named(numbers[0].partition("=")[0])
         return file, self._replace(values=replaced(typed, self.values), has_bare_logits=is_bare)
 
     def over(self, path: str | None) -> Fields:
         """The file's fields, with any that a flag replaces."""
-        return replaced(_fields_in(path), self.values)
+        return of_the_problem(replaced(_fields_in(path), self.values))
 
     def homework(self, path: str | None, question: int | None = None) -> Homework:
         written = _fields_in(path)
@@ -105,25 +105,29 @@ class Flags(NamedTuple):
             raise InputError(_HOW_TO_START.format(command=command, more=more))
         return files.STANDARD_INPUT
 
+    def posed(self, fields: Fields) -> Posed:
+        posed = read_posed(fields, self.sample)
+        if posed.vary and self.sample is not None:
+            raise InputError("--sample would change a student's numbers. Use --ask for one entry.")
+        return posed
+
     def problem(self, fields: Fields, student: str | None = None) -> Problem:
         """With the student's own numbers, where it varies any."""
-        problem = read_problem(fields, self.sample)
-        if problem.vary and self.sample is not None:
-            raise InputError("--sample would change a student's numbers. Use --ask for one entry.")
+        posed = self.posed(fields)
         if student is None:
-            return problem
+            return posed.problem
         if not student.strip():
             raise InputError("--for needs a student's id.")
-        from softmax_cli.classroom.own_numbers import for_student
+        from softmax_cli.classroom.own_numbers import drawn_for, with_numbers
 
-        return for_student(graph_of(problem), student)
+        return with_numbers(posed.problem, drawn_for(posed, graph_of(posed.problem), student))
 
 
 def _fields_in(path: str | None) -> Fields:
     """The argument may be the problem's own text."""
     if not path:
         return {}
-    return fields_in(path) if is_numbers(path) else read_fields(path)
+    return fields_in(path, OF_A_HOMEWORK) if is_numbers(path) else read_fields(path, OF_A_HOMEWORK)
 
 
 def takes_problem(*, unlisted: Collection[str] = ()) -> Callable[[Body], Body]:

@@ -2,7 +2,6 @@
 
 import io
 import os
-import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ import typer
 from softmax_cli.cli.help import OUTPUT
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
+from softmax_cli.saving import write_text, write_whole
 from softmax_cli.text import listed, printable, quoted
 
 if TYPE_CHECKING:
@@ -100,7 +100,11 @@ class Output(NamedTuple):
             return
         self.refuse_an_input()
         try:
-            _write_whole(self.path, chunks)
+            # A pipe or a device cannot be replaced.
+            if self.path.exists() and not self.path.is_file():
+                write_text(self.path, chunks)
+            else:
+                write_whole({Path(os.path.realpath(self.path)): chunks})
         except OSError as error:
             raise InputError(f"{self.path}: it cannot be written ({error.strerror}).") from None
 
@@ -129,23 +133,6 @@ def chosen_output(
     if standalone and chosen != "latex":
         raise InputError("--standalone goes with --format latex. Add that, or leave it out.")
     return Output(chosen, file, standalone or suffix == ".tex")
-
-
-def _write_whole(path: Path, chunks: Iterable[str]) -> None:
-    """Beside the file first, so that a failure never harms what was there."""
-    is_special = path.exists() and not path.is_file()
-    target = Path(os.path.realpath(path))
-    draft = path if is_special else target.with_name(f".{target.name}.{os.getpid()}.part")
-    try:
-        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream:
-            stream.writelines(chunks)
-        if not is_special:
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-    finally:
-        if not is_special:
-            draft.unlink(missing_ok=True)
 
 
 def note(text: str) -> None:

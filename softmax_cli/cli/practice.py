@@ -12,6 +12,7 @@ import typer
 from softmax_cli.classroom import asking, problems
 from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.homework_file import homework_in
+from softmax_cli.classroom.keys import Posed
 from softmax_cli.classroom.question_sheet import question_sheet
 from softmax_cli.cli import output
 from softmax_cli.cli.help import Help
@@ -123,7 +124,14 @@ def practice(
         ask = {"ask": asked} if through == "gradients" else {}
         out.write_data(ask | _as_data(homework.questions[0]))
     elif roster and roster_id and path:
-        _write_sheets(homework, posed, through, (roster, roster_id), out, path)
+        _write_sheets(
+            homework,
+            homework.each(flags.posed, homework.questions),
+            through,
+            (roster, roster_id),
+            out,
+            path,
+        )
     else:
         out.write_document(question_sheet(homework, posed, through, student))
     return 0
@@ -150,25 +158,29 @@ def _for_a_roster(
 
 def _write_sheets(
     homework: Homework,
-    written: list[Problem],
+    written: list[Posed],
     through: Phase | None,
     roster: tuple[str, str],
     out: output.Output,
     folder: str,
 ) -> None:
-    from softmax_cli.classroom.own_numbers import for_student, refuse_unfair
+    from softmax_cli.classroom.own_numbers import drawn_for, refuse_unfair, with_numbers
     from softmax_cli.classroom.pages import refuse_too_many, write_pages
     from softmax_cli.classroom.roster import read_roster
 
-    def page(student: str) -> str:
-        return out.text_of(question_sheet(homework, own[student], through, student))
+    def own_numbers(posed: Posed) -> dict[str, Problem]:
+        graph = graph_of(posed.problem)
+        draws = {id: drawn_for(posed, graph, id) for id in ids}
+        refuse_unfair(posed, graph, [*draws.values()])
+        return {id: with_numbers(posed.problem, draw) for id, draw in draws.items()}
 
-    ids, graphs = read_roster(*roster).ids, [*map(graph_of, written)]
+    def page(student: str) -> str:
+        problems = [each[student] for each in own]
+        return out.text_of(question_sheet(homework, problems, through, student))
+
+    ids = read_roster(*roster).ids
     refuse_too_many(len(ids), len(written))
-    own = {id: homework.each(partial(for_student, student=id), graphs) for id in ids}
-    homework.each(
-        lambda n: refuse_unfair(graphs[n], [own[id][n] for id in ids]), range(len(graphs))
-    )
+    own = homework.each(own_numbers, written)
     write_pages(folder, output.SUFFIXES[out.format], [(id, id) for id in ids], page)
     output.note(f"Wrote {counted(len(ids), 'question sheet')} in {folder}.")
 

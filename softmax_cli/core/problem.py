@@ -96,12 +96,6 @@ class Problem:
     ask: Mapping[Part, Decimal] = field(default_factory=dict)
     # Whether it gave some of those, and did not leave them all at 1.
     has_points: bool = False
-    # For each answer, its header in a sheet.
-    columns: Mapping[str, str] = field(default_factory=dict)
-    # The keys of the arrays that each student gets their own numbers for.
-    vary: tuple[str, ...] = ()
-    # Whether those are to be as much work as the written ones. None where the file does not say.
-    fair: bool | None = None
 
     def axis(self, noun: str, size: int, *, is_rows: bool = False) -> Axis:
         return Axis(noun, size, self.names.get(noun), is_rows, self.numbering.get(noun))

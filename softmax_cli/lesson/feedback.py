@@ -36,14 +36,6 @@ _EXCUSES = {
 }
 
 
-_WITHHELD = {
-    "no work": "It follows from your earlier figures, but earns nothing: zeros, copied numbers "
-    "and figures that are all alike leave nothing to work.",
-    "other numbers": "It follows from your earlier figures, but earns nothing: none of those can "
-    "be traced to the numbers on your own question sheet.",
-}
-
-
 class Feedback:
     def __init__(
         self, marking: MarkedPaper, reader: Reader = "user", *, hint: bool = False
@@ -124,7 +116,8 @@ class Feedback:
         if mark.findings:
             return [self.message(part, finding) for finding in mark.findings]
         if mark.withheld:
-            return [_WITHHELD[mark.withheld]]
+            because = mark.withheld.because
+            return [f"It follows from your earlier figures, but earns nothing: {because}."]
         earlier = self.stage_to_send(part)
         if earlier is None:
             return ["No known mistake clearly fits. The slip is in this very step."]

@@ -15,7 +15,7 @@ def has_work_in_it(mark: Mark, earlier: Iterable[Mark]) -> bool:
     assert followed
     stage = followed.case.claim.stage
     its_stage = [each.claim for each in earlier if each.claim and each.claim.stage is stage]
-    if followed.withheld == "no work" or _are_all_alike(its_stage):
+    if followed.withheld or _are_all_alike(its_stage):
         return False
     if claim.stage.picks_among:
         return True

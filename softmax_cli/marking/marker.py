@@ -17,8 +17,7 @@ from softmax_cli.marking.diagnosis import diagnose
 from softmax_cli.marking.evidence import agrees
 from softmax_cli.marking.follow_through import has_work_in_it
 from softmax_cli.marking.key import AnswerKey
-from softmax_cli.marking.marks import Mark, MarkedPaper
-from softmax_cli.marking.own_start import is_varied, shows_own_numbers
+from softmax_cli.marking.marks import NO_WORK, Mark, MarkedPaper, Withheld
 from softmax_cli.marking.trial import MAX_SHIFT, Amount
 from softmax_cli.marking.verdict import (
     followed_from,
@@ -32,25 +31,27 @@ from softmax_cli.maths.rounding import round_array
 
 
 def mark(
-    key: AnswerKey, answers: Mapping[Part, Answer | InputError], asked: Collection[Part] = ()
+    key: AnswerKey,
+    answers: Mapping[Part, Answer | InputError],
+    asked: Collection[Part] = (),
+    no_follow_through: Withheld | None = None,
 ) -> MarkedPaper:
     """What the problem asks for must be answered. Where it does not say, `asked` must."""
     points = dict(key.problem.ask) or dict.fromkeys([*asked, *answers], Decimal(1))
     answers = {**_entries_asked(answers, points), **answers}
     with calculating():
-        paper = _Paper(key, answers)
+        paper = _Paper(key, answers, no_follow_through)
         for part in key.graph.in_order({*answers, *points, *asked}):
             paper.mark(part)
         paper.cross_examine()
-        has_own_start = paper.has_own_start()
     shift = next(reversed(paper.shifts.values()), MAX_SHIFT)
-    return MarkedPaper(key, paper.marks, points, shift, has_own_start)
+    return MarkedPaper(key, paper.marks, points, shift)
 
 
 def is_right_under(convention: Convention, marking: MarkedPaper, part: Part) -> bool:
     """Whether, on the same paper, it would be no slip in a course that has this convention."""
     try:
-        theirs = AnswerKey(convention.applied_to(replace(marking.key.problem, ask={}, vary=())))
+        theirs = AnswerKey(convention.applied_to(replace(marking.key.problem, ask={})))
     except InputError:
         return False
 
@@ -81,8 +82,13 @@ def _entries_asked(
 class _Paper:
     """One person's paper, part of the way through being marked."""
 
-    def __init__(self, key: AnswerKey, answers: Mapping[Part, Answer | InputError]) -> None:
-        self._key, self._answers = key, answers
+    def __init__(
+        self,
+        key: AnswerKey,
+        answers: Mapping[Part, Answer | InputError],
+        no_follow_through: Withheld | None,
+    ) -> None:
+        self._key, self._answers, self._no_follow_through = key, answers, no_follow_through
         self._claims = {
             part: key.claim(part, answer)
             for part in key.graph.in_order(answers)
@@ -91,7 +97,6 @@ class _Paper:
         self.marks: dict[Part, Mark] = {}
         self.shifts: dict[Claim, Amount] = {}
         self._cases: list[Case] = []
-        self._has_own_start = None if key.problem.vary else True
 
     def mark(self, part: Part) -> None:
         if part not in self._claims:
@@ -147,18 +152,12 @@ class _Paper:
     def _credited(self, mark: Mark) -> Mark:
         if mark.verdict != "follow_through":
             return mark
-        assert mark.followed
-        if not has_work_in_it(mark, self.marks.values()):
-            mark.verdict, mark.withheld = "wrong", "no work"
-        elif is_varied(mark.followed) and not self.has_own_start():
-            mark.verdict, mark.withheld = "wrong", "other numbers"
+        mark.withheld = self._no_follow_through
+        if not mark.withheld and not has_work_in_it(mark, self.marks.values()):
+            mark.withheld = NO_WORK
+        if mark.withheld:
+            mark.verdict = "wrong"
         return mark
-
-    def has_own_start(self) -> bool:
-        """Decided once, from the answers so far, since a later one may be right by chance."""
-        if self._has_own_start is None:
-            self._has_own_start = any(map(shows_own_numbers, self.marks.values()))
-        return self._has_own_start
 
     def cross_examine(self) -> None:
         """A cause is stated as fact only if it agrees with every answer handed in."""

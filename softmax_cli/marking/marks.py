@@ -25,8 +25,13 @@ Verdict: TypeAlias = Literal[
 Excuse: TypeAlias = Literal["range", "cut_off", "program"] | Way | Cause
 
 
-# Why an answer that follows from wrong figures is wrong all the same.
-Withheld: TypeAlias = Literal["no work", "other numbers"]
+class Withheld(NamedTuple):
+    """Why an answer that follows from wrong figures is wrong all the same."""
+
+    because: str
+
+
+NO_WORK = Withheld("zeros, copied numbers and figures that are all alike leave nothing to work")
 
 
 class Mark:
@@ -95,8 +100,6 @@ class MarkedPaper(NamedTuple):
     # What each answer is worth. Any other is work that was not asked for.
     points: dict[Part, Decimal]
     shift: Amount = MAX_SHIFT
-    # With `vary`, whether the paper starts from its student's own numbers.
-    has_own_start: bool = True
 
     @property
     def solution(self) -> Solution:

@@ -18,7 +18,6 @@ from softmax_cli.reading.problem.fields import (
     optional,
     read_numbers,
     read_settings,
-    refuse_homework,
 )
 from softmax_cli.reading.problem.fitting import fitted, refuse_miscounted
 from softmax_cli.reading.problem.keys import ARRAYS, ATTENTION_ARRAYS, OWN_LETTERS
@@ -50,7 +49,6 @@ def read_classifier(fields: Fields, sample: int | None) -> Problem:
 
 def read_layers(fields: Fields) -> Problem:
     """A problem in floats with no samples and no target yet. It may have no layer."""
-    refuse_homework(fields)
     if given := [key for key in ATTENTION_ARRAYS if key in fields]:
         raise InputError(f"{given[0]} is for attention, which batch does not run. Use explain.")
     fields, own_letters = _under_proper_names(fields)

@@ -7,11 +7,11 @@ from softmax_cli.errors import InputError, about, did_you_mean, given_twice
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.reading.problem.keys import (
     KEYS,
+    OF_A_PROBLEM,
     OWN_LETTERS,
-    SPELLINGS,
     SYNONYMS,
+    KeyTable,
     Kind,
-    key_named,
 )
 from softmax_cli.text import quoted
 
@@ -21,29 +21,22 @@ Fields: TypeAlias = dict[str, Any]
 _ALTERNATIVES = [*map(set, OWN_LETTERS.items()), {"target", "targets"}]
 
 
-def named_fields(values: Mapping[str, Any]) -> Fields:
+def named_fields(values: Mapping[str, Any], keys: KeyTable = OF_A_PROBLEM) -> Fields:
     fields: Fields = {}
     for spelling, value in values.items():
-        key = key_named(str(spelling))
+        key = keys.named(str(spelling))
         if key is None:
-            raise unknown_key(str(spelling))
+            raise unknown_key(str(spelling), keys)
         if key in fields:
             raise given_twice(key, spelling)
         fields[key] = value
     return fields
 
 
-def unknown_key(name: str) -> InputError:
+def unknown_key(name: str, keys: KeyTable) -> InputError:
     usual = " The usual ones are hidden, W2, b2, logits, labels and target."
-    hint = did_you_mean(name, SPELLINGS, SYNONYMS) or usual
+    hint = did_you_mean(name, keys.spellings, SYNONYMS) or usual
     return InputError(f"{quoted(name)} is not a known key.{hint}")
-
-
-def refuse_homework(fields: Fields) -> None:
-    if "questions" in fields:
-        raise InputError(
-            "this is a homework, where one problem is needed. Give one of its questions."
-        )
 
 
 def replaced(fields: Fields, by: Fields) -> Fields:

@@ -1,6 +1,6 @@
 """Every key of a problem, declared once: its spellings, how it is read, its flag and its help."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from softmax_cli.core.problem import End, LogBase, Reduction
@@ -30,6 +30,8 @@ class Key(NamedTuple):
     spellings: tuple[str, ...] = ()
     # For a number or a setting.
     read: Callable[[Any], Any] | None = None
+    # Whether, in lines of text, its value may be a JSON list of names.
+    may_be_json: bool = False
 
     @property
     def flags(self) -> list[str]:
@@ -161,20 +163,38 @@ GROUPS = {
             "Pass what is within D of the true value.",
             read=settings.tolerance,
         ),
-        Key("ask", "other", "--ask NAME[=POINTS]", "What is asked for, as in loss or p[0]."),
+        Key(
+            "ask",
+            "other",
+            "--ask NAME[=POINTS]",
+            "What is asked for, as in loss or p[0].",
+            may_be_json=True,
+        ),
         Key("title", "setting", read=settings.free_text),
         Key("description", "setting", read=settings.free_text),
         Key("carry_forward", "setting", read=settings.share),
-        Key("fair", "setting", read=settings.switch),
         Key("answers", "other"),
-        Key("columns", "other"),
-        Key("vary", "other"),
-        Key("questions", "other"),
     ],
 }
 KEYS = {key.name: key for group in GROUPS.values() for key in group}
-SPELLINGS = {each: key.name for key in KEYS.values() for each in (key.name, *key.spellings)}
-_FOLDED = {folded(spelling): name for spelling, name in SPELLINGS.items()}
+
+
+class KeyTable:
+    """The keys that a text may have. Whoever has keys of their own reads it with a longer table."""
+
+    def __init__(self, keys: Iterable[Key]) -> None:
+        self.keys = {key.name: key for key in keys}
+        self.spellings = {
+            each: key.name for key in self.keys.values() for each in (key.name, *key.spellings)
+        }
+        self._folded = {folded(spelling): name for spelling, name in self.spellings.items()}
+
+    def named(self, spelling: str) -> str | None:
+        return self._folded.get(folded(spelling))
+
+
+OF_A_PROBLEM = KeyTable(KEYS.values())
+SPELLINGS, key_named = OF_A_PROBLEM.spellings, OF_A_PROBLEM.named
 
 ALL_ARRAYS = tuple(key.name for key in KEYS.values() if key.kind == "array")
 ATTENTION_ARRAYS = tuple(key.name for key in GROUPS[ATTENTION] if key.kind == "array")
@@ -208,7 +228,3 @@ _FOLDED_SYNONYMS = {folded(synonym): name for synonym, name in SYNONYMS.items()}
 def key_meant_by(word: str) -> str | None:
     """By one of its spellings, or by a synonym."""
     return key_named(word) or _FOLDED_SYNONYMS.get(folded(word))
-
-
-def key_named(spelling: str) -> str | None:
-    return _FOLDED.get(folded(spelling))
