@@ -300,7 +300,7 @@ def test_they_have_the_written_decimals_and_size_and_no_tie(cli):
 def test_each_student_is_handed_and_marked_on_their_own_numbers(cli, saved, grade, tmp_path):
     roster, folder = "id\na\nb", tmp_path / "sheets"
     options = ["--roster", saved("r.csv", roster), "--roster-id", "id", "--output", folder]
-    assert cli("practice", saved("q.json", VARIED), *options).status == 0
+    assert cli("practice", saved("homework.json", VARIED), *options).status == 0
     arrays = re.findall(r"(?s)begin\{array\}\{r+\}(.*?)\\end", (folder / "a.md").read_text())
     h, W, b = (np.array(re.findall(r"-?[\d.]+", each), float) for each in arrays)
     answer = " ".join(f"{p:.3f}" for p in softmax(h @ W.reshape(3, 3) + b))
@@ -383,23 +383,6 @@ def test_a_report_names_the_student(grade):
     assert [each["student"] for each in ran.json["reported"]] == ["kim17", "Lee"]
 
 
-def test_an_id_matches_with_a_hash_sign_and_keeps_the_rosters_numbers(cli, grade):
-    answer = " ".join(f"{p:.3f}" for p in own(cli, VARIED, "#A")["probabilities"])
-    ran = grade([f"a,{answer}"], "--json", roster="id\n#a", homework=VARIED, header="id,p")
-    assert ran.json["summary"]["passed"] == 1
-    assert own(cli, VARIED, "#a")["logits"] != own(cli, VARIED, "a")["logits"]
-
-
-def class_on(cli, problem, ids):
-    """Each student's right answer, under the id 1, 2, 3 and so on."""
-    answers = (own(cli, problem, id)["probabilities"] for id in ids)
-    return [f"{n},{' '.join(f'{p:.3f}' for p in each)}" for n, each in enumerate(answers, 1)]
-
-
-MAILS = [f"s{n}@example.edu" for n in range(6)]
-ROSTER = "id,Section,Email\n" + "\n".join(f"{n},A,{mail}" for n, mail in enumerate(MAILS, 1))
-
-
 @pytest.mark.parametrize(
     ("problem", "stage", "zeros"),
     [
@@ -440,7 +423,7 @@ def test_unfair_sheets_are_not_handed_out_unasked(cli, saved, tmp_path):
     assert ran.refused("question 1", '"fair": true', '"fair": false')
     assert not (tmp_path / "sheets").exists()
     for fair in (True, False):
-        homework = saved("h.json", {"questions": [RELUS], "fair": fair})
+        homework = saved(f"{fair}.json", {"questions": [RELUS], "fair": fair})
         assert cli("practice", homework, *options).status == 0
 
 

@@ -10,6 +10,7 @@ from softmax_cli.classroom.columns import beginning_of
 from softmax_cli.classroom.gradebook import Clash, ScoreColumn, maxima
 from softmax_cli.classroom.grading import Grades
 from softmax_cli.classroom.ids import fault_in, same_id
+from softmax_cli.classroom.other_sheets import WRITTEN, first_varied
 from softmax_cli.document import Bar, Block, Cell, Document, Section, Table, Tone, Words, aside
 from softmax_cli.maths.figures import Figure, whole
 from softmax_cli.text import counted, listed, points, quoted
@@ -21,6 +22,8 @@ _VERDICTS = {
     "missing": ("missing",),
     "unreadable": ("unreadable",),
 }
+# Even in a weak class more papers than this pass a first answer. Fewer papers may all be wrong.
+_FEWEST_PASSING, _FEWEST_PAPERS = 1 / 3, 3
 _TONES: dict[str, Tone] = {"passed": "good", "absent": "aside"}
 _IDENTIFIES = re.compile(r"(?i)mail|user ?name|login|(\b|_|net)s?id\b|student ?(id|number|no\b)")
 _OF_A_GROUP = re.compile(r"(?i)section|course|group|team|submission|quiz|assignment|class")
@@ -118,6 +121,7 @@ def notes(grades: Grades, passed_over: list[int]) -> Iterator[str]:
     if passed_over:
         headers = listed([quoted(header[n].strip()) for n in passed_over], limit=5)
         yield f"Not marked, though there may be answers in it: {headers}."
+    yield from _on_other_sheets(grades)
     for sheet in (grades.sheet, *([roster.sheet] if roster else [])):
         if sheet.other_sheets:
             yield f"Not read: the workbook's {listed([*map(quoted, sheet.other_sheets)])}."
@@ -130,6 +134,37 @@ def notes(grades: Grades, passed_over: list[int]) -> Iterator[str]:
                 f'count each student once, add --student "{beginning_of(header, column)}".'
             )
             return
+
+
+def _on_other_sheets(grades: Grades) -> Iterator[str]:
+    for student in grades.students:
+        again = student.sheets_fitted_again
+        for prefix, ids in student.fits.items():
+            sheets = [
+                "the written numbers" if id == WRITTEN else f"the sheet of {id}"
+                for id in sorted(ids, key=lambda id: id not in again)
+            ]
+            effect = "That can be chance, and changes no mark."
+            if again.intersection(ids):
+                effect = "So does another of their questions, so nothing in it follows through."
+            what = f"question {prefix.rstrip('.')}" if prefix else "the first answer"
+            yield f"For {student.id}, {what} fits {listed(sheets, limit=4)}. {effect}"
+
+
+def on_few_passes(grades: Grades) -> Iterator[str]:
+    """A record that was made again, from another file or other ids, has the wrong numbers."""
+    for question in grades.questions:
+        firsts = (
+            first_varied(each.markings[question.prefix], question) for each in grades.handed_in
+        )
+        passes = [mark.passes for mark in firsts if mark]
+        if len(passes) >= _FEWEST_PAPERS and sum(passes) < _FEWEST_PASSING * len(passes):
+            where = f" of question {question.prefix.rstrip('.')}" if question.prefix else ""
+            yield (
+                f"only {sum(passes):,} of {len(passes):,} papers pass the first varied answer"
+                f"{where}, so the record may not have the numbers that went out. Compare a "
+                "student's sheet with explain --for ID before using the marks."
+            )
 
 
 def on_the_column(column: ScoreColumn) -> Iterator[str]:

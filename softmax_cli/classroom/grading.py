@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from softmax_cli.classroom.attempts import Attempt, RowMarker
 from softmax_cli.classroom.columns import Question, taken_by
 from softmax_cli.classroom.ids import fault_in, same_id
+from softmax_cli.classroom.record import Record
 from softmax_cli.classroom.roster import Roster
 from softmax_cli.classroom.sheet import Sheet
 from softmax_cli.core.problem import Part
@@ -25,6 +26,8 @@ class Rules(NamedTuple):
     ids: int | None = None
     roster: Roster | None = None
     counting: Counting = "best"
+    # Of the numbers that the students were given, where they have their own.
+    record: Record | None = None
 
 
 class Report(NamedTuple):
@@ -95,12 +98,12 @@ def grade_sheet(
     progress: Callable[[int, float], None],
 ) -> Grades:
     width = len(sheet.header)
-    marker, reports = RowMarker(questions, width), list[Report]()
+    marker, reports = RowMarker(questions, width, rules.record), list[Report]()
     attempts: dict[str | int, list[Attempt]] = defaultdict(list)
     for done, row in enumerate(sheet.rows, 1):
         id = "" if rules.ids is None else row.at(rules.ids).strip()
         unmarked, has_answers = Attempt(row.line, id, row.first(width), {}), marker.has_answers(row)
-        if rules.ids is not None and (fault := _why_it_is_nobodys(id, rules.roster)):
+        if rules.ids is not None and (fault := _why_it_is_nobodys(id, rules)):
             said = f"it has answers, but {fault} It is not marked."
             left_out = f"it has no answers, and {fault} It is left out."
             reports.append(Report(unmarked, said if has_answers else left_out, has_answers))
@@ -127,14 +130,17 @@ def grade_sheet(
     return Grades(sheet, questions, rules, students, others, reports)
 
 
-def _why_it_is_nobodys(id: str, roster: Roster | None) -> str:
+def _why_it_is_nobodys(id: str, rules: Rules) -> str:
     """Such a row is never merged with another, nor marked against any numbers."""
+    roster, record = rules.roster, rules.record
     if fault := fault_in(id):
         return fault
     if roster and same_id(id) not in roster.rows:
         return f"{quoted(id, 100)} is not on the roster."
     if roster and (fault := fault_in(roster.sheet_id_of(id))):
         return f"in the roster's column of --sheets-by, {fault}"
+    if roster and record and roster.sheet_id_of(id) not in record:
+        return f"{quoted(roster.sheet_id_of(id), 100)} has no sheet in {record.path}."
     return ""
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from softmax_cli.errors import InputError, about
@@ -19,6 +20,19 @@ class Homework(NamedTuple):
     is_numbered: bool = False
     title: str = ""
     description: str = ""
+    # Where it is kept. A pipe is no such place.
+    file: Path | None = None
+    # For one question that is taken as if it were the file: all of them, and its place from 0.
+    picked_from: "tuple[Homework, int] | None" = None
+
+    @property
+    def whole(self) -> "Homework":
+        return self.picked_from[0] if self.picked_from else self
+
+    @property
+    def picked(self) -> Sequence[int]:
+        """The places of its questions in the whole."""
+        return [self.picked_from[1]] if self.picked_from else range(len(self.questions))
 
     @property
     def prefixes(self) -> list[str]:

@@ -1,5 +1,6 @@
 """A file of several questions, or of one problem, as a homework."""
 
+from pathlib import Path
 from typing import Any
 
 from softmax_cli import limits
@@ -12,20 +13,29 @@ from softmax_cli.text import counted
 _FOR_EACH_QUESTION = ("digits", "tolerance", "carry_forward", "fair")
 
 
-def homework_in(file: Fields, flags: Fields, question: int | None = None) -> Homework:
+def homework_in(
+    written: Fields, flags: Fields, question: int | None = None, file: Path | None = None
+) -> Homework:
     """With `question`, only that one, as if it were the file."""
-    homework = _numbered(file) if "questions" in file else Homework([file])
-    if question is not None:
-        if not 1 <= question <= len(homework.questions):
-            has = counted(len(homework.questions), "question")
-            raise InputError(f"there is no question {question}: it has {has}, counted from 1.")
-        title = {"title": f"{homework.title}, question {question}"} if homework.title else {}
-        homework = Homework([title | homework.questions[question - 1]])
-    if homework.is_numbered and (own := [key for key in flags if key not in _FOR_EACH_QUESTION]):
+    homework = _numbered(written) if "questions" in written else Homework([written])
+    for_all = {key: value for key, value in flags.items() if key in _FOR_EACH_QUESTION}
+    if question is None and homework.is_numbered and (own := [*flags.keys() - for_all]):
         raise InputError(
-            f"{own[0]} belongs to one question of a homework. Put it in that question."
+            f"{min(own)} belongs to one question of a homework. Put it in that question."
         )
-    return homework._replace(questions=[replaced(each, flags) for each in homework.questions])
+    if question is not None and not 1 <= question <= len(homework.questions):
+        has = counted(len(homework.questions), "question")
+        raise InputError(f"there is no question {question}: it has {has}, counted from 1.")
+    questions = [
+        replaced(each, flags if question in (None, number) else for_all)
+        for number, each in enumerate(homework.questions, 1)
+    ]
+    homework = homework._replace(questions=questions, file=file)
+    if question is None:
+        return homework
+    title = {"title": f"{homework.title}, question {question}"} if homework.title else {}
+    picked = title | questions[question - 1]
+    return Homework([picked], file=file, picked_from=(homework, question - 1))
 
 
 def _numbered(file: Fields) -> Homework:

@@ -9,6 +9,7 @@ from softmax_cli.cli import output
 from softmax_cli.cli.arguments import file_and_numbers, is_numbers
 from softmax_cli.cli.help import Help
 from softmax_cli.cli.options import Flags, ForStudent, Positional, QuestionNumber, takes_problem
+from softmax_cli.cli.students import problems_for
 from softmax_cli.errors import InputError
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.marking.key import AnswerKey
@@ -73,7 +74,8 @@ def check(
     if homework.is_numbered:
         raise InputError("check marks one question of a homework. Say which, as in --question 1.")
     (fields,) = homework.questions
-    key = AnswerKey(flags.problem(fields, student))
+    (problem,) = problems_for(student, homework, flags.posed)
+    key = AnswerKey(problem)
     reader = AnswerReader(key.solution.graph)
     saved = answers_in_file(answers) if answers else []
     if not answer and not answers:

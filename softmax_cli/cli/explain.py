@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 import typer
 
+from softmax_cli.classroom.keys import Posed
 from softmax_cli.cli import output
 from softmax_cli.cli.help import Help
 from softmax_cli.cli.options import Flags, ForStudent, Positional, QuestionNumber, takes_problem
+from softmax_cli.cli.students import problems_for
+from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Method, Solution
 from softmax_cli.errors import InputError
 from softmax_cli.networks import solve
@@ -69,9 +72,9 @@ def explain(
     method = Method(round_steps, not no_shift, gradients, ("jacobian",) if jacobian else ())
     file, flags = flags.with_words(words or [])
     homework = flags.homework(flags.or_piped(file, "explain"), question)
-    worked = homework.each(
-        partial(_at_each_temperature, flags, student, method), homework.questions
-    )
+    problems = problems_for(student, homework, partial(_at_the_first_temperature, flags))
+    questions = list(zip(problems, homework.questions, strict=True))
+    worked = homework.each(lambda each: _at_each_temperature(*each, method), questions)
     if out.format == "json":
         data = homework.each(partial(_data, is_brief=brief), worked)
         out.write_data(
@@ -95,14 +98,13 @@ def explain(
     return 0
 
 
-def _at_each_temperature(
-    flags: Flags, student: str | None, method: Method, fields: Fields
-) -> list[Solution]:
-    temperatures = optional(fields, "temperature", read_temperatures) or []
-    others = temperatures[1:]
-    problem = flags.problem(
-        fields | {"temperature": temperatures[0]} if others else fields, student
-    )
+def _at_the_first_temperature(flags: Flags, fields: Fields) -> Posed:
+    first, *others = optional(fields, "temperature", read_temperatures) or [np.ones(1)]
+    return flags.posed(fields | {"temperature": first} if others else fields)
+
+
+def _at_each_temperature(problem: Problem, fields: Fields, method: Method) -> list[Solution]:
+    others = (optional(fields, "temperature", read_temperatures) or [])[1:]
     return [solve(each, method) for each in (problem, *map(problem.at_temperature, others))]
 
 

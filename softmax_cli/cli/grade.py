@@ -17,6 +17,7 @@ from softmax_cli.classroom.gradebook import Clash
 from softmax_cli.classroom.grading import Counting, Grades, Rules, grade_sheet, total_points
 from softmax_cli.classroom.headings import column_of
 from softmax_cli.classroom.homework import Homework
+from softmax_cli.classroom.issuing import record_to_grade_by, refuse_for_another_column
 from softmax_cli.classroom.marks_export import grades_data, marks_csv, marks_header
 from softmax_cli.classroom.pages import refuse_too_many, write_pages
 from softmax_cli.classroom.roster import read_roster
@@ -134,6 +135,7 @@ def grade(
         if is_given and not has_it:
             raise InputError(f"{option} needs {needed}.")
 
+    record = record_to_grade_by(homework, posed)
     headings = columns.headings_of(posed, keys, _mapped(column or []))
     with about(files.name_of(sheet_path)):
         sheet = read_sheet(sheet_path, lambda cells: sum(h.count_in(cells) for h in headings))
@@ -145,6 +147,8 @@ def grade(
     listed = None
     if roster and ids is not None:
         listed = read_roster(roster, roster_id or student or "", sheets_by)
+    if record and listed:
+        refuse_for_another_column(record, listed)
     if varies or feedback:
         refuse_too_many(len(listed.rows if listed else sheet.rows), len(keys))
     scores = None
@@ -152,7 +156,9 @@ def grade(
         scores = gradebook.column_for(listed, into, total_points(questions), _scale(out_of))
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with about(files.name_of(sheet_path)), progress_bar("row") as progress:
-        grades = grade_sheet(sheet, questions, Rules(ids, listed, attempt or "best"), progress)
+        grades = grade_sheet(
+            sheet, questions, Rules(ids, listed, attempt or "best", record), progress
+        )
 
     out.refuse_an_input()
     if feedback:
@@ -171,6 +177,7 @@ def grade(
     faults = [
         *_report_rows(grades, files.name_of(sheet_path)),
         *_report_clashes(clashes, files.name_of(roster or "")),
+        *class_report.on_few_passes(grades),
     ]
     if faults:
         raise InputError("\nError: ".join(faults))

@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import typer
@@ -12,9 +13,7 @@ from softmax_cli.classroom.homework_file import homework_in
 from softmax_cli.classroom.keys import OF_A_HOMEWORK, Posed, of_the_problem, read_posed
 from softmax_cli.cli import help
 from softmax_cli.cli.arguments import file_and_numbers, is_a_file, is_numbers
-from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
-from softmax_cli.networks import graph_of
 from softmax_cli.reading import files
 from softmax_cli.reading.problem.fields import Fields, replaced
 from softmax_cli.reading.problem.keys import ALL_ARRAYS, GROUPS, WHOLE, Key, key_named
@@ -95,7 +94,9 @@ class Flags(NamedTuple):
                 f"{path} has its own numbers, so those after it are not understood. To replace "
                 "its logits, add --logits. To have an answer marked, use check."
             )
-        return homework_in(written, self.values, question)
+        is_saved = path and path != files.STANDARD_INPUT and files.is_a_saved_file(path)
+        file = Path(path).expanduser() if path and is_saved else None
+        return homework_in(written, self.values, question, file)
 
     def or_piped(self, path: str | None, command: str, more: str = "") -> str | None:
         """With no file and no numbers, the problem must be on standard input."""
@@ -110,17 +111,6 @@ class Flags(NamedTuple):
         if posed.vary and self.sample is not None:
             raise InputError("--sample would change a student's numbers. Use --ask for one entry.")
         return posed
-
-    def problem(self, fields: Fields, student: str | None = None) -> Problem:
-        """With the student's own numbers, where it varies any."""
-        posed = self.posed(fields)
-        if student is None:
-            return posed.problem
-        if not student.strip():
-            raise InputError("--for needs a student's id.")
-        from softmax_cli.classroom.own_numbers import drawn_for, with_numbers
-
-        return with_numbers(posed.problem, drawn_for(posed, graph_of(posed.problem), student))
 
 
 def _fields_in(path: str | None) -> Fields:

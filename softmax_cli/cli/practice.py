@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Mapping
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,7 +11,6 @@ import typer
 from softmax_cli.classroom import asking, problems
 from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.homework_file import homework_in
-from softmax_cli.classroom.keys import Posed
 from softmax_cli.classroom.question_sheet import question_sheet
 from softmax_cli.cli import output
 from softmax_cli.cli.help import Help
@@ -24,11 +22,11 @@ from softmax_cli.cli.options import (
     for_a_class,
     takes_problem,
 )
-from softmax_cli.core.problem import Problem
+from softmax_cli.cli.students import issued_to, problems_for
 from softmax_cli.core.stage import Phase
 from softmax_cli.errors import InputError
 from softmax_cli.marking.key import AnswerKey
-from softmax_cli.networks import graph_of, solve
+from softmax_cli.networks import solve
 from softmax_cli.networks.needs import PHASE_OF
 from softmax_cli.reading import files
 from softmax_cli.reading.answers.parts import network_spellings, stage_named
@@ -110,30 +108,29 @@ def practice(
         command = _command(["practice"], choices | {"--through": through, "--json": ""})
         command += " | softmax-cli explain -"
     if through and "ask" not in flags.values:
-        for fields in homework.questions:
+        for fields in [*homework.questions, *homework.whole.questions]:
             fields.pop("ask", None)
-    posed = homework.each(partial(flags.problem, student=student), homework.questions)
 
     if out.format == "quiz":
         from softmax_cli.cli.quiz import play
 
+        posed = problems_for(student, homework, flags.posed, needs_a_sheet=False)
         play(homework, homework.each(AnswerKey, posed), through, "" if flags.values else command)
     elif out.format == "json":
-        asked = [part.name for part in asking.question_parts(solve(posed[0]).graph, through)]
+        graph = solve(flags.posed(homework.questions[0]).problem).graph
+        asked = [part.name for part in asking.question_parts(graph, through)]
         # What is asked is how a problem file says that it goes on to the gradients.
         ask = {"ask": asked} if through == "gradients" else {}
         out.write_data(ask | _as_data(homework.questions[0]))
     elif roster and roster_id and path:
-        _write_sheets(
-            homework,
-            homework.each(flags.posed, homework.questions),
-            through,
-            (roster, roster_id),
-            out,
-            path,
-        )
+        _write_sheets(homework, flags, through, (roster, roster_id), out, path)
     else:
-        out.write_document(question_sheet(homework, posed, through, student))
+        # Whatever stops the sheet must do so before a number is recorded.
+        sheet = question_sheet(homework, problems_for(None, homework, flags.posed), through, None)
+        if student is not None:
+            own = issued_to([student], homework, flags, must_be_fair=False)
+            sheet = question_sheet(homework, own[student], through, student)
+        out.write_document(sheet)
     return 0
 
 
@@ -158,29 +155,23 @@ def _for_a_roster(
 
 def _write_sheets(
     homework: Homework,
-    written: list[Posed],
+    flags: Flags,
     through: Phase | None,
     roster: tuple[str, str],
     out: output.Output,
     folder: str,
 ) -> None:
-    from softmax_cli.classroom.own_numbers import drawn_for, refuse_unfair, with_numbers
     from softmax_cli.classroom.pages import refuse_too_many, write_pages
     from softmax_cli.classroom.roster import read_roster
 
-    def own_numbers(posed: Posed) -> dict[str, Problem]:
-        graph = graph_of(posed.problem)
-        draws = {id: drawn_for(posed, graph, id) for id in ids}
-        refuse_unfair(posed, graph, [*draws.values()])
-        return {id: with_numbers(posed.problem, draw) for id, draw in draws.items()}
-
     def page(student: str) -> str:
-        problems = [each[student] for each in own]
-        return out.text_of(question_sheet(homework, problems, through, student))
+        return out.text_of(question_sheet(homework, own[student], through, student))
 
     ids = read_roster(*roster).ids
-    refuse_too_many(len(ids), len(written))
-    own = homework.each(own_numbers, written)
+    refuse_too_many(len(ids), len(homework.whole.questions))
+    # Whatever stops the sheets must do so before a number is recorded.
+    question_sheet(homework, problems_for(None, homework, flags.posed), through, None)
+    own = issued_to(ids, homework, flags, must_be_fair=True)
     write_pages(folder, output.SUFFIXES[out.format], [(id, id) for id in ids], page)
     output.note(f"Wrote {counted(len(ids), 'question sheet')} in {folder}.")
 

@@ -48,6 +48,16 @@ def mark(
     return MarkedPaper(key, paper.marks, points, shift)
 
 
+@calculating()
+def passes_alone(key: AnswerKey, part: Part, answer: Answer) -> bool:
+    """Quicker than `mark`, since it looks for no cause."""
+    case = Case(key, key.claim(part, answer))
+    if case.claim.stage.picks_among:
+        return verdict_on_prediction(case, []).passes
+    shift = case.claim.stage.marking.shift
+    return verdict_on_numbers(under_each_shift(case, shift)[0] if shift else case).passes
+
+
 def is_right_under(convention: Convention, marking: MarkedPaper, part: Part) -> bool:
     """Whether, on the same paper, it would be no slip in a course that has this convention."""
     try:

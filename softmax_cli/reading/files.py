@@ -32,6 +32,11 @@ def exists(path: str) -> bool:
     return os.path.exists(os.path.expanduser(path))  # noqa: PTH110, PTH111
 
 
+def is_a_saved_file(path: str) -> bool:
+    """Unlike /dev/stdin, or what a shell's <(…) gives."""
+    return exists(path) and Path(path).expanduser().is_file() and path != "/dev/stdin"
+
+
 def suffix_of(path: str) -> str:
     return Path(path).suffix.lower()
 

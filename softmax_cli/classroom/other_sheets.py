@@ -1,0 +1,81 @@
+"""Whether a paper's answers belong to other numbers than its student's."""
+
+from functools import cache
+
+import numpy as np
+
+from softmax_cli.classroom.columns import Question
+from softmax_cli.classroom.record import Record
+from softmax_cli.core.problem import Part
+from softmax_cli.core.working import Working
+from softmax_cli.marking.claim import Claim
+from softmax_cli.marking.key import AnswerKey
+from softmax_cli.marking.marker import passes_alone
+from softmax_cli.marking.marks import Mark, MarkedPaper, Withheld
+from softmax_cli.maths.arithmetic import Array, calculating, floats
+from softmax_cli.networks import graph_of
+
+# In place of an id: the numbers as the file has them.
+WRITTEN = ""
+# Of students who slip in two entries of one decimal, nine in ten hit one of 200 sheets by chance.
+_FEWEST_ENTRIES = 3
+# With three entries that still happens in one question, but hardly in two on the same sheet.
+FEWEST_QUESTIONS = 2
+FITS_ANOTHER_SHEET = Withheld(
+    "in two or more questions, your first figures fit other numbers than those on your sheet"
+)
+
+
+def first_varied(marking: MarkedPaper, question: Question) -> Mark | None:
+    """The first answer given that depends on the student's own numbers."""
+    graph, varied = question.key.graph, set(question.posed.vary)
+    marks = (
+        mark
+        for part, mark in marking.marks.items()
+        if mark.claim and varied & {part.stage, *graph.sources(part.stage)}
+    )
+    return next(marks, None)
+
+
+class SheetFinder:
+    """For one question, which has this `place` in the record."""
+
+    def __init__(self, question: Question, place: int, record: Record) -> None:
+        self._question, self._place, self._record = question, place, record
+        self._ids = [WRITTEN, *(sheet.id for sheet in record.sheets.values())]
+        self._true_values, self._passed_by = cache(self._work), cache(self._sheets_that_pass)
+
+    def sheets_fitted_by(self, marking: MarkedPaper) -> list[str]:
+        mark = first_varied(marking, self._question)
+        if not mark or mark.verdict != "wrong" or mark.case.claim.values.size < _FEWEST_ENTRIES:
+            return []
+        return self._passed_by(mark.case.claim)
+
+    @calculating()
+    def _sheets_that_pass(self, claim: Claim) -> list[str]:
+        """A range is worked only for the few sheets whose true values are near enough."""
+        truths = claim.among(self._true_values(claim.part.whole))
+        tolerance = float(self._question.key.problem.tolerance or 0)
+        is_near = claim.is_within_bound(truths) | (claim.distance(truths) <= tolerance)
+        near = (self._ids[n] for n in np.flatnonzero(is_near.all(axis=-1).any(axis=0)).tolist())
+        return [id for id in near if passes_alone(self._key_of(id), claim.part, claim.answer)]
+
+    def _key_of(self, id: str) -> AnswerKey:
+        key = self._question.key
+        if id == WRITTEN:
+            return key
+        return AnswerKey(self._record.problem_of(id, self._place), beside=key)
+
+    def _work(self, part: Part) -> Array:
+        """With the max shift and, where that matters, without: the stage for every sheet."""
+        problem, stage = (
+            self._question.key.problem.in_floats(),
+            self._question.key.graph[part.stage],
+        )
+        draws = [{}, *(self._record.draw_of(id, self._place) for id in self._ids[1:])]
+        inputs = [{key: floats(values) for key, values in draw.items()} for draw in draws]
+        routes = (True, False) if stage.marking.shift else (True,)
+        graphs = [
+            graph for each in routes if stage.name in (graph := graph_of(problem, shifts=each))
+        ]
+        return np.array([[Working(graph, own)[stage.name] for own in inputs] for graph in graphs])

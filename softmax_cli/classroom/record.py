@@ -1,0 +1,216 @@
+"""The record of the numbers that each student was given. docs/classroom.md has its format."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+import msgspec
+import numpy as np
+
+from softmax_cli.classroom.homework import Homework
+from softmax_cli.classroom.ids import same_id
+from softmax_cli.classroom.keys import Posed
+from softmax_cli.classroom.own_numbers import Draw, as_written, fingerprint, with_numbers
+from softmax_cli.core.problem import Problem
+from softmax_cli.errors import InputError, about
+from softmax_cli.maths.arithmetic import Array
+from softmax_cli.reading import files
+from softmax_cli.saving import write_whole
+from softmax_cli.text import listed
+
+VERSION = 1
+# For each varied input, its numbers as the sheet lays them out, as in "1 2; 3 4".
+Inputs: TypeAlias = dict[str, str]
+
+_DAMAGED = "it is damaged. Put back a copy of it. It has been left as it is."
+
+
+class RecordedQuestion(msgspec.Struct):
+    written: Inputs
+    # Of all its numbers and settings, which shows where it has moved to.
+    digest: str
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+class _File(_Versioned):
+    questions: list[RecordedQuestion]
+    students: dict[str, list[Inputs]]
+
+
+class IssuedSheet(NamedTuple):
+    id: str
+    # For each question.
+    inputs: list[Inputs]
+
+
+class Record:
+    """For a homework's questions as they are `posed` today."""
+
+    def __init__(self, path: Path, posed: Sequence[Posed]) -> None:
+        self.path, self.posed = path, posed
+        self.questions = [*map(_recorded, posed)]
+        # By `same_id`.
+        self.sheets: dict[str, IssuedSheet] = {}
+
+    def __contains__(self, id: str) -> bool:
+        return same_id(id) in self.sheets
+
+    def draw_of(self, id: str, question: int) -> Draw:
+        if not self.posed[question].vary:
+            return {}
+        return self._arrays(self.sheets[same_id(id)].inputs[question], question)
+
+    def problem_of(self, id: str, question: int) -> Problem:
+        return with_numbers(self.posed[question].problem, self.draw_of(id, question))
+
+    def as_first_posed(self, question: int) -> Posed:
+        """With the decimals that it had, which a formatter may since have taken off the file."""
+        posed = self.posed[question]
+        written = self._arrays(self.questions[question].written, question) if posed.vary else {}
+        return posed._replace(problem=with_numbers(posed.problem, written))
+
+    def add(self, id: str, draws: Sequence[Draw]) -> None:
+        inputs = [_inputs(posed.problem, own) for posed, own in zip(self.posed, draws, strict=True)]
+        self.sheets.setdefault(same_id(id), IssuedSheet(id.strip(), inputs))
+
+    def save(self) -> None:
+        try:
+            write_whole({Path(os.path.realpath(self.path)): self._text()})
+        except OSError as error:
+            raise InputError(
+                f"{self.path}: the record of the students' numbers cannot be written "
+                f"({error.strerror}), so no sheet is."
+            ) from None
+
+    def _arrays(self, inputs: Inputs, question: int) -> Draw:
+        problem = self.posed[question].problem
+
+        def array(key: str) -> Array:
+            shape = as_written(problem, key, problem.arrays[key]).shape
+            return as_written(problem, key, _parsed(inputs[key]).reshape(shape))
+
+        return {key: array(key) for key in inputs}
+
+    def _text(self) -> Iterator[str]:
+        """A line for each student, so that a teacher can look one up."""
+        questions = (json.dumps(msgspec.structs.asdict(each)) for each in self.questions)
+        students = (f"{json.dumps(id)}: {json.dumps(own)}" for id, own in self.sheets.values())
+        yield f'{{\n  "version": {VERSION},\n  "questions": [\n    '
+        yield ",\n    ".join(questions)
+        yield '\n  ],\n  "students": {\n    '
+        yield ",\n    ".join(students)
+        yield "\n  }\n}\n"
+
+
+def record_path(file: Path) -> Path:
+    return file.with_name(f"{file.stem}.numbers.json")
+
+
+def read_record(homework: Homework, posed: Sequence[Posed]) -> Record | None:
+    """None where there is none. `posed` are all the questions of the homework's file."""
+    if homework.file is None or not os.path.lexists(path := record_path(homework.file)):
+        return None
+    with about(str(path)):
+        saved = _read(path)
+    record = Record(path, posed)
+    _refuse_changes(record, saved.questions, is_numbered=homework.whole.is_numbered)
+    record.questions = saved.questions
+    record.sheets = {same_id(id): IssuedSheet(id, own) for id, own in saved.students.items()}
+    return record
+
+
+def _read(path: Path) -> _File:
+    text = files.read_text(str(path))
+    try:
+        version = msgspec.json.decode(text, type=_Versioned).version
+        saved = msgspec.json.decode(text, type=_File) if version == VERSION else None
+        is_whole = saved is None or _is_whole(saved)
+    except (ValueError, ArithmeticError, RecursionError):
+        raise InputError(_DAMAGED) from None
+    if saved is None:
+        raise InputError(f"it has version {version}, and needs a later release of softmax-cli.")
+    if not is_whole:
+        raise InputError(_DAMAGED)
+    return saved
+
+
+def _is_whole(saved: _File) -> bool:
+    """Each student comes once, with numbers in the shape of every varied input."""
+
+    def shapes(sheet: list[Inputs]) -> list[tuple[int, str, tuple[int, ...]]]:
+        inputs = ((n, key, text) for n, each in enumerate(sheet) for key, text in each.items())
+        return sorted((n, key, _parsed(text).shape) for n, key, text in inputs)
+
+    written = shapes([each.written for each in saved.questions])
+    are_distinct = len({*map(same_id, saved.students)}) == len(saved.students)
+    return are_distinct and all(shapes(sheet) == written for sheet in saved.students.values())
+
+
+def _refuse_changes(now: Record, before: list[RecordedQuestion], *, is_numbered: bool) -> None:
+    """A question that is added or dropped at the end changes nothing, unless it is varied."""
+    absent = [RecordedQuestion({}, "")] * abs(len(now.questions) - len(before))
+    pairs = list(zip([*now.questions, *absent], [*before, *absent], strict=False))
+    for number, (new, old) in enumerate(pairs, 1):
+        own = now.posed[number - 1].problem.own_letters if number <= len(now.posed) else {}
+        where = f" in question {number}" if is_numbered else ""
+        if was := _former_number(new, old, pairs):
+            change = f"the questions' order has changed: question {number} was question {was}"
+        elif new.written.keys() != old.written.keys():
+            names = json.dumps([own.get(key, key) for key in old.written])
+            change = f'vary has changed{where}. It was "vary": {names}'
+        elif edited := [key for key in old.written if not _are_equal(new, old, key)]:
+            names = listed([own.get(key, key) for key in edited])
+            values = ", ".join(f'"{own.get(key, key)}": "{old.written[key]}"' for key in edited)
+            change = f"{names} has changed{where}. It was {values}"
+        else:
+            continue
+        raise InputError(
+            f"since the students' numbers were recorded, {change}.\n"
+            f"Restore that. Delete {now.path} only if no sheet is out."
+        )
+
+
+def _former_number(
+    new: RecordedQuestion,
+    old: RecordedQuestion,
+    pairs: list[tuple[RecordedQuestion, RecordedQuestion]],
+) -> int | None:
+    """Of a question that is, to the last number, one that no longer stands where it did."""
+    left = (
+        number
+        for number, (there_now, there_before) in enumerate(pairs, 1)
+        if old.digest != new.digest == there_before.digest != there_now.digest and new.digest
+    )
+    return next(left, None)
+
+
+def _are_equal(new: RecordedQuestion, old: RecordedQuestion, key: str) -> bool:
+    """In value, so that 0.40 is 0.4."""
+    return np.array_equal(_parsed(new.written[key]), _parsed(old.written[key]))
+
+
+def _recorded(posed: Posed) -> RecordedQuestion:
+    written = _inputs(posed.problem, {key: posed.problem.arrays[key] for key in posed.vary})
+    return RecordedQuestion(written, hashlib.sha256(fingerprint(posed).encode()).hexdigest()[:16])
+
+
+def _inputs(problem: Problem, arrays: Draw) -> Inputs:
+    def text(values: Array) -> str:
+        rows = [values.ravel()] if 1 in values.shape else values
+        return "; ".join(" ".join(map(str, row)) for row in rows)
+
+    return {key: text(as_written(problem, key, values)) for key, values in arrays.items()}
+
+
+def _parsed(text: str) -> Array:
+    rows = [[*map(Decimal, row.split())] for row in text.split(";")]
+    if len({*map(len, rows)}) > 1 or any(number.is_nan() for row in rows for number in row):
+        raise ValueError(text)
+    return np.array(rows)

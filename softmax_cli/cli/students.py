@@ -1,0 +1,71 @@
+"""A homework's problems, with the numbers of the student that --for or --roster names."""
+
+from collections.abc import Callable, Sequence
+
+from softmax_cli.classroom.homework import Homework
+from softmax_cli.classroom.keys import Posed
+from softmax_cli.cli import output
+from softmax_cli.cli.options import FLAG_OF, Flags
+from softmax_cli.core.problem import Problem
+from softmax_cli.errors import InputError
+from softmax_cli.reading.problem.fields import Fields
+from softmax_cli.reading.problem.keys import OWN_LETTERS
+from softmax_cli.text import counted, quoted
+
+
+def problems_for(
+    student: str | None,
+    homework: Homework,
+    read: Callable[[Fields], Posed],
+    *,
+    needs_a_sheet: bool = True,
+) -> list[Problem]:
+    """It records nothing."""
+    if student is None:
+        return [each.problem for each in homework.each(read, homework.questions)]
+    from softmax_cli.classroom.issuing import drawn
+    from softmax_cli.classroom.record import read_record
+
+    _refuse_blank([student])
+    posed = homework.whole.each(read, homework.whole.questions)
+    record = read_record(homework, posed)
+    if record and student in record:
+        return [record.problem_of(student, question) for question in homework.picked]
+    if record and needs_a_sheet:
+        raise InputError(
+            f"{quoted(student)} has no sheet in {record.path}. Check the id, or make them one "
+            "with practice --for ID -o sheet.html."
+        )
+    problems = drawn(homework, posed, student)
+    if any(posed[question].vary for question in homework.picked):
+        output.note(
+            f"Note: No sheet is on record for {quoted(student)}, so these are drawn afresh."
+        )
+    return problems
+
+
+def issued_to(
+    ids: Sequence[str], homework: Homework, flags: Flags, *, must_be_fair: bool
+) -> dict[str, list[Problem]]:
+    """For sheets that are about to be written, whose numbers are first put on record."""
+    from softmax_cli.classroom.issuing import issue
+
+    _refuse_blank(ids)
+    posed = homework.whole.each(flags.posed, homework.whole.questions)
+    varied = {key for question in homework.picked for key in posed[question].vary}
+    if typed := [key for key in flags.values if varied & {key, OWN_LETTERS.get(key)}]:
+        raise InputError(
+            f"{FLAG_OF[typed[0]]} replaces a varied input, which grade would not find in the "
+            "file. Put it there."
+        )
+    record = issue(homework, posed, ids, must_be_fair=must_be_fair)
+    if record is None:
+        return {id: [posed[question].problem for question in homework.picked] for id in ids}
+    whose = counted(len(record.sheets), "student")
+    output.note(f"The numbers of {whose} are recorded in {record.path}. Keep it: grade needs it.")
+    return {id: [record.problem_of(id, question) for question in homework.picked] for id in ids}
+
+
+def _refuse_blank(ids: Sequence[str]) -> None:
+    if not all(map(str.strip, ids)):
+        raise InputError("--for needs a student's id.")
