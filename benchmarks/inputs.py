@@ -7,10 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from simulation import papers
-
-from softmax_cli.classroom.own_numbers import for_student
-from softmax_cli.networks import graph_of
-from softmax_cli.reading.problem.reader import read_problem
+from simulation.own_numbers import hand_out
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "sample.json"
 
@@ -64,24 +61,25 @@ def steps(folder, rng):
     (folder / "large.json").write_text(json.dumps(large))
 
 
-def homework(folder, rng):
+def homework(folder, rng, students=200):
     """Three one-layer questions, which each student answers with their own numbers."""
     ask = ["logits", "probabilities", "loss"]
     written = json.loads(SAMPLE.read_text()) | {"ask": ask, "vary": ["hidden", "W2", "b2"]}
     questions = [written | {"target": n, "b2": [2.0, 1.5, n / 2]} for n in range(3)]
-    (folder / "homework.json").write_text(json.dumps({"digits": 3, "questions": questions}))
-    ids = [f"s{number}@example.edu" for number in range(200)]
-    (folder / "roster.csv").write_text("\n".join(["email", *ids]))
+    ids = [f"s{number}@example.edu" for number in range(students)]
+    sheets = hand_out(folder, questions, ids)
     rows = [["email", *(f"{n}.{name}" for n in (1, 2, 3) for name in ask)]]
     for id in ids:
         rows.append([id])
-        for question in questions:
-            own = for_student(graph_of(read_problem(question)), id).arrays
-            problem = {key: own[key].astype(float).squeeze().tolist() for key in written["vary"]}
-            [paper] = papers(problem | {"target": question["target"]}, ask, 1, rng.random(), 3)
+        for problem in sheets[id]:
+            [paper] = papers(problem, ask, 1, rng.random(), 3)
             rows[-1] += [" ".join(np.ravel(paper.answers[name])) for name in ask]
     with (folder / "answers.csv").open("w", newline="") as sheet:
         csv.writer(sheet).writerows(rows)
+
+
+def large_class(folder, rng):
+    homework(folder, rng, 1000)
 
 
 def long_text(folder, rng):

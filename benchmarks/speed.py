@@ -101,6 +101,17 @@ def homework(folder):
     compare("the same, with JSON and feedback pages", [*ours, *pages], explain, 60, 3)
 
 
+def large_class(folder):
+    """Against an earlier release, if SOFTMAX_CLI_BEFORE names its command."""
+    write_inputs("large_class", folder)
+    words = ["grade", folder / "homework.json", folder / "answers.csv", "--student", "email"]
+    words += ["--roster", folder / "roster.csv"]
+    if before := os.environ.get("SOFTMAX_CLI_BEFORE"):
+        compare("homework of 1,000 × 3 / the same before", [CLI, *words], [before, *words], 1, 2)
+    else:
+        compare("homework of 1,000 × 3 / explain", [CLI, *words], [CLI, "explain", SAMPLE], 300, 2)
+
+
 def reading(folder):
     write_inputs("long_text", folder)
     for name in ("w.csv", "w.json", "w.txt"):
@@ -131,7 +142,8 @@ def attention(folder):
 
 
 if __name__ == "__main__":
-    for benchmark in (startup, batch, grade, steps, homework, reading, large_layer, attention):
+    for_a_class = (grade, steps, homework, large_class)
+    for benchmark in (startup, batch, *for_a_class, reading, large_layer, attention):
         if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as scratch:
                 benchmark(Path(scratch))
