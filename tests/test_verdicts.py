@@ -255,6 +255,22 @@ def test_two_small_slips_follow_through_with_and_without_vary(vary):
     assert verdicts(vars(result)) == ["wrong", "follow_through"]
 
 
+@pytest.mark.parametrize(
+    ("p", "loss", "dz", "expected"),
+    [
+        ("0.29 0.05 0.65", "1.23", "-0.71 0.05 0.65", "wrong follow_through follow_through"),
+        ("0.293 0.054 0.653", "1.23", "-0.71 0.05 0.65", "correct wrong follow_through"),
+        ("0.29 0.05 0.65", "1.33", "-0.707 0.054 0.653", "wrong wrong correct"),
+        ("0.29 0.05 0.65", "1.2", "-0.707 0.054 0.653", "wrong wrong correct"),
+        ("0.3 0.1 0.7", "1.23", "-1 0 1", "wrong follow_through wrong"),
+    ],
+)
+def test_too_few_digits_cost_once(p, loss, dz, expected):
+    answers = {"p": p, "loss": loss, "dz": dz}
+    result = softmax_cli.check(answers, logits=[1.3, -0.4, 2.1], target=0, digits=3)
+    assert verdicts(vars(result)) == expected.split()
+
+
 def test_what_is_right_so_far_and_what_is_still_to_answer(cli):
     ran = cli("check", ROOT / "samples" / "homework.json", "--answer", "loss=1.145")
     assert ran.status == 1

@@ -174,6 +174,9 @@ class Feedback:
         if mark.look_alike:
             done = self._done(mark.look_alike)
             yield f"It is also exactly what you get when {done}, so check that."
+        if mark.right_to and mark.followed and mark.verdict == "follow_through":
+            decimals, first = counted(mark.right_to, "decimal"), mark.followed.case.claim.part.name
+            yield f"Right to {decimals}. Too few digits count only once, and that was in {first}."
         if self.marking.pays_for_the_slip(part):
             slip = mark.origin.case.claim.part.name
             yield f"The slip is in {slip}, which carries no points, so it is counted here."

@@ -71,6 +71,12 @@ class Claim:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Claim) and self._identity == other._identity
 
+    @property
+    def decimals_shown(self) -> int:
+        """The fewest that its figures can be written to, trailing zeros aside."""
+        fitting = (n for n in range(self.decimals) if (self.values.round(n) == self.values).all())
+        return next(fitting, self.decimals)
+
     def among(self, values: Array) -> Array:
         """The entries claimed, out of the stage's values with any passes in front."""
         passes = values.shape[: values.ndim - len(self.stage.axes)]

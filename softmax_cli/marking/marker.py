@@ -29,6 +29,9 @@ from softmax_cli.marking.verdict import (
 from softmax_cli.maths.arithmetic import calculating, decimals
 from softmax_cli.maths.rounding import round_array
 
+# Whole numbers are too easy a guess to count as a short answer.
+_FEWEST_SHORT = 1
+
 
 def mark(
     key: AnswerKey,
@@ -137,9 +140,29 @@ class _Paper:
         if mark.verdict == "follow_through":
             mark.followed = self._followed(cases[0])
         elif mark.verdict == "wrong":
-            mark = self._diagnosed(cases, shown) or mark
+            right_to = self._fewer_decimals(cases)
+            if right_to and self._first_short:
+                mark.verdict, mark.followed = "follow_through", self._first_short
+            else:
+                mark = self._diagnosed(cases, shown) or mark
+            mark.right_to = right_to
         mark.shown = shown
         return with_faults_of_writing(mark)
+
+    @property
+    def _first_short(self) -> Mark | None:
+        """Too few digits cost once, and this is the answer that paid."""
+        return next((mark for mark in self.marks.values() if mark.right_to), None)
+
+    def _fewer_decimals(self, cases: list[Case]) -> int | None:
+        """Those that it is right to: its own, and no fewer than the first short answer had."""
+        claim, first = cases[0].claim, self._first_short
+        decimals = max(claim.decimals_shown, (first and first.right_to) or _FEWEST_SHORT)
+        if decimals >= claim.places.min() or claim.is_held_to_more or np.isinf(claim.places).any():
+            return None
+        shorter = Claim(claim.part, claim.stage, claim.answer, decimals)
+        verdicts = (verdict_on_numbers(case.with_figures(shorter)).verdict for case in cases)
+        return decimals if any(verdict != "wrong" for verdict in verdicts) else None
 
     def _diagnosed(self, cases: list[Case], shown: tuple[Claim, ...]) -> Mark | None:
         """A wrong mark with its causes, under the first shift that has any."""

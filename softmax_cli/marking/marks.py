@@ -44,6 +44,8 @@ class Mark:
         # The latest wrong answer that it is rightly worked from.
         self.followed: Mark | None = None
         self.withheld: Withheld | None = None
+        # For an answer that is right but for its length: the decimals that it is right to.
+        self.right_to: int | None = None
         # Why it is unreadable.
         self.error = ""
         # The answers before it that it is worked from.
