@@ -440,3 +440,25 @@ def test_feedback_never_replaces_a_question_sheet(cli, saved, grade, tmp_path):
     assert grade([f"a,{RIGHT}"], *BY_ID, "--feedback", tmp_path / "q").refused("question sheet")
     for _ in range(2):
         assert grade([f"a,{RIGHT}"], *BY_ID, "--feedback", tmp_path / "f").status == 0
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "id,1a,1b,2a",
+        "id,1a. Find p,1(b) The loss,2A: again",
+        "id,1a,1.loss,2a,1a (feedback),1b score,1st try",
+    ],
+)
+def test_a_header_may_be_a_parts_label(grade, header):
+    assert grade([f"a,{RIGHT}"], "--json", header=header).json["summary"]["passed"] == 1
+
+
+def test_a_label_gives_way_to_an_option_and_must_be_a_parts(grade):
+    swapped = ["--column", "1.p=1b", "--column", "1.loss=1a", "--json"]
+    row = "a,1.226,0.293 0.054 0.653,0.481 0.292 0.227"
+    assert grade([row], *swapped, header="id,1a,1b,2a").json["summary"]["passed"] == 1
+    assert grade([f"a,{RIGHT},1"], header="id,1a,1b,2a,1c").refused('"1c"', "ask may have changed")
+    assert grade([f"a,{RIGHT},1"], header="id,1a p,1b,2a,1a q").refused("needs --column")
+    alone = {"homework": FIRST, "header": "A name,(a),b)"}
+    assert grade(["x,0.293 0.054 0.653,1.226"], "--json", **alone).json["summary"]["passed"] == 1

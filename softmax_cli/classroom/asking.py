@@ -1,6 +1,8 @@
 """What a quiz or a question sheet asks for, where the problem does not say."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from itertools import chain, count, product
+from string import ascii_lowercase
 from typing import get_args
 
 from softmax_cli.core.graph import Graph
@@ -33,3 +35,9 @@ def _parts(graph: Graph, through: Phase | None, visibilities: Collection[Visibil
         stage for stage in graph if stage.phase in reached and stage.visibility in visibilities
     )
     return list(graph.problem.ask) or [Part(stage.name, stage.name) for stage in stages]
+
+
+def lettered(parts: Iterable[Part]) -> dict[Part, str]:
+    """As a question sheet letters them: a to z, and then aa."""
+    letters = (product(ascii_lowercase, repeat=length) for length in count(1))
+    return dict(zip(parts, map("".join, chain.from_iterable(letters)), strict=False))

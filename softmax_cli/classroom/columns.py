@@ -74,6 +74,13 @@ def questions_in(
     headings: Sequence[Headings],
 ) -> list[Question]:
     columns = homework.each(lambda each: each.columns(sheet.header), headings)
+    taken = {n for question in columns for each in question.values() for n in each}
+
+    def with_lettered(n: int) -> dict[Part, list[int]]:
+        found = columns[n] | headings[n].lettered_columns(sheet.header, columns[n], taken)
+        return {part: found[part] for part in keys[n].graph.in_order(found)}
+
+    columns = homework.each(with_lettered, range(len(columns)))
     questions = [*map(Question, homework.prefixes, posed, keys, columns)]
     for column, times in Counter(taken_by(questions)).items():
         if times > 1:

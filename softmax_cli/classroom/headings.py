@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from softmax_cli.classroom.asking import lettered, question_parts
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
@@ -14,6 +15,10 @@ from softmax_cli.text import folded, listed, quoted
 
 # Headers are compared without these, so that a suggested option never needs to hold one.
 UNSAFE_IN_A_SHELL = re.compile(r"""["“”„$`\\!%]""")
+# A part's label as a first whole word: 1a, 1(b), (c) or d. A capital before words is a word.
+_LABEL = re.compile(
+    r"\s*+\(?([0-9]{1,4})?+\(?([a-z]{1,2}|[A-Z](?! )|(?<=[0-9])[A-Z])\)?[.:]?(?:\s|\Z)"
+)
 
 
 class _Numbered(NamedTuple):
@@ -44,8 +49,55 @@ class Headings(NamedTuple):
         """How many of a row's cells would name answers, were it the header."""
         if self.mapped:
             return sum(any(begins(each, cell) for each in self.mapped.values()) for cell in cells)
-        names = map(self.own_name, cells)
-        return sum(bool(self._stage_named(name) or self._with_suffix(name)) for name in names)
+        names, letters = map(self.own_name, cells), self._letters.values()
+        named = sum(bool(self._stage_named(name) or self._with_suffix(name)) for name in names)
+        # A bare letter may as well be a student's name, in a row further down.
+        marked = (cell for cell in cells if not cell.strip().split(" ")[0].isalpha())
+        return named + sum(self._letter_of(cell) in letters for cell in marked)
+
+    def lettered_columns(
+        self, header: list[str], named: Collection[Part], taken: Collection[int]
+    ) -> dict[Part, list[int]]:
+        """Of the parts that no header has `named`, those whose label heads a column not `taken`."""
+        if self.mapped and not self.graph.problem.ask:
+            return {}
+        labelled: dict[str, list[int]] = defaultdict(list)
+        for column, cell in enumerate(header):
+            if column not in taken and (letter := self._letter_of(cell)):
+                labelled[letter].append(column)
+        found = {
+            part: [self._column_for(part, labelled[letter], header)]
+            for part, letter in self._letters.items()
+            if letter in labelled and not {part, part.whole} & {*named}
+        }
+        # Two letters that no part has are a word, such as id.
+        unknown = [
+            each for each in labelled if len(each) == 1 and each not in self._letters.values()
+        ]
+        if found and unknown:
+            raise InputError(
+                f"{quoted(header[labelled[unknown[0]][0]])} has a label that no part has, so ask "
+                "may have changed since the sheets went out. Restore it, or name each answer's "
+                "column with --column."
+            )
+        return found
+
+    def _column_for(self, part: Part, columns: list[int], header: list[str]) -> int:
+        number = str(self.number) if self.needs_number else ""
+        with about(f"{part.name} needs --column"):
+            return _the_one_meant(number + self._letters[part], columns, header)
+
+    @property
+    def _letters(self) -> dict[Part, str]:
+        return lettered(question_parts(self.graph, None))
+
+    def _letter_of(self, heading: str) -> str:
+        """It is empty if the header has no label of this question's, or names a stage."""
+        found = _LABEL.match(heading)
+        if not found or self._stage_named(heading):
+            return ""
+        is_own = int(found[1]) == self.number if found[1] else not self.needs_number
+        return found[2].lower() if is_own else ""
 
     def columns(self, header: list[str]) -> dict[Part, list[int]]:
         """For each part that the headers name: its column, or one for each of its entries."""
@@ -152,7 +204,6 @@ def _plain(heading: str) -> str:
 
 
 def column_of(heading: str, header: list[str]) -> int:
-    """Where it begins several headers, the one that begins all the others is meant."""
     begun = {n: _plain(other) for n, other in enumerate(header) if begins(heading, other)}
     if re.search(r"\d\Z", heading):
         # Q1 is not the beginning of Q10.
@@ -161,6 +212,12 @@ def column_of(heading: str, header: list[str]) -> int:
     if not begun:
         hint = did_you_mean(heading, header) or f" It has {listed([*map(quoted, header)])}."
         raise InputError(f"no column is headed {quoted(heading)}.{hint}")
+    return _the_one_meant(heading, [*begun], header)
+
+
+def _the_one_meant(heading: str, columns: list[int], header: list[str]) -> int:
+    """Of several headers that begin alike, the one that begins all the others."""
+    begun = {n: _plain(header[n]) for n in columns}
     meant = [
         n for n, own in begun.items() if all(other.startswith(own) for other in begun.values())
     ]

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import count, product
-from string import ascii_lowercase
 
-from softmax_cli.classroom.asking import question_parts
+from softmax_cli.classroom.asking import lettered, question_parts
 from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.homework_pages import as_one, whose
 from softmax_cli.core.graph import Graph
@@ -49,7 +47,7 @@ def _question(solution: Solution, through: Phase | None, number: str) -> Documen
     refuse_too_large_for_a_page(view)
     rows: list[list[Cell]] = [
         [number + letters, _with_its_name(view.graph, part)]
-        for letters, part in zip(_letters(), parts, strict=False)
+        for part, letters in lettered(parts).items()
     ]
     table = Table(["part", "what"], rows)
     task = f"Give each answer to {counted(solution.digits, 'decimal')}, and keep more as you work."
@@ -62,12 +60,6 @@ def _question(solution: Solution, through: Phase | None, number: str) -> Documen
         Section("Conventions", list(_conventions(view, parts))),
         Section("Find", [table, Words(task)]),
     ]
-
-
-def _letters() -> Iterator[str]:
-    """a to z, and then aa."""
-    for length in count(1):
-        yield from map("".join, product(ascii_lowercase, repeat=length))
 
 
 def _with_its_name(graph: Graph, part: Part) -> str:
