@@ -64,7 +64,7 @@ def test_no_student_is_dropped_and_none_passes_by_skipping(grade):
     assert not d["passed"]
     assert ran.status == 2
     assert "2 of 4 rows" in ran.err
-    assert "4 students: 2 failed and 2 unreadable" in grade(sheet).out
+    assert "4 students: 2 failed and 2 unreadable" in grade(sheet).words
 
 
 @pytest.mark.parametrize(

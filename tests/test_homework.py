@@ -462,3 +462,17 @@ def test_a_label_gives_way_to_an_option_and_must_be_a_parts(grade):
     assert grade([f"a,{RIGHT},1"], header="id,1a p,1b,2a,1a q").refused("needs --column")
     alone = {"homework": FIRST, "header": "A name,(a),b)"}
     assert grade(["x,0.293 0.054 0.653,1.226"], "--json", **alone).json["summary"]["passed"] == 1
+
+
+def test_people_are_told_the_score_first_and_feedback_has_labels_and_inputs(grade, tmp_path):
+    ran = grade([f"a,{WRONG}"], *BY_ID, "--feedback", tmp_path / "pages")
+    assert "failed" not in ran.out
+    assert "The class The mean score is 3 of 4.5." in ran.words
+    page = (tmp_path / "pages" / "a.md").read_text("utf-8").split("Question 2")[1]
+    order = [
+        "Score: 0 of 1.5",
+        "is 2a (probabilities)",
+        "{2} & {1} & {0.5}",
+        "2a (probabilities):",
+    ]
+    assert sorted(order, key=page.index) == order

@@ -275,7 +275,7 @@ def test_what_is_right_so_far_and_what_is_still_to_answer(cli):
     ran = cli("check", ROOT / "samples" / "homework.json", "--answer", "loss=1.145")
     assert ran.status == 1
     assert (
-        "Right so far: loss. Score: 1 of 4. Still to answer: logits and probabilities." in ran.words
+        "Score: 1 of 4. Right so far: loss. Still to answer: logits and probabilities." in ran.words
     )
 
 

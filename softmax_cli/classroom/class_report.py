@@ -24,25 +24,30 @@ _VERDICTS = {
 }
 # Even in a weak class more papers than this pass a first answer. Fewer papers may all be wrong.
 _FEWEST_PASSING, _FEWEST_PAPERS = 1 / 3, 3
+_WITH_POINTS = {"passed": "all right", "failed": "with a wrong or missing answer"}
 _TONES: dict[str, Tone] = {"passed": "good", "absent": "aside"}
 _IDENTIFIES = re.compile(r"(?i)mail|user ?name|login|(\b|_|net)s?id\b|student ?(id|number|no\b)")
 _OF_A_GROUP = re.compile(r"(?i)section|course|group|team|submission|quiz|assignment|class")
 
 
 def class_report(grades: Grades) -> Document:
-    name_of = namer(grades)
-    rows: list[list[Cell]] = [
-        [
-            name_of(student),
-            Words(student.result, _TONES.get(student.result, "bad")),
-            Figure(points(student.score), student.score) if student.markings else "",
-            student.first_wrong,
-            ", ".join(_causes(student)),
-        ]
-        for student in grades.students
+    """Where there are points nobody is said to fail, since 24 of 25 is no failure."""
+    name_of, students = namer(grades), grades.students
+    unsaid = ("passed", "failed") if grades.has_points else ()
+    results: list[Cell] = [
+        "" if each.result in unsaid else Words(each.result, _TONES.get(each.result, "bad"))
+        for each in students
     ]
-    headings = ["student", "result", f"of {points(grades.max_score)}", "first wrong", "mistake"]
-    table = [Table(headings, rows)] if rows else []
+    columns: dict[str, list[Cell]] = {
+        "student": [*map(name_of, students)],
+        f"of {points(grades.max_score)}": [
+            Figure(points(each.score), each.score) if each.markings else "" for each in students
+        ],
+        **({"result": results} if any(results) else {}),
+        "first wrong": [each.first_wrong for each in students],
+        "mistake": [", ".join(_causes(each)) for each in students],
+    }
+    table = [Table([*columns], list(zip(*columns.values(), strict=True)))] if students else []
     return [
         Section("Students", [aside(columns_taken(grades)), *table]),
         Section("The class", list(_the_class(grades))),
@@ -50,7 +55,9 @@ def class_report(grades: Grades) -> Document:
 
 
 def in_all(grades: Grades) -> str:
-    totals = listed([f"{count:,} {result}" for result, count in grades.results.items() if count])
+    words = _WITH_POINTS if grades.has_points else {}
+    counts = [(words.get(result, result), count) for result, count in grades.results.items()]
+    totals = listed([f"{count:,} {result}" for result, count in counts if count])
     said = counted(len(grades.students), "student") + (f": {totals}." if totals else ".")
     if grades.other_attempts:
         said += f" {counted(grades.other_attempts, 'other attempt')} did not count."
@@ -58,12 +65,12 @@ def in_all(grades: Grades) -> str:
 
 
 def _the_class(grades: Grades) -> Iterator[Block]:
-    said = in_all(grades)
+    said = ""
     if scores := [student.score for student in grades.handed_in if not student.error]:
         mean = round(sum(scores, Decimal(0)) / len(scores), 2)
         whose = "" if len(scores) == len(grades.students) else " of those marked in full"
-        said += f" The mean score{whose} is {points(mean)} of {points(grades.max_score)}."
-    yield Words(said, "strong")
+        said = f"The mean score{whose} is {points(mean)} of {points(grades.max_score)}. "
+    yield Words(said + in_all(grades), "strong")
     tallies = grades.verdicts()
     counts = {
         heading: [sum(tally[verdict] for verdict in verdicts) for tally in tallies.values()]

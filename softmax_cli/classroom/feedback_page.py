@@ -1,8 +1,9 @@
 """The page that a student gets back."""
 
-from collections.abc import Collection
 from decimal import Decimal
 
+from softmax_cli.classroom.asking import lettered, question_parts
+from softmax_cli.classroom.attempts import Attempt
 from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.homework_pages import as_one, whose
 from softmax_cli.document import Document
@@ -12,11 +13,14 @@ from softmax_cli.marking.marks import MarkedPaper
 from softmax_cli.text import points
 
 
-def feedback_page(homework: Homework, student: str, markings: Collection[MarkedPaper]) -> Document:
-    score, most = (
-        sum(each, Decimal(0))
-        for each in zip(*((m.score, m.max_score) for m in markings), strict=True)
-    )
-    total = f"Your total is {points(score)} of {points(most)}." if homework.is_numbered else ""
-    documents = [marked(Feedback(marking, "student")) for marking in markings]
-    return as_one(homework, documents, whose(student), total)
+def feedback_page(homework: Homework, student: str, attempt: Attempt) -> Document:
+    most = sum((each.max_score for each in attempt.markings.values()), Decimal(0))
+    total = f"Your total is {points(attempt.score)} of {points(most)}."
+    documents = [_question(prefix, marking) for prefix, marking in attempt.markings.items()]
+    return as_one(homework, documents, whose(student), total if homework.is_numbered else "")
+
+
+def _question(prefix: str, marking: MarkedPaper) -> Document:
+    letters = lettered(question_parts(marking.key.graph, None))
+    labels = {part: prefix.rstrip(".") + letter for part, letter in letters.items()}
+    return marked(Feedback(marking, "student", labels=labels))

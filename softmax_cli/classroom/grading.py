@@ -60,6 +60,10 @@ class Grades(NamedTuple):
         return total_points(self.questions)
 
     @property
+    def has_points(self) -> bool:
+        return any(question.key.problem.ask for question in self.questions)
+
+    @property
     def results(self) -> dict[str, int]:
         counts = Counter[str](student.result for student in self.students)
         results = ["passed", "failed", "unreadable"]

@@ -196,7 +196,7 @@ def _write_feedback(grades: Grades, homework: Homework, folder: str, pages: outp
     name_of = class_report.namer(grades)
 
     def page(student: Attempt) -> str:
-        return pages.text_of(feedback_page(homework, name_of(student), student.markings.values()))
+        return pages.text_of(feedback_page(homework, name_of(student), student))
 
     students = [(name_of(each), each) for each in grades.handed_in]
     write_pages(folder, output.SUFFIXES[pages.format], students, page, spares_questions=True)

@@ -38,11 +38,19 @@ _EXCUSES = {
 
 class Feedback:
     def __init__(
-        self, marking: MarkedPaper, reader: Reader = "user", *, hint: bool = False
+        self,
+        marking: MarkedPaper,
+        reader: Reader = "user",
+        *,
+        hint: bool = False,
+        labels: Mapping[Part, str] = {},
     ) -> None:
-        """With `hint`, no right value is given away."""
-        self.marking, self.reader, self.hint = marking, reader, hint
+        """With `hint`, no right value is given away. `labels` are the parts' own, such as 2d."""
+        self.marking, self.reader, self.hint, self._labels = marking, reader, hint, labels
         self._graph, self._problem = marking.key.graph, marking.key.problem
+
+    def name_of(self, part: Part) -> str:
+        return f"{self._labels[part]} ({part.name})" if part in self._labels else part.name
 
     @cached_property
     def _view(self) -> View:
@@ -175,10 +183,13 @@ class Feedback:
             done = self._done(mark.look_alike)
             yield f"It is also exactly what you get when {done}, so check that."
         if mark.right_to and mark.followed and mark.verdict == "follow_through":
-            decimals, first = counted(mark.right_to, "decimal"), mark.followed.case.claim.part.name
+            decimals, first = (
+                counted(mark.right_to, "decimal"),
+                self.name_of(mark.followed.case.claim.part),
+            )
             yield f"Right to {decimals}. Too few digits count only once, and that was in {first}."
         if self.marking.pays_for_the_slip(part):
-            slip = mark.origin.case.claim.part.name
+            slip = self.name_of(mark.origin.case.claim.part)
             yield f"The slip is in {slip}, which carries no points, so it is counted here."
         shifted = [p for p in self.marking.marks if self._graph[p.stage].marking.shift]
         if mark.passes and [part] == shifted[:1] and self.marking.shift != MAX_SHIFT:

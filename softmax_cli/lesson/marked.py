@@ -10,11 +10,11 @@ from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.document import Block, Cell, Document, Section, Table, Words, aside
 from softmax_cli.lesson.feedback import Feedback
-from softmax_cli.lesson.inputs import heading
+from softmax_cli.lesson.inputs import heading, inputs
 from softmax_cli.lesson.sections import sections_alone
 from softmax_cli.lesson.selection import own_working
 from softmax_cli.lesson.stage_lines import entry_symbol
-from softmax_cli.lesson.view import DEFAULT_TOP, View
+from softmax_cli.lesson.view import DEFAULT_TOP, QuestionView, View
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.marks import Mark
 from softmax_cli.maths.arithmetic import Inexact, as_decimal
@@ -37,13 +37,18 @@ _FEW_ENTRIES = limits.FEW_CLASSES + 5
 def marked(feedback: Feedback, top: int | None = None) -> Document:
     marking, is_page = feedback.marking, feedback.reader == "student"
     view = View(marking.solution, top, on_screen=not is_page)
-    document = heading(view.problem) if is_page else []
+    document: list[Section] = []
+    if is_page:
+        # Its reader wants the result first, and may no longer have the question.
+        document += [*heading(view.problem), Section("", [_headline(feedback)])]
+        document.append(inputs(QuestionView(marking.key.solution)))
     document += [
         Section(_title(feedback, part), list(_answer(feedback, view, mark)))
         for part, mark in marking.marks.items()
         if mark.claim
     ]
-    document.append(Section("", list(_outcome(feedback))))
+    if outcome := [*([] if is_page else [_headline(feedback)]), *_what_is_amiss(feedback)]:
+        document.append(Section("", outcome))
     first = marking.first_wrong
     if first and marking.marks[first].claim and not feedback.hint:
         digits = _digits_that_differ(view, marking.marks[first])
@@ -56,31 +61,33 @@ def marked(feedback: Feedback, top: int | None = None) -> Document:
 
 
 def _title(feedback: Feedback, part: Part) -> str:
-    marking, title = (
-        feedback.marking,
-        f"{part.name}: {_VERDICTS[feedback.marking.marks[part].verdict]}",
-    )
+    marking = feedback.marking
+    title = f"{feedback.name_of(part)}: {_VERDICTS[marking.marks[part].verdict]}"
     if feedback.reader == "user" or part not in marking.points:
         return title
     return f"{title} ({points(marking.earned(part))} of {in_points(marking.points[part])})"
 
 
-def _outcome(feedback: Feedback) -> Iterator[Block]:
-    marking, is_page = feedback.marking, feedback.reader == "student"
-    first, marks, score = marking.first_wrong, marking.marks, ""
-    if is_page or marking.key.problem.ask:
-        score = f" Score: {points(marking.score)} of {points(marking.max_score)}."
+def _headline(feedback: Feedback) -> Words:
+    """Where there are points it is the score, since 24 of 25 is no failure."""
+    marking, first = feedback.marking, feedback.marking.first_wrong
+    has_points = feedback.reader == "student" or bool(marking.key.problem.ask)
+    score = f"Score: {points(marking.score)} of {points(marking.max_score)}."
     if first is None:
-        yield Words(f"✓ Passed.{score}", "good")
-    elif marks[first].claim:
-        yield Words(f"✗ Not passed. The first wrong stage is {first.name}.{score}", "bad")
+        return Words(f"✓ {score} Passed." if has_points else "✓ Passed.", "good")
+    if marking.marks[first].claim:
+        outcome, said = "✗ Not passed.", f" The first wrong stage is {feedback.name_of(first)}."
     else:
-        right = [part.name for part, mark in marks.items() if mark.passes]
-        yield Words(
-            f"✗ Not passed yet.{f' Right so far: {listed(right)}.' if right else ''}{score}", "bad"
-        )
-    if missing := [part.name for part in marking.points if marks[part].verdict == "missing"]:
-        yield Words(f"Still to answer: {listed(missing)}.")
+        right = [feedback.name_of(part) for part, mark in marking.marks.items() if mark.passes]
+        outcome, said = "✗ Not passed yet.", f" Right so far: {listed(right)}." if right else ""
+    return Words(score + said, "strong") if has_points else Words(outcome + said, "bad")
+
+
+def _what_is_amiss(feedback: Feedback) -> Iterator[Block]:
+    marking, is_page = feedback.marking, feedback.reader == "student"
+    first, marks = marking.first_wrong, marking.marks
+    if missing := [part for part in marking.points if marks[part].verdict == "missing"]:
+        yield Words(f"Still to answer: {listed([*map(feedback.name_of, missing)])}.")
     withheld = [part for part, mark in marks.items() if mark.withheld]
     for part, mark in marks.items():
         if mark.error:
@@ -89,7 +96,9 @@ def _outcome(feedback: Feedback) -> Iterator[Block]:
             part == first or mark.findings or is_page or part in withheld[:1]
         ):
             likeliest, *others = feedback.findings(part)
-            yield Words(likeliest if part == first else f"Also, in {part.name}: {likeliest}")
+            yield Words(
+                likeliest if part == first else f"Also, in {feedback.name_of(part)}: {likeliest}"
+            )
             yield from (Words(f"Or: {other}") for other in others)
 
 
