@@ -92,9 +92,28 @@ def test_a_decimal_comma_only_where_the_roster_shows_one(into, other, score):
     assert into(f"id;old;HW\na;{other};\nb;;", "--out-of", 2).out.endswith(f"b;;{score}")
 
 
-def test_a_new_column_goes_before_brightspaces_last(into):
-    ran = into("id,End-of-Line Indicator\r\n#a,#\r\n#b,#\r\n")
-    assert ran.out == "id,HW,End-of-Line Indicator\r\n#a,4,#\r\n#b,3,#\r\n"
+@pytest.mark.parametrize(
+    ("roster", "nearest"),
+    [
+        ("id,Quiz (11),HW 4 (12)\na,,\nb,,", '"HW 4"'),
+        ("id,Assignment: HW 4 (Real)\na,\nb,", '"HW 4"'),
+        ("id,End-of-Line Indicator\r\n#a,#\r\n#b,#\r\n", "nearest"),
+    ],
+)
+def test_a_course_systems_export_gets_no_new_column(into, roster, nearest):
+    assert into(roster).refused(nearest, "create the assignment")
+
+
+@pytest.mark.parametrize("header", ["Total [Total Pts: up to 4 Score] |7", "Course total (Real)"])
+def test_a_total_that_the_system_works_out_is_refused(into, header):
+    assert into(f"id,{header}\na,\nb,", heading=header).refused("read only")
+
+
+@pytest.mark.parametrize(
+    ("most", "read"), [("1,000", "1000"), ("1,000.5", "1000.5"), ("4,5", "4.5")]
+)
+def test_a_maximum_may_have_thousands(into, most, read):
+    assert into(f'id,"HW [Total Pts: {most} Score] |7"\na,\nb,').refused(f"out of {read},")
 
 
 def test_a_workbooks_lone_dash_comes_back_as_it_was(into, tmp_path):

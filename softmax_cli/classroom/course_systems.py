@@ -2,7 +2,7 @@
 
 import re
 
-_NAME, _MOST = r"(?P<name>.*\S) *+", r"(?P<most>\d++(?:[.,]\d++)?)"
+_NAME, _MOST = r"(?P<name>.*\S) *+", r"(?P<most>\d++(?:[.,]\d++)*+)"
 # What each puts around the name of a piece of work, in the header of its column.
 HEADERS = {
     system: re.compile(pattern, re.I | re.S)
@@ -14,9 +14,10 @@ HEADERS = {
         "Moodle, a manual item": rf"{_NAME}\(Real\)",
     }.items()
 }
+# A column that the system works out itself: Canvas's, Blackboard's and Moodle's.
+WORKED_OUT = re.compile(r"(?i)\(read only\)|\[Total Pts: up to |\A\s*(course|category) total\b")
 # These are compared in lower case.
 ROW_OF_MAXIMA = "points possible"  # Canvas
 COLUMN_OF_MAXIMA = "maximum grade"  # Moodle
-WORKED_OUT = "(read only)"  # Canvas, which drops such a column from an import
-STAYS_LAST = "end-of-line indicator"  # Brightspace
+LAST_COLUMN = "end-of-line indicator"  # Brightspace
 AWAITS_A_MARK = ("", "-", "–", "—", "needs grading")  # Moodle's dash, and Blackboard's words

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 from decimal import ROUND_HALF_UP, Decimal
+from difflib import get_close_matches
+from itertools import islice
 from typing import NamedTuple
 
 from softmax_cli.classroom import course_systems
@@ -15,6 +17,7 @@ from softmax_cli.maths.arithmetic import EXACT, quotient
 from softmax_cli.text import listed, points, quoted
 
 _NUMBER = re.compile(r"[-+]?(?:\d++(?:[.,]\d*+)?|[.,]\d++)")
+_WITH_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})++(?:\.\d++)?")
 # Three decimals may be thousands, and so show no decimal mark.
 _WITH_DECIMALS = re.compile(r"\d++([.,])(?!\d{3}\Z)\d++")
 
@@ -54,11 +57,12 @@ def column_for(roster: Roster, heading: str, total: Decimal, out_of: Decimal | N
         raise InputError("--out-of: the homework is worth no points, so there is nothing to scale.")
     column = ScoreColumn(roster, heading.strip(), _index_of(heading, roster), total, out_of)
     if column.place is None:
+        _refuse_for_a_course_system(roster, heading)
         return column
     name = quoted(roster.sheet.header[column.place], 80)
     cells = [roster.sheet.header[column.place], *(r.at(column.place) for r in roster.sheet.rows)]
-    if any(course_systems.WORKED_OUT in caseless(cell) for cell in cells):
-        raise InputError(f"--into: {name} is read only, and an import drops it. Name another.")
+    if any(map(course_systems.WORKED_OUT.search, cells)):
+        raise InputError(f"--into: {name} is read only: the system works it out. Name another.")
     if out_of is None and (others := [most for most in maxima(column) if most != total]):
         raise InputError(
             f"--into: {name} is out of {points(others[0])}, and the homework is out of "
@@ -66,6 +70,27 @@ def column_for(roster: Roster, heading: str, total: Decimal, out_of: Decimal | N
             f"enter them as they are, add --out-of {points(total)}."
         )
     return column
+
+
+def _refuse_for_a_course_system(roster: Roster, heading: str) -> None:
+    """None of them would import a new column properly."""
+    sheet = roster.sheet
+    cells = {
+        caseless(cell) for row in [sheet.header, *(r.cells for r in sheet.rows)] for cell in row
+    }
+    signs = {
+        course_systems.ROW_OF_MAXIMA,
+        course_systems.COLUMN_OF_MAXIMA,
+        course_systems.LAST_COLUMN,
+    }
+    names = [found["name"] for each in sheet.header for found in islice(_decorations(each), 1)]
+    if names or cells & signs:
+        nearest = get_close_matches(heading, names or sheet.header, n=1, cutoff=0)[0]
+        raise InputError(
+            f"--into: the roster has no column {quoted(heading, 80)}. The nearest is "
+            f"{quoted(nearest, 80)}. For a new one, create the assignment in the course system "
+            "first, and export the roster again."
+        )
 
 
 def _index_of(heading: str, roster: Roster) -> int | None:
@@ -126,13 +151,13 @@ def with_scores(
         return with_cells(roster.sheet, column.place, cells), clashes
     sheet = roster.sheet
     cells = {row.line: "" for row in sheet.rows} | cells | {sheet.line: column.heading}
-    if caseless(sheet.header[-1]) == course_systems.STAYS_LAST:
-        return with_cells(sheet, len(sheet.header) - 1, cells, inserts=True), clashes
     end = max(len(sheet.header), *(len(row.cells) for row in sheet.rows))
     return with_cells(sheet, end, cells), clashes
 
 
 def _number_in(cell: str) -> Decimal | None:
+    if _WITH_THOUSANDS.fullmatch(cell.strip()):
+        return Decimal(cell.replace(",", ""))
     return Decimal(cell.replace(",", ".")) if _NUMBER.fullmatch(cell.strip()) else None
 
 

@@ -9,15 +9,13 @@ from softmax_cli.classroom.spreadsheet import csv_text
 from softmax_cli.reading.tables.table import Row, lines_of
 
 
-def with_cells(
-    sheet: Sheet, column: int, cells: Mapping[int, str], *, inserts: bool = False
-) -> str:
-    """`cells` are by line. If it `inserts` them, what was in the column moves to the right."""
+def with_cells(sheet: Sheet, column: int, cells: Mapping[int, str]) -> str:
+    """`cells` are by line."""
     mark = "\ufeff" if sheet.has_mark else ""
-    return mark + (_edited if sheet.text else _written_afresh)(sheet, column, cells, inserts)
+    return mark + (_edited if sheet.text else _written_afresh)(sheet, column, cells)
 
 
-def _edited(sheet: Sheet, column: int, cells: Mapping[int, str], inserts: bool) -> str:
+def _edited(sheet: Sheet, column: int, cells: Mapping[int, str]) -> str:
     """Going through csv again would change how the other cells are quoted."""
     text, delimiter = sheet.text, sheet.delimiter
     cell = re.compile(rf'(?: *+"(?:[^"]|"")*+")?[^{delimiter}\r\n]*')
@@ -30,20 +28,17 @@ def _edited(sheet: Sheet, column: int, cells: Mapping[int, str], inserts: bool) 
         # A row that ends early gets the delimiters that it lacks.
         pieces += [text[done : found.end() if before else found.start()], delimiter * before]
         pieces.append(csv_text([[cells[line]]], delimiter).rstrip("\r\n") if cells[line] else "")
-        if inserts and not before:
-            pieces += [delimiter, found[0]]
         done = found.end()
     return "".join(pieces) + text[done:]
 
 
-def _written_afresh(sheet: Sheet, column: int, cells: Mapping[int, str], inserts: bool) -> str:
+def _written_afresh(sheet: Sheet, column: int, cells: Mapping[int, str]) -> str:
     """A workbook's sheet has no text of its own."""
     rows = [Row(sheet.line, sheet.header), *sheet.rows]
     width = max(column + 1, *(len(row.cells) for row in rows))
 
     def changed(row: Row) -> list[str]:
         old = row.first(width)
-        after = old[column:] if inserts else old[column + 1 :]
-        return [*old[:column], cells.get(row.line, old[column]), *after]
+        return [*old[:column], cells.get(row.line, old[column]), *old[column + 1 :]]
 
     return csv_text(map(changed, rows))
