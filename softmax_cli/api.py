@@ -70,7 +70,6 @@ class Result(SimpleNamespace):
 def explain(
     *,
     round_steps: bool = False,
-    no_shift: bool = False,
     gradients: bool = False,
     jacobian: bool = False,
     top: int | None = None,
@@ -81,7 +80,7 @@ def explain(
 
     Each stage is an attribute: an array or a number, or None where the problem has no such stage.
     """
-    method = Method(round_steps, not no_shift, gradients, ("jacobian",) if jacobian else ())
+    method = Method(round_steps, gradients, ("jacobian",) if jacobian else ())
     solution = solve(_problem(problem, sample), method)
     lesson = partial(explanation, solution, _whole("top", top, 1))
     page, absent = (

@@ -17,7 +17,7 @@ SQUARE = ["--x", "1 2", "--w", "0.1 0.2; 0.3 0.5"]
 
 @pytest.mark.parametrize(
     ("arguments", "most"),
-    [([SAMPLE], 66), ([TWO_LAYERS], 200), ([TWO_LAYERS, "--ask", "grad_W1[1,0]"], 110)],
+    [([SAMPLE], 67), ([TWO_LAYERS], 200), ([TWO_LAYERS, "--ask", "grad_W1[1,0]"], 110)],
 )
 def test_the_working_stays_short(cli, arguments, most):
     assert len(cli("explain", *arguments).out.splitlines()) <= most

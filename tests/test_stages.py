@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from support import PROBLEM, random_attention, random_network
 
-from softmax_cli.core.solution import Method
 from softmax_cli.maths.arithmetic import calculating, floats
 from softmax_cli.networks import classifier, graph_of, solve
 from softmax_cli.networks.needs import NEEDS
@@ -27,7 +26,7 @@ EACH_PROBLEM = pytest.mark.parametrize("problem", PROBLEMS, ids=range(len(PROBLE
 
 
 def solved(problem, *, shift=True):
-    return solve(read_problem(named_fields(problem)), Method(shift=shift))
+    return solve(read_problem(named_fields(problem | {"no_shift": not shift})))
 
 
 def worked(solution, stage, formula):

@@ -10,7 +10,7 @@ from softmax_cli.errors import InputError
 from softmax_cli.reading.problem.fields import Fields, named_fields, read_settings, replaced
 from softmax_cli.text import counted
 
-_FOR_EACH_QUESTION = ("digits", "tolerance", "carry_forward", "fair")
+_FOR_EACH_QUESTION = ("digits", "tolerance", "carry_forward", "no_shift", "fair")
 
 
 def homework_in(

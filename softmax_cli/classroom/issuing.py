@@ -4,12 +4,17 @@ from collections.abc import Sequence
 
 from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.keys import Posed
-from softmax_cli.classroom.own_numbers import Draw, drawn_for, refuse_unfair, with_numbers
+from softmax_cli.classroom.own_numbers import (
+    Draw,
+    drawn_for,
+    graph_to_draw_on,
+    refuse_unfair,
+    with_numbers,
+)
 from softmax_cli.classroom.record import Record, read_record, record_path
 from softmax_cli.classroom.roster import Roster
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
-from softmax_cli.networks import graph_of
 from softmax_cli.text import quoted
 
 
@@ -30,7 +35,7 @@ def issue(
 
     def draws(question: int) -> list[Draw]:
         first_posed = record.as_first_posed(question)
-        graph = graph_of(first_posed.problem)
+        graph = graph_to_draw_on(first_posed.problem)
         drawn = [drawn_for(first_posed, graph, id) for id in new]
         if must_be_fair:
             refuse_unfair(first_posed, graph, drawn)
@@ -47,7 +52,7 @@ def drawn(homework: Homework, posed: Sequence[Posed], id: str) -> list[Problem]:
     """The questions that are picked, with numbers that are on no record."""
 
     def problem(each: Posed) -> Problem:
-        return with_numbers(each.problem, drawn_for(each, graph_of(each.problem), id))
+        return with_numbers(each.problem, drawn_for(each, graph_to_draw_on(each.problem), id))
 
     return homework.each(problem, [posed[n] for n in homework.picked])
 

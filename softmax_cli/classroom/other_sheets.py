@@ -74,8 +74,8 @@ class SheetFinder:
         )
         draws = [{}, *(self._record.draw_of(id, self._place) for id in self._ids[1:])]
         inputs = [{key: floats(values) for key, values in draw.items()} for draw in draws]
-        routes = (True, False) if stage.marking.shift else (True,)
-        graphs = [
-            graph for each in routes if stage.name in (graph := graph_of(problem, shifts=each))
-        ]
+        routes = [problem.with_the_shift()]
+        if stage.marking.shift and not stage.marking.shift.is_taken_here:
+            routes.append(problem.without_the_shift())
+        graphs = [*map(graph_of, routes)]
         return np.array([[Working(graph, own)[stage.name] for own in inputs] for graph in graphs])

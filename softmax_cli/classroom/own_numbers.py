@@ -20,6 +20,7 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.core.working import Working
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import EXACT, Array, calculating, floats, leaders
+from softmax_cli.networks import graph_of
 from softmax_cli.text import counted
 
 # Even whole numbers for several samples give a draw with no tie well within so many.
@@ -32,6 +33,11 @@ _FAIR_DRAWS = 100
 _SPARED_BY_A_ZERO = ("hidden", "shifted", "filtered")
 
 Draw: TypeAlias = dict[str, Array]
+
+
+def graph_to_draw_on(problem: Problem) -> Graph:
+    """The route must not move a draw, and `fair` counts the zeros in `shifted`."""
+    return graph_of(problem.with_the_shift())
 
 
 def drawn_for(posed: Posed, written: Graph, student: str) -> Draw:

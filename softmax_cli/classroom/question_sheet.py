@@ -92,4 +92,6 @@ def _conventions(view: View, parts: Sequence[Part]) -> Iterator[Block]:
     sentences = dict.fromkeys(
         graph.conventions[name] for name in reached if name in graph.conventions
     )
+    if "exp" in reached and not view.problem.shifts:
+        sentences["Do not subtract the largest value before exp."] = None
     yield Words(" ".join([*sentences, "Indexes count from 0."]))

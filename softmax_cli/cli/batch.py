@@ -37,6 +37,7 @@ _REFUSED = {
     "runs no attention": (*ATTENTION_ARRAYS, "divide_by", "mask"),
     "runs only the forward stages, in full precision": (
         "learning_rate",
+        "no_shift",
         "digits",
         "tolerance",
         "ask",

@@ -41,6 +41,7 @@ _FLAGS = {title: [key for key in group if key.flags] for title, group in GROUPS.
 _FLAGS[WHOLE].append(_SAMPLE)
 _TYPES: dict[str, Any] = {
     "by_column": bool,
+    "no_shift": bool,
     "ask": list[str],
     "temperature": list[str],
     "sample": int,

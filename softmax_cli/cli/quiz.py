@@ -29,7 +29,7 @@ def play(
     homework: Homework, keys: Sequence[AnswerKey], through: Phase | None, solution: str
 ) -> None:
     """Each question in turn. `solution` is the command that shows the whole working."""
-    quizzes = [_Quiz(key, quiz_parts(key.graph, through)) for key in keys]
+    quizzes = [_Quiz(key, quiz_parts(key.as_posed.graph, through)) for key in keys]
     _prepare_keyboard()
     try:
         for number, each in enumerate(quizzes, 1):
@@ -53,7 +53,7 @@ class _Quiz:
         self._key, self.parts, self._reader = key, parts, AnswerReader(key.solution.graph)
         # What the student has in front of them, and so may go on from.
         self._page: dict[Part, Answer] = {}
-        self.solution = key.solution
+        self.solution = key.as_posed
         self.outcomes: dict[Part, quiz.Outcome] = {}
 
     def play(self) -> None:

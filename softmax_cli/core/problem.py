@@ -67,6 +67,7 @@ class Problem:
     log_base: LogBase = "e"
     reduction: Reduction = "mean"
     is_causal: bool = False
+    no_shift: bool = False
 
     # How it came in, and so how it goes out.
     layout: Layout = "HxC"
@@ -108,6 +109,18 @@ class Problem:
         )
         has_zero = not self.arrays.get("probabilities", np.ones(1)).all()
         return self.is_causal or has_zero or any(np.isinf(floats(each)).any() for each in masks)
+
+    @property
+    def shifts(self) -> bool:
+        """Whether its working has the max shift. Asking for a part of that keeps it."""
+        return not self.no_shift or any(part.stage in ("max", "shifted") for part in self.ask)
+
+    def with_the_shift(self) -> Self:
+        """On that route it has every stage that can be answered."""
+        return replace(self, no_shift=False) if self.no_shift else self
+
+    def without_the_shift(self) -> Self:
+        return replace(self, no_shift=True)
 
     def constant(self, whole: int) -> Array:
         """A number of the same kind as the problem's own."""

@@ -19,7 +19,6 @@ USUAL_DIGITS = 3
 
 class Method(NamedTuple):
     round_steps: bool = False
-    shift: bool = True
     gradients: bool = False
     # The stages that a flag asks for, such as the Jacobian.
     also: tuple[str, ...] = ()

@@ -10,6 +10,7 @@ from softmax_cli.lesson.results import result_table
 from softmax_cli.lesson.view import View
 from softmax_cli.maths.variable import EQUALS, Symbol, joined
 from softmax_cli.ops.loss import adds_up_exactly
+from softmax_cli.ops.softmax import can_do_without_the_shift
 
 
 def _why_p_less_y(view: View, row: int) -> Iterator[Block]:
@@ -32,6 +33,12 @@ def _why_p_less_y(view: View, row: int) -> Iterator[Block]:
     )
 
 
+def _how_to_leave_the_shift_out(view: View, row: int) -> Iterator[Block]:
+    is_asked = view.problem.without_the_shift().shifts
+    if view.on_screen and not is_asked and can_do_without_the_shift(view.scores):
+        yield aside("If your course does without this step, add --no-shift.")
+
+
 def _how_the_loss_moved(view: View, row: int) -> Iterator[Block]:
     loss = view.graph["loss"]
     place = (0,) * len(loss.axes)
@@ -52,6 +59,7 @@ Blocks: TypeAlias = Callable[[View, int], Iterable[Block]]
 BEFORE: dict[str, Blocks] = {"result": result_table, "cut": where_the_cut_falls}
 AFTER: dict[str, Blocks] = {
     "result": margin,
+    "no shift": _how_to_leave_the_shift_out,
     "chain rule": _why_p_less_y,
     "change of loss": _how_the_loss_moved,
 }

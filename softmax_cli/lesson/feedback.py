@@ -28,6 +28,7 @@ from softmax_cli.text import counted, counting_from_one, listed, quoted
 # Someone at the command line, who can add an option, or a student who is handed the words.
 Reader: TypeAlias = Literal["user", "student"]
 
+_SHIFTS = {MAX_SHIFT: "with the max shift", NO_SHIFT: "without the max shift"}
 _LONGEST_REMARK = 200
 _EXCUSES = {
     "range": "Within the range that rounding can give.",
@@ -192,12 +193,9 @@ class Feedback:
             slip = self.name_of(mark.origin.case.claim.part)
             yield f"The slip is in {slip}, which carries no points, so it is counted here."
         shifted = [p for p in self.marking.marks if self._graph[p.stage].marking.shift]
-        if mark.passes and [part] == shifted[:1] and self.marking.shift != MAX_SHIFT:
-            how = (
-                "without the max shift"
-                if self.marking.shift == NO_SHIFT
-                else "with another shift than the max"
-            )
+        shift = self.marking.shift
+        if mark.passes and [part] == shifted[:1] and shift != self.marking.key.usual_shift:
+            how = _SHIFTS.get(shift, "with another shift than the max")
             yield f"Worked {how}, which is just as right."
         if stage.marking.adds_up_to_one and not part.place and not stage.has_rows:
             yield from _on_the_total(mark.claim, mark.passes)

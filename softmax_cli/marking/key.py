@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from softmax_cli.core.problem import Answer, Part, Problem
-from softmax_cli.core.solution import USUAL_DIGITS, Method, Solution
+from softmax_cli.core.solution import USUAL_DIGITS, Solution
 from softmax_cli.errors import InputError
 from softmax_cli.marking.causes import Causes
 from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.trial import Page, Trial
+from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT, Page, Trial
 from softmax_cli.marking.ways import Steps, Ways
 from softmax_cli.maths.arithmetic import Array, decimals, floats
 from softmax_cli.networks import solve
@@ -31,15 +31,18 @@ _MOST_KEPT, _LARGEST_KEPT = 1024, 30_000
 class AnswerKey:
     def __init__(self, problem: Problem, beside: "AnswerKey | None" = None) -> None:
         """A class's keys stand `beside` each other, and share one limit on what is kept."""
-        self.solution = solve(problem)
+        # Any shift is right, so answers are marked on the route that has every stage.
+        self.solution = solve(problem.with_the_shift())
         self.problem, self.graph = problem, self.solution.graph
+        self.as_posed = self.solution if problem.shifts else solve(problem)
+        self.usual_shift = MAX_SHIFT if problem.shifts else NO_SHIFT
         self._kept: dict[Hashable, Any] = beside._kept if beside else {}
 
     @cached_property
     def unshifted(self) -> Solution:
         """The working without the max shift, unless the exponentials would not fit in a double."""
         try:
-            return solve(replace(self.problem, ask={}), Method(shift=False))
+            return solve(replace(self.problem, ask={}, no_shift=True))
         except InputError:
             return self.solution
 

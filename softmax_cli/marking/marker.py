@@ -18,7 +18,7 @@ from softmax_cli.marking.evidence import agrees
 from softmax_cli.marking.follow_through import has_work_in_it
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marks import NO_WORK, Mark, MarkedPaper, Withheld
-from softmax_cli.marking.trial import MAX_SHIFT, Amount
+from softmax_cli.marking.trial import Amount
 from softmax_cli.marking.verdict import (
     followed_from,
     under_each_shift,
@@ -26,7 +26,7 @@ from softmax_cli.marking.verdict import (
     verdict_on_prediction,
     with_faults_of_writing,
 )
-from softmax_cli.maths.arithmetic import calculating, decimals
+from softmax_cli.maths.arithmetic import calculating, decimals, floats
 from softmax_cli.maths.rounding import round_array
 
 # Whole numbers are too easy a guess to count as a short answer.
@@ -47,7 +47,7 @@ def mark(
         for part in key.graph.in_order({*answers, *points, *asked}):
             paper.mark(part)
         paper.cross_examine()
-    shift = next(reversed(paper.shifts.values()), MAX_SHIFT)
+    shift = next(reversed(paper.shifts.values()), key.usual_shift)
     return MarkedPaper(key, paper.marks, points, shift)
 
 
@@ -208,11 +208,14 @@ class _Paper:
 
     def _unanswered(self, part: Part) -> Mark:
         key, fault = self._key, self._answers.get(part)
-        truth = key.truth(part.stage)
+        stage = key.graph[part.stage]
+        has_a_shift = stage.marking.shift and stage.name in key.as_posed.graph
+        truth = floats(key.as_posed[stage.name]) if has_a_shift else key.truth(stage.name)
         truth = truth if part.place is None else np.atleast_2d(truth[part.place])
         right = Answer(round_array(decimals(truth), key.solution.digits))
-        claim = Claim(part, key.graph[part.stage], right, key.solution.digits)
-        mark = Mark("unreadable" if fault else "missing", Case(key, claim))
+        claim = Claim(part, stage, right, key.solution.digits)
+        shifts = {claim: key.usual_shift} if has_a_shift else {}
+        mark = Mark("unreadable" if fault else "missing", Case(key, claim, shifts=shifts))
         mark.error = fault.without_option if isinstance(fault, InputError) else ""
         return mark
 

@@ -22,7 +22,7 @@ def usual_shifts(case: Case, shift: Shift) -> list[Amount]:
     settled = [amount for claim, amount in case.shifts.items() if claim.stage.name in settling]
     if settled:
         return [settled[-1]]
-    return list(dict.fromkeys([*case.shifts.values(), MAX_SHIFT, NO_SHIFT]))
+    return list(dict.fromkeys([*case.shifts.values(), case.key.usual_shift, MAX_SHIFT, NO_SHIFT]))
 
 
 def other_shifts(case: Case, shift: Shift) -> Iterator[tuple[Amount, bool]]:
@@ -55,7 +55,7 @@ def other_shifts(case: Case, shift: Shift) -> Iterator[tuple[Amount, bool]]:
         yield tuple(fitted.tolist()), False
 
 
-def unlikeliness(case: Case, shift: Shift) -> tuple[bool, float]:
+def unlikeliness(case: Case, shift: Shift) -> tuple[bool, bool, float]:
     """Of the case's shift, for an answer that is wrong under it."""
     claim, (worked,) = case.claim, case.rows(PLAIN)
     is_at_odds = False
@@ -63,4 +63,6 @@ def unlikeliness(case: Case, shift: Shift) -> tuple[bool, float]:
         # After the max shift the largest power is 0, whatever else went wrong.
         looks_shifted = shift.is_taken_here or shift.to_powers(claim.values.max()) == 0
         is_at_odds = looks_shifted != (case.shifts[claim] == MAX_SHIFT)
-    return bool(is_at_odds), float(np.median(claim.distance(worked)))
+    # Only a problem that does without the shift says how its answers are meant.
+    is_off_route = case.key.usual_shift == NO_SHIFT != case.shifts[claim]
+    return bool(is_at_odds), is_off_route, float(np.median(claim.distance(worked)))

@@ -10,14 +10,14 @@ from softmax_cli.networks.needs import A_CLASSIFIER, NEEDS
 NETWORKS = {"classifier": classifier, "attention": attention}
 
 
-def graph_of(problem: Problem, *, shifts: bool = True) -> Graph:
-    graph: Graph = NETWORKS[problem.network].build(problem, shifts=shifts)
+def graph_of(problem: Problem) -> Graph:
+    graph: Graph = NETWORKS[problem.network].build(problem)
     return graph
 
 
 def solve(problem: Problem, method: Method | None = None) -> Solution:
     method = method or Method()
-    graph = graph_of(problem, shifts=method.shift)
+    graph = graph_of(problem)
     wanted = [*method.also, *(part.stage for part in problem.ask)]
     if method.gradients:
         refuse_without_a_loss(graph, "--gradients")
@@ -37,8 +37,6 @@ def refuse_if_lacking(graph: Graph, name: str) -> None:
     """Say what the problem would need in order to have the stage."""
     if name in graph and graph[name].can_be_answered:
         return
-    if name in graph_of(graph.problem).listed:
-        raise InputError(f"{name}: this stage needs the max shift.", "Leave out --no-shift.")
     needs = NEEDS[graph.problem.network].get(name, [A_CLASSIFIER])
     if unmet := next((need for need in needs if not need.is_met(graph)), None):
         raise InputError(f"{name}: this stage needs {unmet.what}.", f"{unmet.how_to_get_it}.")

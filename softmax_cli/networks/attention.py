@@ -17,7 +17,7 @@ _VOCABULARY = Vocabulary("score", "weight", "attention", "A", "the attention wei
 _NOUNS = {"Q": "queries", "K": "keys", "V": "values"}
 
 
-def build(problem: Problem, *, shifts: bool) -> Graph:
+def build(problem: Problem) -> Graph:
     net, arrays = Graph(problem), problem.arrays
     queries, keys = _tokens(problem)
     inputs = _projected(net, queries, keys) if "x" in arrays else _given(net, queries, keys)
@@ -39,7 +39,7 @@ def build(problem: Problem, *, shifts: bool) -> Graph:
         result_mistakes=lambda _: [attention.masked_late(z, M)] if M else [],
         unsaid_zeros="above the diagonal" if problem.is_causal else None,
     )
-    net.result = softmax(net, net.scores, _VOCABULARY, variations, shifts=shifts).p
+    net.result = softmax(net, net.scores, _VOCABULARY, variations).p
     if "V" in inputs:
         attention.output(net, net.result, inputs["V"])
 

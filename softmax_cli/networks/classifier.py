@@ -27,7 +27,7 @@ from softmax_cli.ops.softmax import Distribution, Variations, softmax
 STARTS = {"x": "input", "hidden": "unit", "logits": "class", "probabilities": "class"}
 
 
-def build(problem: Problem, *, shifts: bool) -> Graph:
+def build(problem: Problem) -> Graph:
     net = Graph(problem)
     x = _start(net)
     net.layers = layers = list(_layers(net, x.axes[1]))
@@ -35,7 +35,7 @@ def build(problem: Problem, *, shifts: bool) -> Graph:
         logits.temperature(net)
     if "learning_rate" in problem.arrays:
         descent.learning_rate(net)
-    outputs = _forward(net, x, layers, shifts=shifts)
+    outputs = _forward(net, x, layers)
     net.result, net.scores = outputs.shares.p, outputs.z or outputs.shares.p
     net.in_one_formula = _in_one_formula(net, x, layers) if outputs.z else None
     prediction(net)
@@ -64,7 +64,7 @@ def build(problem: Problem, *, shifts: bool) -> Graph:
             Layer(descent.update(net, W), b and descent.update(net, b)) for W, b, _ in layers
         ]
         with net.restating(partial(descent.after_the_step, net)):
-            cross_entropy(net, _forward(net, x, stepped, shifts=shifts, in_steps=False), y)
+            cross_entropy(net, _forward(net, x, stepped, in_steps=False), y)
     net.conventions |= _conventions(net)
     return net
 
@@ -107,15 +107,13 @@ def _layers(net: Graph, ins: Axis) -> Iterator[Layer]:
             ins = outs
 
 
-def _forward(
-    net: Graph, x: Stage, layers: list[Layer], *, shifts: bool, in_steps: bool = True
-) -> Outputs:
+def _forward(net: Graph, x: Stage, layers: list[Layer], *, in_steps: bool = True) -> Outputs:
     if x.name == "probabilities":
         return Outputs(None, Distribution(x), log_probabilities(net, Distribution(x)))
     if len(layers) == 2:
         x = _hidden_layer(net, x, layers[0])
     z = _output_layer(net, x, layers[-1], in_steps=in_steps) if layers else x
-    shares = _softmax(net, z, shifts=shifts)
+    shares = _softmax(net, z)
     return Outputs(z, shares, log_probabilities(net, shares))
 
 
@@ -144,7 +142,7 @@ def _output_layer(net: Graph, x: Stage, layer: Layer, *, in_steps: bool) -> Stag
     return net.add(with_mistakes(z, partial(logits.logit_mistakes, net)))
 
 
-def _softmax(net: Graph, z: Stage, *, shifts: bool) -> Distribution:
+def _softmax(net: Graph, z: Stage) -> Distribution:
     scores, stable_shift = z, None
     if "temperature" in net:
         scores = logits.over_temperature(net, z, net["temperature"])
@@ -156,7 +154,7 @@ def _softmax(net: Graph, z: Stage, *, shifts: bool) -> Distribution:
         return [logits.relu_on_logits(u["nj"] * exp(maximum(0, -scores["nj"])))]
 
     variations = Variations(stable_shift, exp_mistakes=through_a_relu)
-    return softmax(net, scores, logits.VOCABULARY, variations, shifts=shifts)
+    return softmax(net, scores, logits.VOCABULARY, variations)
 
 
 def _in_one_formula(net: Graph, x: Stage, layers: list[Layer]) -> Symbol:

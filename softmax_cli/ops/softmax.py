@@ -20,7 +20,7 @@ from softmax_cli.core.stage import (
 )
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.errors import InputError
-from softmax_cli.maths.arithmetic import Array, row_max, row_sum
+from softmax_cli.maths.arithmetic import Array, floats, row_max, row_sum
 from softmax_cli.maths.formula import (
     Delta,
     Formula,
@@ -40,6 +40,8 @@ from softmax_cli.text import plural
 
 # Exponentials are often large, and their decimals matter less.
 _DECIMALS_OF_EXP = 1
+# e to this is still a double, even in a sum of a thousand.
+_LARGEST_POWER = 700
 
 
 class Vocabulary(NamedTuple):
@@ -74,10 +76,8 @@ class Variations(NamedTuple):
     unsaid_zeros: UnsaidZeros | None = None
 
 
-def softmax(
-    net: Graph, z: Stage, words: Vocabulary, variations: Variations, *, shifts: bool
-) -> Distribution:
-    powers = _max_shift(net, z, words, variations.stable_shift) if shifts else z
+def softmax(net: Graph, z: Stage, words: Vocabulary, variations: Variations) -> Distribution:
+    powers = _max_shift(net, z, words, variations.stable_shift) if net.problem.shifts else z
     u = net.add(with_mistakes(_exp(z, powers, words), variations.exp_mistakes))
     topic = Topic("Normalize", f"Divide by the sum, so that the {plural(words.share)} add up to 1.")
     whole = net.add(_sum(z, powers, u, words, topic))
@@ -108,7 +108,7 @@ def softmax(
 
 def _max_shift(net: Graph, z: Stage, words: Vocabulary, stable: Formula | None) -> Stage:
     why = f"Subtract the largest, so that exp cannot overflow. No {words.share} changes."
-    topic = Topic("Max shift", why)
+    topic = Topic("Max shift", why, extras="no shift")
     wording = Wording(letter("max"), f"the largest {words.score}", topic)
     peak = net.add(
         Stage(
@@ -205,6 +205,10 @@ def other_shares(p: Stage, own: Formula | None = None) -> Formula:
     left_out = own or Delta("jk", p.axes[1])
     name = joined(Symbol("(Σ other ", r"(\textstyle\sum \text{other } "), p.symbol, ")")
     return Named(name, total("k", weigh(1 - left_out, p["nk"])))
+
+
+def can_do_without_the_shift(scores: Array) -> bool:
+    return bool((np.abs(row_max(floats(scores))) < _LARGEST_POWER).all())
 
 
 def _refuse_unshifted(exps: Array) -> None:

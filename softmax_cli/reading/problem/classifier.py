@@ -55,7 +55,7 @@ def read_layers(fields: Fields) -> Problem:
     if "W2" not in fields and fields.keys() & {"b2", "hidden", "W1"}:
         raise InputError("W2 is missing. Add --w2, or give no layer for rows of logits.")
     start = "x" if "W1" in fields else "hidden" if "W2" in fields else "logits"
-    left_out = (*STARTS, "target", "targets", "learning_rate")
+    left_out = (*STARTS, "target", "targets", "learning_rate", "no_shift")
     fields = {key: value for key, value in fields.items() if key not in left_out}
     return _fitted(fields, own_letters, start, None).in_floats()
 

@@ -99,6 +99,7 @@ GROUPS = {
             "Samples are columns, not rows.",
             read=settings.switch,
         ),
+        Key("no_shift", "setting", "--no-shift", "Leave out the max shift.", read=settings.switch),
         Key(
             "reduction",
             "setting",

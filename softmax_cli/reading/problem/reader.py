@@ -35,7 +35,7 @@ def read_problem(fields: Fields, sample: int | None = None) -> Problem:
     from softmax_cli.reading.answers.parts import read_ask
 
     with about("ask"):
-        ask = read_ask(fields["ask"], graph_of(problem))
+        ask = read_ask(fields["ask"], graph_of(problem.with_the_shift()))
     points = {part: Decimal(1) if worth is None else worth for part, worth in ask.items()}
     return replace(problem, ask=points, has_points=any(worth is not None for worth in ask.values()))
 
