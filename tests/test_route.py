@@ -4,6 +4,7 @@ import json
 import math
 
 import pytest
+from support import SAMPLE
 
 import softmax_cli
 
@@ -54,3 +55,37 @@ def test_it_moves_no_students_numbers(cli):
 def test_batch_keeps_the_shift(cli, saved):
     assert cli("batch", "--no-shift", stdin="[1, 2]").refused("--no-shift")
     assert cli("batch", saved("q.json", UNSHIFTED), stdin="[1000, 1000]").status == 0
+
+
+def correction(cli, *arguments):
+    return cli("check", *arguments).out.partition("Not passed")[2]
+
+
+@pytest.mark.parametrize(
+    ("logits", "answers", "shown", "left_out"),
+    [
+        ("1 2 3", ["0.167 0.333 0.500"], "e^3 ≈ 20.086", "Max shift"),
+        ("1 2 20", ["0.043 0.087 0.870"], "e^20", "Max shift"),
+        ("1 2 21", ["0.042 0.083 0.875"], "1  - 21 = -20", "e^21"),
+        ("1 2 3", ["shifted=-2 -1 0", "exp=0.010 0.100 1.000"], "e^-2", "Max shift"),
+        ("1 2 3", ["exp=0.010 0.100 1.000"], "1 - 3 = -2", "e^3"),
+    ],
+)
+def test_a_correction_takes_the_papers_route(cli, logits, answers, shown, left_out):
+    said = correction(cli, logits, *(word for each in answers for word in ("--answer", each)))
+    assert shown in said
+    assert left_out not in said
+
+
+def test_a_correction_shows_what_it_uses_unless_the_paper_has_it(cli):
+    sigmoid = [SAMPLE, "--answer", "0.900 0.838 0.668"]
+    alone = correction(cli, *sigmoid)
+    titles = ["Dot products", "Bias add", "Exp\n", "Normalize, done properly", "≈ 16.194"]
+    assert sorted(titles, key=alone.index) == titles
+    assert "Bias add" not in correction(cli, *sigmoid, "--answer", "z=2.2 1.64 0.7")
+
+
+def test_only_a_page_goes_on_to_each_answer_that_failed(cli):
+    paper = [SAMPLE, "--target", 1, "--answer", "z=0.2 0.14 -0.2", "--ask", "z,loss"]
+    assert "loss, in nats" not in cli("check", *paper).out
+    assert "loss, in nats, done properly" in cli("check", *paper, "--format", "markdown").out

@@ -9,18 +9,15 @@ from softmax_cli import limits
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.document import Block, Cell, Document, Section, Table, Words, aside
+from softmax_cli.lesson.correction import MOST_DIGITS, correction
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.lesson.inputs import heading, inputs
-from softmax_cli.lesson.sections import sections_alone
-from softmax_cli.lesson.selection import own_working
 from softmax_cli.lesson.stage_lines import entry_symbol
 from softmax_cli.lesson.view import DEFAULT_TOP, QuestionView, View
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.marks import Mark
-from softmax_cli.maths.arithmetic import Inexact, as_decimal
+from softmax_cli.maths.arithmetic import Inexact
 from softmax_cli.maths.figures import Figure, Notation, as_typed, at_places
-from softmax_cli.maths.rounding import round_decimal
-from softmax_cli.maths.variable import Place
 from softmax_cli.text import counted, in_points, listed, points
 
 _VERDICTS = {
@@ -29,7 +26,6 @@ _VERDICTS = {
     "follow_through": "follows from your earlier figures",
     "wrong": "wrong",
 }
-_MOST_DIGITS = 12
 # A 5×5 matrix is shown whole.
 _FEW_ENTRIES = limits.FEW_CLASSES + 5
 
@@ -49,15 +45,7 @@ def marked(feedback: Feedback, top: int | None = None) -> Document:
     ]
     if outcome := [*([] if is_page else [_headline(feedback)]), *_what_is_amiss(feedback)]:
         document.append(Section("", outcome))
-    first = marking.first_wrong
-    if first and marking.marks[first].claim and not feedback.hint:
-        digits = _digits_that_differ(view, marking.marks[first])
-        view = View(marking.solution, top, on_screen=not is_page, digits=digits)
-        for stage in dict.fromkeys(_to_redo(feedback, view, first)):
-            place = _first_wrong_place(marking.marks[first], stage)
-            worked = sections_alone(view, own_working(view, stage, place))
-            document += [each._replace(title=f"{each.title}, done properly") for each in worked]
-    return document
+    return [*document, *correction(feedback, top)]
 
 
 def _title(feedback: Feedback, part: Part) -> str:
@@ -100,36 +88,6 @@ def _what_is_amiss(feedback: Feedback) -> Iterator[Block]:
                 likeliest if part == first else f"Also, in {feedback.name_of(part)}: {likeliest}"
             )
             yield from (Words(f"Or: {other}") for other in others)
-
-
-def _to_redo(feedback: Feedback, view: View, part: Part) -> list[Stage]:
-    """The steps that went wrong, where that is known. A page shows the wrong stage in any case."""
-    names = [part.stage] if feedback.reader == "student" or not feedback.stage_to_send(part) else []
-    if findings := feedback.marking.marks[part].findings:
-        steps = [feedback.made_in(part, cause) for cause in findings[0].causes]
-        # Nobody writes down a step that only the JSON has.
-        names = [part.stage if step.visibility == "json" else step.name for step in steps]
-    return [view.graph[name] for name in names if name in view.graph]
-
-
-def _digits_that_differ(view: View, mark: Mark) -> int:
-    """The fewest at which no wrong entry looks like its right value."""
-    pairs = zip(mark.case.claim.values[mark.wrong], mark.expected[mark.wrong], strict=True)
-    figures = [(as_decimal(given), as_decimal(right)) for given, right in pairs if given != right]
-    for digits in range(view.notation.digits, _MOST_DIGITS):
-        if all(round_decimal(a, digits) != round_decimal(b, digits) for a, b in figures):
-            return digits
-    return _MOST_DIGITS
-
-
-def _first_wrong_place(mark: Mark, stage: Stage) -> Place | None:
-    """With several samples, the one to redo is the first that is wrong."""
-    claim = mark.case.claim
-    return place_of(claim, int(mark.wrong.argmax())) if claim.stage.name == stage.name else None
-
-
-def place_of(claim: Claim, entry: int) -> Place:
-    return tuple(map(int, np.unravel_index(claim.at.start + entry, claim.stage.shape)))
 
 
 def _answer(feedback: Feedback, view: View, mark: Mark) -> Iterator[Block]:
@@ -178,7 +136,7 @@ def _heading(stage: Stage) -> str:
 
 
 def entry_name(claim: Claim, entry: int) -> str:
-    stage, place = claim.stage, place_of(claim, entry)
+    stage, place = claim.stage, claim.place_of(entry)
     axes, indexes = stage.in_view(stage.axes), stage.in_view(place)
     if len(axes) > 1:
         return entry_symbol(stage, place).plain
@@ -229,4 +187,4 @@ def _notation(numbers: list[Decimal], asked: int | None) -> Notation:
         for _, digits, exponent in [number.as_tuple()]
         if isinstance(exponent, int) and not isinstance(number, Inexact)
     ]
-    return Notation(min(max([3, asked or 0, *typed]), _MOST_DIGITS))
+    return Notation(min(max([3, asked or 0, *typed]), MOST_DIGITS))

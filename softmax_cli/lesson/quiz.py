@@ -11,9 +11,9 @@ from softmax_cli.document import Block, Document, Section, Words, aside
 from softmax_cli.errors import InputError
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.lesson.inputs import heading, inputs
-from softmax_cli.lesson.marked import entry_name, place_of
+from softmax_cli.lesson.marked import entry_name
 from softmax_cli.lesson.nouns import asked_for
-from softmax_cli.lesson.sections import sections_alone
+from softmax_cli.lesson.sections import steps_alone
 from softmax_cli.lesson.selection import Shown, has_lines, own_working, usual_places
 from softmax_cli.lesson.stage_lines import lines_of, rule
 from softmax_cli.lesson.view import QuestionView, View
@@ -90,7 +90,7 @@ def _hints(view: View, part: Part, tried: Mark | None) -> Iterator[Block]:
     place = part.place and part.first_place_in(stage)
     if tried and tried.claim and tried.wrong.size > 1:
         wrong = np.flatnonzero(tried.wrong).tolist()
-        noun, place = stage.in_view(stage.axes)[0].noun, place_of(tried.claim, wrong[0])
+        noun, place = stage.in_view(stage.axes)[0].noun, tried.claim.place_of(wrong[0])
         names = [
             f"{noun} {name}" if name.isdigit() else name
             for name in (entry_name(tried.claim, n) for n in wrong)
@@ -112,7 +112,8 @@ def working(solution: Solution, part: Part) -> Document:
     view, stage = _view(solution), solution.graph[part.stage]
     shown = own_working(view, stage, part.place and part.first_place_in(stage))
     shown[stage] = shown[stage]._replace(is_whole=part.place is None)
-    blocks = [block for section in sections_alone(view, shown) for block in section.blocks]
+    steps = steps_alone(view, shown, with_why=shown)
+    blocks = [block for step in steps for block in step.section.blocks]
     return _said(*blocks or [view.matrix(stage, "")])
 
 

@@ -50,9 +50,15 @@ def steps(
     return made
 
 
-def sections_alone(view: View, shown: Selection) -> list[Section]:
+def steps_alone(view: View, shown: Selection, with_why: Collection[Stage]) -> list[Step]:
     """For feedback and the quiz: with nothing from later stages, such as how the loss moved."""
-    return [_section(view, group, (), is_alone=True) for group in _grouped(shown)]
+    made = []
+    for group in _grouped(shown):
+        is_told = any(stage in with_why for stage in group.stages)
+        topic = group.topic if is_told else group.topic._replace(why="")
+        section = _section(view, group._replace(topic=topic), (), is_alone=True)
+        made.append(Step(group.stages, section))
+    return made
 
 
 def _grouped(shown: Selection) -> list[_Group]:

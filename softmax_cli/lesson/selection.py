@@ -1,7 +1,7 @@
 """Which lines are shown: those of whole stages, and those that one entry needs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
@@ -22,6 +22,7 @@ class Shown(NamedTuple):
 
 
 Selection: TypeAlias = Mapping[Stage, Shown]
+IsKnown: TypeAlias = Callable[[Stage, Place], bool]
 
 
 def has_lines(stage: Stage) -> bool:
@@ -37,13 +38,17 @@ def shown_from(view: View, stage: Stage) -> list[Stage]:
 
 
 def with_their_sources(
-    view: View, wholes: Iterable[Stage], entries: Iterable[tuple[Stage, Place]] = ()
+    view: View,
+    wholes: Iterable[Stage],
+    entries: Iterable[tuple[Stage, Place]] = (),
+    is_known: IsKnown = lambda stage, place: False,
 ) -> dict[Stage, Shown]:
+    """An entry is traced back to the inputs, or to a figure that its reader already has."""
     wanted = set(wholes)
     for stage in reversed(list(view.graph)):
         if stage in wanted:
             wanted.update(shown_from(view, stage))
-    traced, shown = _traced(view, entries), {}
+    traced, shown = _traced(view, entries, is_known), {}
     for stage in view.graph:
         if stage in wanted or stage in traced:
             usual = usual_places(view, stage) if stage in wanted and stage.wording.topic else []
@@ -79,12 +84,14 @@ def is_one_result_each(view: View, stage: Stage) -> bool:
     return stage.axes == (view.rows,) and has_lines(stage) and not is_a_step
 
 
-def _traced(view: View, entries: Iterable[tuple[Stage, Place]]) -> dict[Stage, set[Place]]:
+def _traced(
+    view: View, entries: Iterable[tuple[Stage, Place]], is_known: IsKnown
+) -> dict[Stage, set[Place]]:
     """Back from each entry through every figure that its line shows."""
     traced, to_trace = defaultdict[Stage, set[Place]](set), list(entries)
     while to_trace:
         stage, place = to_trace.pop()
-        if place in traced[stage]:
+        if is_known(stage, place) or place in traced[stage]:
             continue
         traced[stage].add(place)
         if has_lines(stage):

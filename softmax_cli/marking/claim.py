@@ -8,6 +8,7 @@ from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.solution import USUAL_DIGITS
 from softmax_cli.core.stage import Stage
 from softmax_cli.maths.arithmetic import EXACT, Array, Typed, floats
+from softmax_cli.maths.variable import Place
 
 # How far rounding that is not shown may move an answer: this much, or this share of one above 1.
 # In 57 published examples no right figure was further than 0.007 from the truth.
@@ -76,6 +77,9 @@ class Claim:
         """The fewest that its figures can be written to, trailing zeros aside."""
         fitting = (n for n in range(self.decimals) if (self.values.round(n) == self.values).all())
         return next(fitting, self.decimals)
+
+    def place_of(self, entry: int) -> Place:
+        return tuple(map(int, np.unravel_index(self.at.start + entry, self.stage.shape)))
 
     def among(self, values: Array) -> Array:
         """The entries claimed, out of the stage's values with any passes in front."""
