@@ -4,7 +4,7 @@ import json
 import math
 
 import pytest
-from support import SAMPLE
+from support import SAMPLE, ids
 
 import softmax_cli
 
@@ -89,3 +89,27 @@ def test_only_a_page_goes_on_to_each_answer_that_failed(cli):
     paper = [SAMPLE, "--target", 1, "--answer", "z=0.2 0.14 -0.2", "--ask", "z,loss"]
     assert "loss, in nats" not in cli("check", *paper).out
     assert "loss, in nats, done properly" in cli("check", *paper, "--format", "markdown").out
+
+
+@pytest.mark.parametrize("logits", [[0, 2], [0, 200]])
+def test_a_cause_gives_the_answer(logits):
+    """With exp skipped, p is 0 and the loss is infinite."""
+    loss = f"{math.log(logits[1]):.4f}"
+    named = ids(softmax_cli.check({"loss": loss}, logits=logits, target=0).to_dict())
+    assert "exp_skipped" not in named
+    assert "raw_denominator" in named
+
+
+def test_at_most_two_causes_are_told():
+    assert len(softmax_cli.check({"loss": "0.693"}, logits=[0, 2], target=0).mistakes) == 2
+
+
+def test_a_sum_of_ones_own_figures_is_not_cut_off():
+    answers = {"exp": "2.72 1.28 1.13", "sum": "5.13"}
+    remarks = softmax_cli.check(answers, logits=[4, 1, 0.5], temperature=4).stages["sum"]["remarks"]
+    assert remarks == ["Rightly worked from your own rounded figures."]
+
+
+@pytest.mark.parametrize(("answer", "is_advised"), [("p[1]=0.659", True), ("p[2]=0.659", False)])
+def test_an_entry_that_is_right_for_the_class_before(cli, answer, is_advised):
+    assert ("--labels 1,2,3" in cli("check", 2, 1, 0.1, "--answer", answer).out) == is_advised

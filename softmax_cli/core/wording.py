@@ -29,6 +29,8 @@ class Wording(NamedTuple):
     topic: Topic | None = None
     # What the quiz adds to the noun, so that the question is plain.
     prompt: str = ""
+    # The quiz's first hint, where its topic is about the stage that it leads to.
+    hint: str = ""
     # As in ∂L/∂z, where the symbol is g.
     also_called: Symbol | None = None
 

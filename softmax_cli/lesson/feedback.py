@@ -14,8 +14,8 @@ from softmax_cli.lesson.view import View
 from softmax_cli.marking.causes import Cause
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import Finding
-from softmax_cli.marking.marker import is_right_under
-from softmax_cli.marking.marks import MarkedPaper
+from softmax_cli.marking.marker import is_right_under, passes_alone
+from softmax_cli.marking.marks import Mark, MarkedPaper
 from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT
 from softmax_cli.marking.ways import Way
 from softmax_cli.maths.arithmetic import calculating
@@ -32,7 +32,8 @@ _SHIFTS = {MAX_SHIFT: "with the max shift", NO_SHIFT: "without the max shift"}
 _LONGEST_REMARK = 200
 _EXCUSES = {
     "range": "Within the range that rounding can give.",
-    "cut_off": "Off only through digits cut off instead of rounded.",
+    "own_figures": "Rightly worked from your own rounded figures.",
+    "cut_off": "This is the true value with its last digits cut off, and not rounded.",
     "program": "Off only through noise in the last digits, as from float32 or a rounded printout.",
 }
 
@@ -207,9 +208,19 @@ class Feedback:
         if mark.claim.answer.is_transposed and TRANSPOSED not in named:
             yield "It has the shape of the weights transposed. Lay it out as they are."
         classes = self._graph.result.axes[1]
-        is_one_more = stage.picks_among and (mark.claim.values - 1 == mark.expected).all()
-        if is_one_more and classes.can_be_numbered and not self.hint:
+        if classes.can_be_numbered and not self.hint and self._counts_from_one(mark):
             yield counting_from_one(classes.size) if self.reader == "user" else "Count from 0."
+
+    def _counts_from_one(self, mark: Mark) -> bool:
+        """Whether it is one more than the prediction, or an entry of the class before."""
+        claim, key = mark.case.claim, self.marking.key
+        if claim.stage.picks_among:
+            return bool((claim.values - 1 == mark.expected).all())
+        if not claim.part.is_entry or claim.stage.axes[-1].noun != "class":
+            return False
+        *row, index = claim.part.first_place_in(claim.stage)
+        before = claim.part._replace(place=(*row, index - 1))
+        return index > 0 and passes_alone(key, before, claim.answer)
 
     def _coarse(self, way: Way) -> str:
         (name, count), *others = way.digits.items()

@@ -23,7 +23,8 @@ from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.variable import Axis
 from softmax_cli.text import counted, plural
 
-_MOST_LISTED = 4
+# A student cannot follow up more causes than this.
+_MOST_LISTED = 2
 # A short answer that is further than this from the truth is wrong, and not merely short.
 _SHORT_BY = 0.05
 # A step this small does not show at 2 decimals.

@@ -22,7 +22,7 @@ Verdict: TypeAlias = Literal[
     "correct", "rounding", "follow_through", "wrong", "missing", "unreadable"
 ]
 # Why an answer passes as rounding. Outside its range: a coarse way, or another right one.
-Excuse: TypeAlias = Literal["range", "cut_off", "program"] | Way | Cause
+Excuse: TypeAlias = Literal["range", "own_figures", "cut_off", "program"] | Way | Cause
 
 
 class Withheld(NamedTuple):

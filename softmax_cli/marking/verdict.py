@@ -13,7 +13,7 @@ from softmax_cli.marking.causes import Cause, in_writing
 from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import Finding
 from softmax_cli.marking.marks import Excuse, Mark
-from softmax_cli.marking.ranges import Range, range_of
+from softmax_cli.marking.ranges import Range, centres_of, range_of
 from softmax_cli.marking.shift import other_shifts, unlikeliness, usual_shifts
 from softmax_cli.marking.trial import Amount
 from softmax_cli.maths.arithmetic import Array, decimals, leaders
@@ -36,6 +36,8 @@ def _excuse(case: Case) -> Excuse | None:
     """Why an answer passes, though it is not the truth rounded."""
     claim, problem, truth = case.claim, case.key.problem, case.truth()
     if range_of(case).holds(claim).all():
+        if case.passing and claim.is_rounding_of(centres_of(case)).all(axis=-1).any():
+            return "own_figures"
         is_cut = (claim.is_rounding_of(truth) | claim.is_cut_from(truth)).all()
         return "cut_off" if is_cut else "range"
     for stage in case.key.graph.leading_to(claim.stage.name):

@@ -32,16 +32,19 @@ from softmax_cli.ops.softmax import Distribution, other_shares, others_of, softm
 UNITS: dict[LogBase, str] = {"e": "nats", "2": "bits", "10": "base-10 units"}
 # A probability below this is past any calculator, but it still has a logarithm.
 _TINY = 1e-300
+# Nobody writes a larger figure than this as 0.
+_ROUNDED_TO_0 = 0.1
 # The floors that a probability is held above: Keras's, then scikit-learn's and people's own.
 KERAS_FLOOR = 1e-7
 _OTHER_FLOORS = (1e-8, 1e-9, 1e-10, 1e-12, 1e-15, float(np.finfo(float).eps))
 
 
 def log_probabilities(net: Graph, shares: Distribution) -> Stage:
-    p, powers, whole, _ = shares
+    p, powers, exps, whole, _ = shares
     formula, stable = ln(p["nj"]), None
-    if powers and whole:
-        formula = Function(_of_any_size)(p["nj"], powers["nj"] - ln(whole["n"]))
+    if powers and exps and whole:
+        from_the_power, miss = powers["nj"] - ln(whole["n"]), exps["nj"] - exp(powers["nj"])
+        formula = Function(_of_any_size)(p["nj"], from_the_power, miss)
         # The winner's term is 1. Leaving it out of the sum keeps a loss as small as 4e-18.
         s = powers["nj"] - largest("j", powers["nj"])
         stable = s - Function(arithmetic.ln_one_plus)(-largest("j", -others_of(exp(s))))
@@ -69,7 +72,7 @@ def logarithms(shares: Distribution, base: LogBase, target: Stage | None = None)
 
     They are for each class or, with a `target` of one class, for that class.
     """
-    (p, powers, whole, _), log = shares, LOGS[base]
+    (p, powers, _, whole, _), log = shares, LOGS[base]
 
     def entry(stage: Stage) -> Formula:
         return at_target(stage, target) if target else stage["nj"]
@@ -98,8 +101,12 @@ def nats_in_a_unit(net: Graph) -> Stage:
     return net.add(given("nats", size, wording=wording, marking=marking))
 
 
-def _of_any_size(p: Array, from_the_power: Array) -> Array:
-    return np.where(floats(p) < _TINY, from_the_power, arithmetic.ln(p))
+def _of_any_size(p: Array, from_the_power: Array, miss_in_exp: Array) -> Array:
+    """A p that is 0 by some mistake, and not for being small, has no logarithm to fall back on."""
+    is_small = (floats(from_the_power) < np.log(_ROUNDED_TO_0)) & (
+        np.abs(floats(miss_in_exp)) < _ROUNDED_TO_0
+    )
+    return np.where((floats(p) < _TINY) & is_small, from_the_power, arithmetic.ln(p))
 
 
 def _nats_in(base: str) -> Formula:

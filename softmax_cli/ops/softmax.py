@@ -61,6 +61,7 @@ class Distribution(NamedTuple):
 
     p: Stage
     powers: Stage | None = None
+    exps: Stage | None = None
     sum: Stage | None = None
     # 1 - p, with its own digits where p is too near 1 to show them.
     others: Stage | None = None
@@ -103,13 +104,13 @@ def softmax(net: Graph, z: Stage, words: Vocabulary, variations: Variations) -> 
         visibility="hidden",
         is_unwritten=True,
     )
-    return Distribution(p, powers, whole, net.add(others))
+    return Distribution(p, powers, u, whole, net.add(others))
 
 
 def _max_shift(net: Graph, z: Stage, words: Vocabulary, stable: Formula | None) -> Stage:
     why = f"Subtract the largest, so that exp cannot overflow. No {words.share} changes."
     topic = Topic("Max shift", why, extras="no shift")
-    wording = Wording(letter("max"), f"the largest {words.score}", topic)
+    wording = Wording(letter("max"), f"the largest {words.score}", topic, hint="Mind the signs.")
     peak = net.add(
         Stage(
             "max", "n", largest("j", z["nj"]), wording=wording, visibility="tables", picked_from=z
@@ -166,7 +167,9 @@ def _sum(z: Stage, powers: Stage, u: Stage, words: Vocabulary, topic: Topic) -> 
         "sum",
         "n",
         total("j", u["nj"]),
-        wording=Wording(letter("sum"), "the sum of the exponentials", topic),
+        wording=Wording(
+            letter("sum"), "the sum of the exponentials", topic, hint="Add up the exponentials."
+        ),
         marking=Marking(
             lambda _: [raw], shift=Shift(z) if is_shifted else None, padded_to=_DECIMALS_OF_EXP
         ),
