@@ -296,3 +296,25 @@ def test_what_could_be_probabilities_is_not_sent_to_the_logits(cli, shares, advi
 def test_batch_says_what_a_single_logit_gives(cli):
     assert "sigmoid" in cli("batch", stdin="[1.2]\n[-3.4]\n").err
     assert cli("batch", stdin="[1.2, 0]\n").err == ""
+
+
+@pytest.mark.parametrize("line", ["ln2 ln(3) 0", "explain 'ln 2' 'ln 3' 0", "-ln3 -ln2 '-ln(6)'"])
+def test_formulas_as_bare_words(typed, line):
+    assert typed(f"{line} --json").json["probabilities"] == pytest.approx([1 / 3, 1 / 2, 1 / 6])
+
+
+@pytest.mark.parametrize(
+    ("line", "fix", "left_out"),
+    [
+        ("check 1 2 --target 0 --loss 0.3", "--answer loss=", "--ask"),
+        ("explain 1 2 --loss", "--ask loss. It needs the true class", "--answer"),
+        ("explain 1 2 --pdf", "-o page.html", "--help"),
+        ("explain --target 0 2 1 0.1", "straight after explain", "quotes"),
+        ("explain --digits 4 2 1", "straight after explain", "quotes"),
+        ("explain 2 1 0 --target 0 1 0", '--target "0 1 0"', "--help"),
+    ],
+)
+def test_a_first_try_gets_a_fix_that_works(typed, line, fix, left_out):
+    ran = typed(line)
+    assert ran.refused(fix)
+    assert left_out not in ran.err

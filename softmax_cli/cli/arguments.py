@@ -1,15 +1,16 @@
 """A command line as people type it, put into the form that typer takes."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from softmax_cli.errors import InputError, did_you_mean
+from softmax_cli.networks.needs import needs_a_target
 from softmax_cli.reading import files
 from softmax_cli.reading.problem.keys import KEYS, SYNONYMS
 from softmax_cli.text import folded, quoted
 
-_STARTS_AS_A_NUMBER = re.compile(r"(?i)[-+−]?(\.?\d|inf\b|e\^)")
+_STARTS_AS_A_NUMBER = re.compile(r"(?i)[-+−]?(\.?\d|inf\b|e\^|√|(ln|exp|sqrt|tanh)[ (]*-?\.?\d)")
 _PASTED = re.compile(r"[\[({=:\s]")
 _FILE_NAME = re.compile(r"\.[A-Za-z]\w{0,11}\Z|\A[A-Za-z]:[\\/]")
 # Words that people try for a flag that is no key. They get a suggestion, as a key's do.
@@ -21,6 +22,7 @@ _SYNONYMS = {
     **{f"--format {name}": name for name in ("html", "latex", "markdown")},
     "--answer": "guess mine",
     "--mask causal": "causal",
+    "-o page.html, to print from a browser": "pdf",
 }
 # Unknown flags are reported together, as many as keep the error short.
 _MOST_UNKNOWN = 4
@@ -34,10 +36,8 @@ class Option(NamedTuple):
     help: str
     may_repeat: bool
     is_offered: bool = True
-
-    @property
-    def takes_a_list(self) -> bool:
-        return self.value.endswith("S")
+    takes_a_list: bool = False
+    may_be_several: Callable[[str], bool] = lambda numbers: False
 
 
 class CommandLine(NamedTuple):
@@ -123,11 +123,30 @@ def _no_such_option(flag: str, options: Mapping[str, Option], command: str) -> s
     synonyms = {word: KEYS[key].flags[-1] for word, key in SYNONYMS.items()}
     synonyms |= {word: meant for meant, words in _SYNONYMS.items() for word in words.split()}
     synonyms |= {spelling: option.flag for spelling, option in options.items()}
-    usable = {word: meant for word, meant in synonyms.items() if meant.split()[0] in offered}
+    flags = offered | {spelling for spelling, option in options.items() if option.is_offered}
+    usable = {word: meant for word, meant in synonyms.items() if meant.split()[0] in flags}
     hint = did_you_mean(flag, sorted(offered), usable) or f" See softmax-cli {command} --help."
+    if folded(flag) not in map(folded, usable) and (stage := _stage_meant_by(flag)):
+        hint = _how_to_get(stage, options) or hint
     if command == "batch" and flag in ("-o", "--output"):
         hint = " It writes to standard output. To save that, add > results.jsonl."
     return f"No such option: {flag}.{hint}"
+
+
+def _stage_meant_by(flag: str) -> str | None:
+    from softmax_cli.reading.answers.parts import network_spellings, stage_named
+
+    return stage_named(flag.lstrip("-"), network_spellings("classifier"))
+
+
+def _how_to_get(stage: str, options: Mapping[str, Option]) -> str:
+    """As for --loss, which names a stage and no option."""
+    if "--answer" in options:
+        return f" To have it marked, write --answer {stage}=…"
+    target = " It needs the true class, as in --target 0." if needs_a_target(stage) else ""
+    return (
+        f" To have it worked, write --ask {stage}.{target}" if options["--ask"].is_offered else ""
+    )
 
 
 def _stray(words: list[str], option: Option, value: str | None, command: str) -> InputError:
@@ -137,13 +156,14 @@ def _stray(words: list[str], option: Option, value: str | None, command: str) ->
         in_quotes = f'{flag} "{value} {text}"'
         if option.takes_a_list:
             return InputError(f"put a flag's list in quotes, as in {in_quotes}.")
-        fixes.append(f"If it belongs to {flag}, use quotes: {in_quotes}.")
+        if not is_numbers(words[0]) or option.may_be_several(f"{value} {text}"):
+            fixes.append(f"If it belongs to {flag}, use quotes: {in_quotes}.")
     if not is_numbers(words[0]):
         fixes.append("There is no such file.")
-    elif command == "check":
-        fixes.append(f'To have it marked, write --answer "{text}".')
-    elif command in ("explain", "practice"):
+    elif command in ("explain", "practice", "check"):
         fixes.append(f"Logits go straight after {command}.")
+    if is_numbers(words[0]) and command == "check":
+        fixes.append(f'To have it marked, write --answer "{text}".')
     return InputError(" ".join([f"{quoted(text)} stands after {flag}.", *fixes]))
 
 
@@ -156,4 +176,14 @@ def file_and_numbers(words: Sequence[str]) -> tuple[str | None, list[str]]:
 def _is_whole(text: str) -> bool:
     """Unlike "2" or the "[2," of a list that the shell has split."""
     is_closed = sum(map(text.count, "([{")) == sum(map(text.count, ")]}"))
-    return is_closed and bool(re.search(r"[^\s,;][\s,;]+[^\s,;]", text))
+    has_several = bool(re.search(r"[^\s,;][\s,;]+[^\s,;]", text))
+    return is_closed and has_several and not is_one_formula(text)
+
+
+def is_one_formula(word: str) -> bool:
+    """As "ln 2" and "e + 1" are, though they have spaces."""
+    if " " not in word or "," in word:
+        return False
+    from softmax_cli.reading.text.formula import is_number
+
+    return is_number(word)

@@ -28,6 +28,7 @@ HELP = Help(
     "[FILE [ANSWER] | LOGITS] [OPTIONS]",
     "--answer --hint --hidden --w2 --b2 --labels --target -T --digits --json -o",
     (PROBLEM, QUESTION),
+    lists=["--answer"],
 )
 
 

@@ -9,7 +9,7 @@ from softmax_cli.cli.arguments import Option, sorted_out, spelling_of
 from softmax_cli.cli.help import Help, write_help
 from softmax_cli.reading.problem.keys import KEYS
 
-_SPELLINGS = {key.flags[-1]: (key.name, *key.spellings) for key in KEYS.values() if key.flags}
+_KEY_OF = {key.flags[-1]: key for key in KEYS.values() if key.flags}
 
 
 class Command(TyperCommand):
@@ -33,6 +33,14 @@ class Command(TyperCommand):
             flag = next(flag for flag in each.opts if flag.startswith("--"))
             value = "" if each.is_flag else each.metavar
             option = Option(flag, value, each.help, each.multiple, is_offered=not each.hidden)
-            others = (f"--{spelling}" for spelling in _SPELLINGS.get(flag, ()))
-            options |= dict.fromkeys(map(spelling_of, [*each.opts, *others]), option)
+            spellings = list(each.opts)
+            if key := _KEY_OF.get(flag):
+                spellings += [f"--{spelling}" for spelling in (key.name, *key.spellings)]
+                option = option._replace(
+                    takes_a_list=key.is_a_list or key.kind == "array",
+                    may_be_several=key.may_be_several,
+                )
+            elif flag in self.own_help.lists:
+                option = option._replace(takes_a_list=True)
+            options |= dict.fromkeys(map(spelling_of, spellings), option)
         return options

@@ -12,7 +12,7 @@ from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.homework_file import homework_in
 from softmax_cli.classroom.keys import OF_A_HOMEWORK, Posed, of_the_problem, read_posed
 from softmax_cli.cli import help
-from softmax_cli.cli.arguments import file_and_numbers, is_a_file, is_numbers
+from softmax_cli.cli.arguments import file_and_numbers, is_a_file, is_numbers, is_one_formula
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
 from softmax_cli.reading.problem.fields import Fields, replaced
@@ -79,8 +79,9 @@ class Flags(NamedTuple):
                 "A comma separates numbers, so for decimals write a point."
             )
         # h=1,2 W=… are the lines of a problem, and never rows of logits.
-        spaced = (("\n" if key_named(each.partition("=")[0]) else " ") + each for each in numbers)
-        typed = fields_in("".join(spaced).strip(), OF_A_HOMEWORK) if numbers else {}
+        gap = ", " if any(map(is_one_formula, numbers)) else " "
+        spaced = (("\n" if key_named(each.partition("=")[0]) else gap) + each for each in numbers)
+        typed = fields_in("".join(spaced).lstrip(gap + "\n"), OF_A_HOMEWORK) if numbers else {}
         is_bare = "logits" in typed and not key_named(numbers[0].partition("=")[0])
         return file, self._replace(values=replaced(typed, self.values), has_bare_logits=is_bare)
 

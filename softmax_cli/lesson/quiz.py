@@ -25,7 +25,7 @@ Outcome: TypeAlias = Literal["right first time", "right after a hint", "shown", 
 
 _HOW = (
     "Put spaces between numbers, and ; or a new line between rows. "
-    "Type ? for a hint, nothing to see the working, or q to stop."
+    "Type ? for a hint, or q to stop. To see the working, just press Enter."
 )
 
 
@@ -81,7 +81,7 @@ def not_yet(feedback: Feedback, part: Part) -> Document:
 def hint(solution: Solution, part: Part, tried: Mark | None, level: int) -> Document:
     """They grow from 1: where, then the formula, then one worked line."""
     hints = list(_hints(_view(solution), part, tried))
-    no_more = aside("There are no more hints. An empty line shows the working.")
+    no_more = aside("There are no more hints. Press Enter to see the working.")
     return _said(hints[level - 1] if level <= len(hints) else no_more)
 
 
@@ -100,6 +100,8 @@ def _hints(view: View, part: Part, tried: Mark | None) -> Iterator[Block]:
         )
     elif stage.picks_among:
         yield Words("It is the class with the largest probability.")
+    elif stage.wording.hint:
+        yield Words(stage.wording.hint)
     elif stage.wording.topic and stage.wording.topic.why:
         yield Words(f"{stage.wording.topic.why} {stage.wording.topic.where}".strip())
     if has_lines(stage):

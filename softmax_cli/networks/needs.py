@@ -126,3 +126,7 @@ NEEDS: dict[str, dict[str, list[Need]]] = {
         "output": [_stage("V", "values", "Add --v, or --wv with x")],
     },
 }
+
+
+def needs_a_target(name: str) -> bool:
+    return _TARGET in NEEDS["classifier"].get(name, ())

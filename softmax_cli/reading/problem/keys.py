@@ -32,6 +32,10 @@ class Key(NamedTuple):
     read: Callable[[Any], Any] | None = None
     # Whether, in lines of text, its value may be a JSON list of names.
     may_be_json: bool = False
+    # Whether its value is a list, of which the shell makes several words unless it is in quotes.
+    is_a_list: bool = False
+    # For one that is mostly a single number: whether these several could be its value too.
+    may_be_several: Callable[[str], bool] = lambda numbers: False
 
     @property
     def flags(self) -> list[str]:
@@ -51,8 +55,21 @@ GROUPS = {
             "Start from the probabilities.",
             ("p",),
         ),
-        Key("labels", "other", "--labels NAMES", "Class names, as in cat,dog,bird.", ("id2label",)),
-        Key("target", "other", "--target CLASS", "The true class, which adds the loss."),
+        Key(
+            "labels",
+            "other",
+            "--labels NAMES",
+            "Class names, as in cat,dog,bird.",
+            ("id2label",),
+            is_a_list=True,
+        ),
+        Key(
+            "target",
+            "other",
+            "--target CLASS",
+            "The true class, which adds the loss.",
+            may_be_several=settings.are_shares,
+        ),
     ],
     WHOLE: [
         Key("x", "array", "--x NUMBERS", "The inputs, a row for each sample.", ("input", "inputs")),
@@ -67,7 +84,13 @@ GROUPS = {
             f"{listed(ACTIVATIONS, 'or')}.",
             read=settings.one_of(ACTIVATIONS),
         ),
-        Key("targets", "other", "--targets CLASSES", "The true class of each sample."),
+        Key(
+            "targets",
+            "other",
+            "--targets CLASSES",
+            "The true class of each sample.",
+            is_a_list=True,
+        ),
         Key(
             "learning_rate",
             "number",
@@ -122,6 +145,7 @@ GROUPS = {
             "-T --temperature T",
             "Divide the logits by T.",
             read=settings.temperature,
+            may_be_several=lambda numbers: True,
         ),
         Key("top_k", "setting", "--top-k K", "Keep the K likeliest classes.", read=settings.count),
         Key(
@@ -147,7 +171,13 @@ GROUPS = {
             "Left out: √d, or 1 from scores.",
             read=settings.above_zero("8 or sqrt(2)"),
         ),
-        Key("mask", "other", "--mask ROWS", "causal, or numbers to add; -inf blocks."),
+        Key(
+            "mask",
+            "other",
+            "--mask ROWS",
+            "causal, or numbers to add; -inf blocks.",
+            is_a_list=True,
+        ),
     ],
     QUESTION: [
         Key(

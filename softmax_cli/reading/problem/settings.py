@@ -11,6 +11,7 @@ from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, floats
 from softmax_cli.reading.arrays.reader import read_array, read_plain
 from softmax_cli.reading.arrays.readings import Reading, settle_one
+from softmax_cli.reading.arrays.usable import adds_up_to_one
 from softmax_cli.text import listed, quoted
 
 
@@ -64,6 +65,14 @@ def above_zero(examples: str) -> Callable[[Any], Array]:
 
 def share(value: Any) -> Decimal:
     return one_decimal(value, lambda n: 0 <= n <= 1, "a share from 0 to 1")
+
+
+def are_shares(text: str) -> bool:
+    try:
+        shares = read_plain(text).ravel()
+    except InputError:
+        return False
+    return bool((floats(shares) >= 0).all()) and adds_up_to_one(shares)
 
 
 def top_p(value: Any) -> Array:
