@@ -32,5 +32,8 @@ FEW_UNITS = 16
 FEW_SAMPLES = 8
 
 
+# A taller matrix would run off a page, and nobody works a wider one by hand.
+ROWS_ON_A_PAGE = 40
+COLUMNS_ON_A_PAGE = 100
 # A page to hand in works each sample, query or temperature, if there are no more than this.
 WORKED_ON_A_PAGE = 4

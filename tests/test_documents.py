@@ -107,3 +107,33 @@ def test_markdown_maths_survives_commonmark(cli, seed):
     rendered = [html.unescape(MarkdownIt().render(display)) for display in displays]
     assert len(displays) > 10
     assert rendered == [f"<p>{display}</p>\n" for display in displays]
+
+
+def displays(page):
+    """Each matrix of a page in Markdown: its rows, by its name."""
+    found = re.findall(
+        r"(?s)\$\$\n([^$]*?) (?:=|\\approx) \\left\[.*?\}\n(.*?)\n\\end\{array", page
+    )
+    return {name: [row.count("&") + 1 for row in rows.split("\n")] for name, rows in found}
+
+
+def test_on_a_page_a_stage_that_is_a_matrix_ends_with_it(cli):
+    step = displays(cli(ROOT / "samples" / "two-layers.json", "--format", "markdown").out)
+    assert step[r"\partial L / \partial W_1"] == step[r"\text{new } W_1"] == [2, 2]
+    assert step[r"\text{new } b_2"] == [3]
+    attention = displays(cli(ROOT / "samples" / "attention.json", "--format", "markdown").out)
+    assert attention[r"\text{score}"] == attention["A"] == [3, 3, 3]
+
+
+@pytest.mark.parametrize(
+    ("hidden", "h", "b"), [("1 2", [1, 1], [1, 1, 1]), ("1 2; 3 4", [2, 2], [3])]
+)
+def test_under_cxh_vectors_are_columns_where_the_product_needs_them(cli, hidden, h, b):
+    layer = ["--w2", "1 0; 0 1; 1 1", "--b2", "0 1 2", "--layout", "CxH", "--format", "markdown"]
+    shown = displays(cli("--hidden", hidden, *layer).out)
+    assert (shown["h"], shown["b_2"]) == (h, b)
+
+
+@pytest.mark.parametrize("options", [["--top", 3], ["--top", 1, "--top-k", 3]])
+def test_no_row_stands_for_one_other(cli, options):
+    assert "1 other" not in cli(4, 3, 2, 1, *options).out

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -197,7 +198,7 @@ def test_an_answer_of_two_entries_fits_no_other_sheet(course):
 
 @pytest.mark.parametrize("case", RELEASED, ids=lambda case: case["name"])
 def test_a_released_homework_gets_the_same_sheets_and_numbers(course, case):
-    """`sheets` and `explained` are digests of what that release itself wrote."""
+    """`sheets` and `explained` are digests of the figures that that release itself wrote."""
 
     def digest(texts):
         return hashlib.sha256("".join(texts).encode()).hexdigest()
@@ -208,11 +209,8 @@ def test_a_released_homework_gets_the_same_sheets_and_numbers(course, case):
     explained = (course.cli("explain", "h.json", "--for", id, "--json").json for id in case["ids"])
     assert digest(map(json.dumps, explained)) == case["explained"]
     sheets = (path.read_text("utf-8") for path in sorted(Path("sheets").iterdir()))
-    assert digest(matrix for sheet in sheets for matrix in matrices_in(sheet)) == case["sheets"]
-
-
-def matrices_in(sheet):
-    return [each.partition("\\end")[0] for each in sheet.split("\\begin{array}")[1:]]
+    figures = (re.findall(r"\{(-?[\d.]+)\}", sheet) for sheet in sheets)
+    assert digest(map(json.dumps, figures)) == case["sheets"]
 
 
 def test_the_samples_record_is_the_one_that_its_sheets_make(course):

@@ -40,6 +40,8 @@ def where_the_cut_falls(view: View, row: int) -> Iterator[Block]:
     # A row for each leader and each edge of a cut, and one for each run of classes between them.
     leaders = _LEADERS_OF_MANY if view.is_large else len(view.along(view.columns).shown)
     ranks = sorted({*range(leaders), kept - 1, kept, after_k - 1 if k else 0} - {len(order)})
+    # A row for one other would save nothing.
+    ranks = sorted({*ranks, *(n + 1 for n in ranks if n + 2 in [*ranks, len(order)])})
     rows: list[list[Cell]] = []
     for rank, following in zip(ranks, [*ranks[1:], len(order)], strict=True):
         figures = view.figure(p, row, order[rank]), view.notation.result(running[rank])

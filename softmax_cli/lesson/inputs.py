@@ -13,8 +13,7 @@ from softmax_cli.ops.activation import FUNCTIONS
 from softmax_cli.ops.loss import is_hard
 from softmax_cli.text import counted, listed, plural
 
-# Rows and columns. A taller matrix would run off the page, and nobody works a wider one by hand.
-_LARGEST_ON_A_PAGE = (40, 100)
+_LARGEST_ON_A_PAGE = (limits.ROWS_ON_A_PAGE, limits.COLUMNS_ON_A_PAGE)
 
 
 def heading(problem: Problem) -> list[Section]:
@@ -69,7 +68,8 @@ def _fits_a_page(stage: Stage) -> bool:
 
 def _matrix(view: View, stage: Stage) -> Matrix:
     shape, indexes = (1, *stage.shape)[-2:], [list(range(size)) for size in stage.shape]
-    caption = f"{stage.wording.noun}, {'×'.join(map(str, _as_shown(stage)))}"
+    size = shape[::-1] if view.turns(stage) else shape
+    caption = f"{stage.wording.noun}, {'×'.join(map(str, size))}"
     # A page cannot send its reader to a file, so it has all that fits on one.
     fits_a_page = not view.on_screen and _fits_a_page(stage)
     is_too_large = max(shape) > limits.FEW_CLASSES and not fits_a_page

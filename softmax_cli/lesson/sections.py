@@ -33,7 +33,7 @@ class Step(NamedTuple):
 def steps(
     view: View, shown: Selection, given_elsewhere: Collection[str], *, with_why: bool = True
 ) -> list[Step]:
-    """A stage that is `given_elsewhere` as a whole gets no matrix here."""
+    """A stage that is `given_elsewhere` as a whole gets no matrix on a screen."""
     glanced, made = at_a_glance(view, shown), []
     groups = _grouped({stage: each for stage, each in shown.items() if stage not in glanced})
     for group in groups:
@@ -81,9 +81,16 @@ def _section(
     worked = {stage: shown for stage, shown in group.stages.items() if has_lines(stage)}
     why = " ".join(filter(None, [topic.why, topic.where, *_how_many_are_worked(view, worked)]))
     blocks: list[Block] = [aside(why)] if why else []
+    # A row's max or sum is a step on the way, and the heading is that of what it leads to.
+    arrays = [stage for stage in worked if set(stage.axes) - {view.rows}]
+    if topic.heading and len(arrays) > 1 and not view.on_screen:
+        # On a page, each new weight is to be copied whole.
+        blocks.append(topic.heading)
+        for stage, shown in worked.items():
+            blocks += lines_of(view, {stage: shown}, None)
+            blocks += _whole(view, stage, len(shown.places)) if shown.is_whole else ()
+        return Section(topic.title, blocks)
     if worked:
-        # A row's max or sum is a step on the way, and the heading is that of what it leads to.
-        arrays = [stage for stage in worked if set(stage.axes) - {view.rows}]
         formula = topic.heading if len(arrays) > 1 else rule([*worked][-1])
         blocks += _row_by_row(view, topic, worked, formula)
     else:
@@ -91,8 +98,8 @@ def _section(
     for stage, shown in (worked | group.copies).items():
         if (source := copied_by(stage)) and source.variable.symbol != stage.symbol:
             blocks.append(rule(stage))
-        elif shown.is_whole and stage.name not in given_elsewhere:
-            blocks += _matrix(view, stage, len(shown.places))
+        elif shown.is_whole and _ends_with_its_matrix(view, stage, shown, given_elsewhere):
+            blocks += _whole(view, stage, len(shown.places))
     blocks += () if is_alone else _extras(AFTER, topic, view, row)
     return Section(topic.title + (view.for_row(row) if worked and row is not None else ""), blocks)
 
@@ -136,18 +143,29 @@ def _how_many_are_worked(view: View, worked: Selection) -> Iterator[str]:
         yield f"Shown: {view.which_rows()}."
 
 
-def _matrix(view: View, stage: Stage, lines: int) -> Iterator[Matrix]:
-    """The whole stage, where its lines have not already given it."""
-    if not len(stage.in_view(stage.axes)) == len(stage.axes) == 2 or lines == stage.size:
-        return
-    down, across = (view.along(axis) for axis in stage.axes)
+def _ends_with_its_matrix(
+    view: View, stage: Stage, shown: Shown, given_elsewhere: Collection[str]
+) -> bool:
+    """A page is copied from, so there each does. A screen has only what is not yet given."""
+    if not (len(stage.in_view(stage.axes)) == len(stage.axes) == 2):
+        return False
+    if not view.on_screen:
+        return stage.is_listed
+    is_wanted = stage.visibility == "question" or view.graph.shows_every_matrix
+    is_given = len(shown.places) == stage.size or stage.name in given_elsewhere
+    return not is_given and (not stage.has_rows or (stage.is_listed and is_wanted))
+
+
+def _whole(view: View, stage: Stage, lines: int) -> Iterator[Matrix]:
+    """Unless it is too large. Its caption says what it has that the lines before it have not."""
+    down, across = (view.along(axis) for axis in (stage.axes[0], stage.axes[-1]))
+    is_square = len(stage.axes) == 2 and stage.axes[0] == stage.axes[1]
     if stage.has_rows:
-        is_a_result = stage.visibility == "question"
-        if not across.others and stage.is_listed and (is_a_result or view.graph.shows_every_matrix):
+        if not across.others:
             each = "column" if stage.is_transposed else "row"
             yield view.matrix(stage, f"{view.which_rows()}, a {each} each")
-    elif stage.axes[0] == stage.axes[1] and (down.others or down.size > limits.FEW_CLASSES):
+    elif is_square and (down.others or down.size > limits.FEW_CLASSES):
         first = down.shown[:HANDFUL]
         yield view.matrix(stage, f"for {', '.join(map(stage.axes[0].name_of, first))}", [first] * 2)
     elif not (down.others or across.others):
-        yield view.matrix(stage, "in full")
+        yield view.matrix(stage, "in full" if lines < stage.size else "")

@@ -123,10 +123,18 @@ class View:
         if not stage.axes:
             return Matrix(stage.symbol, caption, [[self.figure(stage)]])
         rows = [[self.figure(stage, *row, column) for column in columns] for row in product(*front)]
-        is_transposed = stage.is_transposed and len(stage.in_view(stage.axes)) == 2
         return Matrix(
-            stage.symbol, caption, list(zip(*rows, strict=True)) if is_transposed else rows
+            stage.symbol, caption, list(zip(*rows, strict=True)) if self.turns(stage) else rows
         )
+
+    def turns(self, stage: Stage) -> bool:
+        """Whether it is shown transposed. On a page a vector is a column where W · h needs one."""
+        if len(stage.in_view(stage.axes)) > 1:
+            return stage.is_transposed
+        problem, has_rows = self.problem, self.graph.result.has_rows
+        are_columns = problem.by_column if has_rows else problem.layout == "CxH"
+        fits = stage.size <= limits.ROWS_ON_A_PAGE
+        return are_columns and fits and bool(self.graph.layers) and not self.on_screen
 
     def for_row(self, row: int) -> str:
         """The end of a title, as in ", for sample 2". A single sample needs none."""
@@ -153,6 +161,9 @@ class View:
         if (target := self.problem.arrays.get("target")) is not None:
             wanted = descending(target[row])[: max(top, DEFAULT_TOP)]
             shown += [index for index in wanted if target[row, index] and index not in shown]
+        if len(shown) == count - 1:
+            # A row for one other would save nothing.
+            shown += {*range(count)} - {*shown}
         return Split(shown, count)
 
 
