@@ -31,7 +31,7 @@ from softmax_cli.render.marking_data import marking_data
 
 class Result(SimpleNamespace):
     """The keys of the command's JSON, as attributes. It prints as the command's tables, and a
-    notebook shows it as Markdown."""
+    notebook shows it as the web page."""
 
     __slots__ = ("_data", "_page", "_screen")
 
@@ -65,6 +65,12 @@ class Result(SimpleNamespace):
     def _repr_markdown_(self) -> str:
         return markdown(self._page())
 
+    @calculating()
+    def _repr_html_(self) -> str:
+        from softmax_cli.render.html import fragment
+
+        return fragment(self._page())
+
 
 @calculating()
 def explain(
@@ -84,7 +90,7 @@ def explain(
     solution = solve(_problem(problem, sample), method)
     lesson = partial(explanation, solution, _whole("top", top, 1))
     page, absent = (
-        partial(lesson, on_screen=False),
+        partial(lesson, on_screen=False, with_picture=True),
         [*chain(*map(stage_names, NETWORKS)), "layout", "labels", "label"],
     )
     return Result(solution_data(solution), lesson, page, absent)

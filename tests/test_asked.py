@@ -224,3 +224,15 @@ def test_brief_gives_only_the_results(cli, flags, keys, said):
     assert said in ran.words
     assert "×" not in ran.out
     assert [*cli("explain", SAMPLE, "--brief", "--json", *flags).json] == [*keys, "layout"]
+
+
+def test_each_temperature_has_its_answers_and_the_picture_says_its_own(cli):
+    line = [4, 1, 0.5, "-T", "1 2"]
+    assert cli(*line, "--ask", "sum").words.endswith("sum T = 1 1.080 sum T = 2 1.397")
+    assert "At T = 1." in cli(*line, "--format", "svg").out
+
+
+def test_no_answer_reads_below(cli):
+    ran = cli(TWO_LAYERS, "--ask", "loss=1", "--ask", "grad_W1=2", "--brief")
+    assert "below" not in ran.out
+    assert "grad_W1, 2 points 0.301" in ran.words

@@ -9,9 +9,12 @@ from playwright.sync_api import sync_playwright
 from pypdf import PdfReader
 from support import ATTENTION, PROBLEM, ROOT
 
+import softmax_cli
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is missing")
 
+PHONE = {"width": 360, "height": 640}
 TWO_LAYERS = json.loads((ROOT / "samples" / "two-layers.json").read_text())
 LONG = ["a golden retriever running along the beach", "W" * 60, "猫" * 30]
 PAGES = {
@@ -23,9 +26,11 @@ PAGES = {
     "many classes": ({"logits": [n / 100 for n in range(1000)], "target": 7}, "explain"),
     "long labels": (PROBLEM | {"labels": LONG, "target": 0}, "explain"),
     "a wrong answer": (PROBLEM, "check", "--answer", "0.383 0.361 0.257"),
+    "temperatures": ({"logits": [4, 1, 0.5], "temperature": "0.5 1 2 4", "target": 0}, "explain"),
+    "a long fraction": ({"logits": [10, 0, -1], "temperature": 0.5}, "explain", "--jacobian"),
     "a question": (TWO_LAYERS, "practice", "-"),
 }
-OVERFLOWING = """() => [...document.querySelectorAll("main, main > *:not(.scrolls), .part")]
+OVERFLOWING = """() => [...document.querySelectorAll("main, main > *:not(.scrolls)")]
     .filter(each => each.getBoundingClientRect().right > innerWidth
         || each.scrollWidth > each.clientWidth + 1)
     .map(each => each.textContent.slice(0, 80))"""
@@ -61,8 +66,8 @@ def opened(browser, cli):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_on_a_phone_only_a_table_or_the_picture_scrolls(opened, name):
-    page = opened(name, viewport={"width": 360, "height": 640})
+def test_on_a_phone_nothing_widens_the_page(opened, name):
+    page = opened(name, viewport=PHONE)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert page.evaluate(OVERFLOWING) == []
     assert page.evaluate(OVERLAPPING) == []
@@ -76,8 +81,65 @@ def test_light_and_dark(opened, scheme, is_dark):
         colour = page.eval_on_selector(selector, f"each => getComputedStyle(each).{property}")
         return int(colour.removeprefix("rgb(").split(",")[0]) > 128
 
-    assert [is_light("body", "color"), is_light("svg text", "fill")] == [is_dark] * 2
-    assert [is_light("body", "backgroundColor"), is_light("svg rect", "fill")] == [not is_dark] * 2
+    assert [is_light("main", "color"), is_light("svg text", "fill")] == [is_dark] * 2
+    assert [is_light("body", "backgroundColor"), is_light("svg .node", "fill")] == [not is_dark] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "results"),
+    [
+        ("sample", ["one layer and the softmax", "0.557, 0.318, 0.124"]),
+        ("two layers", ["a step of descent", "from 1.878 to 0.851"]),
+        ("attention", ["attention for 3 queries", "1.791"]),
+        ("temperatures", ["T = 4", "0.997", "0.529", "0.636"]),
+        ("a wrong answer", ["Score: 0 of 1"]),
+    ],
+)
+def test_the_first_screen_of_a_phone_has_the_result(opened, name, results):
+    page = opened(name, viewport=PHONE)
+    for result in results:
+        box = page.locator("p, td, th", has_text=result).first.bounding_box()
+        assert box["x"] + box["width"] <= PHONE["width"]
+        assert box["y"] + box["height"] <= PHONE["height"]
+
+
+@pytest.mark.parametrize("name", ["sample", "temperatures", "many classes"])
+def test_on_a_phone_bars_give_way_before_figures(opened, name):
+    tables = opened(name, viewport=PHONE).locator(".scrolls:has(.bar)")
+    assert set(
+        tables.evaluate_all("all => all.map(each => each.scrollWidth - each.clientWidth)")
+    ) == {0}
+
+
+def test_only_what_scrolls_has_a_shadow(opened):
+    page = opened("sample", viewport=PHONE)
+
+    def has_a_shadow(selector):
+        element = page.locator(selector).first
+        as_it_is = element.screenshot()
+        element.evaluate("each => each.style.backgroundImage = 'none'")
+        return element.screenshot() != as_it_is
+
+    assert [has_a_shadow(each) for each in ("figure", ".lines")] == [True, False]
+
+
+def test_a_sign_has_its_space_and_infinity_has_none(opened):
+    page = opened("attention")
+    assert page.locator("mo", has_text="∞").count() == 0
+    sign = page.locator(".formula", has_text="max").locator("mo", has_text="=").first
+    gap = "e => e.nextElementSibling.getBoundingClientRect().left - e.getBoundingClientRect().right"
+    assert sign.evaluate(gap) > 3
+
+
+def test_a_notebook_shows_the_picture_and_keeps_its_own_style(browser):
+    page = browser.new_page()
+    page.set_content(f"<h2>Own</h2>{softmax_cli.explain(**PROBLEM)._repr_html_()}")
+    size = "each => getComputedStyle(each).fontSize"
+    assert page.locator("svg").is_visible()
+    assert (
+        page.locator("h2").first.evaluate(size) == "24px" != page.locator("h2").last.evaluate(size)
+    )
+    page.close()
 
 
 def test_a_fraction_is_typeset(opened):

@@ -82,7 +82,7 @@ def explain(
     elif out.format == "svg":
         if homework.is_numbered:
             raise InputError("a picture is of one question. Say which, as in --question 1.")
-        out.write([_picture(worked[0][0], top)])
+        out.write([_picture(worked[0], top)])
     else:
         from softmax_cli.classroom.homework_pages import as_one, whose
 
@@ -140,11 +140,11 @@ def _working(
     return explanation(first, top, on_screen=not out.is_page, beside=beside, with_picture=can_draw)
 
 
-def _picture(solution: Solution, top: int | None) -> str:
+def _picture(solutions: list[Solution], top: int | None) -> str:
     from softmax_cli.lesson.explanation import picture_of
     from softmax_cli.render.svg import svg
 
-    picture = picture_of(solution, top)
+    picture = picture_of(solutions[0], top, solutions[1:])
     if picture is None:
         raise InputError(
             "the working stops before there is anything to draw. Ask for a later stage."

@@ -1,35 +1,47 @@
 """The answers that a question asks for, at the end of its working."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 
 from softmax_cli import limits
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.document import Block, Cell, Table, aside
+from softmax_cli.lesson.comparisons import temperature_of
 from softmax_cli.lesson.view import Split, View
 from softmax_cli.maths.variable import Axis
-from softmax_cli.text import listed, points
+from softmax_cli.text import in_points, listed, points
 
 
-def answers_asked(view: View, parts: Collection[Part]) -> Iterator[Block]:
-    """A list of them all, and then those that are matrices."""
-    table = Table(["answer", "value"], [(part.name, _value(view, part)) for part in parts])
-    if view.problem.has_points:
-        ask = view.problem.ask
-        table = table.with_column(
-            "points", [points(ask[each]) if each in ask else "" for each in parts]
-        )
-    yield table
-    for stage in (view.graph[part.stage] for part in parts if part.place is None):
-        if len(stage.in_view(stage.axes)) == 2:
-            yield from _matrix(view, stage)
+def answers_asked(views: Sequence[View], parts: Collection[Part]) -> Iterator[Block]:
+    """A list of them, and then those that are matrices. There is a view for each temperature."""
+    first, ask = views[0], views[0].problem.ask
+    answers = [(part, view) for part, view in product(parts, views) if part.stage in view.graph]
+    matrices = [(part, view) for part, view in answers if is_a_matrix(view, part)]
+    if listed_ones := [each for each in answers if each not in matrices]:
+        table = Table(["answer"], [[part.name] for part, _ in listed_ones])
+        if views[1:]:
+            table = table.with_column("at", [temperature_of(view) for _, view in listed_ones])
+        table = table.with_column("value", [_value(view, part) for part, view in listed_ones])
+        if first.problem.has_points:
+            worth = [points(ask[part]) if part in ask else "" for part, _ in listed_ones]
+            table = table.with_column("points", worth)
+        yield table
+    for part, view in matrices:
+        said = [temperature_of(view)] if views[1:] else []
+        said += [in_points(ask[part])] if first.problem.has_points and part in ask else []
+        yield from _matrix(view, view.graph[part.stage], said)
+
+
+def is_a_matrix(view: View, part: Part) -> bool:
+    return len(part.axes_in(view.graph[part.stage])) == 2
 
 
 def _value(view: View, part: Part) -> str:
     stage = view.graph[part.stage]
     axes = part.axes_in(stage)
     if len(axes) > 1:
-        return "below" if len(axes) == 2 else "a matrix for each sample"
+        return "a matrix for each sample"
 
     def text(place: tuple[int, ...]) -> str:
         if stage.picks_among:
@@ -50,11 +62,11 @@ def _shown(view: View, axis: Axis) -> Split:
     return Split([*range(axis.size)], axis.size) if is_whole else split
 
 
-def _matrix(view: View, stage: Stage) -> Iterator[Block]:
+def _matrix(view: View, stage: Stage, said: list[str]) -> Iterator[Block]:
     *front, down, across = (_shown(view, axis) for axis in stage.axes)
     if not (down.others or across.others):
-        caption = "" if stage.symbol.plain == stage.name else stage.name
-        yield view.matrix(stage, caption, [range(size) for size in stage.shape])
+        name = [] if stage.symbol.plain == stage.name else [stage.name]
+        yield view.matrix(stage, ", ".join([*name, *said]), [range(size) for size in stage.shape])
         return
     *_, rows, columns = stage.axes
 
@@ -62,6 +74,6 @@ def _matrix(view: View, stage: Stage) -> Iterator[Block]:
         figures = (view.figure(stage, *[0] * len(front), row, n) for n in across.shown)
         return [rows.name_of(row), *figures]
 
-    yield aside(f"Part of {stage.name}, by {rows.noun} and {columns.noun}:")
+    yield aside(f"Part of {', '.join([stage.name, *said])}, by {rows.noun} and {columns.noun}:")
     table = Table(["", *map(columns.name_of, across.shown)], [*map(cells, down.shown)])
     yield table.transposed() if stage.is_transposed else table

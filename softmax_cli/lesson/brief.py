@@ -7,8 +7,8 @@ from softmax_cli.core.solution import Solution
 from softmax_cli.document import Block, Document, Lines, Section
 from softmax_cli.lesson.answers import answers_asked
 from softmax_cli.lesson.comparisons import side_by_side, temperature_of, the_other_layout
-from softmax_cli.lesson.explanation import unasked
 from softmax_cli.lesson.results import attention_result, result_table
+from softmax_cli.lesson.selection import unasked
 from softmax_cli.lesson.view import View
 
 
@@ -40,8 +40,8 @@ def in_brief(
 def _results(view: View) -> list[Block]:
     graph, parts = view.graph, results(view.solution)
     if view.problem.ask:
-        return list(answers_asked(view, parts))
+        return list(answers_asked([view], parts))
     shares = attention_result if view.problem.network == "attention" else result_table
     blocks = [block for block in shares(view, graph.worked_row) if not isinstance(block, Lines)]
     others = [part for part in parts if part.stage not in (*graph.in_the_result, "prediction")]
-    return [*blocks, *(answers_asked(view, others) if others else ())]
+    return [*blocks, *(answers_asked([view], others) if others else ())]

@@ -16,33 +16,36 @@ from softmax_cli.networks import graph_of
 def side_by_side(solutions: Sequence[Solution], top: int | None) -> Section:
     """One problem at several temperatures."""
     views = [View(solution, top) for solution in solutions]
-    first, graph = views[0], solutions[0].graph
-    headings = [temperature_of(view) for view in views]
+    why = "A lower temperature sharpens the probabilities, and a higher one evens them out."
+    blocks: list[Block] = [aside(why), temperatures_table(views)]
+    if "filtered" in views[0].graph:
+        blocks += [aside("After the cut:"), _by_class(views, "filtered")]
+    return Section(f"Temperatures side by side{views[0].for_row(0)}", blocks)
 
-    def by_class(name: str) -> list[list[Cell]]:
-        return [
-            [
-                first.columns.name_of(j),
-                *(Share(v.figure(v.graph[name], 0, j), "bar") for v in views),
-            ]
-            for j in first.along(first.columns).shown
-        ]
 
-    rows = by_class("probabilities")
+def temperatures_table(views: Sequence[View]) -> Table:
+    """The probabilities of the first sample, and each result that is one number."""
+    first, graph = views[0], views[0].graph
     entries = {p.name: (p.stage, p.place) for p in first.problem.ask if p.place and p.is_entry}
-    for stage in solutions[0].stages:
+    for stage in first.solution.stages:
         if stage.size == 1 and stage.visibility in ("question", "on request") and stage.is_rounded:
             name = f"{stage.name} of all" if graph.result.has_rows else stage.name
             entries[name] = stage.name, (0,) * len(stage.axes)
-    for name, (of, place) in entries.items():
-        rows.append(
-            [name, *(v.figure(v.graph[of], *place) if of in v.graph else "" for v in views)]
-        )
-    why = "A lower temperature sharpens the probabilities, and a higher one evens them out."
-    blocks: list[Block] = [aside(why), Table(["class", *headings], rows)]
-    if "filtered" in graph:
-        blocks += [aside("After the cut:"), Table(["class", *headings], by_class("filtered"))]
-    return Section(f"Temperatures side by side{first.for_row(0)}", blocks)
+    rows: list[list[Cell]] = [
+        [name, *(v.figure(v.graph[of], *place) if of in v.graph else "" for v in views)]
+        for name, (of, place) in entries.items()
+    ]
+    table = _by_class(views, "probabilities")
+    return table._replace(rows=[*table.rows, *rows])
+
+
+def _by_class(views: Sequence[View], name: str) -> Table:
+    classes = views[0].columns
+    rows: list[list[Cell]] = [
+        [classes.name_of(j), *(Share(v.figure(v.graph[name], 0, j), "bar") for v in views)]
+        for j in views[0].along(classes).shown
+    ]
+    return Table(["class", *map(temperature_of, views)], rows)
 
 
 def temperature_of(view: View) -> str:

@@ -1,6 +1,6 @@
 """The whole lesson, in order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from softmax_cli import limits
 from softmax_cli.core.problem import Part
@@ -12,7 +12,8 @@ from softmax_cli.lesson.comparisons import side_by_side, temperature_of, the_oth
 from softmax_cli.lesson.inputs import heading, inputs, what_is_shown
 from softmax_cli.lesson.results import attention_result
 from softmax_cli.lesson.sections import Step, steps
-from softmax_cli.lesson.selection import Selection, usual_places, with_their_sources
+from softmax_cli.lesson.selection import Selection, unasked, usual_places, with_their_sources
+from softmax_cli.lesson.summary import summary
 from softmax_cli.lesson.view import View
 from softmax_cli.maths.variable import Place
 
@@ -28,6 +29,7 @@ def explanation(
     """With `ask`, only the way to those answers. `beside` has it at other temperatures."""
     view, graph = _view_of(solution, top, on_screen=on_screen), solution.graph
     ask, shown = solution.problem.ask, selection(view)
+    views = [view, *(_view_of(other, top, on_screen=on_screen) for other in beside)]
     own_steps = _steps(view, shown)
     sections = [step.section for step in own_steps]
     if solution.problem.network == "attention" and not ask:
@@ -35,8 +37,8 @@ def explanation(
     works_each = not on_screen and len(beside) < limits.WORKED_ON_A_PAGE
     if beside and works_each:
         sections = [_at_its_temperature(view, step) for step in own_steps]
-        for other in beside:
-            sections += _from_the_logits_on(_view_of(other, top, on_screen=False))
+        for other in views[1:]:
+            sections += _from_the_logits_on(other)
     if beside:
         sections.append(side_by_side([solution, *beside], top))
     numbered = [each._replace(title=f"{n}. {each.title}") for n, each in enumerate(sections, 1)]
@@ -49,24 +51,27 @@ def explanation(
         notes.append(aside(f"The steps are worked for {temperature_of(view)}. {another}"))
     return [
         *heading(solution.problem),
-        *([Section("", [], picture=_picture(view, shown))] if with_picture else []),
+        *([] if on_screen else [summary(views)]),
+        *([Section("", [], picture=_picture(view, shown, beside))] if with_picture else []),
         *_opening(view, own_steps),
         given._replace(blocks=[*given.blocks, *notes]),
         *numbered,
-        *([Section("Answers", list(answers_asked(view, ask)))] if ask else []),
+        *([Section("Answers", list(answers_asked(views, ask)))] if ask else []),
         *(the_other_layout(view) if on_screen else []),
     ]
 
 
-def picture_of(solution: Solution, top: int | None) -> Picture | None:
+def picture_of(
+    solution: Solution, top: int | None, beside: Sequence[Solution] = ()
+) -> Picture | None:
     view = _view_of(solution, top, on_screen=False)
-    return _picture(view, selection(view))
+    return _picture(view, selection(view), beside)
 
 
-def _picture(view: View, shown: Selection) -> Picture | None:
+def _picture(view: View, shown: Selection, beside: Sequence[Solution]) -> Picture | None:
     from softmax_cli.lesson.picture import picture
 
-    return picture(view, shown)
+    return picture(view, shown, f"At {temperature_of(view)}." if beside else "")
 
 
 def selection(view: View) -> Selection:
@@ -74,17 +79,6 @@ def selection(view: View) -> Selection:
     wholes = [graph[part.stage] for part in ask if part.place is None]
     entries = [entry for part in ask if part.place for entry in _entries_shown(view, part)]
     return with_their_sources(view, [*wholes, *unasked(view.solution)], entries)
-
-
-def unasked(solution: Solution) -> Iterator[Stage]:
-    """All that the tables have or, where the question says what it wants, what a flag adds."""
-    method = solution.method
-    for stage in solution.stages:
-        is_wanted = not solution.problem.ask or (method.gradients and stage.phase == "gradients")
-        if stage.name in method.also or (
-            is_wanted and stage.visibility in ("tables", "quiz", "question")
-        ):
-            yield stage
 
 
 def _view_of(solution: Solution, top: int | None, *, on_screen: bool) -> View:

@@ -39,7 +39,7 @@ def _how_to_leave_the_shift_out(view: View, row: int) -> Iterator[Block]:
         yield aside("If your course does without this step, add --no-shift.")
 
 
-def _how_the_loss_moved(view: View, row: int) -> Iterator[Block]:
+def how_the_loss_moved(view: View, row: int = 0) -> Iterator[Block]:
     loss = view.graph["loss"]
     place = (0,) * len(loss.axes)
     was, now = (view.figure(stage, *place) for stage in (loss, view.graph[f"new_{loss.name}"]))
@@ -61,5 +61,5 @@ AFTER: dict[str, Blocks] = {
     "result": margin,
     "no shift": _how_to_leave_the_shift_out,
     "chain rule": _why_p_less_y,
-    "change of loss": _how_the_loss_moved,
+    "change of loss": how_the_loss_moved,
 }

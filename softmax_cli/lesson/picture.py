@@ -16,7 +16,7 @@ from softmax_cli.text import counted, listed
 _MOST_LINES = 80
 
 
-def picture(view: View, shown: Selection) -> Picture | None:
+def picture(view: View, shown: Selection, caption: str) -> Picture | None:
     """None where the working of attention stops before its scores."""
     stages = [
         stage
@@ -29,7 +29,7 @@ def picture(view: View, shown: Selection) -> Picture | None:
             stage for stage in stages if stage.axes[1] == view.columns and stage.name != "mask"
         ]
         return _heat_map(view, shown, by_key[-1]) if by_key else None
-    return _diagram(view, shown, stages) if stages else None
+    return _diagram(view, shown, stages, caption) if stages else None
 
 
 def _figure(view: View, shown: Selection, stage: Stage, *place: int) -> Figure | None:
@@ -37,7 +37,7 @@ def _figure(view: View, shown: Selection, stage: Stage, *place: int) -> Figure |
     return view.figure(stage, *place) if is_shown else None
 
 
-def _diagram(view: View, shown: Selection, stages: list[Stage]) -> Diagram:
+def _diagram(view: View, shown: Selection, stages: list[Stage], caption: str) -> Diagram:
     last = shown[stages[-1]]
     row = 0 if last.is_whole or not last.places else last.places[0][0]
     columns = [
@@ -45,7 +45,8 @@ def _diagram(view: View, shown: Selection, stages: list[Stage]) -> Diagram:
         for before, stage in zip([None, *stages], stages, strict=False)
     ]
     outcomes = _outcomes(view, columns[-1], row) if stages[-1] is view.graph.result else []
-    caption = f"For {view.rows.in_words(row)}, of {view.rows.size:,}." if view.rows.size > 1 else ""
+    if view.rows.size > 1:
+        caption = f"For {view.rows.in_words(row)}, of {view.rows.size:,}. {caption}".strip()
     steps = (
         f"{each.formula}: {listed([node.figure.text for node in each.nodes if node.figure])}."
         for each in columns

@@ -51,10 +51,19 @@ _FEW_LINES = 8
 _FULLEST_SHADE = 45
 
 
+def fragment(document: Document) -> str:
+    """For a notebook, whose own page the style must leave alone."""
+    style = f"<style>\n.softmax-cli {{\n{_style()}}}\n</style>"
+    return f'<div class="softmax-cli">\n{style}\n<main>\n{_body(document)}\n</main>\n</div>\n'
+
+
+def _body(document: Document) -> str:
+    return "\n".join(part for section in document for part in _section(section))
+
+
 def html(document: Document) -> str:
     title = next((each.title for each in document if each.is_title), "Softmax, step by step")
-    body = "\n".join(part for section in document for part in _section(section))
-    return _PAGE.format(title=escape(title), style=_style(), body=body)
+    return _PAGE.format(title=escape(title), style=_style(), body=_body(document))
 
 
 def escape(text: str) -> str:
@@ -86,10 +95,10 @@ def _block(block: Block) -> Iterator[str]:
             leads = " leads" if text.endswith(":") else ""
             yield f'<p class="{tone}{leads}">{escape(text)}</p>'
         case Symbol():
-            yield f'<div class="formula">{mathml(*block.pieces)}</div>'
+            yield f'<div class="formula scrolls">{mathml(*block.pieces)}</div>'
         case Lines(_, formula, lines):
             yield from _block(formula) if formula else ()
-            yield '<div class="short lines">' if len(lines) <= _FEW_LINES else '<div class="lines">'
+            yield f'<div class="{"short " if len(lines) <= _FEW_LINES else ""}lines scrolls">'
             for line in lines:
                 chain = (
                     mathml(f"{RELATIONS[sign]} {first}", *others)
@@ -153,11 +162,11 @@ def _cell(cell: Cell) -> str:
             share = f"--share: {_FULLEST_SHADE * float(figure.value):.0f}%"
             return f'<td class="number shade" style="{share}">{escape(figure.typeset)}</td>'
         case Share(figure):
-            bar = f'<span class="short track">{_bar(float(figure.value))}</span>'
+            bar = f'<span class="track">{_bar(float(figure.value))}</span>'
             return f'<td class="number">{escape(figure.typeset)}{bar}</td>'
         case Bar(share):
             side = " number" if share < 0 else ""
-            return f'<td><span class="track{side}">{_bar(abs(share))}</span></td>'
+            return f'<td class="bars{side}">{_bar(abs(share))}</td>'
         case Words(text, tone):
             return f'<td class="{tone}">{escape(text)}</td>'
     style = ' class="long"' if any(len(word) > _LONGEST_WORD for word in cell.split()) else ""

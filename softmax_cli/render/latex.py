@@ -119,7 +119,9 @@ def _tables(table: Table) -> Iterator[str]:
     widths = [max(map(_width, column)) for column in columns]
     room = _LINE - min(widths[0], _WORDS_WIDTH)
     for run in in_runs(range(1, len(columns)), widths.__getitem__, room, gap=2):
-        kinds = "".join("r" if is_flush_right(columns[n]) else "l" for n in run)
+        # Words that are wider than the room, such as a long list of values, wrap.
+        words = "l" if widths[run[0]] <= room else rf"p{{{(room - 2) / 2}em}}"
+        kinds = "".join("r" if is_flush_right(columns[n]) else words for n in run)
         spare = max(_WORDS_WIDTH, _LINE - sum(widths[n] + 2 for n in run) - _WORDS_WIDTH // 2)
         names = "l" if widths[0] <= spare else rf"p{{{spare / 2}em}}"
         heading, *rows = (

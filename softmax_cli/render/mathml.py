@@ -27,4 +27,7 @@ def _element(tex: str) -> str:
     tex = re.sub(r"-(?=\S)", r"\\text{−}", "{} " + tex if _STARTS_WITH_A_SIGN.match(tex) else tex)
     for written, better in _SET_BETTER.items():
         tex = tex.replace(written, better)
-    return "<math>" + convert(tex).partition(">")[2]
+    element = "<math>" + convert(tex).partition(">")[2]
+    # An empty row gives the sign after it no space, and ∞ is a number and no operator.
+    element = re.sub(r"<mrow ?/>|<mrow></mrow>", "<mi></mi>", element)
+    return element.replace("<mo>&#x0221E;</mo>", "<mn>&#x0221E;</mn>")
