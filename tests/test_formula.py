@@ -64,4 +64,4 @@ def test_all_entries_and_each_alone_agree_with_numpy(formula, letters, wanted, c
     ],
 )
 def test_printing(formula, plain, tex):
-    assert as_symbol(formula, is_indexed=True) == (plain, tex)
+    assert as_symbol(formula, is_indexed=True)[:2] == (plain, tex)

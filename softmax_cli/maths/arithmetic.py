@@ -61,6 +61,8 @@ class Typed(Decimal):
     """
 
     leeway = 0.0
+    # The formula that it was typed as. Its type is defined further up.
+    form: Any = None
 
 
 class InexactTyped(Inexact, Typed):
@@ -109,6 +111,18 @@ def square_root(value: Decimal) -> Decimal:
     return root if exact else _inexact(root)
 
 
+def raised(base: Decimal, power: Decimal) -> Decimal:
+    """A whole power of an exact number is exact, unless it has too many digits to keep."""
+    is_whole = power.is_finite() and power == power.to_integral_value()
+    is_exact = not isinstance(base, Inexact) and not isinstance(power, Inexact)
+    if is_whole and is_exact and power.copy_abs() * len(base.as_tuple().digits) < EXACT.prec:
+        value = EXACT.power(base, power.copy_abs()) if power else Decimal(1)
+        return quotient(Decimal(1), value) if power < 0 else value
+    if base in (0, 1) and not isinstance(base, Inexact):
+        return _WORKING.power(base, power)
+    return _inexact(_WORKING.power(base, power))
+
+
 def _log_of_one_plus(value: Decimal) -> Decimal:
     if not value or Decimal(value).adjusted() < -_WORKING.prec:
         return value
@@ -134,6 +148,7 @@ def _elementwise(on_decimals: Callable[..., Decimal], on_floats: np.ufunc) -> Ca
 
 
 divide = _elementwise(quotient, np.divide)
+power = _elementwise(raised, np.power)
 exp = _elementwise(power_of_e, np.exp)
 ln = _elementwise(natural_log, np.log)
 ln_one_plus = _elementwise(_log_of_one_plus, np.log1p)

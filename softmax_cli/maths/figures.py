@@ -25,6 +25,8 @@ class Figure(NamedTuple):
     rounded: bool = False
     # That longer one, where it may be shown.
     full: Decimal | None = None
+    # Where the text is a formula, such as 1/2.
+    tex: str = ""
 
     @property
     def typeset(self) -> str:

@@ -178,6 +178,9 @@ def _log_to(base: int) -> Function:
 
 
 times, over = Function(np.multiply), Function(arithmetic.divide)
+# The same quotient, written close up as one number is: 1/2.
+fraction = Function(arithmetic.divide, Symbol("/", "/"))
+power = Function(arithmetic.power)
 # A product in which a weight of 0 leaves its term out, even if that is infinite.
 weigh = Function(_weighted)
 exp, sqrt = Function(arithmetic.exp), Function(arithmetic.sqrt)
@@ -252,8 +255,8 @@ def by_hand(formula: Formula) -> Formula:
         return with_parts(formula, by_hand)
     name = Symbol(formula.figure, "")
     match formula.body:
-        case Call(function, (power,)) if function is exp:
-            return exp(power * ln(Named(name, exp(1))))
+        case Call(function, (exponent,)) if function is exp:
+            return exp(exponent * ln(Named(name, exp(1))))
         case Call(function, (top, bottom)) if function is over:
             return top * Named(name, 1 / bottom)
     return Named(name, formula.body)

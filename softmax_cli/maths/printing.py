@@ -20,8 +20,10 @@ from softmax_cli.maths.formula import (
     Sum,
     Tagged,
     exp,
+    fraction,
     maximum,
     over,
+    power,
     sqrt,
     times,
     weigh,
@@ -29,7 +31,7 @@ from softmax_cli.maths.formula import (
 from softmax_cli.maths.variable import BREAK, Symbol, joined
 
 # How tightly the place that a formula stands in binds it.
-_FREE, _TERM, _FACTOR, _DIVISOR = range(4)
+_FREE, _TERM, _FACTOR, _DIVIDEND, _DIVISOR = range(5)
 # A fraction cannot break, so TeX sets one with more terms than this after a slash.
 _TERMS_IN_A_FRACTION = 3
 # A product stays in one piece, unless it has so much TeX that it may be too wide for a phone.
@@ -37,6 +39,8 @@ _LONGEST_PRODUCT = 70
 
 
 def tex_number(figure: Figure) -> str:
+    if figure.tex:
+        return figure.tex
     text = re.sub(r"√(\d+)", r"\\sqrt{\1}", figure.text)
     mantissa, _, power = text.replace("inf", r"\infty").replace("ln", r"\ln").partition("e")
     return rf"{mantissa} \cdot 10^{{{power}}}" if power else mantissa
@@ -72,6 +76,10 @@ class Printer(NamedTuple):
                     return _wrapped("(", self.pieces(formula), ")")
                 join = self._quotient if function is over else self._product
                 return join(left, right, is_first)
+            case Call(function, (top, bottom)) if function is fraction:
+                return [self._fraction(top, bottom, within, is_first)]
+            case Call(function, (base, exponent)) if function is power:
+                return self._power(base, exponent)
             case Call():
                 return self._call(formula)
             case Reduce():
@@ -123,7 +131,27 @@ class Printer(NamedTuple):
         if self.is_tex and len(self.pieces(top)) <= _TERMS_IN_A_FRACTION:
             return [rf"\frac{{{self.text(top)}}}{{{self.text(bottom)}}}"]
         divisor = _wrapped("/ ", self._inner(bottom, _DIVISOR, is_first=False))
-        return [*self.pieces(top, _FACTOR, is_first=is_first), *divisor]
+        return [*self.pieces(top, _DIVIDEND, is_first=is_first), *divisor]
+
+    def _fraction(self, top: Formula, bottom: Formula, within: int, is_first: bool) -> str:
+        if self.is_tex:
+            return rf"\frac{{{self.text(top)}}}{{{self.text(bottom)}}}"
+        text = f"{self.text(top, _DIVIDEND)}/{self.text(bottom, _DIVISOR, is_first=False)}"
+        return f"({text})" if within >= _DIVIDEND else text
+
+    def _power(self, base: Formula, exponent: Formula) -> list[str]:
+        pieces = self.pieces(base)
+        if not _stands_alone(base):
+            pieces = _wrapped("(", pieces, ")")
+        return _wrapped("", pieces, self._raised(exponent))
+
+    def _raised(self, exponent: Formula) -> str:
+        return f"^{{{self.text(exponent)}}}" if self.is_tex else f"^{self._close_up(exponent)}"
+
+    def _close_up(self, formula: Formula) -> str:
+        """An exponent or what is under a root, in plain text."""
+        text = self.text(formula)
+        return f"({text})" if re.search(r"[ e/^]", text) else text
 
     def _inner(self, formula: Formula, within: int = _FREE, *, is_first: bool = True) -> list[str]:
         """A divisor or an argument. Plain text keeps it together, so that lines can be aligned."""
@@ -132,12 +160,12 @@ class Printer(NamedTuple):
 
     def _call(self, call: Call) -> list[str]:
         function = call.function
-        if function in (exp, sqrt):
-            inside = self.text(call.operands[0])
-            if self.is_tex:
-                return [("e^{" if function is exp else r"\sqrt{") + inside + "}"]
-            is_bare = " " not in inside and "e" not in inside
-            return [("e^" if function is exp else "√") + (inside if is_bare else f"({inside})")]
+        if function is exp:
+            return [f"e{self._raised(call.operands[0])}"]
+        if function is sqrt and self.is_tex:
+            return [rf"\sqrt{{{self.text(call.operands[0])}}}"]
+        if function is sqrt:
+            return [f"√{self._close_up(call.operands[0])}"]
         *earlier, last = map(self._inner, call.operands)
         pieces = [piece for each in earlier for piece in _wrapped("", each, ",")] + last
         return _wrapped(f"{function.name.text(is_tex=self.is_tex)}(", pieces, ")")
@@ -151,6 +179,16 @@ class Printer(NamedTuple):
         return _wrapped(
             rf"\sum{below} " if self.is_tex else "Σ ", self.pieces(reduction.body, _TERM)
         )
+
+
+def _stands_alone(base: Formula) -> bool:
+    """Whether it can be raised to a power with no brackets around it."""
+    match base:
+        case Number(figure):
+            return figure.text.replace(".", "").isdigit()
+        case Call(function):
+            return bool(function.name.plain) and function is not fraction
+    return isinstance(base, Entry | Named)
 
 
 def _wrapped(opening: str, pieces: list[str], closing: str = "") -> list[str]:
