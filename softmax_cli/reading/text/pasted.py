@@ -247,7 +247,9 @@ class _Parser:
 
 def _times(factor: Decimal, entry: Decimal) -> Decimal:
     def typed(number: Decimal) -> Quantity:
-        return Quantity(number, Decimal(number.leeway) if isinstance(number, Typed) else None)
+        if isinstance(number, Typed):
+            return Quantity(number, Decimal(number.leeway), None, number.form)
+        return Quantity(number)
 
     return typed(factor).times(typed(entry)).as_typed()
 

@@ -12,8 +12,11 @@ from softmax_cli.maths.arithmetic import (
     natural_log,
     power_of_e,
     quotient,
+    raised,
     square_root,
 )
+from softmax_cli.maths.figures import Figure
+from softmax_cli.maths.formula import Formula, Number, exp, ln, power, sqrt, tanh
 
 # e^1010 / (e^1010 + e^1000) is a fair answer, so a power may go far past a double.
 _MOST_NATS = 10**6
@@ -29,6 +32,12 @@ class Quantity(NamedTuple):
     worked_leeway: Decimal | None = None
     # For the natural logarithm of a figure as it was typed, that figure.
     log_of: Decimal | None = None
+    # How it was worked. None, again, for a figure.
+    worked_by: Formula | None = None
+
+    @property
+    def form(self) -> Formula:
+        return self.worked_by or Number(Figure(str(self.value), self.value))
 
     @property
     def is_formula(self) -> bool:
@@ -49,60 +58,70 @@ class Quantity(NamedTuple):
             return Decimal(self.value)
         formula = (InexactTyped if isinstance(self.value, Inexact) else Typed)(self.value)
         formula.leeway = float(self.leeway) if self.leeway.is_finite() else 0.0
+        formula.form = self.form
         if isinstance(formula, InexactTyped):
             formula.log_of = self.log_of
         return formula
 
     def as_percent(self) -> "Quantity":
         leeway = self.worked_leeway and self.worked_leeway.scaleb(-2, EXACT)
-        return Quantity(type(self.value)(self.value.scaleb(-2, EXACT)), leeway)
+        return Quantity(
+            type(self.value)(self.value.scaleb(-2, EXACT)),
+            leeway,
+            None,
+            self.worked_by and self.worked_by / 100,
+        )
 
     def negated(self) -> "Quantity":
-        return Quantity(type(self.value)(self.value.copy_negate()), self.worked_leeway)
+        return Quantity(
+            type(self.value)(self.value.copy_negate()),
+            self.worked_leeway,
+            None,
+            self.worked_by and -self.worked_by,
+        )
 
     def plus(self, other: "Quantity") -> "Quantity":
-        return Quantity(self.value + other.value, self.leeway + other.leeway)
+        return Quantity(
+            self.value + other.value, self.leeway + other.leeway, None, self.form + other.form
+        )
 
     def times(self, other: "Quantity") -> "Quantity":
         leeway = self.leeway * abs(other.value) + other.leeway * abs(self.value)
-        return Quantity(self.value * other.value, leeway)
+        return Quantity(self.value * other.value, leeway, None, self.form * other.form)
 
     def over(self, other: "Quantity") -> "Quantity":
         value = quotient(self.value, other.value)
-        return Quantity(value, quotient(self.leeway + abs(value) * other.leeway, abs(other.value)))
+        leeway = quotient(self.leeway + abs(value) * other.leeway, abs(other.value))
+        return Quantity(value, leeway, None, self.form / other.form)
 
     def log(self) -> "Quantity":
         leeway = quotient(self.leeway, abs(self.value))
-        return Quantity(natural_log(self.value), leeway, None if self.is_formula else self.value)
+        return Quantity(
+            natural_log(self.value), leeway, None if self.is_formula else self.value, ln(self.form)
+        )
 
     def root(self) -> "Quantity":
         value = square_root(self.value)
-        return Quantity(value, quotient(self.leeway, 2 * abs(value)))
+        return Quantity(value, quotient(self.leeway, 2 * abs(value)), None, sqrt(self.form))
 
     def tanh(self) -> "Quantity":
         value = hyperbolic_tangent(self.value)
-        return Quantity(value, self.leeway * (1 - value * value))
+        return Quantity(value, self.leeway * (1 - value * value), None, tanh(self.form))
 
     def is_huge_to_the(self, exponent: "Quantity") -> bool:
         nats = natural_log(abs(self.value)) * exponent.value
         return nats.is_finite() and abs(nats) > _MOST_NATS
 
     def to_the(self, exponent: "Quantity") -> "Quantity":
-        base, power = self.value, exponent.value
-        nats = exponent if self is E else self._replace(value=_size(base)).log().times(exponent)
-        is_whole = power.is_finite() and power == power.to_integral_value()
-        value = power_of_e(nats.value) if base >= 0 or is_whole else Decimal("NaN")
-        is_exact = not isinstance(base, Inexact) and not isinstance(power, Inexact)
-        if is_whole and is_exact and abs(power) * len(base.as_tuple().digits) < EXACT.prec:
-            value = base ** abs(power)
-            value = quotient(Decimal(1), value) if power < 0 else value
-        elif is_whole and base < 0 and power % 2:
-            value = -value
-        return Quantity(value, abs(value) * nats.leeway)
+        nats = (
+            exponent if self is E else self._replace(value=_size(self.value)).log().times(exponent)
+        )
+        value = power_of_e(exponent.value) if self is E else raised(self.value, exponent.value)
+        return Quantity(value, abs(value) * nats.leeway, None, power(self.form, exponent.form))
 
 
 def _size(value: Decimal) -> Decimal:
     return -value if value < 0 else value
 
 
-E = Quantity(power_of_e(Decimal(1)), Decimal(0))
+E = Quantity(power_of_e(Decimal(1)), Decimal(0), None, exp(1))
