@@ -25,6 +25,9 @@ SHOWN_CLASSES = 1000
 # A problem with more weights times samples than this is worked in float64.
 EXACT_PRODUCTS = 10_000
 
+# With --exact, a form of more characters than this gives way to its decimal.
+EXACT_FORM_LENGTH = 60
+
 # Past these sizes the tables show only the likeliest classes, the largest terms and the first
 # samples.
 FEW_CLASSES = 20
