@@ -62,6 +62,13 @@ def startup(_):
     compare("explain as a web page / its tables", [*explain, "--format", "html"], explain, 1.5, 30)
 
 
+def exact(_):
+    step = [CLI, "explain", SAMPLE.with_name("two-layers.json")]
+    compare("an exact two-layer step / a plain one", [*step, "--exact"], step, 10, 10)
+    step += ["--activation", "relu"]
+    compare("the same with a ReLU", [*step, "--exact"], step, 10, 10)
+
+
 def batch(folder):
     write_inputs("rows", folder)
     layer = folder / "layer.json"
@@ -143,7 +150,7 @@ def attention(folder):
 
 if __name__ == "__main__":
     for_a_class = (grade, steps, homework, large_class)
-    for benchmark in (startup, batch, *for_a_class, reading, large_layer, attention):
+    for benchmark in (startup, exact, batch, *for_a_class, reading, large_layer, attention):
         if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as scratch:
                 benchmark(Path(scratch))

@@ -76,6 +76,7 @@ class Result(SimpleNamespace):
 def explain(
     *,
     round_steps: bool = False,
+    exact: bool = False,
     gradients: bool = False,
     jacobian: bool = False,
     top: int | None = None,
@@ -86,7 +87,7 @@ def explain(
 
     Each stage is an attribute: an array or a number, or None where the problem has no such stage.
     """
-    method = Method(round_steps, gradients, ("jacobian",) if jacobian else ())
+    method = Method(round_steps, gradients, ("jacobian",) if jacobian else (), exact)
     solution = solve(_problem(problem, sample), method)
     lesson = partial(explanation, solution, _whole("top", top, 1))
     page, absent = (

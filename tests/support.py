@@ -1,6 +1,9 @@
 """The sample, random problems, and an oracle that shares no code with the product."""
 
+import ast
 import json
+import operator
+import re
 from pathlib import Path
 
 import mpmath
@@ -195,3 +198,44 @@ def common_mistakes(problem):
         "exp_skipped": logits / logits.sum(),
         "sigmoid": expit(logits),
     }
+
+
+OPERATIONS = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: operator.pow,
+    ast.USub: operator.neg,
+    "exp": mpmath.exp,
+    "ln": mpmath.log,
+    "lg": lambda x: mpmath.log(x, 2),
+    "log": mpmath.log10,
+    "max": lambda *values: max(values),
+    "tanh": mpmath.tanh,
+    "step": lambda z: mpmath.mpf(z > 0),
+    "sqrt": mpmath.sqrt,
+    "abs": abs,
+    "sigmoid": mpmath.sigmoid,
+}
+
+
+def calculate(text):
+    """A calculator for the printed arithmetic."""
+    text = re.sub(r"√([\d.]+)", r"sqrt(\1)", text).replace("√(", "sqrt(")
+    text = text.replace("^", "**").replace("×", "*")
+    text = re.sub(r" \[[^=≈]+?\]+", "", text).replace("log2", "lg").replace("log10", "log")
+
+    def value(node):
+        match node:
+            case ast.BinOp(left, op, right):
+                return OPERATIONS[type(op)](value(left), value(right))
+            case ast.UnaryOp(op, operand):
+                return OPERATIONS[type(op)](value(operand))
+            case ast.Call(ast.Name(name), arguments):
+                return OPERATIONS[name](*map(value, arguments))
+            case ast.Name("e"):
+                return mpmath.e + 0
+        return mpmath.mpf(ast.get_source_segment(text, node))
+
+    return value(ast.parse(text, mode="eval").body)

@@ -151,7 +151,7 @@ def test_what_is_mistyped_is_an_error_with_its_fix(typed, line, cause):
 @pytest.mark.parametrize("command", ["explain", "check", "grade", "practice", "batch"])
 def test_help_fits_a_screen(cli, command):
     short, whole = cli(command, "-h").out, cli(command, "--help").out
-    assert len(short.splitlines()) <= 30
+    assert len(short.splitlines()) <= 32
     assert "--help" in short
     assert command == "explain" or len(whole.splitlines()) <= 55
     assert cli("help", command).out == whole

@@ -48,7 +48,7 @@ def test_output_is_utf8_whatever_the_locale():
 @pytest.mark.parametrize(
     ("options", "unneeded"),
     [
-        ([], ["marking", "msgspec", "openpyxl", "latex2mathml"]),
+        ([], ["marking", "msgspec", "openpyxl", "latex2mathml", "sympy"]),
         (["--json"], ["marking", "lesson", "rich"]),
     ],
 )

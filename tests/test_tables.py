@@ -1,51 +1,13 @@
 """What a person sees in the terminal."""
 
-import ast
 import json
-import operator
 import re
 from decimal import Decimal
 
 import mpmath
 import numpy as np
 import pytest
-from support import SAMPLE, oracle, random_attention, random_network, random_problem
-
-NUMBER = r"\d+\.?\d*(?:e-?\d+)?"
-OPERATIONS = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.USub: operator.neg,
-    "exp": mpmath.exp,
-    "ln": mpmath.log,
-    "lg": lambda x: mpmath.log(x, 2),
-    "log": mpmath.log10,
-    "max": lambda *values: max(values),
-    "tanh": mpmath.tanh,
-    "step": lambda z: mpmath.mpf(z > 0),
-    "sqrt": mpmath.sqrt,
-}
-
-
-def calculate(text):
-    """A calculator for the printed arithmetic."""
-    text = re.sub(rf"e\^(-?{NUMBER})", r"exp(\1)", text).replace("e^(", "exp(").replace("×", "*")
-    text = re.sub(r"√(\d+)", r"sqrt(\1)", text)
-    text = re.sub(r" \[[^=≈]+?\]+", "", text).replace("log2", "lg").replace("log10", "log")
-
-    def value(node):
-        match node:
-            case ast.BinOp(left, op, right):
-                return OPERATIONS[type(op)](value(left), value(right))
-            case ast.UnaryOp(op, operand):
-                return OPERATIONS[type(op)](value(operand))
-            case ast.Call(ast.Name(name), arguments):
-                return OPERATIONS[name](*map(value, arguments))
-        return mpmath.mpf(ast.get_source_segment(text, node))
-
-    return value(ast.parse(text, mode="eval").body)
+from support import SAMPLE, calculate, oracle, random_attention, random_network, random_problem
 
 
 def chains(output):

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from softmax_cli.classroom.asking import lettered, question_parts
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.problem import Part
+from softmax_cli.core.problem import Part, entry_of
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import InputError, about, did_you_mean
-from softmax_cli.reading.answers.parts import entry_of, read_part, spellings, stage_named
+from softmax_cli.reading.answers.parts import read_part, spellings, stage_named
 from softmax_cli.text import folded, listed, quoted
 
 # Headers are compared without these, so that a suggested option never needs to hold one.

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 _FORMATS = (*output.FORMATS, "svg")
 HELP = Help(
     "[FILE | LOGITS] [OPTIONS]",
-    "--hidden --w2 --layout --b2 --labels --target --gradients --lr -T --no-shift --ask "
-    "--brief --digits --json -o",
+    "--hidden --w2 --layout --b2 --labels --target --gradients --lr -T --no-shift --exact "
+    "--ask --brief --digits --json -o",
 )
 
 
@@ -40,6 +40,9 @@ def explain(
     ] = False,
     round_steps: Annotated[
         bool, typer.Option("--round-steps", help="Round every stage, as on paper.")
+    ] = False,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Keep fractions, roots and powers of e.")
     ] = False,
     jacobian: Annotated[
         bool, typer.Option("--jacobian", help="Add the softmax's Jacobian.")
@@ -68,7 +71,7 @@ def explain(
     Give several temperatures in quotes to see them side by side.
     """
     out = output.chosen_output(_FORMATS, format, as_json, path, standalone)
-    method = Method(round_steps, gradients, ("jacobian",) if jacobian else ())
+    method = Method(round_steps, gradients, ("jacobian",) if jacobian else (), exact)
     file, flags = flags.with_words(words or [])
     homework = flags.homework(flags.or_piped(file, "explain"), question)
     problems = problems_for(student, homework, partial(_at_the_first_temperature, flags))

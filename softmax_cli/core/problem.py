@@ -53,6 +53,15 @@ class Part(NamedTuple):
         return Part(self.stage, self.stage)
 
 
+def entry_of(stage: Variable, indexes: tuple[int, ...]) -> Part:
+    """`indexes` are as people see the stage."""
+    axes = stage.in_view(tuple(range(len(stage.axes))))
+    place = dict(zip(axes, indexes, strict=True))
+    name = ",".join(stage.axes[axis].unique_name_of(index) for axis, index in place.items())
+    at = tuple(place.get(axis, 0) for axis in range(len(stage.axes)))
+    return Part(f"{stage.name}[{name}]", stage.name, at)
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
     # By key. Each has two axes: a row for each sample or token, or for weights, for each input.

@@ -22,6 +22,7 @@ class Method(NamedTuple):
     gradients: bool = False
     # The stages that a flag asks for, such as the Jacobian.
     also: tuple[str, ...] = ()
+    exact: bool = False
 
 
 class Solution(Working):
@@ -48,6 +49,17 @@ class Solution(Working):
     def keep(self, stage: Stage, values: Array) -> Array:
         is_rounded = self.method.round_steps and stage.is_rounded
         return round_array(values, self.digits) if is_rounded else values
+
+    @property
+    def unasked(self) -> list[Stage]:
+        """All that the tables have or, where the question says what it wants, what a flag adds."""
+
+        def is_shown(stage: Stage) -> bool:
+            is_added = self.method.gradients and stage.phase == "gradients"
+            is_wanted = is_added or not self.problem.ask
+            return is_wanted and stage.visibility in ("tables", "quiz", "question")
+
+        return [stage for stage in self.stages if stage.name in self.method.also or is_shown(stage)]
 
     def checked(self, name: str) -> Array:
         stage, values = self.graph[name], self[name]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 
 from softmax_cli import limits
-from softmax_cli.core.problem import Part
+from softmax_cli.core.problem import Part, entry_of
 from softmax_cli.core.stage import Stage
 from softmax_cli.document import Block, Cell, Table, aside
 from softmax_cli.lesson.comparisons import temperature_of
@@ -16,7 +16,12 @@ from softmax_cli.text import in_points, listed, points
 def answers_asked(views: Sequence[View], parts: Collection[Part]) -> Iterator[Block]:
     """A list of them, and then those that are matrices. There is a view for each temperature."""
     first, ask = views[0], views[0].problem.ask
-    answers = [(part, view) for part, view in product(parts, views) if part.stage in view.graph]
+    answers = [
+        (each, view)
+        for part, view in product(parts, views)
+        if part.stage in view.graph
+        for each in _apart_if_long(view, part)
+    ]
     matrices = [(part, view) for part, view in answers if is_a_matrix(view, part)]
     if listed_ones := [each for each in answers if each not in matrices]:
         table = Table(["answer"], [[part.name] for part, _ in listed_ones])
@@ -24,7 +29,12 @@ def answers_asked(views: Sequence[View], parts: Collection[Part]) -> Iterator[Bl
             table = table.with_column("at", [temperature_of(view) for _, view in listed_ones])
         table = table.with_column("value", [_value(view, part) for part, view in listed_ones])
         if first.problem.has_points:
-            worth = [points(ask[part]) if part in ask else "" for part, _ in listed_ones]
+            # Entries that are listed apart have their answer's points beside the first.
+            left = dict(ask)
+            earned = (
+                left.pop(part if part in ask else part.whole, None) for part, _ in listed_ones
+            )
+            worth = ["" if each is None else points(each) for each in earned]
             table = table.with_column("points", worth)
         yield table
     for part, view in matrices:
@@ -37,7 +47,19 @@ def is_a_matrix(view: View, part: Part) -> bool:
     return len(part.axes_in(view.graph[part.stage])) == 2
 
 
-def _value(view: View, part: Part) -> str:
+def _apart_if_long(view: View, part: Part) -> list[Part]:
+    """A vector of forms such as e/(e + 1) ≈ 0.731 has a row for each."""
+    stage = view.graph[part.stage]
+    if not view.exact or len(part.axes_in(stage)) != 1 or part.size_in(stage) > limits.FEW_CLASSES:
+        return [part]
+    places = part.places_in(stage)
+    entries = (view.exact_entry(stage, place) for place in places)
+    if not any(entry and entry.is_irrational for entry in entries):
+        return [part]
+    return [entry_of(stage, stage.in_view(place)) for place in places]
+
+
+def _value(view: View, part: Part) -> Cell:
     stage = view.graph[part.stage]
     axes = part.axes_in(stage)
     if len(axes) > 1:
@@ -46,9 +68,11 @@ def _value(view: View, part: Part) -> str:
     def text(place: tuple[int, ...]) -> str:
         if stage.picks_among:
             return listed([*map(view.columns.in_words, view.solution.winners(place[0]))], "or")
-        return view.figure(stage, *place).text
+        return view.cell(stage, *place).text
 
     places = part.places_in(stage)
+    if not (axes or view.on_screen or stage.picks_among) and view.exact:
+        return view.cell(stage, *places[0])
     if axes and (split := _shown(view, axes[0])).others:
         named = [f"{axes[0].name_of(n)}: {text(places[n])}" for n in split.shown]
         return listed([*named, split.others])
@@ -71,7 +95,7 @@ def _matrix(view: View, stage: Stage, said: list[str]) -> Iterator[Block]:
     *_, rows, columns = stage.axes
 
     def cells(row: int) -> list[Cell]:
-        figures = (view.figure(stage, *[0] * len(front), row, n) for n in across.shown)
+        figures = (view.cell(stage, *[0] * len(front), row, n) for n in across.shown)
         return [rows.name_of(row), *figures]
 
     yield aside(f"Part of {', '.join([stage.name, *said])}, by {rows.noun} and {columns.noun}:")

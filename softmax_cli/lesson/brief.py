@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
-from softmax_cli.document import Block, Document, Lines, Section
+from softmax_cli.document import Block, Document, Lines, Section, aside
 from softmax_cli.lesson.answers import answers_asked
 from softmax_cli.lesson.comparisons import side_by_side, temperature_of, the_other_layout
 from softmax_cli.lesson.results import attention_result, result_table
-from softmax_cli.lesson.selection import unasked
 from softmax_cli.lesson.view import View
+
+TOO_LONG = "Where an exact form would be too long, the figure is a decimal."
 
 
 def results(solution: Solution) -> list[Part]:
@@ -18,7 +19,7 @@ def results(solution: Solution) -> list[Part]:
     on_the_way = graph.sources(graph.result.name)
     stages = [
         stage
-        for stage in unasked(solution)
+        for stage in solution.unasked
         if stage is graph.result
         or (stage.visibility in ("question", "on request") and stage.name not in on_the_way)
     ]
@@ -31,7 +32,8 @@ def in_brief(
     views = [View(each, top, on_screen=on_screen) for each in (solution, *beside)]
     if not beside:
         doubt = the_other_layout(views[0]) if on_screen else []
-        return [Section("", _results(views[0])), *doubt]
+        too_long = [aside(TOO_LONG)] if views[0].exact and views[0].exact.gives_way_at else []
+        return [Section("", [*_results(views[0]), *too_long]), *doubt]
     if solution.problem.ask or solution.method.gradients or solution.method.also:
         return [Section(temperature_of(view), _results(view)) for view in views]
     return [side_by_side([solution, *beside], top)]

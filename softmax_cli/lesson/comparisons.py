@@ -32,7 +32,7 @@ def temperatures_table(views: Sequence[View]) -> Table:
             name = f"{stage.name} of all" if graph.result.has_rows else stage.name
             entries[name] = stage.name, (0,) * len(stage.axes)
     rows: list[list[Cell]] = [
-        [name, *(v.figure(v.graph[of], *place) if of in v.graph else "" for v in views)]
+        [name, *(v.cell(v.graph[of], *place) if of in v.graph else "" for v in views)]
         for name, (of, place) in entries.items()
     ]
     table = _by_class(views, "probabilities")
@@ -42,16 +42,14 @@ def temperatures_table(views: Sequence[View]) -> Table:
 def _by_class(views: Sequence[View], name: str) -> Table:
     classes = views[0].columns
     rows: list[list[Cell]] = [
-        [classes.name_of(j), *(Share(v.figure(v.graph[name], 0, j), "bar") for v in views)]
+        [classes.name_of(j), *(Share(v.cell(v.graph[name], 0, j), "bar") for v in views)]
         for j in views[0].along(classes).shown
     ]
     return Table(["class", *map(temperature_of, views)], rows)
 
 
 def temperature_of(view: View) -> str:
-    return (
-        f"T = {view.figure(view.graph['temperature']).text if 'temperature' in view.graph else 1}"
-    )
+    return f"T = {view.cell(view.graph['temperature']).text if 'temperature' in view.graph else 1}"
 
 
 def the_other_layout(view: View) -> list[Section]:

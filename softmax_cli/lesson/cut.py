@@ -44,7 +44,7 @@ def where_the_cut_falls(view: View, row: int) -> Iterator[Block]:
     ranks = sorted({*ranks, *(n + 1 for n in ranks if n + 2 in [*ranks, len(order)])})
     rows: list[list[Cell]] = []
     for rank, following in zip(ranks, [*ranks[1:], len(order)], strict=True):
-        figures = view.figure(p, row, order[rank]), view.notation.result(running[rank])
+        figures = view.cell(p, row, order[rank]), view.notation.result(running[rank])
         rows.append([view.columns.name_of(order[rank]), *figures, fate(rank)])
         if between := following - rank - 1:
             with calculating():

@@ -12,7 +12,7 @@ from softmax_cli.lesson.comparisons import side_by_side, temperature_of, the_oth
 from softmax_cli.lesson.inputs import heading, inputs, what_is_shown
 from softmax_cli.lesson.results import attention_result
 from softmax_cli.lesson.sections import Step, steps
-from softmax_cli.lesson.selection import Selection, unasked, usual_places, with_their_sources
+from softmax_cli.lesson.selection import Selection, usual_places, with_their_sources
 from softmax_cli.lesson.summary import summary
 from softmax_cli.lesson.view import View
 from softmax_cli.maths.variable import Place
@@ -78,7 +78,7 @@ def selection(view: View) -> Selection:
     graph, ask = view.graph, view.problem.ask
     wholes = [graph[part.stage] for part in ask if part.place is None]
     entries = [entry for part in ask if part.place for entry in _entries_shown(view, part)]
-    return with_their_sources(view, [*wholes, *unasked(view.solution)], entries)
+    return with_their_sources(view, [*wholes, *view.solution.unasked], entries)
 
 
 def _view_of(solution: Solution, top: int | None, *, on_screen: bool) -> View:

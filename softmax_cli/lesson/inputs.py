@@ -120,7 +120,7 @@ def _most_listed(view: View) -> int:
 def _settings(view: View) -> Iterator[Block]:
     problem, graph = view.problem, view.graph
     stated = {
-        stage.wording.noun.capitalize(): view.figure(stage).text
+        stage.wording.noun.capitalize(): view.cell(stage).text
         for stage in graph
         if stage.is_given and stage.wording.noun and not stage.axes
     }

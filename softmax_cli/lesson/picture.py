@@ -10,10 +10,13 @@ from softmax_cli.lesson.stage_lines import copied_by, rule
 from softmax_cli.lesson.view import View
 from softmax_cli.maths.figures import Figure
 from softmax_cli.maths.formula import Call, Entry, Sum, over
+from softmax_cli.maths.printing import as_symbol
 from softmax_cli.text import counted, listed
 
 # More lines than this, between two columns, cannot be told apart.
 _MOST_LINES = 80
+# A node has room for an exact form of this many characters, such as ln(2).
+_LONGEST_FORM = 8
 
 
 def picture(view: View, shown: Selection, caption: str) -> Picture | None:
@@ -34,7 +37,11 @@ def picture(view: View, shown: Selection, caption: str) -> Picture | None:
 
 def _figure(view: View, shown: Selection, stage: Stage, *place: int) -> Figure | None:
     is_shown = stage.is_given or shown[stage].is_whole or place in shown[stage].places
-    return view.figure(stage, *place) if is_shown else None
+    if not is_shown:
+        return None
+    entry, figure = view.exact_entry(stage, place), view.figure(stage, *place)
+    form = as_symbol(entry.form).plain if entry else figure.text
+    return figure._replace(text=form) if len(form) <= _LONGEST_FORM else figure
 
 
 def _diagram(view: View, shown: Selection, stages: list[Stage], caption: str) -> Diagram:

@@ -26,7 +26,7 @@ def result_table(view: View, row: int) -> Iterator[Block]:
     figures = [
         (
             classes.name_of(j) if classes.fits_in_maths else f"{j}: {classes.name_of(j)}",
-            view.figure(p, 0, j),
+            view.cell(p, 0, j),
         )
         for j in split.shown
     ]
@@ -37,7 +37,8 @@ def result_table(view: View, row: int) -> Iterator[Block]:
     yield Table(
         ["class", "probability", ""], [(*each, Bar(float(each[1].value))) for each in figures]
     )
-    yield Lines("", None, [_closing_sum(view, p)])
+    if not (view.exact and p in view.exact):
+        yield Lines("", None, [_closing_sum(view, p)])
     winners = view.solution.winners(0)
     names = listed([classes.in_words(j) for j in winners], limit=10)
     yield Words(f"Prediction: {'a tie between ' if winners[1:] else ''}{names}", "strong")
@@ -51,7 +52,7 @@ def _for_each_sample(view: View, p: Stage, row: int) -> Iterator[Block]:
     rows: list[list[Cell]] = []
     for n in sorted({*samples.shown, row}):
         winners = view.solution.winners(n)
-        figures = [view.figure(p, n, j) for j in (range(classes.size) if is_whole else winners[:1])]
+        figures = [view.cell(p, n, j) for j in (range(classes.size) if is_whole else winners[:1])]
         predicted = listed([classes.name_of(j) for j in winners], "or", limit=3)
         target = [classes.name_of(targets[n])] if targets else []
         rows.append([view.rows.name_of(n), Words(predicted, "strong"), *figures, *target])
@@ -86,7 +87,7 @@ def attention_result(view: View, row: int) -> Iterator[Block]:
         yield aside(f"Shown: {view.which_rows()}.")
 
     def shaded(n: int, columns: Iterable[int]) -> list[Cell]:
-        return [Share(view.figure(weights, n, j), "shade") for j in columns]
+        return [Share(view.cell(weights, n, j), "shade") for j in columns]
 
     def strongest(n: int) -> list[Cell]:
         winners = view.solution.winners(n)

@@ -47,6 +47,16 @@ def steps(
         sources = view.graph.sources(view.graph.result.name)
         earlier = [group for group in groups if next(iter(group.stages)).name in sources]
         made.insert(len(earlier), Step(glanced, glance(view, glanced, given_elsewhere)))
+    return _with_the_turn_to_decimals(view, made) if view.exact else made
+
+
+def _with_the_turn_to_decimals(view: View, made: list[Step]) -> list[Step]:
+    """The first step that has no exact form says so."""
+    for n, (stages, section) in enumerate(made):
+        if view.exact and any(has_lines(each) and each not in view.exact for each in stages):
+            said = aside("From here on the exact forms are too long, so the figures are decimals.")
+            step = Step(stages, section._replace(blocks=[said, *section.blocks]))
+            return [*made[:n], step, *made[n + 1 :]]
     return made
 
 

@@ -1,11 +1,10 @@
 """Which lines are shown: those of whole stages, and those that one entry needs."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
-from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Stage
 from softmax_cli.lesson.substitution import substitution_for
 from softmax_cli.lesson.view import DEFAULT_TOP, HANDFUL, View
@@ -124,14 +123,3 @@ def own_working(view: View, stage: Stage, place: Place | None = None) -> dict[St
     if place and place not in shown[stage].places:
         shown[stage].places.append(place)
     return shown
-
-
-def unasked(solution: Solution) -> Iterator[Stage]:
-    """All that the tables have or, where the question says what it wants, what a flag adds."""
-    method = solution.method
-    for stage in solution.stages:
-        is_wanted = not solution.problem.ask or (method.gradients and stage.phase == "gradients")
-        if stage.name in method.also or (
-            is_wanted and stage.visibility in ("tables", "quiz", "question")
-        ):
-            yield stage

@@ -27,7 +27,7 @@ from softmax_cli.maths.formula import (
     weigh,
     with_parts,
 )
-from softmax_cli.maths.lines import Line, line, plainest
+from softmax_cli.maths.lines import Line, exact_line, line, plainest
 from softmax_cli.maths.variable import Place, Symbol
 
 # Of a sum that is too long to show, this many terms are, and then the total of the others.
@@ -35,8 +35,10 @@ _LARGEST_TERMS = 3
 
 
 class Substitution:
-    def __init__(self, view: View, formula: Formula, at: Mapping[str, int]) -> None:
-        self._view, self.formula = view, formula
+    def __init__(
+        self, view: View, formula: Formula, at: Mapping[str, int], *, is_exact: bool = False
+    ) -> None:
+        self._view, self.formula, self._is_exact = view, formula, is_exact
         # Each entry that it shows, which is all that a reader needs to have worked before.
         self.uses: list[tuple[Stage, Place]] = []
         self.figures = self._substituted(formula, at)
@@ -46,7 +48,8 @@ class Substitution:
             case Entry(variable, letters):
                 stage, place = self._view.graph[variable.name], tuple(at[each] for each in letters)
                 self.uses.append((stage, place))
-                return Number(self._view.figure(stage, *place))
+                exact = self._view.exact_entry(stage, place) if self._is_exact else None
+                return exact.form if exact else Number(self._view.figure(stage, *place))
             case Reduce():
                 return self._reduce(formula, at)
             case Pad(letter, body, offset, _, fill):
@@ -131,6 +134,8 @@ def _with_its_sign(term: Formula) -> tuple[Sign, Formula]:
     match term:
         case Number(figure) if figure.text.startswith("-"):
             return "-", Number(figure.negated())
+        case Sum((("-", size),)):
+            return "-", size
         case Tagged(body, tag):
             sign, size = _with_its_sign(body)
             return sign, Tagged(size, tag)
@@ -139,6 +144,8 @@ def _with_its_sign(term: Formula) -> tuple[Sign, Formula]:
 
 def substitution_for(view: View, stage: Stage, place: Place) -> Substitution:
     at = dict(zip(stage.letters, place, strict=True))
+    if view.exact_entry(stage, place):
+        return Substitution(view, stage.forms[0], at, is_exact=True)
     substitutions = [Substitution(view, form, at) for form in stage.forms]
     forms = [each.figures for each in substitutions]
     return substitutions[plainest(forms, view.figure(stage, *place), view.notation.digits)]
@@ -146,15 +153,15 @@ def substitution_for(view: View, stage: Stage, place: Place) -> Substitution:
 
 def line_for(view: View, stage: Stage, place: Place, name: Symbol) -> tuple[Line, Formula]:
     """And the form that it is an instance of."""
-    substitution = substitution_for(view, stage, place)
-    working = [substitution.figures]
+    substitution, exact = substitution_for(view, stage, place), view.exact_entry(stage, place)
+    working, figure = [substitution.figures], view.figure(stage, *place)
     if stage.wording.step_between:
-        between = Substitution(
-            view, stage.wording.step_between, dict(zip(stage.letters, place, strict=True))
-        ).figures
+        at = dict(zip(stage.letters, place, strict=True))
+        between = Substitution(view, stage.wording.step_between, at, is_exact=bool(exact)).figures
         is_all_shown = isinstance(between, Sum) and not isinstance(between.terms[-1][1], Tagged)
         working += [between] if is_all_shown else []
     working = [part for part in working if not isinstance(part, Number)]
-    return line(
-        name, working, view.figure(stage, *place), view.notation.digits
-    ), substitution.formula
+    if exact:
+        decimal = figure if exact.is_irrational else None
+        return exact_line(name, working, exact.form, decimal), substitution.formula
+    return line(name, working, figure, view.notation.digits), substitution.formula

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import product
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -14,9 +14,14 @@ from softmax_cli.document import Matrix
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, calculating, floats
 from softmax_cli.maths.figures import Figure, Notation, is_long
-from softmax_cli.maths.variable import Axis
+from softmax_cli.maths.formula import Number
+from softmax_cli.maths.printing import as_symbol, tex_number
+from softmax_cli.maths.variable import Axis, Place, Symbol, joined
 from softmax_cli.ops.loss import is_hard
 from softmax_cli.text import counted, plural
+
+if TYPE_CHECKING:
+    from softmax_cli.lesson.exact import ExactEntry, ExactForms
 
 DEFAULT_TOP = 10
 # How many of a long run of units, weights or samples are shown.
@@ -68,6 +73,18 @@ class View:
         return self.columns.size > limits.FEW_CLASSES and bool(self.along(self.columns).others)
 
     @cached_property
+    def exact(self) -> "ExactForms | None":
+        if not self.solution.method.exact:
+            return None
+        from softmax_cli.lesson.exact import ExactForms
+
+        asked = (self.graph[part.stage] for part in self.problem.ask)
+        return ExactForms(self.solution, [*self.solution.unasked, *asked])
+
+    def exact_entry(self, stage: Stage, place: Place) -> "ExactEntry | None":
+        return self.exact.entry(stage, place) if self.exact and stage in self.exact else None
+
+    @cached_property
     def target_classes(self) -> list[int]:
         """That of each sample. It is empty where there is no target, or a soft one."""
         if "target" not in self.graph or not is_hard(self.graph["target"]):
@@ -117,12 +134,24 @@ class View:
             self._is_stored[stage.name] = any(map(is_long, stage.given.flat[:_ENTRIES_LOOKED_AT]))
         return self.notation.input(value, among_long=self._is_stored[stage.name])
 
+    def cell(self, stage: Stage, *place: int) -> Figure:
+        """For a table or a matrix: the figure or its exact form, as in e^2 ≈ 7.389."""
+        figure, entry = self.figure(stage, *place), self.exact_entry(stage, place)
+        if entry is None:
+            return figure
+        if isinstance(entry.form, Number):
+            return entry.form.figure
+        form = as_symbol(entry.form)
+        if entry.is_irrational and not stage.is_given:
+            form = joined(form, Symbol(f" ≈ {figure.text}", rf" \approx {tex_number(figure)}"))
+        return Figure(form.plain, figure.value, tex=form.tex)
+
     def matrix(self, stage: Stage, caption: str, indexes: Sequence[Sequence[int]] = ()) -> Matrix:
         """Laid out as it came in, with these indexes along each axis, or else those shown."""
         *front, columns = [*(indexes or [self.along(axis).shown for axis in stage.axes])] or [[]]
         if not stage.axes:
-            return Matrix(stage.symbol, caption, [[self.figure(stage)]])
-        rows = [[self.figure(stage, *row, column) for column in columns] for row in product(*front)]
+            return Matrix(stage.symbol, caption, [[self.cell(stage)]])
+        rows = [[self.cell(stage, *row, column) for column in columns] for row in product(*front)]
         return Matrix(
             stage.symbol, caption, list(zip(*rows, strict=True)) if self.turns(stage) else rows
         )

@@ -1,5 +1,6 @@
 """A line of arithmetic. It earns its equals sign, and a calculator can redo it as it is shown."""
 
+import re
 import sys
 from collections.abc import Sequence
 from decimal import Decimal
@@ -10,6 +11,7 @@ from softmax_cli.maths.arithmetic import EXACT, Inexact, calculating
 from softmax_cli.maths.evaluation import Evaluator
 from softmax_cli.maths.figures import Figure
 from softmax_cli.maths.formula import Formula, Number, nodes, with_parts
+from softmax_cli.maths.printing import Printer
 from softmax_cli.maths.variable import Symbol, Variable
 
 # Past so many extra digits another form of the line is tried, and past the most, none is.
@@ -30,6 +32,24 @@ def line(name: Symbol, working: Sequence[Formula], result: Figure, digits: int) 
     chain = [*parts, Number(result)]
     relations = ["=" if _are_equal(a, b) else "≈" for a, b in pairwise(chain)]
     return Line(name, chain, relations)
+
+
+def exact_line(
+    name: Symbol, working: Sequence[Formula], form: Formula, decimal: Figure | None
+) -> Line:
+    """A part that is only the next one in another order, or with other brackets, is left out."""
+    chain = [*working, form]
+    parts = [a for a, b in pairwise(chain) if _signs_in(a) != _signs_in(b)] + [form]
+    is_rounded = [any(figure.rounded for figure in figures_in(part)) for part in parts[:-1]]
+    relations = ["≈" if each else "=" for each in is_rounded]
+    if decimal is None:
+        return Line(name, parts, relations)
+    return Line(name, [*parts, Number(decimal)], [*relations, "≈"])
+
+
+def _signs_in(formula: Formula) -> list[str]:
+    text = Printer().text(formula)
+    return sorted(re.findall(r"[\w.]+|[^ ()+]", text))
 
 
 def plainest(forms: Sequence[Formula], result: Figure, digits: int) -> int:

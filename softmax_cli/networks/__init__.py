@@ -1,5 +1,8 @@
 """The networks that exercises are made of, each built from the operations."""
 
+from contextlib import suppress
+
+from softmax_cli import limits
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Method, Solution
@@ -17,6 +20,22 @@ def graph_of(problem: Problem) -> Graph:
 
 def solve(problem: Problem, method: Method | None = None) -> Solution:
     method = method or Method()
+    if not method.exact:
+        return _solved(problem, method)
+    if method.round_steps:
+        raise InputError("--exact rounds nothing, so it does not go with --round-steps. Keep one.")
+    if not problem.is_exact:
+        raise InputError(
+            f"--exact is for problems of up to {limits.EXACT_PRODUCTS:,} products, and this one is "
+            "worked in float64. Leave it out."
+        )
+    # Courses write exact forms with no max shift. It stays only where exp would overflow.
+    with suppress(InputError):
+        return _solved(problem.without_the_shift(), method)
+    return _solved(problem, method)
+
+
+def _solved(problem: Problem, method: Method) -> Solution:
     graph = graph_of(problem)
     wanted = [*method.also, *(part.stage for part in problem.ask)]
     if method.gradients:

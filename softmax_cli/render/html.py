@@ -157,13 +157,13 @@ def _row(cells: Sequence[Cell]) -> str:
 def _cell(cell: Cell) -> str:
     match cell:
         case Figure():
-            return f'<td class="number">{escape(cell.typeset)}</td>'
+            return f'<td class="number">{_figure(cell)}</td>'
         case Share(figure, "shade"):
             share = f"--share: {_FULLEST_SHADE * float(figure.value):.0f}%"
-            return f'<td class="number shade" style="{share}">{escape(figure.typeset)}</td>'
+            return f'<td class="number shade" style="{share}">{_figure(figure)}</td>'
         case Share(figure):
             bar = f'<span class="track">{_bar(float(figure.value))}</span>'
-            return f'<td class="number">{escape(figure.typeset)}{bar}</td>'
+            return f'<td class="number">{_figure(figure)}{bar}</td>'
         case Bar(share):
             side = " number" if share < 0 else ""
             return f'<td class="bars{side}">{_bar(abs(share))}</td>'
@@ -171,6 +171,10 @@ def _cell(cell: Cell) -> str:
             return f'<td class="{tone}">{escape(text)}</td>'
     style = ' class="long"' if any(len(word) > _LONGEST_WORD for word in cell.split()) else ""
     return f"<td{style}>{escape(cell)}</td>"
+
+
+def _figure(figure: Figure) -> str:
+    return mathml(figure.tex) if figure.tex else escape(figure.typeset)
 
 
 def _bar(share: float) -> str:

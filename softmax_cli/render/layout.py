@@ -1,5 +1,6 @@
 """Fitting things to a width, for any format."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
@@ -37,7 +38,7 @@ def columns_named(first: int, last: int) -> str:
 
 def on_the_point(numbers: Sequence[str]) -> list[str]:
     """Pad a column of numbers so that their decimal points line up."""
-    if any("e" in number or "i" in number for number in numbers):
+    if not all(re.fullmatch(r"-?[\d.]+", number) for number in numbers):
         return [number.rjust(max(map(len, numbers))) for number in numbers]
     parts = [number.partition(".") for number in numbers]
     before = max(len(whole) for whole, _, _ in parts)

@@ -8,7 +8,7 @@ from math import inf
 from typing import Any
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.problem import Part
+from softmax_cli.core.problem import Part, entry_of
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import InputError, about, did_you_mean, given_twice
 from softmax_cli.maths.variable import Axis
@@ -124,15 +124,6 @@ def _part_of(name: str, text: str, graph: Graph) -> Part:
             row = _index(stage.axes[0], entry[2], graph)
             return Part(f"{name}[{stage.axes[0].unique_name_of(row)}]", name, (row,), is_row=True)
         return entry_of(stage, _indexes(stage, entry[2], graph))
-
-
-def entry_of(stage: Stage, indexes: tuple[int, ...]) -> Part:
-    """`indexes` are as people see the stage."""
-    axes = stage.in_view(tuple(range(len(stage.axes))))
-    place = dict(zip(axes, indexes, strict=True))
-    name = ",".join(stage.axes[axis].unique_name_of(index) for axis, index in place.items())
-    at = tuple(place.get(axis, 0) for axis in range(len(stage.axes)))
-    return Part(f"{stage.name}[{name}]", stage.name, at)
 
 
 def _indexes(stage: Stage, text: str, graph: Graph) -> tuple[int, ...]:
