@@ -25,7 +25,7 @@ def question_parts(graph: Graph, through: Phase | None) -> list[Part]:
 
 def _parts(graph: Graph, through: Phase | None, visibilities: Collection[Visibility]) -> list[Part]:
     """Left to itself, it goes as far as explain would."""
-    has_step = "rate" in graph
+    has_step = "learning_rate" in graph
     if through not in (None, "probabilities"):
         refuse_without_a_loss(graph, f"--through {through}")
     if through == "update" and not has_step:

@@ -25,7 +25,7 @@ def where_the_cut_falls(view: View, row: int) -> Iterator[Block]:
         shares = view.solution[p.name][row, order]
         running = shares.cumsum()
         after_k = int(np.count_nonzero(down_to(shares, np.array([k or len(order)]))))
-    kept = int(np.count_nonzero(view.solution["kept"][row]))
+    kept = int(np.count_nonzero(view.solution["kept shares"][row]))
     rules = list(filter_rules(problem))
     if kept > 1 and shares[kept - 1] == shares[kept - 2]:
         rules.append("Classes that tie at the cut are all kept.")

@@ -9,7 +9,7 @@ from softmax_cli.marking.claim import FLOAT_ERROR
 from softmax_cli.marking.trial import Trial
 from softmax_cli.marking.ways import Way, Ways
 from softmax_cli.maths.arithmetic import Array
-from softmax_cli.ops.dense import EACH_PRODUCT
+from softmax_cli.maths.formula import EACH_TERM
 
 # The decimals or significant digits that a figure may be kept to, where the question does not say.
 COARSE_DIGITS = (4, 3, 2)
@@ -72,7 +72,7 @@ class _Noisy(Trial):
         if stage.picked_from or stage.picks_among or (is_shared and not self.problem.is_exact):
             return values
         size = np.abs(np.nan_to_num(values, posinf=0, neginf=0))
-        if stage.roundable == EACH_PRODUCT or stage.marking.terms:
+        if stage.roundable == EACH_TERM or stage.marking.terms:
             # Each term of a sum adds noise of its own, however small the total comes out.
             terms = max(self.graph[stage.needs[0]].shape)
             size = size.max() * (np.sqrt(terms) if self._lost < _FLOATS["float16"][0] else 1)

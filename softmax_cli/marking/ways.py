@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from softmax_cli.maths.arithmetic import Array
+from softmax_cli.maths.formula import EACH_TERM
 from softmax_cli.maths.rounding import round_floats
 from softmax_cli.ops.attention import ROOT
-from softmax_cli.ops.dense import EACH_PRODUCT
 
 
 class Steps(NamedTuple):
@@ -18,7 +18,7 @@ class Steps(NamedTuple):
 
     stages: tuple[str, ...]
     inputs: tuple[str, ...]
-    # Figures within a stage that only some people work with, such as e or each product.
+    # Figures within a stage that only some people work with, such as e or each term.
     parts: tuple[str, ...]
 
     @property
@@ -93,7 +93,7 @@ def on_paper(steps: Steps, decimals: int) -> Ways:
     """Rounding or cutting, at every step or at any one."""
     stages, inputs = steps.stages, steps.inputs
     any_one_step = [(name,) for name in steps.every_step[-1]]
-    choices = [*steps.every_step, *any_one_step, (*stages, EACH_PRODUCT), inputs, inputs + stages]
+    choices = [*steps.every_step, *any_one_step, (*stages, EACH_TERM), inputs, inputs + stages]
     ways = [Way()]
     for cuts in (False, True):
         ways += [Way(dict.fromkeys(stages, decimals), cuts, keeps_tiny=True)]
@@ -125,7 +125,7 @@ UNROUNDED = slice(2)
 def usual(steps: Steps, decimals: int) -> Ways:
     """The few that a mistake is tried in."""
     stepwise = Way(dict.fromkeys(steps.stages, decimals), keeps_tiny=True)
-    with_products = Way(dict.fromkeys((*steps.stages, EACH_PRODUCT), decimals))
+    with_products = Way(dict.fromkeys((*steps.stages, EACH_TERM), decimals))
     return _with_either_shift([Way(), Way(copies=()), stepwise, with_products])
 
 

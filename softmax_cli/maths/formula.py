@@ -22,6 +22,9 @@ Operand: TypeAlias = "Formula | int | float"
 Sign: TypeAlias = Literal["+", "-"]
 Terms: TypeAlias = "tuple[tuple[Sign, Formula], ...]"
 
+# What people round before they add it up.
+EACH_TERM = "each term"
+
 
 class Formula:
     @cached_property
@@ -195,6 +198,11 @@ def total(letter: str, body: Formula) -> Formula:
     return Reduce(letter, body)
 
 
+def total_of_terms(letter: str, term: Formula) -> Formula:
+    """A sum whose terms are worked out one by one, and so may be rounded."""
+    return Reduce(letter, Roundable(EACH_TERM, term))
+
+
 def largest(letter: str, body: Formula) -> Formula:
     return Reduce(letter, body, is_total=False)
 
@@ -255,6 +263,8 @@ def by_hand(formula: Formula) -> Formula:
         return with_parts(formula, by_hand)
     name = Symbol(formula.figure, "")
     match formula.body:
+        case term if formula.figure == EACH_TERM:
+            return Named(name, by_hand(term))
         case Call(function, (exponent,)) if function is exp:
             return exp(exponent * ln(Named(name, exp(1))))
         case Call(function, (top, bottom)) if function is over:

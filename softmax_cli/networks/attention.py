@@ -98,7 +98,7 @@ def _projected(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
         W = given(f"W{name}", weights, ins, outs, wording=wording, is_transposed=is_transposed)
         rows = Pad("n", x["ni"], 0, queries if name == "Q" else keys)
         as_rows = Stage(
-            f"{name}_inputs",
+            f"{name} inputs",
             "ni",
             rows,
             wording=Wording(x.symbol),

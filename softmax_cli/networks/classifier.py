@@ -58,7 +58,7 @@ def build(problem: Problem) -> Graph:
     if y and loss:
         net.phase = "gradients"
         net.backpropagate(loss)
-    if y and loss and "rate" in net:
+    if y and loss and "learning_rate" in net:
         net.phase = "update"
         stepped = [
             Layer(descent.update(net, W), b and descent.update(net, b)) for W, b, _ in layers
@@ -176,11 +176,11 @@ def _conventions(net: Graph) -> dict[str, str]:
     base = "natural" if problem.log_base == "e" else f"to base {problem.log_base}"
     said = {
         "exp": f"The probabilities are p = softmax({scores}",
-        "nats": f"Logarithms are {base}, which gives {UNITS[problem.log_base]}.",
+        "nats in a unit": f"Logarithms are {base}, which gives {UNITS[problem.log_base]}.",
         **dict.fromkeys(["loss", "losses", "grad_logits"], "The loss L is the cross-entropy."),
         "grad_W1": "Lay out a gradient as its weights are laid out.",
         "grad_W2": "Lay out a gradient as its weights are laid out.",
     }
     if net.result.has_rows:
-        said["count"] = f"The loss is the {problem.reduction} of the samples' losses."
+        said["samples in the mean"] = f"The loss is the {problem.reduction} of the samples' losses."
     return said

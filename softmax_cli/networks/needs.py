@@ -33,7 +33,7 @@ _HIDDEN_LAYER = _stage("W1", "a hidden layer", "Give x, W1 and an activation")
 _LAYER = _stage("W2", "a layer", "Give hidden and W2 in place of the logits")
 _LOGITS = _stage("logits", "logits", "This problem starts after them")
 _TARGET = _stage("target", "a target", "Add one, as in --target 0")
-_RATE = _stage("rate", "a learning rate", "Add one, as in --lr 0.1")
+_RATE = _stage("learning_rate", "a learning rate", "Add one, as in --lr 0.1")
 _ONE_CLASS = Need(
     "a target of one class", "Give a label or an index", lambda graph: is_hard(graph["target"])
 )

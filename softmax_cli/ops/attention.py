@@ -7,9 +7,9 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.stage import Marking, Mistakes, Stage
 from softmax_cli.core.wording import Topic, Wording
-from softmax_cli.maths.formula import Formula, Named, Roundable, exp, number, sqrt
+from softmax_cli.maths.formula import Formula, Named, Roundable, exp, number, sqrt, total_of_terms
 from softmax_cli.maths.variable import Symbol, joined, letter
-from softmax_cli.ops.dense import slips, sum_of_products
+from softmax_cli.ops.dense import slips
 from softmax_cli.ops.softmax import softmax_of
 
 # People round it before they divide by it.
@@ -30,7 +30,7 @@ def scores(net: Graph, Q: Stage, K: Stage) -> Stage:
     stage = Stage(
         "scores",
         "nj",
-        sum_of_products("i", term),
+        total_of_terms("i", term),
         wording=Wording(
             letter("score"), "the scores", topic, as_matrices=Symbol("Q Kᵀ", r"Q K^\top")
         ),
@@ -116,7 +116,7 @@ def output(net: Graph, weights: Stage, V: Stage) -> Stage:
     stage = Stage(
         "output",
         "nj",
-        sum_of_products("i", term),
+        total_of_terms("i", term),
         wording=Wording(letter("output"), "the output", topic, as_matrices=joined("A V")),
         marking=Marking(slips=partial(slips, term)),
     )

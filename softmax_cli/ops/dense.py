@@ -10,22 +10,15 @@ from softmax_cli.core.mistake import Convention, InFigures, Mistake
 from softmax_cli.core.problem import Layout, Problem
 from softmax_cli.core.stage import Marking, Mistakes, Stage
 from softmax_cli.core.wording import Topic, Wording
-from softmax_cli.maths.formula import Formula, Pad, Roundable, total
+from softmax_cli.maths.formula import Formula, Pad, total, total_of_terms
 from softmax_cli.maths.printing import as_symbol
 from softmax_cli.maths.variable import DOT, TRANSPOSE, Symbol, joined, letter
-
-# People round each product before they add, in any stage that is a sum of them.
-EACH_PRODUCT = "each product"
-
-
-def sum_of_products(inner: str, term: Formula) -> Formula:
-    return total(inner, Roundable(EACH_PRODUCT, term))
 
 
 def layer_in_one(net: Graph, name: str, x: Stage, layer: Layer, wording: Wording) -> Stage:
     """Each line has the products and the bias together. The last stage is the caller's to add."""
     W, x = layer.W, with_its_one(net, name, x, layer)
-    formula, marking = sum_of_products("i", x["ni"] * W["ij"]), _of_products(net, x, W)
+    formula, marking = total_of_terms("i", x["ni"] * W["ij"]), _of_products(net, x, W)
     if layer.b is None:
         return Stage(name, "nj", formula, wording=wording, marking=marking)
     d = net.add(
@@ -66,7 +59,7 @@ def _dot_products(net: Graph, inputs: Stage, layer: Layer, why: str) -> Stage:
         prompt=f"{x.symbol.plain} times each {_line(W)} of {W.symbol.plain}",
         in_brief=as_matrices(net, inputs, Layer(W)),
     )
-    formula = sum_of_products("i", term)
+    formula = total_of_terms("i", term)
     if net.problem.is_exact:
         # A small layer's products are a stage of their own, and so can be answered.
         products = _products(net, term, x, W)
@@ -117,7 +110,7 @@ def with_its_one(net: Graph, name: str, x: Stage, layer: Layer) -> Stage:
         return Pad("i", x["ni"], -1 if end == "first" else 0, layer.W.axes[0], fill)
 
     stage = Stage(
-        f"{name}_inputs",
+        f"{name} inputs",
         "ni",
         padded(1),
         wording=Wording(x.symbol),

@@ -7,9 +7,9 @@ from softmax_cli.core.graph import Graph, Layer
 from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.stage import Marking, Stage, Visibility
 from softmax_cli.core.wording import Topic
-from softmax_cli.maths.formula import Formula, Pad, total
+from softmax_cli.maths.formula import Formula, Pad, total, total_of_terms
 from softmax_cli.maths.variable import Symbol
-from softmax_cli.ops.dense import feeds, sum_of_products, transposed
+from softmax_cli.ops.dense import feeds, transposed
 from softmax_cli.ops.gradient import add_gradient, flipped, gradient_wording
 from softmax_cli.ops.loss import averaging_mistakes
 
@@ -24,7 +24,7 @@ def back_through_layer(
     of_the_bias = _of_the_bias(net, layer, g)
     if layer.b:
         yield layer.b, of_the_bias
-    inputs = net[f"{z.name}_inputs"] if net.problem.bias_in_weights else x
+    inputs = net[f"{z.name} inputs"] if net.problem.bias_in_weights else x
     yield layer.W, _of_the_weights(net, inputs, layer.W, g)
     if layer is net.layers[-1] or not x.is_given:
         yield x, _of_the_inputs(net, x, layer.W, g)
@@ -52,7 +52,7 @@ def _of_the_weights(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
     stage = Stage(
         f"grad_{W.name}",
         "ij",
-        sum_of_products("n", x["ni"] * g["nj"]),
+        total_of_terms("n", x["ni"] * g["nj"]),
         wording=wording._replace(as_matrices=_as_matrices(net, (W, "ij"), (x, "ni"), (g, "nj"))),
         marking=Marking(partial(_weights_mistakes, net, W, g)),
         is_transposed=W.is_transposed,
@@ -89,10 +89,12 @@ def _of_the_inputs(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
     def mistakes(own: Stage) -> Iterator[Mistake]:
         if W.shape[0] == W.shape[1] == x.shape[1]:
             yield transposed(net, W, total("j", through(W["ji"])))
-        if "rate" in net and net.problem.is_exact:
+        if "learning_rate" in net and net.problem.is_exact:
             yield Mistake(
                 "updated_too_early",
-                total("j", through(W["ij"] - net["rate"][""] * net[f"grad_{W.name}"]["ij"])),
+                total(
+                    "j", through(W["ij"] - net["learning_rate"][""] * net[f"grad_{W.name}"]["ij"])
+                ),
                 f"the way back goes through the new {W.symbol.plain}",
                 "Work out every gradient first, and only then take the step.",
             )
@@ -105,11 +107,11 @@ def _of_the_inputs(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
     if not end:
         wording = wording._replace(as_matrices=_as_matrices(net, (x, "ni"), (W, "ij"), (g, "nj")))
     # No step moves the problem's own inputs, so their gradient matters less.
-    of_an_input: Visibility = "json" if "rate" in net else "tables"
+    of_an_input: Visibility = "json" if "learning_rate" in net else "tables"
     stage = Stage(
         f"grad_{x.name}",
         "ni",
-        sum_of_products("j", through(W["ij"])),
+        total_of_terms("j", through(W["ij"])),
         wording=wording,
         marking=Marking(mistakes),
         visibility=of_an_input if x.is_given else "question",

@@ -36,8 +36,8 @@ def learning_rate(net: Graph) -> None:
         Wording(letter("rate"), "learning rate"),
         Marking(partial(_rate_mistakes, net)),
     )
-    net.add(given("rate", size, wording=wording, marking=marking))
-    net.conventions["rate"] = "Take one step of gradient descent."
+    net.add(given("learning_rate", size, wording=wording, marking=marking))
+    net.conventions["learning_rate"] = "Take one step of gradient descent."
 
 
 def _rate_mistakes(net: Graph, rate: Stage) -> Iterator[Mistake]:
@@ -52,7 +52,7 @@ def _rate_mistakes(net: Graph, rate: Stage) -> Iterator[Mistake]:
 
 
 def update(net: Graph, old: Stage) -> Stage:
-    at, change = old.letters, net["rate"][""] * net[f"grad_{old.name}"][old.letters]
+    at, change = old.letters, net["learning_rate"][""] * net[f"grad_{old.name}"][old.letters]
     omitted = Mistake("update_omitted", old[at], f"{old.symbol.plain} is left as it was", _SUBTRACT)
     new = Stage(
         f"new_{old.name}",

@@ -98,7 +98,7 @@ def nats_in_a_unit(net: Graph) -> Stage:
     others = [other for other in UNITS if other != base]
     marking = Marking(lambda _: [_other_base(other, base, _nats_in(other)) for other in others])
     wording = Wording(Symbol(f"ln({base})", rf"\ln {base}"))
-    return net.add(given("nats", size, wording=wording, marking=marking))
+    return net.add(given("nats in a unit", size, wording=wording, marking=marking))
 
 
 def _of_any_size(p: Array, from_the_power: Array, miss_in_exp: Array) -> Array:

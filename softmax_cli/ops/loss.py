@@ -42,7 +42,7 @@ class Outputs(NamedTuple):
 
 
 def target(net: Graph) -> Stage:
-    """For each sample, the share of the target that each class has. `count` comes with it."""
+    """For each sample, the share of the target that each class has. N comes with it."""
     problem, (samples, _) = net.problem, net.result.axes
     wording, marking = Wording(letter("y"), "target"), Marking(_other_targets)
     y = net.add(
@@ -52,7 +52,14 @@ def target(net: Graph) -> Stage:
     )
     count, other = (samples.size, 1) if problem.reduction == "mean" else (1, samples.size)
     marking = Marking(lambda _: [_other_reduction(net, number(other))] if y.has_rows else [])
-    net.add(given("count", problem.constant(count), wording=Wording(letter("N")), marking=marking))
+    net.add(
+        given(
+            "samples in the mean",
+            problem.constant(count),
+            wording=Wording(letter("N")),
+            marking=marking,
+        )
+    )
     return y
 
 
@@ -94,7 +101,7 @@ def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
     each = Stage(
         "losses" if y.has_rows else "loss",
         "n",
-        -total("j", weigh(y["nj"], outputs.logs["nj"])) / net["nats"][""],
+        -total("j", weigh(y["nj"], outputs.logs["nj"])) / net["nats in a unit"][""],
         wording=Wording(letter("L"), "the loss", topic, forms=forms),
         marking=Marking(partial(_loss_mistakes, net, outputs, y), unit=UNITS[base]),
         backward=None if y.has_rows else backward,
@@ -114,7 +121,7 @@ def combined(
     stage = Stage(
         name,
         "",
-        added / net["count"][""],
+        added / net["samples in the mean"][""],
         wording=Wording(
             each.symbol, noun, Topic(title, why, _what_n_is(net)), forms=[] if is_mean else [added]
         ),
@@ -164,7 +171,11 @@ def _error(net: Graph, outputs: Outputs, y: Stage) -> Stage:
 
 
 def _factors(net: Graph) -> list[Stage]:
-    return [net[name] for name in ("temperature", "nats", "count") if name in net]
+    return [
+        net[name]
+        for name in ("temperature", "nats in a unit", "samples in the mean")
+        if name in net
+    ]
 
 
 def _over_the_factors(net: Graph, error: Formula) -> Formula:
@@ -174,7 +185,7 @@ def _over_the_factors(net: Graph, error: Formula) -> Formula:
 
 def _over_the_factors_shown(net: Graph, error: Formula) -> Formula:
     shown = [
-        ln(int(net.problem.log_base)) if factor.name == "nats" else factor[""]
+        ln(int(net.problem.log_base)) if factor.name == "nats in a unit" else factor[""]
         for factor in _factors(net)
         if factor.given != 1
     ]
@@ -284,7 +295,7 @@ def _loss_mistakes(net: Graph, outputs: Outputs, target: Stage, loss: Stage) -> 
     p, y, classes = outputs.shares.p["nj"], target["nj"], target.shape[1]
 
     def from_terms(terms: Formula) -> Formula:
-        return -total("j", terms) / net["nats"][""]
+        return -total("j", terms) / net["nats in a unit"][""]
 
     turned = [p * ln(softmax_of(y)), p * ln(maximum(y, KERAS_FLOOR))]
     if outputs.z:

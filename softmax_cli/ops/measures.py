@@ -26,7 +26,7 @@ def entropy(net: Graph, outputs: Outputs) -> Stage:
     stage = Stage(
         "entropy",
         "n",
-        -total("j", weigh(p["nj"], outputs.logs["nj"])) / net["nats"][""],
+        -total("j", weigh(p["nj"], outputs.logs["nj"])) / net["nats in a unit"][""],
         wording=Wording(
             letter("H"), "the entropy", Topic(f"Entropy, in {UNITS[base]}", why), forms=forms
         ),
@@ -37,7 +37,7 @@ def entropy(net: Graph, outputs: Outputs) -> Stage:
 
 
 def kl_divergence(net: Graph, outputs: Outputs, target: Stage) -> Stage:
-    base, nats = net.problem.log_base, net["nats"][""]
+    base, nats = net.problem.log_base, net["nats in a unit"][""]
     y, p, log_p, log = target["nj"], outputs.shares.p["nj"], outputs.logs["nj"], LOGS[base]
     apart = [total("j", weigh(y, log(y) - each)) for each in logarithms(outputs.shares, base)]
     forms = [total("j", weigh(y, log(y / p))), *apart]

@@ -23,7 +23,7 @@ def sampling(net: Graph, p: Stage) -> Stage:
     kept = _kept_stage(net, p)
     whole = net.add(
         Stage(
-            "total",
+            "total kept",
             "n",
             total("j", kept["nj"]),
             wording=Wording(letter("total")),
@@ -59,7 +59,7 @@ def sampling(net: Graph, p: Stage) -> Stage:
             unsaid_zeros="unnamed classes",
         ),
     )
-    net.conventions["kept"] = " ".join(
+    net.conventions["kept shares"] = " ".join(
         [*filter_rules(net.problem), "A tie at the cut is kept whole."]
     )
     return net.add(stage)
@@ -75,7 +75,7 @@ def _kept_stage(net: Graph, p: Stage) -> Stage:
         ]
 
     stage = Stage(
-        "kept",
+        "kept shares",
         "nj",
         _cut(net.problem, p),
         wording=Wording(letter("kept")),

@@ -97,7 +97,7 @@ def softmax(net: Graph, z: Stage, words: Vocabulary, variations: Variations) -> 
     )
     p = net.add(with_mistakes(shares, variations.result_mistakes))
     others = Stage(
-        "others",
+        "other shares",
         "nj",
         others_of(p["nj"]),
         wording=Wording(letter("others")),
