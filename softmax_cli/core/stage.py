@@ -76,7 +76,7 @@ class Stage(Variable):
     # The graph sets this, and how samples are laid out.
     phase: Phase = "probabilities"
     is_transposed: bool = False
-    # An input's values and axes. Any other stage has the axes of its formula.
+    # An input's values and axes. Any other stage has the axes of its formula, unless it says.
     given: Array | None = None
     axes: tuple[Axis, ...] = ()
     # The formula rearranged, where the textbook's would lose digits. A test holds the two equal.
@@ -89,9 +89,11 @@ class Stage(Variable):
     picks_among: "Stage | None" = None
     # Raises an error if its values cannot be worked on from.
     refuse: Callable[[Array], None] | None = None
+    # The name of the person's own formula that it is, or is a step or a slope of.
+    written_as: str = ""
 
     def __post_init__(self) -> None:
-        if self.formula:
+        if self.formula and not self.axes:
             axes = self.formula.axes
             object.__setattr__(self, "axes", tuple(axes[each] for each in self.letters))
 
@@ -105,6 +107,13 @@ class Stage(Variable):
     @property
     def is_given(self) -> bool:
         return self.formula is None
+
+    @property
+    def is_always_one(self) -> bool:
+        """As the divisor of a loss that is summed, or is in nats."""
+        return (
+            self.given is not None and not (self.axes or self.written_as) and self.given.item() == 1
+        )
 
     @property
     def is_rounded(self) -> bool:

@@ -13,6 +13,7 @@ from softmax_cli.maths.formula import (
     Delta,
     Entry,
     Formula,
+    Indicator,
     Named,
     Number,
     Pad,
@@ -24,6 +25,7 @@ from softmax_cli.maths.formula import (
     maximum,
     number,
     parts_of,
+    terms_of,
     weigh,
     with_parts,
 )
@@ -58,14 +60,16 @@ class Substitution:
                 return self._substituted(body, {**at, letter: index}) if is_inside else number(fill)
             case Delta(letters):
                 return number(int(at[letters[0]] == at[letters[1]]))
+            case Indicator(letter, _, index):
+                return number(int(at[letter] == index))
             case Named(body=body):
                 return self._substituted(body, at)
             case Sum(terms) if (kept := self._weighing_something(terms, at)) != terms:
                 return self._substituted(Sum(kept), at) if kept else number(0)
-            case Call(function, (weight, body)) if (
-                function is weigh and self._values(weight, "", at) == 1
-            ):
-                return self._substituted(body, at)
+            case Call(function, (weight, body)) if function is weigh and (
+                size := self._values(weight, "", at).item()
+            ) in (0, 1):
+                return self._substituted(body, at) if size else number(0)
         match substituted := with_parts(formula, lambda part: self._substituted(part, at)):
             case Sum((("-", Number(figure)),)) if "(" not in figure.text:
                 return Number(figure.negated())
@@ -90,6 +94,10 @@ class Substitution:
             terms.append(Tagged(self._substituted(body, {**at, letter: rest}), split.others))
         if not reduction.is_total:
             return maximum(*terms)
+        if reduction.is_over_a_matrix and not (is_by_size or split.others):
+            terms = [
+                -term if sign == "-" else term for row in terms for sign, term in terms_of(row)
+            ]
         if is_by_size:
             noun = body.axes[letter].noun
             terms = [
@@ -111,7 +119,8 @@ class Substitution:
         view, letter, body = self._view, reduction.letter, reduction.body
         axis = body.axes[letter]
         if isinstance(body, Call) and body.function is weigh:
-            counting = np.flatnonzero(self._values(body.operands[0], letter, at)).tolist()
+            weights = np.broadcast_to(self._values(body.operands[0], letter, at), axis.size)
+            counting = np.flatnonzero(weights).tolist()
             if len(counting) <= limits.FEW_CLASSES:
                 return Split(counting, len(counting)), False
         if not reduction.is_total and view.along(axis).others:

@@ -18,19 +18,23 @@ from softmax_cli.maths.formula import (
     Entry,
     Formula,
     Function,
+    Indicator,
     Named,
     Number,
     Pad,
     Reduce,
     Sum,
     Tagged,
+    absolute,
     exp,
     fraction,
     ln,
+    logistic,
     maximum,
     over,
     parts_of,
     power,
+    signum,
     sqrt,
     step,
     tanh,
@@ -67,7 +71,7 @@ def _raised(base: Exact, exponent: Exact) -> Exact:
 
 
 def _logarithm(value: Exact) -> Exact:
-    return -sympy.oo if value == 0 else sympy.expand_log(sympy.log(value), force=True)
+    return -sympy.oo if value == 0 else sympy.expand_log(sympy.log(value))
 
 
 _FUNCTIONS: dict[Function, Callable[..., Exact]] = {
@@ -83,6 +87,9 @@ _FUNCTIONS: dict[Function, Callable[..., Exact]] = {
     LOGS["10"]: lambda value: _logarithm(value) / sympy.log(10),
     maximum: lambda *values: max(values, key=_size),
     step: lambda value: sympy.Integer(int(bool(_size(value) > 0))),
+    absolute: lambda value: value * sympy.sign(_size(value)),
+    signum: lambda value: sympy.sign(_size(value)),
+    logistic: lambda value: 1 / (1 + _raised(sympy.E, -value)),
 }
 
 
@@ -116,6 +123,8 @@ class Algebra:
                 return self.work(body, {**at, letter: index}) if is_inside else sympy.Integer(fill)
             case Delta(letters):
                 return sympy.Integer(int(at[letters[0]] == at[letters[1]]))
+            case Indicator(letter, _, index):
+                return sympy.Integer(int(at[letter] == index))
             case Named() | Tagged():
                 return self.work(parts_of(formula)[0], at)
         raise TypeError(formula)

@@ -81,7 +81,7 @@ def _is_exactly(value: Decimal | int, whole: int) -> bool:
 
 
 def quotient(top: Decimal, bottom: Decimal) -> Decimal:
-    if _is_exactly(top, 0):
+    if _is_exactly(top, 0) and not bottom.is_nan():
         return Decimal(0)
     if top == bottom and top.is_normal(EXACT):
         return Decimal(1)
@@ -154,6 +154,21 @@ ln = _elementwise(natural_log, np.log)
 ln_one_plus = _elementwise(_log_of_one_plus, np.log1p)
 tanh = _elementwise(hyperbolic_tangent, np.tanh)
 sqrt = _elementwise(square_root, np.sqrt)
+
+
+def absolute(values: Array) -> Array:
+    """Python's own abs would make an Inexact exact."""
+    return np.where(values < 0, -values, values)
+
+
+def sign(values: Array) -> Array:
+    return np.where(
+        values == 0, like(values, 0), np.where(values > 0, like(values, 1), like(values, -1))
+    )
+
+
+def logistic(values: Array) -> Array:
+    return divide(like(values, 1), np.asarray(1 + exp(np.asarray(-values))))
 
 
 def is_exact(values: Array) -> bool:

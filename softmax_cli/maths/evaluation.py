@@ -14,6 +14,7 @@ from softmax_cli.maths.formula import (
     Delta,
     Entry,
     Formula,
+    Indicator,
     Named,
     Number,
     Pad,
@@ -61,7 +62,11 @@ class Evaluator(NamedTuple):
                 is_same = _arranged(indexes, row, letters, at) == _arranged(
                     indexes, column, letters, at
                 )
-                return np.where(is_same, self._constant(Decimal(1)), self._constant(Decimal(0)))
+                return self._one_where(is_same)
+            case Indicator(letter, axis, index):
+                return self._one_where(
+                    _arranged(np.arange(axis.size), letter, letters, at) == index
+                )
             case Computed(work, takes, gives, operands):
                 return _arranged(
                     work(*[self.work(each, takes) for each in operands]), gives, letters, at
@@ -74,6 +79,9 @@ class Evaluator(NamedTuple):
 
     def _constant(self, value: Decimal) -> Array:
         return np.asarray(value if self.is_exact else float(value))
+
+    def _one_where(self, holds: Array) -> Array:
+        return np.where(holds, self._constant(Decimal(1)), self._constant(Decimal(0)))
 
     def _reduce(self, reduction: Reduce, letters: str, at: Mapping[str, int]) -> Array:
         inner, body = reduction.letter, reduction.body

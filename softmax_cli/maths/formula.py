@@ -40,15 +40,22 @@ class Formula:
                 axes[letter] = axis
             case Delta(letters, axis):
                 axes = dict.fromkeys(letters, axis)
+            case Indicator(letter, axis):
+                axes = {letter: axis}
             case Computed(gives=gives):
                 axes = {name: axes[name] for name in gives}
         return axes
 
+    @cached_property
+    def size(self) -> int:
+        """How many parts it has when it is written out, itself among them."""
+        return 1 + sum(part.size for part in parts_of(self))
+
     def __add__(self, other: Operand) -> "Formula":
-        return Sum((*_terms(self), ("+", _formula(other))))
+        return Sum((*terms_of(self), ("+", _formula(other))))
 
     def __sub__(self, other: Operand) -> "Formula":
-        return Sum((*_terms(self), ("-", _formula(other))))
+        return Sum((*terms_of(self), ("-", _formula(other))))
 
     def __neg__(self) -> "Formula":
         return Sum((("-", self),))
@@ -112,6 +119,16 @@ class Reduce(Formula):
     body: Formula
     is_total: bool = True
 
+    @property
+    def is_over_a_matrix(self) -> bool:
+        """Whether it is the outer of two that go through one matrix."""
+        return (
+            self.letter == "i"
+            and isinstance(self.body, Reduce)
+            and self.body.letter == "j"
+            and self.body.is_total == self.is_total
+        )
+
 
 @dataclass(eq=False, repr=False)
 class Pad(Formula):
@@ -130,6 +147,15 @@ class Delta(Formula):
 
     letters: str
     axis: Axis
+
+
+@dataclass(eq=False, repr=False)
+class Indicator(Formula):
+    """1 at one index of its letter, and 0 elsewhere."""
+
+    letter: str
+    axis: Axis
+    index: int
 
 
 @dataclass(eq=False, repr=False)
@@ -192,6 +218,9 @@ LOGS = {"e": ln, "2": _log_to(2), "10": _log_to(10)}
 tanh = Function(arithmetic.tanh, Symbol("tanh", r"\tanh"))
 maximum = Function(lambda *values: reduce(np.maximum, values), Symbol("max", r"\max"))
 step = Function(lambda z: arithmetic.like(z, 0) + (z > 0), Symbol("step", r"\mathrm{step}"))
+absolute = Function(arithmetic.absolute, Symbol("abs", r"\mathrm{abs}"))
+signum = Function(arithmetic.sign, Symbol("sign", r"\mathrm{sign}"))
+logistic = Function(arithmetic.logistic, Symbol("sigmoid", r"\mathrm{sigmoid}"))
 
 
 def total(letter: str, body: Formula) -> Formula:
@@ -219,7 +248,7 @@ def _formula(operand: Operand) -> Formula:
     return operand if isinstance(operand, Formula) else number(operand)
 
 
-def _terms(formula: Formula) -> Terms:
+def terms_of(formula: Formula) -> Terms:
     return formula.terms if isinstance(formula, Sum) else (("+", formula),)
 
 
@@ -249,6 +278,17 @@ def with_parts(formula: Formula, change: Callable[[Formula], Formula]) -> Formul
             return replace(formula, operands=tuple(map(change, formula.operands)))
         case Reduce() | Pad() | Named() | Tagged() | Roundable():
             return replace(formula, body=change(formula.body))
+    return formula
+
+
+def with_i_for_j(formula: Formula) -> Formula:
+    """The same formula, with those two letters changing places."""
+    swap = str.maketrans("ij", "ji")
+    match formula := with_parts(formula, with_i_for_j):
+        case Entry():
+            return replace(formula, letters=formula.letters.translate(swap))
+        case Reduce() | Indicator():
+            return replace(formula, letter=formula.letter.translate(swap))
     return formula
 
 

@@ -13,6 +13,7 @@ from softmax_cli.maths.formula import (
     Delta,
     Entry,
     Formula,
+    Indicator,
     Named,
     Number,
     Pad,
@@ -23,6 +24,7 @@ from softmax_cli.maths.formula import (
     fraction,
     maximum,
     over,
+    parts_of,
     power,
     sqrt,
     times,
@@ -71,6 +73,10 @@ class Printer(NamedTuple):
                 return [f"({text})" if text.startswith("-") and not is_first else text]
             case Sum():
                 return self._sum(formula, within, is_first)
+            case Call(function, (weight, Call(inner, (Number(top), bottom)))) if (
+                function is weigh and inner is over and top.text == "1"
+            ):
+                return self.pieces(weight / bottom, within, is_first=is_first)
             case Call(function, (left, right)) if function in (times, weigh, over):
                 if within == _DIVISOR:
                     return _wrapped("(", self.pieces(formula), ")")
@@ -93,9 +99,14 @@ class Printer(NamedTuple):
                 moved = {letter: f"{letter}{offset:+}"} if offset else {}
                 return self._replace(indexes={**moved, **(self.indexes or {})}).pieces(body)
             case Entry(variable, letters):
-                return [self._name(variable.symbol, variable.in_view(tuple(letters)))]
+                name = self._name(variable.symbol, variable.in_view(tuple(letters)))
+                return [f"({name})" if within == _DIVISOR and "/" in name else name]
             case Delta(letters):
                 return [self._name(Symbol("δ", r"\delta"), tuple(letters))]
+            case Indicator(letter, axis, index):
+                own = (self.indexes or {}).get(letter, letter)
+                symbol = Symbol("δ", r"\delta").indexed(own, axis.number_of(index))
+                return [symbol.text(is_tex=self.is_tex)]
             case Named(symbol):
                 return [symbol.text(is_tex=self.is_tex)]
         raise TypeError(formula)
@@ -121,7 +132,7 @@ class Printer(NamedTuple):
         return pieces
 
     def _product(self, left: Formula, right: Formula, is_first: bool) -> list[str]:
-        *before, last = self.pieces(left, _FACTOR, is_first=is_first)
+        *before, last = self._before_an_operator(left, _FACTOR, is_first)
         sign = r"\times" if self.is_tex else "×"
         first, *after = _wrapped(f"{sign} ", self.pieces(right, _FACTOR, is_first=False))
         may_break = self.is_tex and len(last) + len(first) > _LONGEST_PRODUCT
@@ -131,7 +142,13 @@ class Printer(NamedTuple):
         if self.is_tex and len(self.pieces(top)) <= _TERMS_IN_A_FRACTION:
             return [rf"\frac{{{self.text(top)}}}{{{self.text(bottom)}}}"]
         divisor = _wrapped("/ ", self._inner(bottom, _DIVISOR, is_first=False))
-        return [*self.pieces(top, _DIVIDEND, is_first=is_first), *divisor]
+        return [*self._before_an_operator(top, _DIVIDEND, is_first), *divisor]
+
+    def _before_an_operator(self, formula: Formula, within: int, is_first: bool) -> list[str]:
+        """A Σ would seem to take in what follows it."""
+        if _ends_in_a_sigma(formula):
+            return _wrapped("(", self.pieces(formula), ")")
+        return self.pieces(formula, within, is_first=is_first)
 
     def _fraction(self, top: Formula, bottom: Formula, within: int, is_first: bool) -> str:
         if self.is_tex:
@@ -143,6 +160,8 @@ class Printer(NamedTuple):
         pieces = self.pieces(base)
         if not _stands_alone(base):
             pieces = _wrapped("(", pieces, ")")
+        elif self.is_tex and isinstance(base, Entry | Named) and "^" in pieces[0]:
+            pieces = _wrapped("{", pieces, "}")
         return _wrapped("", pieces, self._raised(exponent))
 
     def _raised(self, exponent: Formula) -> str:
@@ -176,6 +195,8 @@ class Printer(NamedTuple):
         if not reduction.is_total:
             return self.pieces(maximum(reduction.body))
         below = "" if self.indexes is None else f"_{reduction.letter}"
+        if reduction.is_over_a_matrix and not (self.is_tex and below):
+            return self.pieces(reduction.body, within, is_first=is_first)
         return _wrapped(
             rf"\sum{below} " if self.is_tex else "Σ ", self.pieces(reduction.body, _TERM)
         )
@@ -188,7 +209,22 @@ def _stands_alone(base: Formula) -> bool:
             return figure.text.replace(".", "").isdigit()
         case Call(function):
             return bool(function.name.plain) and function is not fraction
-    return isinstance(base, Entry | Named)
+        case Entry(variable):
+            return not re.search("[ /]", variable.symbol.plain)
+        case Named(symbol):
+            return not re.search("[ /]", symbol.plain)
+    return False
+
+
+def _ends_in_a_sigma(formula: Formula) -> bool:
+    match formula:
+        case Reduce(letter, body, is_total):
+            return _ends_in_a_sigma(body) if body.axes[letter].is_spare else is_total
+        case Call(function) if function in (times, weigh, over):
+            return _ends_in_a_sigma(parts_of(formula)[-1])
+        case Sum(((_, term),)):
+            return _ends_in_a_sigma(term)
+    return False
 
 
 def _wrapped(opening: str, pieces: list[str], closing: str = "") -> list[str]:

@@ -72,7 +72,7 @@ def letter(plain: str) -> Symbol:
         return Symbol(plain, f"{found[1]}_{found[2]}")
     if found := re.fullmatch("([a-z])([0-9])", plain):
         return Symbol(plain, f"{found[1]}^{{({found[2]})}}")
-    return Symbol(plain, plain if len(plain) == 1 else rf"\text{{{plain}}}")
+    return Symbol(plain, plain if len(plain) == 1 else rf"\text{{{plain.replace('_', ' ')}}}")
 
 
 class Axis(NamedTuple):
@@ -128,6 +128,10 @@ class Variable:
 
     @property
     def symbol(self) -> Symbol:
+        raise NotImplementedError
+
+    @property
+    def is_always_one(self) -> bool:
         raise NotImplementedError
 
     @property
