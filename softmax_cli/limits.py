@@ -25,6 +25,11 @@ SHOWN_CLASSES = 1000
 # A problem with more weights times samples than this is worked in float64.
 EXACT_PRODUCTS = 10_000
 
+FORMULAS = 20
+FORMULA_LENGTH = 300
+# Of a derivative, in operations and operands. Nobody could read a larger one, or hand it in.
+DERIVATIVE_SIZE = 600
+
 # With --exact, a form of more characters than this gives way to its decimal.
 EXACT_FORM_LENGTH = 60
 

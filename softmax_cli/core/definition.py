@@ -1,0 +1,63 @@
+"""A person's own formula as it was read: a tree of names, numbers and operations."""
+
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from typing import NamedTuple, TypeAlias
+
+from softmax_cli.errors import InputError
+from softmax_cli.maths.arithmetic import Array
+from softmax_cli.maths.variable import Axis
+from softmax_cli.text import printable
+
+ENTRY_BY_ENTRY = ("ln", "log2", "log10", "exp", "sqrt", "abs", "tanh", "sigmoid")
+FUNCTION_NAMES = (*ENTRY_BY_ENTRY, "softmax", "sum", "mean", "max")
+# An error shows this many characters on each side of the place.
+_AROUND = 36
+
+Expression: TypeAlias = "Constant | Reference | Operation"
+
+
+class Constant(NamedTuple):
+    value: Decimal
+
+
+class Reference(NamedTuple):
+    name: str
+    # Where it starts in the formula's text.
+    column: int
+    # What stands in square brackets after it, as typed.
+    subscript: str | None = None
+
+
+class Operation(NamedTuple):
+    # One of + - * / ^, or a function's name. A minus may have one operand.
+    name: str
+    operands: tuple[Expression, ...]
+    column: int
+
+
+class Definition(NamedTuple):
+    name: str
+    text: str
+    # A list or a bare number is given, and is not worked out.
+    value: "Expression | Array"
+    # Reads an index as an answer's is read.
+    read_index: Callable[[Axis, str], int]
+
+    def error(self, fault: str, column: int | None = None) -> InputError:
+        return formula_error(self.name, self.text, fault, column)
+
+
+def formula_error(name: str, text: str, fault: str, column: int | None = None) -> InputError:
+    if column is not None:
+        before = printable(text[max(column - _AROUND, 0) : column])
+        fault += f"\n  {before}{printable(text[column : column + _AROUND])}\n  {' ' * len(before)}^"
+    return InputError(f"let {name}: {fault}")
+
+
+def references_in(value: "Expression | Array") -> Iterator[Reference]:
+    if isinstance(value, Reference):
+        yield value
+    elif isinstance(value, Operation):
+        for operand in value.operands:
+            yield from references_in(operand)
