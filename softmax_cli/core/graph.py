@@ -43,13 +43,17 @@ class Graph:
         # On the way back: for a stage, the terms that wait to be added into its gradient.
         self.gradient_terms: dict[str, list[GradientTerm]] = {}
         self._restate: Callable[[Stage], Stage] | None = None
+        self._restated: dict[str, Stage] = {}
         self._stages: dict[str, Stage] = {}
         self._sources: dict[str, frozenset[str]] = {}
 
     def add(self, stage: Stage) -> Stage:
         """Gives the stage as the graph has it, which is the one for later formulas to use."""
+        first_name = stage.name
         if self._restate:
             stage = self._restate(stage)
+        if self.problem.let and stage.name != stage.written_as:
+            stage = self._giving_way(stage)
         if stage.name in self._stages:
             raise ValueError(f"the graph already has a stage called {stage.name}")
         has_samples = len(stage.axes) == 2 and stage.axes[0].is_rows
@@ -57,13 +61,26 @@ class Graph:
         if (stage.phase, stage.is_transposed) != (self.phase, is_transposed):
             stage = replace(stage, phase=self.phase, is_transposed=is_transposed)
         self._stages[stage.name] = stage
+        if self._restate:
+            self._restated[first_name] = stage
+        if stage.written_as:
+            # One by one, since a long chain of formulas would be too deep to recurse along.
+            self.sources(stage.name)
+        return stage
+
+    def _giving_way(self, stage: Stage) -> Stage:
+        """A name or a letter that the person has used is theirs."""
+        if stage.name in self.problem.let:
+            stage = replace(stage, name=f"built-in {stage.name}")
+        if stage.symbol.plain in self.problem.let:
+            return replace(stage, wording=stage.wording._replace(symbol=letter(stage.name)))
         return stage
 
     @contextmanager
-    def restating(self, restate: Callable[[Stage], Stage]) -> Iterator[None]:
-        """For a second pass through the same operations, whose stages need other names."""
+    def restating(self, restate: Callable[[Stage], Stage]) -> Iterator[dict[str, Stage]]:
+        """For a second pass, whose stages need other names. It gives them by their old names."""
         self._restate = restate
-        yield
+        yield self._restated
         self._restate = None
 
     def backpropagate(self, loss: Stage) -> None:

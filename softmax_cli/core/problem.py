@@ -5,13 +5,16 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 from math import prod
-from typing import Literal, NamedTuple, Self, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from softmax_cli import limits
 from softmax_cli.maths.arithmetic import Array, decimals, floats, is_exact
 from softmax_cli.maths.variable import Axis, Place, Variable
+
+if TYPE_CHECKING:
+    from softmax_cli.core.definition import Definition
 
 NetworkName: TypeAlias = Literal["classifier", "attention"]
 Layout: TypeAlias = Literal["HxC", "CxH"]
@@ -77,6 +80,8 @@ class Problem:
     reduction: Reduction = "mean"
     is_causal: bool = False
     no_shift: bool = False
+    # The person's own formulas, by name, in the order of working.
+    let: Mapping[str, "Definition"] = field(default_factory=dict)
 
     # How it came in, and so how it goes out.
     layout: Layout = "HxC"
@@ -118,6 +123,10 @@ class Problem:
         )
         has_zero = not self.arrays.get("probabilities", np.ones(1)).all()
         return self.is_causal or has_zero or any(np.isinf(floats(each)).any() for each in masks)
+
+    @property
+    def has_own_loss(self) -> bool:
+        return "loss" in self.let
 
     @property
     def shifts(self) -> bool:

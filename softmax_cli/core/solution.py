@@ -43,6 +43,8 @@ class Solution(Working):
 
     @calculating()
     def work(self, stage: Stage) -> Array:
+        if stage.written_as and not stage.is_given:
+            self._refuse_if_undefined(stage)
         return super().work(stage)
 
     @calculating()
@@ -98,7 +100,7 @@ class Solution(Working):
         return is_large and len(stage.axes) > 1 and not stage.axes[0].is_rows
 
     def _wanted(self) -> list[Stage]:
-        asked = {*self.method.also, *(part.stage for part in self.problem.ask)}
+        asked = {*self.method.also, *self.problem.let, *(part.stage for part in self.problem.ask)}
         phases = {"probabilities", "loss", "update"}
         phases.update(stage.phase for stage in self.graph if stage.name in asked)
         if self.method.gradients or any(stage.phase == "update" for stage in self.graph):
@@ -108,6 +110,14 @@ class Solution(Working):
             for stage in self.graph
             if stage.phase in phases and (stage.visibility != "on request" or stage.name in asked)
         ]
+
+    def _refuse_if_undefined(self, stage: Stage) -> None:
+        from softmax_cli.maths.domain import fault_in
+
+        if fault := fault_in(stage.in_full, self.evaluator):
+            is_a_slope = stage.phase == "gradients" and self.graph[stage.written_as].phase == "loss"
+            whose = "its derivative" if is_a_slope else "it"
+            raise InputError(f"let {stage.written_as}: with these numbers, {whose} {fault}.")
 
     def _refuse_overflow(self, stage: Stage, values: Array) -> None:
         """Only a mask accounts for an infinity."""

@@ -42,6 +42,11 @@ class Working:
     def work(self, stage: Stage) -> Array:
         if stage.given is not None:
             return stage.given
+        if stage.written_as:
+            # In order, since a long chain of formulas would be too deep to recurse along.
+            for earlier in self.graph.leading_to(stage.name)[:-1]:
+                if earlier.written_as:
+                    self[earlier.name]
         values = self.evaluator.work(self.formula_of(stage), stage.letters)
         return np.broadcast_to(values, values.shape[: values.ndim - len(stage.axes)] + stage.shape)
 
