@@ -109,7 +109,7 @@ def _back_through(
         "nj",
         g["nj"] * _slope(net, function, z, h)["nj"],
         wording=_of_the_gradient(z),
-        marking=Marking(lambda own: [omitted, flipped(own)]),
+        marking=Marking(lambda own: [omitted, flipped(net, own)]),
     )
     return [(z, add_gradient(net, stage))]
 

@@ -39,7 +39,7 @@ def _of_the_bias(net: Graph, layer: Layer, g: Stage) -> Stage:
         "j",
         total("n", g["nj"]),
         wording=gradient_wording(symbol, Topic(f"Gradient of {symbol.plain}", why)),
-        marking=Marking(lambda own: [*averaging_mistakes(net, own), flipped(own)]),
+        marking=Marking(lambda own: [*averaging_mistakes(net, own), flipped(net, own)]),
         visibility="question" if layer.b else "json",
     )
     return add_gradient(net, stage)
@@ -76,7 +76,7 @@ def _weights_mistakes(net: Graph, W: Stage, g: Stage, stage: Stage) -> Iterator[
         f"Lay it out as {W.symbol.plain} is, though some courses print it your way.",
     )
 
-    yield flipped(stage)
+    yield flipped(net, stage)
 
 
 def _of_the_inputs(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
@@ -99,7 +99,7 @@ def _of_the_inputs(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
                 "Work out every gradient first, and only then take the step.",
             )
 
-        yield flipped(own)
+        yield flipped(net, own)
 
     what = "hidden activations" if feeds(x) == "activation" else "inputs"
     why = f"Multiply each {g.axes[-1].noun}'s gradient by its weight, and add them up."

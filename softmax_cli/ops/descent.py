@@ -68,8 +68,8 @@ def update(net: Graph, old: Stage) -> Stage:
 def after_the_step(net: Graph, stage: Stage) -> Stage:
     """A stage of the second pass. It is named as new, and shares one section with the others."""
     symbol, is_a_result = stage.symbol, stage.name in _RESULTS
-    is_an_input = stage.picked_from is not None and stage.picked_from.is_given
-    if not (is_an_input or symbol.plain.startswith("new")):
+    # A mere copy has the symbol of what it copies, which is already new if that has changed.
+    if not (stage.picked_from and stage.picked_from.symbol == symbol):
         symbol = _new(symbol)
     wording = stage.wording._replace(
         symbol=symbol,

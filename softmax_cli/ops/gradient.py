@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import Mistake
-from softmax_cli.core.stage import Stage
+from softmax_cli.core.stage import Stage, with_mistakes
 from softmax_cli.core.wording import Topic, Wording
+from softmax_cli.maths.formula import Formula, Number, Sum, terms_of
 from softmax_cli.maths.variable import Symbol, letter
 
 
@@ -20,20 +21,41 @@ def gradient_wording(of: Symbol, topic: Topic, short: str = "") -> Wording:
 
 def add_gradient(net: Graph, stage: Stage) -> Stage:
     """With any terms that other users of its source have handed back."""
-    terms = net.gradient_terms.pop(stage.name.removeprefix("grad_"), [])
+    handed = net.gradient_terms.pop(stage.name.removeprefix("grad_"), [])
+    terms = [term for each in handed for term in terms_of(each(stage.letters))]
+    terms = [(sign, term) for sign, term in terms if not _is_zero(term)]
     if not terms:
         return net.add(stage)
     assert stage.formula
-    formula = sum((term(stage.letters) for term in terms), stage.formula)
+    omitted = Mistake(
+        "penalty_omitted",
+        stage.in_full,
+        f"{stage.wording.noun} has only what comes back through the logits",
+        "The loss also has a term of its own in it. Add that term's slope.",
+    )
+    topic = stage.wording.topic
+    why = "The loss also uses it directly, which adds a term."
     # Every other form of it is now only a part.
-    wording = stage.wording._replace(forms=(), heading=None, as_matrices=None)
-    return net.add(replace(stage, formula=formula, wording=wording, stable=None, picked_from=None))
+    wording = stage.wording._replace(
+        topic=topic and topic._replace(why=f"{topic.why} {why}"),
+        forms=(),
+        heading=None,
+        as_matrices=None,
+    )
+    formula = Sum((*terms_of(stage.formula), *terms))
+    whole = replace(stage, formula=formula, wording=wording, stable=None, picked_from=None)
+    return net.add(with_mistakes(whole, lambda _: [omitted]))
 
 
-def flipped(g: Stage) -> Mistake:
+def _is_zero(term: Formula) -> bool:
+    return isinstance(term, Number) and not term.figure.value
+
+
+def flipped(net: Graph, g: Stage) -> Mistake:
+    usual = "" if net.problem.has_own_loss else "It is p - y, not y - p. "
     return Mistake(
         "gradient_sign",
         -g[g.letters],
         "the sign of the gradient is flipped",
-        "It is p - y, not y - p. The minus sign belongs to the update step.",
+        f"{usual}The minus sign belongs to the update step.",
     )

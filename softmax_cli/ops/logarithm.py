@@ -88,7 +88,8 @@ def logarithms(shares: Distribution, base: LogBase, target: Stage | None = None)
 
 
 def at_target(stage: Stage, y: Stage) -> Formula:
-    return Named(stage.symbol.indexed("target"), total("j", weigh(y["nj"], stage["nj"])))
+    entry = stage["nj" if stage.axes[0].is_rows else "j"]
+    return Named(stage.symbol.indexed("target"), total("j", weigh(y["nj"], entry)))
 
 
 def nats_in_a_unit(net: Graph) -> Stage:

@@ -12,7 +12,7 @@ from softmax_cli import limits
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import Convention, Mistake, guess
 from softmax_cli.core.problem import Problem, Reduction
-from softmax_cli.core.stage import Backward, Marking, Stage, given
+from softmax_cli.core.stage import Backward, Marking, Stage, Visibility, given
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.arithmetic import floats
 from softmax_cli.maths.formula import (
@@ -24,7 +24,7 @@ from softmax_cli.maths.formula import (
     total,
     weigh,
 )
-from softmax_cli.maths.variable import letter
+from softmax_cli.maths.variable import Symbol, letter
 from softmax_cli.ops.gradient import add_gradient, flipped, gradient_wording
 from softmax_cli.ops.logarithm import KERAS_FLOOR, UNITS, logarithms
 from softmax_cli.ops.logits import temperature_ignored
@@ -98,23 +98,30 @@ def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
             raise ValueError("p - y is right only where the cross-entropy counts once in the loss")
         return [(outputs.z or p, _error(net, outputs, y))]
 
+    name, symbol, noun = "loss", letter("L"), "the loss"
+    visibility: Visibility = "question"
+    if net.problem.has_own_loss:
+        name, symbol, noun, visibility = "ce", letter("ce"), "the cross-entropy", "json"
+    own_symbol = letter("losses") if y.has_rows and net.problem.has_own_loss else symbol
     each = Stage(
-        "losses" if y.has_rows else "loss",
+        "losses" if y.has_rows else name,
         "n",
         -total("j", weigh(y["nj"], outputs.logs["nj"])) / net["nats in a unit"][""],
-        wording=Wording(letter("L"), "the loss", topic, forms=forms),
+        wording=Wording(own_symbol, noun, topic, forms=forms),
         marking=Marking(partial(_loss_mistakes, net, outputs, y), unit=UNITS[base]),
         backward=None if y.has_rows else backward,
+        visibility=visibility,
     )
-    return combined(net, net.add(each), "loss", each.wording.noun, backward)
+    return combined(net, net.add(each), name, symbol, backward)
 
 
 def combined(
-    net: Graph, each: Stage, name: str, noun: str, backward: Backward | None = None
+    net: Graph, each: Stage, name: str, symbol: Symbol, backward: Backward | None = None
 ) -> Stage:
     """The mean or the sum of several samples' losses. That of one sample is itself."""
     if not each.has_rows:
         return each
+    noun = each.wording.noun
     added, is_mean = total("n", each["n"]), net.problem.reduction == "mean"
     why = "Take the mean over the samples." if is_mean else "Add up the samples' losses."
     title = f"{'Mean' if is_mean else 'Summed'} {noun.removeprefix('the ')}"
@@ -123,7 +130,7 @@ def combined(
         "",
         added / net["samples in the mean"][""],
         wording=Wording(
-            each.symbol, noun, Topic(title, why, _what_n_is(net)), forms=[] if is_mean else [added]
+            symbol, noun, Topic(title, why, _what_n_is(net)), forms=[] if is_mean else [added]
         ),
         marking=Marking(unit=each.marking.unit),
         backward=backward,
@@ -135,6 +142,11 @@ def combined(
 def _what_n_is(net: Graph) -> str:
     is_used = net.result.has_rows and net.problem.reduction == "mean"
     return f"N is the number of samples, {net.result.shape[0]:,}." if is_used else ""
+
+
+def p_less_y(p: Stage, y: Stage) -> Formula:
+    """The slope of one sample's cross-entropy in nats, in what goes into its softmax."""
+    return (p["nj"] if adds_up_exactly(y) else p["nj"] * total("j", y["nj"])) - y["nj"]
 
 
 def _error(net: Graph, outputs: Outputs, y: Stage) -> Stage:
@@ -149,7 +161,7 @@ def _error(net: Graph, outputs: Outputs, y: Stage) -> Stage:
         why += " These shares do not add up to exactly 1, so p is scaled to match."
         said = "Worked from p - y, as for a target that adds up to 1, which is just as right."
         also_right = Mistake("also_right", _over_the_factors(net, error), said)
-        error = p["nj"] * total("j", y["nj"]) - y["nj"]
+        error = p_less_y(p, y)
         forms = [error]
     topic = Topic("Gradient of the logits", why, where.strip())
     wording = gradient_wording(letter("z"), topic, short="g")._replace(
@@ -187,7 +199,7 @@ def _over_the_factors_shown(net: Graph, error: Formula) -> Formula:
     shown = [
         ln(int(net.problem.log_base)) if factor.name == "nats in a unit" else factor[""]
         for factor in _factors(net)
-        if factor.given != 1
+        if not factor.is_always_one
     ]
     return error / reduce(mul, shown) if shown else error
 
@@ -214,12 +226,14 @@ def _error_mistakes(net: Graph, outputs: Outputs, y: Stage, g: Stage) -> Iterato
     )
     yield from averaged_twice(net, g)
     yield guess(number(0))
-    yield flipped(g)
+    yield flipped(net, g)
 
 
 def averaging_mistakes(net: Graph, stage: Stage) -> Iterator[Mistake]:
     """For a gradient that adds up the samples' shares."""
     samples, right = net.result.shape[0], stage[stage.letters]
+    if net.problem.has_own_loss:
+        return
     if samples > 1:
         is_mean = net.problem.reduction == "mean"
         yield _other_reduction(net, right * samples if is_mean else right / samples)
@@ -227,7 +241,7 @@ def averaging_mistakes(net: Graph, stage: Stage) -> Iterator[Mistake]:
 
 
 def averaged_twice(net: Graph, stage: Stage) -> Iterator[Mistake]:
-    if net.result.has_rows and net.problem.reduction == "mean":
+    if net.result.has_rows and net.problem.reduction == "mean" and not net.problem.has_own_loss:
         yield Mistake(
             "averaged_twice",
             stage[stage.letters] / net.result.shape[0],

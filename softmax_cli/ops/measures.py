@@ -6,7 +6,7 @@ from softmax_cli.core.stage import Marking, Stage
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array
-from softmax_cli.maths.formula import LOGS, Formula, exp, ln, maximum, total, weigh
+from softmax_cli.maths.formula import LOGS, Formula, exp, ln, maximum, total, total_of_terms, weigh
 from softmax_cli.maths.variable import letter
 from softmax_cli.ops.logarithm import UNITS, at_target, logarithms
 from softmax_cli.ops.loss import (
@@ -26,7 +26,7 @@ def entropy(net: Graph, outputs: Outputs) -> Stage:
     stage = Stage(
         "entropy",
         "n",
-        -total("j", weigh(p["nj"], outputs.logs["nj"])) / net["nats in a unit"][""],
+        -total_of_terms("j", weigh(p["nj"], outputs.logs["nj"]) / net["nats in a unit"][""]),
         wording=Wording(
             letter("H"), "the entropy", Topic(f"Entropy, in {UNITS[base]}", why), forms=forms
         ),
@@ -51,7 +51,7 @@ def kl_divergence(net: Graph, outputs: Outputs, target: Stage) -> Stage:
     stage = Stage(
         "kl",
         "n",
-        total("j", weigh(y, ln(y) - log_p)) / nats,
+        total_of_terms("j", weigh(y, ln(y) - log_p) / nats),
         wording=Wording(letter("KL"), "the KL divergence", topic, forms=forms),
         marking=Marking(mistakes, unit=UNITS[base]),
         visibility="on request",
@@ -114,4 +114,4 @@ def hinge_loss(net: Graph, z: Stage, y: Stage) -> Stage:
         wording=Wording(letter("hinge"), "the hinge loss", Topic("Hinge loss", why, what_y_is(y))),
         visibility="on request",
     )
-    return combined(net, net.add(each), "hinge", each.wording.noun)
+    return combined(net, net.add(each), "hinge", each.symbol)
