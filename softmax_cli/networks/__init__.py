@@ -8,7 +8,7 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Method, Solution
 from softmax_cli.errors import InputError
 from softmax_cli.networks import attention, classifier
-from softmax_cli.networks.needs import A_CLASSIFIER, NEEDS
+from softmax_cli.networks.needs import NEEDS, unmet_need
 
 NETWORKS = {"classifier": classifier, "attention": attention}
 
@@ -56,8 +56,7 @@ def refuse_if_lacking(graph: Graph, name: str) -> None:
     """Say what the problem would need in order to have the stage."""
     if name in graph and graph[name].can_be_answered:
         return
-    needs = NEEDS[graph.problem.network].get(name, [A_CLASSIFIER])
-    if unmet := next((need for need in needs if not need.is_met(graph)), None):
+    if unmet := unmet_need(graph, name):
         raise InputError(f"{name}: this stage needs {unmet.what}.", f"{unmet.how_to_get_it}.")
     raise InputError(f"{name}: this problem has no such stage.")
 

@@ -33,6 +33,7 @@ _HIDDEN_LAYER = _stage("W1", "a hidden layer", "Give x, W1 and an activation")
 _LAYER = _stage("W2", "a layer", "Give hidden and W2 in place of the logits")
 _LOGITS = _stage("logits", "logits", "This problem starts after them")
 _TARGET = _stage("target", "a target", "Add one, as in --target 0")
+_LOSS = _TARGET._replace(is_met=lambda graph: "loss" in graph)
 _RATE = _stage("learning_rate", "a learning rate", "Add one, as in --lr 0.1")
 _ONE_CLASS = Need(
     "a target of one class", "Give a label or an index", lambda graph: is_hard(graph["target"])
@@ -89,22 +90,22 @@ _CLASSIFIER: dict[Phase, dict[str, list[Need]]] = {
         "jacobian": [_ONE_SAMPLE, _FEW_CLASSES],
     },
     "gradients": {
-        "grad_logits": [_TARGET],
-        "grad_b2": [_LAYER, _TARGET],
-        "grad_W2": [_LAYER, _TARGET],
-        "grad_hidden": [_LAYER, _TARGET],
-        "grad_z1": [_HIDDEN_LAYER, _TARGET],
-        "grad_b1": [_HIDDEN_LAYER, _TARGET],
-        "grad_W1": [_HIDDEN_LAYER, _TARGET],
+        "grad_logits": [_LOSS],
+        "grad_b2": [_LAYER, _LOSS],
+        "grad_W2": [_LAYER, _LOSS],
+        "grad_hidden": [_LAYER, _LOSS],
+        "grad_z1": [_HIDDEN_LAYER, _LOSS],
+        "grad_b1": [_HIDDEN_LAYER, _LOSS],
+        "grad_W1": [_HIDDEN_LAYER, _LOSS],
     },
     "update": {
-        "new_W1": [_HIDDEN_LAYER, _TARGET, _RATE],
-        "new_b1": [_HIDDEN_LAYER, _TARGET, _RATE, _bias("b1")],
-        "new_W2": [_LAYER, _TARGET, _RATE],
-        "new_b2": [_LAYER, _TARGET, _RATE, _bias("b2")],
-        "new_logits": [_LAYER, _TARGET, _RATE],
-        "new_probabilities": [_LAYER, _TARGET, _RATE],
-        "new_loss": [_LAYER, _TARGET, _RATE],
+        "new_W1": [_HIDDEN_LAYER, _LOSS, _RATE],
+        "new_b1": [_HIDDEN_LAYER, _LOSS, _RATE, _bias("b1")],
+        "new_W2": [_LAYER, _LOSS, _RATE],
+        "new_b2": [_LAYER, _LOSS, _RATE, _bias("b2")],
+        "new_logits": [_LAYER, _LOSS, _RATE],
+        "new_probabilities": [_LAYER, _LOSS, _RATE],
+        "new_loss": [_LAYER, _LOSS, _RATE],
     },
 }
 PHASE_OF = {name: phase for phase, stages in _CLASSIFIER.items() for name in stages}
@@ -129,4 +130,9 @@ NEEDS: dict[str, dict[str, list[Need]]] = {
 
 
 def needs_a_target(name: str) -> bool:
-    return _TARGET in NEEDS["classifier"].get(name, ())
+    return not {_TARGET, _LOSS}.isdisjoint(NEEDS["classifier"].get(name, ()))
+
+
+def unmet_need(graph: Graph, name: str) -> Need | None:
+    needs = NEEDS[graph.problem.network].get(name, [A_CLASSIFIER])
+    return next((need for need in needs if not need.is_met(graph)), None)

@@ -1,0 +1,128 @@
+"""A formula in index notation as a stage, with a step before it for each sum that it repeats."""
+
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import partial
+
+from softmax_cli.core.graph import Graph
+from softmax_cli.core.stage import Stage
+from softmax_cli.core.wording import Wording
+from softmax_cli.maths.derivative import exponents_of_log_sum_exp, softmax_row
+from softmax_cli.maths.formula import (
+    Call,
+    Entry,
+    Formula,
+    Named,
+    Reduce,
+    entries_in,
+    exp,
+    largest,
+    ln,
+    total,
+    total_of_terms,
+    with_parts,
+)
+from softmax_cli.maths.product import structure
+from softmax_cli.maths.variable import letter
+from softmax_cli.networks.formulas.lowering import with_log_probabilities
+
+
+class Steps:
+    """A sum that has had its line once is not worked again."""
+
+    def __init__(self, net: Graph) -> None:
+        self._net = net
+        self._made: dict[Hashable, Stage] = {}
+        self._counts = Counter[tuple[str, str]]()
+
+    def stage(
+        self,
+        name: str,
+        written: Formula,
+        wording: Wording,
+        written_as: str,
+        like: Stage | None = None,
+    ) -> Stage:
+        """It has the axes of its formula, or those of the stage that it is `like`.
+
+        Its steps are in the graph, and it is the caller's to add.
+        """
+        axes = like[like.letters].axes if like else written.axes
+        letters = like.letters if like else "".join(each for each in "nij" if each in axes)
+        owner = Stage(name, letters, None, wording=wording, written_as=written_as)
+        shown = self.set_apart(over_the_one_sample(written, letters), owner, like)
+        worked = with_log_probabilities(self._net, shown)
+        forms = [shown] if structure(shown) == structure(worked) else [shown, worked]
+        matrices = (entry.variable for entry in entries_in(written) if entry.variable.is_matrix)
+        return replace(
+            owner,
+            formula=_with_terms_to_round(worked),
+            wording=wording._replace(forms=forms, heading=written),
+            axes=tuple(axes[each] for each in letters),
+            is_transposed=len(letters) > 1 and any(each.is_transposed for each in matrices),
+        )
+
+    def set_apart(self, formula: Formula, owner: Stage, like: Stage | None = None) -> Formula:
+        """With each sum in a step, if it is within another or is the same in several lines."""
+        lines = _varying_in(like[like.letters] if like else formula)
+        return self._within(self._written_out(formula), owner, lines, is_in_a_sum=False)
+
+    def _within(
+        self, formula: Formula, owner: Stage, lines: set[str], is_in_a_sum: bool
+    ) -> Formula:
+        recurse = partial(self._within, owner=owner, lines=lines, is_in_a_sum=is_in_a_sum)
+        match formula:
+            case Named():
+                return formula
+            case Call(function) if function is softmax_row:
+                return self._step(formula, "softmax", owner)
+            case Call() if not self._net.problem.is_exact and (
+                z := exponents_of_log_sum_exp(formula)
+            ):
+                peak = self._step(largest("j", z), "max", owner)
+                return peak + ln(recurse(total("j", exp(z - peak))))
+            case Reduce(each, body, is_total) if not body.axes[each].is_spare:
+                if is_in_a_sum or _varying_in(formula) < lines or structure(formula) in self._made:
+                    return self._step(formula, "sum" if is_total else "max", owner)
+                is_in_a_sum = not formula.is_over_a_matrix
+                return with_parts(formula, partial(recurse, is_in_a_sum=is_in_a_sum))
+        return with_parts(formula, recurse)
+
+    def _written_out(self, formula: Formula) -> Formula:
+        """Exact decimals have room for any power of e. In floats the largest is taken off first."""
+        if isinstance(formula, Call) and formula.function is softmax_row:
+            (x,) = formula.operands
+            powers = exp(x if self._net.problem.is_exact else x - largest("j", x))
+            return powers / total("j", powers)
+        return formula
+
+    def _step(self, formula: Formula, kind: str, owner: Stage) -> Entry:
+        key = structure(formula)
+        if key not in self._made:
+            self._counts[owner.name, kind] += 1
+            count = self._counts[owner.name, kind]
+            symbol = letter(kind if count == 1 else f"{kind} {count}")
+            wording = Wording(symbol, f"the {kind}", owner.wording.topic)
+            step = self.stage(f"{kind} {count} in {owner.name}", formula, wording, owner.written_as)
+            self._made[key] = self._net.add(replace(step, visibility="hidden"))
+        step = self._made[key]
+        return step[step.letters]
+
+
+def over_the_one_sample(formula: Formula, letters: str) -> Formula:
+    """For a stage with no axis of samples. Such a sum is never printed."""
+    return total("n", formula) if "n" in formula.axes and "n" not in letters else formula
+
+
+def _varying_in(formula: Formula) -> set[str]:
+    return {each for each, axis in formula.axes.items() if not axis.is_spare}
+
+
+def _with_terms_to_round(formula: Formula) -> Formula:
+    match formula:
+        case Named():
+            return formula
+        case Reduce(each, body, True) if not isinstance(body, Entry):
+            return total_of_terms(each, _with_terms_to_round(body))
+    return with_parts(formula, _with_terms_to_round)
