@@ -12,6 +12,7 @@ from softmax_cli.core.stage import Marking, Stage, Visibility, given, with_mista
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.formula import exp, largest, maximum
 from softmax_cli.maths.variable import AND, Axis, Symbol, applied, joined, letter
+from softmax_cli.networks.formulas import Formulas, own_stages
 from softmax_cli.ops import descent, logits, measures
 from softmax_cli.ops.activation import activation
 from softmax_cli.ops.dense import as_matrices, layer_in_one, layer_in_steps, weighing
@@ -43,30 +44,52 @@ def build(problem: Problem) -> Graph:
         sampling(net, net.result)
     nats_in_a_unit(net)
     measures.entropy(net, outputs)
+    formulas = own_stages(net)
+    formulas.add_those_ready()
 
     net.phase = "loss"
     y = target(net) if "target" in problem.arrays else None
-    loss = y and cross_entropy(net, outputs, y)
-    if y and loss:
-        measures.kl_divergence(net, outputs, y)
-        measures.perplexity(net, loss)
-    if y and outputs.z and is_hard(y):
-        measures.hinge_loss(net, outputs.z, y)
+    if y:
+        _against_the_target(net, outputs, y)
     if net.result.shape[0] == 1 and net.result.shape[1] <= limits.JACOBIAN_CLASSES:
         measures.ratios(net, outputs)
         jacobian(net, outputs.shares)
-    if y and loss:
+    formulas.add_those_ready()
+    if "loss" in net:
         net.phase = "gradients"
-        net.backpropagate(loss)
-    if y and loss and "learning_rate" in net:
+        net.backpropagate(net["loss"])
+        formulas.add_those_ready()
+    if "loss" in net and "learning_rate" in net:
         net.phase = "update"
-        stepped = [
-            Layer(descent.update(net, W), b and descent.update(net, b)) for W, b, _ in layers
-        ]
-        with net.restating(partial(descent.after_the_step, net)):
-            cross_entropy(net, _forward(net, x, stepped, in_steps=False), y)
+        _step(net, x, y, formulas)
+    formulas.finish()
     net.conventions |= _conventions(net)
     return net
+
+
+def _against_the_target(net: Graph, outputs: Outputs, y: Stage) -> None:
+    loss = cross_entropy(net, outputs, y)
+    measures.kl_divergence(net, outputs, y)
+    measures.perplexity(net, loss)
+    if outputs.z and is_hard(y):
+        measures.hinge_loss(net, outputs.z, y)
+
+
+def _step(net: Graph, x: Stage, y: Stage | None, formulas: Formulas) -> None:
+    stepped = [
+        Layer(descent.update(net, W), b and descent.update(net, b)) for W, b, _ in net.layers
+    ]
+    renewed = {
+        old.name: new
+        for before, after in zip(net.layers, stepped, strict=True)
+        for old, new in ((before.W, after.W), (before.b, after.b))
+        if old and new
+    }
+    with net.restating(partial(descent.after_the_step, net)) as restated:
+        outputs = _forward(net, x, stepped, in_steps=False)
+        if y:
+            cross_entropy(net, outputs, y)
+        formulas.loss_again(renewed | restated)
 
 
 def _start(net: Graph) -> Stage:
@@ -177,10 +200,12 @@ def _conventions(net: Graph) -> dict[str, str]:
     said = {
         "exp": f"The probabilities are p = softmax({scores}",
         "nats in a unit": f"Logarithms are {base}, which gives {UNITS[problem.log_base]}.",
-        **dict.fromkeys(["loss", "losses", "grad_logits"], "The loss L is the cross-entropy."),
         "grad_W1": "Lay out a gradient as its weights are laid out.",
         "grad_W2": "Lay out a gradient as its weights are laid out.",
     }
+    if not problem.has_own_loss:
+        said |= dict.fromkeys(["loss", "losses", "grad_logits"], "The loss L is the cross-entropy.")
     if net.result.has_rows:
-        said["samples in the mean"] = f"The loss is the {problem.reduction} of the samples' losses."
+        whole = "ce" if problem.has_own_loss else "The loss"
+        said["samples in the mean"] = f"{whole} is the {problem.reduction} of the samples' losses."
     return said

@@ -1,0 +1,157 @@
+"""Each of a person's formulas joins the graph as soon as all that it names is there."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from softmax_cli.core.definition import Constant, Definition, Operation, Reference, references_in
+from softmax_cli.core.graph import Graph
+from softmax_cli.core.stage import Marking, Stage, given
+from softmax_cli.core.wording import Topic, Wording
+from softmax_cli.errors import InputError
+from softmax_cli.maths.arithmetic import Array
+from softmax_cli.maths.formula import LOGS, Call, Entry, Formula, entries_in, nodes, with_parts
+from softmax_cli.maths.variable import letter
+from softmax_cli.networks.formulas import Formulas, names
+from softmax_cli.networks.formulas.lowering import TARGET, Lowering, with_log_probabilities
+from softmax_cli.networks.formulas.own_loss import WayBack, refuse_unfit_loss
+from softmax_cli.networks.formulas.steps import Steps
+from softmax_cli.networks.needs import PHASE_OF
+from softmax_cli.ops.loss import what_y_is
+from softmax_cli.text import counted
+
+# Where a mask puts -inf.
+_MASKED = (
+    "b2",
+    "logits",
+    "scaled",
+    "log_probabilities",
+    "new_b2",
+    "new_logits",
+    "scores",
+    "mask",
+    "masked",
+)
+
+
+class OwnStages(Formulas):
+    def __init__(self, net: Graph) -> None:
+        self._net, self._steps = net, Steps(net)
+        self._waiting = dict(net.problem.let)
+        # Each formula before any of it is set apart, which is how it is differentiated.
+        self._written: dict[str, Formula] = {}
+        self._masked = set(_MASKED if net.problem.has_mask else ())
+        self._unbounded = {*self._masked, "log_probabilities"}
+        for definition in self._waiting.values():
+            for reference in references_in(definition.value):
+                names.refuse_unknown(net, definition, reference)
+
+    def add_those_ready(self) -> None:
+        for name, definition in list(self._waiting.items()):
+            is_too_early = name == "loss" and self._net.phase == "probabilities"
+            if not (is_too_early or self._missing_in(definition)):
+                self._net.add(self._stage(self._waiting.pop(name)))
+        if self._net.phase == "loss" and "loss" in self._waiting:
+            definition, reference = self._first_missing(self._waiting["loss"])
+            if PHASE_OF.get(reference.name) in ("gradients", "update"):
+                fault = f"{reference.name} is worked from the loss, so the loss cannot use it."
+                raise definition.error(fault, reference.column)
+            raise names.lacking(self._net, definition, reference)
+
+    def finish(self) -> None:
+        self.add_those_ready()
+        if "loss" in self._waiting:
+            raise self._waiting["loss"].error("attention has no loss. Choose another name.")
+        for definition in self._waiting.values():
+            raise names.lacking(self._net, *self._first_missing(definition))
+
+    def loss_again(self, renewed: Mapping[str, Stage]) -> None:
+        if not self._net.problem.has_own_loss:
+            return
+        net, new, needed = self._net, dict(renewed), {"loss"}
+
+        def anew(formula: Formula) -> Formula:
+            if isinstance(formula, Entry) and formula.variable.name in new:
+                return new[formula.variable.name][formula.letters]
+            return with_parts(formula, anew)
+
+        for stage in reversed(net.leading_to("loss")):
+            if stage.name in needed and stage.name not in new:
+                needed.update(stage.needs)
+        for stage in net.leading_to("loss"):
+            if stage.formula and stage.name in needed - new.keys() and new.keys() & stage.needs:
+                wording = stage.wording._replace(forms=[*map(anew, stage.forms)], heading=None)
+                formula = anew(stage.formula)
+                new[stage.name] = net.add(
+                    replace(stage, formula=formula, wording=wording, marking=Marking())
+                )
+
+    def _missing_in(self, definition: Definition) -> Reference | None:
+        for reference in references_in(definition.value):
+            if not names.value_named(self._net, reference.name):
+                return reference
+            if (reference.subscript or "").strip() == TARGET and TARGET not in self._net:
+                return reference._replace(name=TARGET)
+        return None
+
+    def _first_missing(self, definition: Definition) -> tuple[Definition, Reference]:
+        """In it, or in the earlier formula that it waits for."""
+        reference = self._missing_in(definition)
+        assert reference
+        earlier = self._waiting.get(reference.name)
+        return self._first_missing(earlier) if earlier else (definition, reference)
+
+    def _stage(self, definition: Definition) -> Stage:
+        net, name, value = self._net, definition.name, definition.value
+        if not isinstance(value, Constant | Reference | Operation):
+            return self._given(definition, value)
+        formula = Lowering(net, definition, self._is_unbounded).of(value)
+        written = self._written[name] = with_log_probabilities(net, formula)
+        used = {entry.variable.name for entry in entries_in(written)}
+        if self._is_unbounded(written):
+            self._unbounded.add(name)
+        if keeps_a_mask := "j" in formula.axes and bool(used & self._masked):
+            self._masked.add(name)
+        uses_y = any(each.name in ("y", "targets", TARGET) for each in references_in(value))
+        topic = Topic(name, where=what_y_is(net[TARGET]) if uses_y else "")
+        wording = Wording(letter(name), f"the value of {name}", topic)
+        backward = None
+        if name == "loss":
+            refuse_unfit_loss(net, definition, formula)
+            wording = Wording(letter("L"), "the loss", topic._replace(title="Loss"))
+            backward = WayBack(net, self._written, self._steps, self._is_unbounded)
+        return replace(
+            self._steps.stage(name, formula, wording, name),
+            backward=backward,
+            refuse=partial(_refuse_unless_finite, name, keeps_a_mask),
+        )
+
+    def _given(self, definition: Definition, values: Array) -> Stage:
+        name, classes = definition.name, self._net.result.axes[1]
+        if name == "loss":
+            refuse_unfit_loss(self._net, definition, None)
+        if values.ndim and values.size != classes.size:
+            raise definition.error(
+                f"it has {counted(values.size, 'number')}, and needs one for each of "
+                f"{counted(classes.size, classes.noun)}."
+            )
+        wording = Wording(letter(name), "list" if values.ndim else "constant")
+        stage = given(name, values, *[classes] * values.ndim, wording=wording, visibility="json")
+        return replace(stage, written_as=name)
+
+    def _is_unbounded(self, formula: Formula) -> bool:
+        """Whether it has a logarithm or a masked logit, which a factor of 0 is to drop."""
+        return any(
+            (isinstance(part, Call) and part.function in LOGS.values() and bool(entries_in(part)))
+            or (isinstance(part, Entry) and part.variable.name in self._unbounded)
+            for part in nodes(formula)
+        )
+
+
+def _refuse_unless_finite(name: str, keeps_a_mask: bool, values: Array) -> None:
+    if not (np.isfinite(values) | (np.isneginf(values) & keeps_a_mask)).all():
+        raise InputError(
+            f"let {name}: with these numbers, it is infinite or too large for a double (±1.8e308)."
+        )
