@@ -92,7 +92,7 @@ def explain(
     lesson = partial(explanation, solution, _whole("top", top, 1))
     page, absent = (
         partial(lesson, on_screen=False, with_picture=True),
-        [*chain(*map(stage_names, NETWORKS)), "layout", "labels", "label"],
+        [*chain(*map(stage_names, NETWORKS)), "let", "layout", "labels", "label"],
     )
     return Result(solution_data(solution), lesson, page, absent)
 

@@ -8,6 +8,7 @@ from softmax_cli.errors import InputError, did_you_mean
 from softmax_cli.networks.needs import needs_a_target
 from softmax_cli.reading import files
 from softmax_cli.reading.problem.keys import KEYS, SYNONYMS
+from softmax_cli.reading.problem.recipes import RECIPES, how_to_write
 from softmax_cli.text import folded, quoted
 
 _STARTS_AS_A_NUMBER = re.compile(r"(?i)[-+−]?(\.?\d|inf\b|e\^|√|(ln|exp|sqrt|tanh)[ (]*-?\.?\d)")
@@ -128,6 +129,8 @@ def _no_such_option(flag: str, options: Mapping[str, Option], command: str) -> s
     hint = did_you_mean(flag, sorted(offered), usable) or f" See softmax-cli {command} --help."
     if folded(flag) not in map(folded, usable) and (stage := _stage_meant_by(flag)):
         hint = _how_to_get(stage, options) or hint
+    if folded(flag) in RECIPES and "--let" in offered:
+        hint = f" {how_to_write(folded(flag))}"
     if command == "batch" and flag in ("-o", "--output"):
         hint = " It writes to standard output. To save that, add > results.jsonl."
     return f"No such option: {flag}.{hint}"

@@ -38,6 +38,7 @@ _REFUSED = {
     "runs only the forward stages, in full precision": (
         "learning_rate",
         "no_shift",
+        "let",
         "digits",
         "tolerance",
         "ask",

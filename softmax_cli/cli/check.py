@@ -100,7 +100,7 @@ def check(
 
 def _problem_and_answers(words: list[str], flags: Flags) -> tuple[list[str], list[str]]:
     """What follows a file is an answer, and so is all from a word such as loss=0.4 on."""
-    starts = [n for n, word in enumerate(words) if _opens_an_answer(word)]
+    starts = [n for n, word in enumerate(words) if _opens_an_answer(word, flags)]
     file, _ = file_and_numbers(words[: min(starts, default=len(words))])
     if file is not None:
         starts = sorted({1, *starts})
@@ -114,7 +114,8 @@ def _problem_and_answers(words: list[str], flags: Flags) -> tuple[list[str], lis
     return problem, [answer for answer in answers if answer]
 
 
-def _opens_an_answer(word: str) -> bool:
+def _opens_an_answer(word: str, flags: Flags) -> bool:
     """A problem's own text may be the first word, but that has several lines."""
     name, is_named, _ = word.partition("=")
-    return bool(is_named) and "\n" not in word and names_any_stage(name)
+    is_own = name.partition("[")[0].strip() in flags.values.get("let", ())
+    return bool(is_named) and "\n" not in word and (is_own or names_any_stage(name))

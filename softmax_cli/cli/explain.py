@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _FORMATS = (*output.FORMATS, "svg")
 HELP = Help(
     "[FILE | LOGITS] [OPTIONS]",
-    "--hidden --w2 --layout --b2 --labels --target --gradients --lr -T --no-shift --exact "
+    "--hidden --w2 --layout --b2 --labels --target --gradients --lr -T --no-shift --exact --let "
     "--ask --brief --digits --json -o",
 )
 

@@ -43,6 +43,7 @@ _TYPES: dict[str, Any] = {
     "by_column": bool,
     "no_shift": bool,
     "ask": list[str],
+    "let": list[str],
     "temperature": list[str],
     "sample": int,
 }
@@ -131,6 +132,10 @@ def takes_problem(*, unlisted: Collection[str] = ()) -> Callable[[Body], Body]:
             typed = {key: options.pop(key.lower()) for key in FLAG_OF}
             sample, temperatures = typed.pop("sample"), typed["temperature"] or [None]
             typed["temperature"] = temperatures if temperatures[1:] else temperatures[0]
+            if typed["let"]:
+                from softmax_cli.reading.problem.formulas import by_name
+
+                typed["let"] = by_name(typed["let"])
             values = {
                 key: files.text_or_path(value) if isinstance(value, str) else value
                 for key, value in typed.items()

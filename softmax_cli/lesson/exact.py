@@ -11,6 +11,7 @@ from softmax_cli.core.stage import Stage
 from softmax_cli.maths.algebra import Algebra, Exact, NoShortForm, from_decimal
 from softmax_cli.maths.arithmetic import Inexact, Typed, as_decimal
 from softmax_cli.maths.formula import Computed, Formula, Number, entries_in, nodes
+from softmax_cli.maths.lines import figures_in
 from softmax_cli.maths.variable import Place, Variable
 
 
@@ -80,7 +81,9 @@ class ExactForms:
         numbers = (
             number for each in inputs if each.given is not None for number in each.given.flat
         )
-        return any(map(_has_decimals, numbers))
+        own = (each for each in self._graph.leading_to(stage.name) if each.written_as)
+        written = (figure for each in own for form in each.forms for figure in figures_in(form))
+        return any(map(_has_decimals, [*numbers, *(figure.value for figure in written)]))
 
 
 def _has_decimals(number: Decimal) -> bool:

@@ -39,6 +39,12 @@ def inputs(view: View, used: Collection[Stage] | None = None, *, is_brief: bool 
     ]
     matrices = [_matrix(view, stage) for stage in arrays]
     blocks: list[Block] = [*matrices, *map(Words, _how_it_was_read(view, arrays))]
+    constants = [
+        f"{stage.symbol.plain} = {view.cell(stage).text}."
+        for stage in view.graph
+        if stage.is_given and stage.written_as and not stage.axes
+    ]
+    blocks += [Words(" ".join(constants))] if constants else []
     if not is_brief:
         blocks += _settings(view)
     if any(figure.rounded for matrix in matrices for row in matrix.rows for figure in row):
@@ -122,7 +128,7 @@ def _settings(view: View) -> Iterator[Block]:
     stated = {
         stage.wording.noun.capitalize(): view.cell(stage).text
         for stage in graph
-        if stage.is_given and stage.wording.noun and not stage.axes
+        if stage.is_given and stage.wording.noun and not (stage.axes or stage.written_as)
     }
     if len(graph.layers) > 1:
         function = FUNCTIONS.get(problem.activation)

@@ -101,7 +101,8 @@ def _section(
             blocks += _whole(view, stage, len(shown.places)) if shown.is_whole else ()
         return Section(topic.title, blocks)
     if worked:
-        formula = topic.heading if len(arrays) > 1 else rule([*worked][-1])
+        is_one_formula = len(arrays) < 2 or all(stage.written_as for stage in worked)
+        formula = rule([*worked][-1]) if is_one_formula else topic.heading
         blocks += _row_by_row(view, topic, worked, formula)
     else:
         blocks += _extras(BEFORE, topic, view, row)

@@ -79,7 +79,8 @@ def lines_of(view: View, group: Selection, formula: Symbol | None) -> list[Block
     def name(stage: Stage, place: Place) -> Symbol:
         symbol = entry_symbol(stage, place)
         if stage not in positions:
-            return symbol._replace(plain=stage.name.replace("_", " "))
+            own = stage.symbol.plain if stage.written_as else stage.name.replace("_", " ")
+            return symbol._replace(plain=own)
         if the_axis:
             return symbol._replace(plain=the_axis.name_of(place[positions[stage]]))
         return symbol

@@ -46,3 +46,5 @@ def _what_is_worked(view: View, parts: list[Part]) -> Iterator[str]:
     for phase, words in _REACHED.items():
         if phase in phases and (phase != "loss" or "loss" in names):
             yield words
+    own = (name for name in view.problem.let if name in names and name != "loss")
+    yield from (name for name in own if not graph[name].is_given)

@@ -25,6 +25,9 @@ def solution_data(solution: Solution, only: Collection[str] | None = None) -> di
     problem, stages = solution.problem, [stage for stage in solution.stages if stage.is_listed]
     stages = [stage for stage in stages if only is None or stage.name in only]
     data = {stage.name: as_data(stage, solution.written(stage)) for stage in stages}
+    if own := {name: data[name] for name in problem.let if name in data}:
+        data = {name: each for name, each in data.items() if name not in own or name == "loss"}
+        data["let"] = own
     if any(key.startswith("W") for key in problem.arrays):
         data["layout"] = problem.layout
     if labels := solution.graph.result.axes[1].names:

@@ -8,13 +8,14 @@ from math import inf
 from typing import Any
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.problem import Part, entry_of
+from softmax_cli.core.problem import Part, Problem, entry_of
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import InputError, about, did_you_mean, given_twice
 from softmax_cli.maths.variable import Axis
 from softmax_cli.networks import NETWORKS, refuse_if_lacking, stage_names
 from softmax_cli.reading.arrays.names import KnownNames, same_name
 from softmax_cli.reading.classes.reader import Classes
+from softmax_cli.reading.problem.recipes import RECIPES, how_to_write
 from softmax_cli.reading.problem.settings import one_decimal
 from softmax_cli.reading.text.scanner import split_outside_brackets
 from softmax_cli.text import counted, folded, listed, plural, quoted
@@ -43,8 +44,13 @@ _BETWEEN_INDEXES = re.compile(r"(?<! ) *+(?:,|\] *+\[) *+")
 
 
 def spellings(graph: Graph) -> dict[str, str]:
-    """For each folded spelling, its stage: the problem's own, and those that it might have had."""
-    return network_spellings(graph.problem.network, *graph.listed)
+    """For each folded spelling, its stage: the problem's own, and those that it might have had.
+
+    A formula's name, exactly as it was written, wins over them all.
+    """
+    own = graph.problem.let
+    known = network_spellings(graph.problem.network, *(n for n in graph.listed if n not in own))
+    return {folded(name): name for name in own} | known | {name: name for name in own}
 
 
 @cache
@@ -64,7 +70,10 @@ def network_spellings(network: str, *own: str) -> dict[str, str]:
 def stage_named(text: str, known: Mapping[str, str]) -> str | None:
     """The stage that a name or an entry's name belongs to, among the spellings that are known."""
     entry = _ENTRY.fullmatch(text)
-    return known.get(folded(text)) or (known.get(folded(entry[1])) if entry else None)
+    names = [text.strip(), *([entry[1].strip()] if entry else [])]
+    return next(
+        (known[each] for name in names for each in (name, folded(name)) if each in known), None
+    )
 
 
 def names_any_stage(text: str) -> bool:
@@ -96,6 +105,8 @@ def read_part(text: str, graph: Graph) -> Part:
 def unknown_stage(text: str, graph: Graph) -> InputError:
     name, network = text.partition("[")[0], graph.problem.network
     hint = did_you_mean(name, [*stage_names(network), *graph.listed, *_SHORT[network]])
+    if folded(name) in RECIPES:
+        return InputError(f"{quoted(text)} is not a known stage.", how_to_write(folded(name)))
     results = listed(graph.results, "or", limit=7)
     return InputError(f"{quoted(text)} is not a known stage.{hint or f' Try {results}.'}")
 
@@ -121,7 +132,7 @@ def _part_of(name: str, text: str, graph: Graph) -> Part:
     stage = graph[name]
     with about(text.strip()):
         if _has_named_rows(stage) and not _BETWEEN_INDEXES.search(entry[2]):
-            row = _index(stage.axes[0], entry[2], graph)
+            row = read_index(stage.axes[0], entry[2], graph.problem)
             return Part(f"{name}[{stage.axes[0].unique_name_of(row)}]", name, (row,), is_row=True)
         return entry_of(stage, _indexes(stage, entry[2], graph))
 
@@ -134,12 +145,14 @@ def _indexes(stage: Stage, text: str, graph: Graph) -> tuple[int, ...]:
         raise InputError(
             f"name an entry as {stage.name}[{wanted}]." if axes else "it is one number."
         )
-    return tuple(_index(axis, each, graph) for axis, each in zip(axes, typed, strict=True))
+    return tuple(
+        read_index(axis, each, graph.problem) for axis, each in zip(axes, typed, strict=True)
+    )
 
 
-def _index(axis: Axis, text: str, graph: Graph) -> int:
+def read_index(axis: Axis, text: str, problem: Problem) -> int:
     if axis.noun == "class":
-        return Classes(axis.size, KnownNames(graph.problem.names)).index(text.strip("'\""))
+        return Classes(axis.size, KnownNames(problem.names)).index(text.strip("'\""))
     names = [*map(same_name, axis.names or ())]
     if names.count(same_name(text)) > 1:
         raise InputError(f"{quoted(text)} names several {plural(axis.noun)}. Give the index.")

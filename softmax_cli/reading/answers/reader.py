@@ -57,7 +57,10 @@ class _NamesDoNotFit(Exception):
 def answers_in(document: Any) -> Pairs:
     if not isinstance(document, Mapping):
         raise InputError('give an object of stage names, as in {"probabilities": [0.7, 0.3]}.')
-    return [(str(name), value) for name, value in document.items()]
+    # The JSON of explain has a person's own formulas under let.
+    answers = dict(document)
+    own = answers.pop("let") if isinstance(answers.get("let"), Mapping) else {}
+    return [(str(name), value) for name, value in {**own, **answers}.items()]
 
 
 def answers_in_file(path: str) -> Pairs:
@@ -130,9 +133,10 @@ class AnswerReader:
         values: dict[Part, Any] = {}
         label = None
         for name, value in pairs:
-            if folded(name) == "label":
+            spelling = "" if name in self._problem.let else folded(name)
+            if spelling == "label":
                 label = value
-            elif folded(name) not in _NOT_ANSWERS:
+            elif spelling not in _NOT_ANSWERS:
                 if name == UNNAMED:
                     name = self._unnamed
                     self._refuse_if_it_needs_a_name(value)

@@ -30,7 +30,11 @@ _NEEDS = {
     "b1": ("W1", "Add --w1."),
     "activation": ("W1", "Add --w1, or leave it out: softmax follows the last layer anyway."),
     "bias_in_weights": ("W2", "Leave it out, or give a layer."),
-    "learning_rate": ("W2", "A step changes weights, so start from --x and --w."),
+    "learning_rate": (
+        "W2",
+        "A step changes weights, so start from --x and --w. For a step on the logits, use "
+        '--let "moved = z - 0.1*grad_logits".',
+    ),
     "mask": ("Q", "It is for attention. To mask a class, give it a logit or a bias of -inf."),
     "divide_by": ("Q", "It is for attention. To divide the logits, give a temperature."),
 }
@@ -39,8 +43,6 @@ _NEEDS = {
 def read_classifier(fields: Fields, sample: int | None) -> Problem:
     fields, own_letters = _under_proper_names(fields)
     start = _the_one_start(fields, own_letters)
-    if "learning_rate" in fields and not fields.keys() & {"target", "targets"}:
-        raise InputError("learning_rate needs the true class. Add it, as in --target 0.")
     problem = _fitted(fields, own_letters, start, sample)
     inputs = problem.arrays[start]
     weights = sum(problem.arrays[key].size for key in ("W1", "W2") if key in problem.arrays)
@@ -51,6 +53,8 @@ def read_layers(fields: Fields) -> Problem:
     """A problem in floats with no samples and no target yet. It may have no layer."""
     if given := [key for key in ATTENTION_ARRAYS if key in fields]:
         raise InputError(f"{given[0]} is for attention, which batch does not run. Use explain.")
+    if "let" in fields:
+        raise InputError("let: batch works no formulas of your own. Use explain, or leave it out.")
     fields, own_letters = _under_proper_names(fields)
     if "W2" not in fields and fields.keys() & {"b2", "hidden", "W1"}:
         raise InputError("W2 is missing. Add --w2, or give no layer for rows of logits.")

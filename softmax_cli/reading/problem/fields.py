@@ -13,7 +13,8 @@ from softmax_cli.reading.problem.keys import (
     KeyTable,
     Kind,
 )
-from softmax_cli.text import quoted
+from softmax_cli.reading.problem.recipes import RECIPES, how_to_write
+from softmax_cli.text import folded, quoted
 
 T = TypeVar("T")
 Fields: TypeAlias = dict[str, Any]
@@ -36,12 +37,18 @@ def named_fields(values: Mapping[str, Any], keys: KeyTable = OF_A_PROBLEM) -> Fi
 def unknown_key(name: str, keys: KeyTable) -> InputError:
     usual = " The usual ones are hidden, W2, b2, logits, labels and target."
     hint = did_you_mean(name, keys.spellings, SYNONYMS) or usual
+    if folded(name) in RECIPES:
+        hint = f" {how_to_write(folded(name))}"
     return InputError(f"{quoted(name)} is not a known key.{hint}")
 
 
 def replaced(fields: Fields, by: Fields) -> Fields:
-    """A flag replaces the file's value, under whichever name the file has it."""
+    """A flag replaces the file's value, under whichever name. So does each formula."""
     gone = {key for keys in _ALTERNATIVES if keys & by.keys() for key in keys}
+    if "let" in fields and "let" in by:
+        from softmax_cli.reading.problem.formulas import by_name
+
+        by = by | {"let": by_name(fields["let"]) | by_name(by["let"])}
     return {key: value for key, value in fields.items() if key not in gone} | by
 
 

@@ -137,6 +137,13 @@ GROUPS = {
             "The unit of the loss. Left out: e.",
             read=settings.one_of(get_args(LogBase)),
         ),
+        Key(
+            "let",
+            "other",
+            "--let NAME=FORMULA",
+            'Your own formula, as in "m = sum(p*z)".',
+            is_a_list=True,
+        ),
     ],
     SAMPLING: [
         Key(

@@ -25,6 +25,7 @@ _NEXT_NAME = re.compile(rf"([^\W\d]\w*+(?:{_MARK})?)[ \t]*+=[ \t]*+")
 _WITH_A_MARK = re.compile(rf"(\w+?) *+(?:{_MARK}|\W++)")
 _IN_BOLD = re.compile(r"\\(?:mathbf|boldsymbol|bm|vec) *+\{?(\w++)\}?")
 _BLANK_START = re.compile(r"\A[ \t]*+(?:[ \t]*+\n)*+")
+_LET = re.compile(r"(?i)let[ \t]++(.+)")
 _FREE_TEXT = ("title", "description")
 _SOFTMAX_OF = re.compile(r"(?is)softmax *+\((.+)\)")
 # The words of a printed tensor or Series name no values.
@@ -44,7 +45,13 @@ def fields_in_lines(commented: str, keys: KeyTable) -> Fields:
     ends = [*(start.start() for start in starts[1:]), len(lines)]
     fields: Fields = {}
     for name, start, end in zip(names, starts, ends, strict=True):
+        if formula := _LET.fullmatch(name):
+            written = lines[start.end() : end].strip().rstrip(",;")
+            fields.setdefault("let", []).append(f"{formula[1]} = {written}")
+            continue
         key = _key_of(name, keys)
+        if key == "let":
+            raise InputError("write each formula on a line, as in let m = sum(p*z).")
         # A title may have a # of its own, and a table's header may be indented.
         written = (text if key in _FREE_TEXT else lines)[start.end() : end]
         chain, value = _chain(key, _BLANK_START.sub("", written).rstrip().rstrip(",;"), keys)
@@ -110,6 +117,8 @@ def _is_a_formula(value: str, names: list[str]) -> bool:
 
 def _key_for(name: str, keys: KeyTable) -> str | None:
     """W₂ is W2. The mark of K' or b -= would change the meaning, so it is never dropped."""
+    if _LET.fullmatch(name):
+        return "let"
     if (marked := _WITH_A_MARK.fullmatch(name)) and keys.named(marked[1]):
         key = marked[1]
         raise InputError(f"{quoted(name)} is not {key} itself. Write out {key}, as in {key} = …")

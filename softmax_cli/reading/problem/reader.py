@@ -30,6 +30,12 @@ def read_problem(fields: Fields, sample: int | None = None) -> Problem:
         raise
     numbers = {noun: numbering(names, noun) for noun, names in problem.names.items()}
     problem = replace(problem, numbering=numbers)
+    if "let" in fields:
+        from softmax_cli.reading.problem.formulas import read_formulas
+
+        problem = replace(problem, let=read_formulas(fields["let"], problem))
+    if "learning_rate" in fields and "target" not in problem.arrays and not problem.has_own_loss:
+        raise InputError("learning_rate needs the true class. Add it, as in --target 0.")
     if "ask" not in fields:
         return problem
     from softmax_cli.reading.answers.parts import read_ask
