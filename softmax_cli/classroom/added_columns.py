@@ -1,7 +1,7 @@
 """The columns that grading adds to a sheet, and takes out again when it is graded once more."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from softmax_cli.classroom.headings import split_number
 from softmax_cli.classroom.sheet import Sheet
@@ -26,14 +26,14 @@ def distinct(headings: Iterable[str]) -> list[str]:
     return list(names.values())
 
 
-def without_earlier_marks(sheet: Sheet) -> Sheet:
+def without_earlier_marks(sheet: Sheet, formulas: Collection[str]) -> Sheet:
     """They are known by first_wrong, with others of ours after it, however they were edited."""
     header = [re.sub(r" \(\d+\)\Z", "", cell.strip()) for cell in sheet.header]
     if RESULTS[1] not in header:
         return sheet
     anchor = max(n for n, name in enumerate(header) if name == RESULTS[1])
     later = list(enumerate(header))[max(anchor - 1, 0) :]
-    verdicts = [n for n, name in later if _is_a_verdict(name)]
+    verdicts = [n for n, name in later if _is_a_verdict(name, formulas)]
     results = {name: n for n, name in reversed(later) if name in RESULTS} | {RESULTS[1]: anchor}
     # A teacher may have a score too. Ours is the last before the verdicts.
     scores = {
@@ -50,6 +50,6 @@ def without_earlier_marks(sheet: Sheet) -> Sheet:
     return ungraded if max(added) > anchor else sheet
 
 
-def _is_a_verdict(heading: str) -> bool:
+def _is_a_verdict(heading: str, formulas: Collection[str]) -> bool:
     name = split_number(heading)[1].removesuffix(VERDICT).partition("[")[0]
-    return heading.endswith(VERDICT) and names_any_stage(name)
+    return heading.endswith(VERDICT) and (name in formulas or names_any_stage(name))

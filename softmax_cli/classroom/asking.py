@@ -32,7 +32,10 @@ def _parts(graph: Graph, through: Phase | None, visibilities: Collection[Visibil
         raise InputError("--through update needs a learning rate. Add one, as in --lr 0.1.")
     reached = PHASES[: PHASES.index(through or ("update" if has_step else "loss")) + 1]
     stages = (
-        stage for stage in graph if stage.phase in reached and stage.visibility in visibilities
+        stage
+        for stage in graph
+        if stage.visibility in visibilities
+        if stage.phase in reached or (stage.name in graph.problem.let and not through)
     )
     return list(graph.problem.ask) or [Part(stage.name, stage.name) for stage in stages]
 

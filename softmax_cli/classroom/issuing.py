@@ -14,7 +14,8 @@ from softmax_cli.classroom.own_numbers import (
 from softmax_cli.classroom.record import Record, read_record, record_path
 from softmax_cli.classroom.roster import Roster
 from softmax_cli.core.problem import Problem
-from softmax_cli.errors import InputError
+from softmax_cli.errors import InputError, about
+from softmax_cli.networks import solve
 from softmax_cli.text import quoted
 
 
@@ -39,6 +40,10 @@ def issue(
         drawn = [drawn_for(first_posed, graph, id) for id in new]
         if must_be_fair:
             refuse_unfair(first_posed, graph, drawn)
+        # A formula may have no value at some student's numbers, as ln(z) has none below 0.
+        for id, draw in zip(new, drawn, strict=True) if first_posed.problem.let else ():
+            with about(f"the numbers for {id}"):
+                solve(with_numbers(first_posed.problem, draw))
         return drawn
 
     for id, *own in zip(new, *homework.whole.each(draws, range(len(posed))), strict=True):

@@ -36,8 +36,8 @@ Draw: TypeAlias = dict[str, Array]
 
 
 def graph_to_draw_on(problem: Problem) -> Graph:
-    """The route must not move a draw, and `fair` counts the zeros in `shifted`."""
-    return graph_of(problem.with_the_shift())
+    """No route or formula may move a draw, and `fair` counts the zeros in `shifted`."""
+    return graph_of(replace(problem.with_the_shift(), let={}))
 
 
 def drawn_for(posed: Posed, written: Graph, student: str) -> Draw:

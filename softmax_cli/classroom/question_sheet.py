@@ -12,6 +12,7 @@ from softmax_cli.core.problem import Part, Problem
 from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Phase
 from softmax_cli.document import Block, Cell, Document, Section, Table, Words, aside
+from softmax_cli.lesson.formulas import formulas_stated, resting_on
 from softmax_cli.lesson.inputs import heading, inputs, refuse_too_large_for_a_page
 from softmax_cli.lesson.nouns import asked_for
 from softmax_cli.lesson.selection import has_lines, with_their_sources
@@ -82,13 +83,11 @@ def _conventions(view: View, parts: Sequence[Part]) -> Iterator[Block]:
             and stage.wording.topic
             and has_lines(stage)
             and stage not in in_the_softmax
+            and not stage.written_as
         ):
             yield rule(stage)
-    reached = [
-        stage.name
-        for stage in graph
-        if any(stage.name in {p.stage, *graph.sources(p.stage)} for p in parts)
-    ]
+    yield from formulas_stated(graph, parts)
+    reached = [stage.name for stage in resting_on(graph, parts)]
     sentences = dict.fromkeys(
         graph.conventions[name] for name in reached if name in graph.conventions
     )

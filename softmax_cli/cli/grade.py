@@ -139,7 +139,7 @@ def grade(
     headings = columns.headings_of(posed, keys, _mapped(column or []))
     with about(files.name_of(sheet_path)):
         sheet = read_sheet(sheet_path, lambda cells: sum(h.count_in(cells) for h in headings))
-        sheet = without_earlier_marks(sheet)
+        sheet = without_earlier_marks(sheet, [name for each in posed for name in each.problem.let])
         questions = columns.questions_in(sheet, homework, posed, keys, headings)
         ids = None if student is None else column_of(student, sheet.header)
         doubtful = columns.passed_over(sheet, questions, ids)

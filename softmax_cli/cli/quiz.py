@@ -34,7 +34,7 @@ def play(
     try:
         for number, each in enumerate(quizzes, 1):
             print("\n" if number > 1 else "", end="")
-            _show([*question_heading(homework, number), *quiz.opening(each.solution)])
+            _show([*question_heading(homework, number), *quiz.opening(each.solution, each.parts)])
             each.play()
     except EOFError:
         pass

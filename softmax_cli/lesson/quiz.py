@@ -10,6 +10,7 @@ from softmax_cli.core.solution import Solution
 from softmax_cli.document import Block, Document, Section, Words, aside
 from softmax_cli.errors import InputError
 from softmax_cli.lesson.feedback import Feedback
+from softmax_cli.lesson.formulas import formulas_stated
 from softmax_cli.lesson.inputs import heading, inputs
 from softmax_cli.lesson.marked import entry_name
 from softmax_cli.lesson.nouns import asked_for
@@ -37,9 +38,14 @@ def _said(*blocks: Block) -> Document:
     return [Section("", blocks)]
 
 
-def opening(solution: Solution) -> Document:
+def opening(solution: Solution, parts: Sequence[Part]) -> Document:
     title = (heading(solution.problem) or [Section("", [])])[0]
-    return [title._replace(blocks=[*title.blocks, aside(_HOW)]), inputs(QuestionView(solution))]
+    formulas = list(formulas_stated(solution.graph, parts))
+    return [
+        title._replace(blocks=[*title.blocks, aside(_HOW)]),
+        inputs(QuestionView(solution)),
+        *([Section("Formulas", formulas)] if formulas else []),
+    ]
 
 
 def question(
