@@ -146,7 +146,7 @@ def oracle(problem):
     exps = each(mpmath.exp, shifted)
     p = exps / exps.sum(axis=1, keepdims=True)
     target = problem.get("targets", problem.get("target"))
-    shares = rows(target if isinstance(target, list) else np.eye(p.shape[1])[target])
+    shares = rows(target) if isinstance(target, list) else exact([np.eye(p.shape[1])[target]])
     unit = 1 if problem["log_base"] == "e" else mpmath.log(int(problem["log_base"]))
     losses = -(shares * each(mpmath.log, p)).sum(axis=1) / unit
     return stages | {

@@ -1,0 +1,200 @@
+"""One's own loss and its way back, against mpmath and finite differences."""
+
+import random
+import re
+import shlex
+
+import mpmath
+import numpy as np
+import pytest
+from scipy.special import log_softmax
+from support import calculate, each, exact, ids, oracle, random_network
+
+import softmax_cli
+
+LAYER = {"hidden": [1, 2], "W2": [[0.1, 0.4, -0.3], [0.6, -0.9, 0.2]], "b2": [0.2, 0, -0.1]}
+PENALTY = LAYER | {"target": 0, "let": {"loss": "ce + 0.1*sum(W2^2)"}}
+STEP = mpmath.mpf("1e-40")
+
+
+def row_sum(values):
+    return values.sum(axis=-1, keepdims=True)
+
+
+def row_softmax(values):
+    return each(mpmath.exp, values) / row_sum(each(mpmath.exp, values))
+
+
+def random_term(rng, depth, names):
+    """Its text, and a function from an oracle's arrays to its values, for each sample and class."""
+    if not depth:
+        name = rng.choice(names)
+        return name, lambda at: at[name]
+    (a, of_a), (b, of_b) = (random_term(rng, rng.randrange(depth), names) for _ in "ab")
+    text, work = rng.choice(
+        [
+            ("({a} + {b})", lambda a, b, at: a + b),
+            ("({a} - 3*{b})", lambda a, b, at: a - 3 * b),
+            ("({a}*{b})", lambda a, b, at: a * b),
+            ("({a}/(1 + {b}^2))", lambda a, b, at: a / (1 + b**2)),
+            ("(-{a}^3)", lambda a, b, at: -(a**3)),
+            ("(2^tanh({a}))", lambda a, b, at: 2 ** each(mpmath.tanh, a)),
+            (
+                "(sigmoid({a})^tanh({b}))",
+                lambda a, b, at: each(mpmath.sigmoid, a) ** each(mpmath.tanh, b),
+            ),
+            ("sqrt(1 + abs({a} + 0.0173))", lambda a, b, at: (1 + abs(a + exact(0.0173))) ** 0.5),
+            ("log2(1 + {a}^2)", lambda a, b, at: each(lambda v: mpmath.log(1 + v**2, 2), a)),
+            ("softmax({a} + v)", lambda a, b, at: row_softmax(a + at["v"])),
+            ("sum({a}*v)", lambda a, b, at: row_sum(a * at["v"])),
+            ("mean({a} + p)", lambda a, b, at: row_sum(a + at["p"]) / at["p"].shape[1]),
+            ("max({a} + v)", lambda a, b, at: (a + at["v"]).max(axis=-1, keepdims=True)),
+            (
+                "ln(sum(exp({a} + v)))",
+                lambda a, b, at: each(mpmath.log, row_sum(each(mpmath.exp, a + at["v"]))),
+            ),
+        ]
+    )
+    return text.format(a=a, b=b), lambda at: work(of_a(at), of_b(at), at)
+
+
+def random_loss(seed):
+    """A problem with formulas, and its loss as a function of a problem."""
+    rng, problem = random.Random(seed), random_network(seed)
+    if problem.get("activation") == "relu":
+        problem["activation"] = "tanh"
+    problem["learning_rate"] = 0.001
+    classes = oracle(problem)["logits"].shape[1]
+    names = ["p", "p", "y", "v", "T", "p[1]", "ce", "sum(W2^2)", "mean(h^2)", "sum(p*z)"]
+    names += ["mean(W1)", "max(z1)"] if "W1" in problem else []
+    if is_masked := seed % 4 == 0 and "b2" in problem and classes > 2:
+        problem["b2"][0] = "-inf"
+        del problem["targets"]
+        problem["target"] = 1
+    names += ["sum(p*ln(p))", "ln(p[1])"] if is_masked else ["z", "ln(p)", "z[0]", "entropy"]
+    v = [round(rng.uniform(-1, 1), 3) for _ in range(classes)]
+    first, of_first = random_term(rng, 2, names)
+    second, of_second = random_term(rng, 2, [*names, "f", "f", "f"])
+    problem["let"] = {"v": v, "f": first, "loss": f"mean(sum({second}*v + f*p))"}
+
+    def loss(problem):
+        stages = oracle(problem)
+        p, z, logs = stages["probabilities"], stages["logits"], stages["log_probabilities"]
+        shares = problem.get("targets", np.eye(classes)[1].tolist())
+        y, inputs = np.atleast_2d(exact(shares)), exact(problem["x"])
+        if problem["by_column"]:
+            y, inputs = y.T if "targets" in problem else y, inputs.T
+        unit = 1 if problem["log_base"] == "e" else mpmath.log(2)
+        ce = -(y * np.where(y == 0, 0, logs)).sum() / unit
+        h = stages.get("hidden", inputs)
+        at = {"p": p, "y": y, "v": exact([v]), "T": exact([[problem["temperature"]]]), "z": z}
+        at |= {"p[1]": p[:, 1:2], "z[0]": z[:, :1], "ln(p)": logs, "ln(p[1])": logs[:, 1:2]}
+        at["ce"] = exact([[ce / (len(p) if problem["reduction"] == "mean" else 1)]])
+        at["sum(W2^2)"] = exact([[(exact(problem["W2"]) ** 2).sum()]])
+        at["mean(h^2)"] = row_sum(h**2) / h.shape[1]
+        at["sum(p*z)"] = row_sum(p * np.where(p == 0, 0, z))
+        at["sum(p*ln(p))"] = row_sum(p * np.where(p == 0, 0, logs))
+        at["entropy"] = -at["sum(p*ln(p))"] / unit
+        if "W1" in problem:
+            at["mean(W1)"] = exact([[exact(problem["W1"]).sum() / np.size(problem["W1"])]])
+            at["max(z1)"] = stages["z1"].max(axis=1, keepdims=True)
+        at["f"] = of_first(at)
+        return row_sum(of_second(at) * at["v"] + at["f"] * p).sum() / len(p)
+
+    return problem, loss
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_random_losses_their_gradients_their_step_and_their_lines(seed):
+    problem, loss = random_loss(seed)
+    result = softmax_cli.explain(**problem)
+    assert result.loss == pytest.approx(float(loss(problem)), rel=1e-12, abs=1e-12)
+    parameters = [key for key in ("W1", "b1", "W2", "b2") if key in problem]
+    for key in [*parameters, *(["x"] if "W1" not in problem else [])]:
+        slopes = exact(problem[key])
+        for place in np.ndindex(slopes.shape):
+            up, down = exact(problem[key]), exact(problem[key])
+            up[place], down[place] = up[place] + STEP, down[place] - STEP
+            slopes[place] = (loss(problem | {key: up}) - loss(problem | {key: down})) / (2 * STEP)
+        ours = getattr(result, "grad_hidden" if key == "x" else f"grad_{key}")
+        assert np.ravel(ours) == pytest.approx(slopes.astype(float).ravel(), rel=1e-9, abs=1e-12)
+    stepped = {key: getattr(result, f"new_{key}").tolist() for key in parameters}
+    assert result.new_loss == pytest.approx(float(loss(problem | stepped)), rel=1e-6, abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(60, 75))
+def test_each_line_of_a_random_loss_can_be_redone(cli, saved, seed):
+    shown = cli("explain", saved("q.json", random_loss(seed)[0]), columns=5000).out
+    lines = re.findall(r"(?m)^\S.*?   +([-(\w].*?) +[=≈] (-?[\d.]+)$", shown)
+    lines = [(left, right) for left, right in lines if not re.search("[=≈]|sign", left)]
+    assert len(lines) > 20
+    for left, right in lines:
+        assert abs(calculate(left) - calculate(right)) <= 0.000501, left
+
+
+@pytest.mark.parametrize(
+    ("formulas", "headings"),
+    [
+        ({"loss": "ce + 0.01*sum(W2^2)"}, ["g = ∂L/∂z = p - y", "h[i] × g[j] + 0.02 × W2[i,j]"]),
+        ({"loss": "ce - sum(abs(b2))"}, ["∂L/∂b2 = g - sign(b2)"]),
+        ({"loss": "sum((p - y)^2)/2"}, ["∂L/∂p = p - y", "p × (∂L/∂p - Σ ∂L/∂p × p)"]),
+        ({"loss": "-sum(y*ln(p))"}, ["∂L/∂z = p × Σ y - y"]),
+        ({"loss": "3*ce"}, ["∂L/∂z = 3 × (p - y)"]),
+        ({"loss": "ln(sum(exp(z))) - z[target]"}, ["∂L/∂z = softmax(z) - y"]),
+        ({"q": "sigmoid(z)", "loss": "sum(q)"}, ["∂L/∂z = q × (1 - q)"]),
+        ({"loss": "sum(z*z + z^1 + z^0)"}, ["∂L/∂z = 2 × z + 1"]),
+        ({"loss": "-(1 - p[target])^2*ln(p[target])"}, ["∂L/∂ln p = y × (2 × "]),
+    ],
+)
+def test_the_way_back_is_tidy(cli, saved, formulas, headings):
+    problem = saved("q.json", LAYER | {"target": 0, "let": formulas})
+    shown = cli("explain", problem, "--gradients", columns=200).out
+    assert [heading for heading in headings if heading not in shown] == []
+
+
+def test_ties_share_the_slope_of_max_and_abs_has_none_at_0():
+    problem = {"logits": [2, 2, 0], "let": {"loss": "max(z) + abs(z[2])"}}
+    assert softmax_cli.explain(**problem, gradients=True).grad_logits.tolist() == [0.5, 0.5, 0]
+
+
+def test_the_other_measures_keep_their_meaning():
+    asked = {"ask": ["perplexity", "kl", "loss"]}
+    own, usual = (softmax_cli.explain(**p, **asked) for p in (PENALTY, PENALTY | {"let": {}}))
+    assert (own.perplexity, own.kl, own.ce) == (usual.perplexity, usual.kl, usual.loss)
+
+
+def test_a_penalty_that_is_left_out_of_a_gradient_is_named():
+    without = softmax_cli.explain(**LAYER, target=0, gradients=True).grad_W2.round(3)
+    assert ids(softmax_cli.check({"grad_W2": without}, **PENALTY).to_dict()) == ["penalty_omitted"]
+
+
+def test_another_loss_is_never_called_the_cross_entropy(cli, saved):
+    problem = {"hidden": [[1, 2], [0.5, -1]], "W2": LAYER["W2"], "targets": [0, 2], "lr": 0.5}
+    problem["let"] = {"loss": "mean(sum((p - y)^2))"}
+    file, right = saved("q.json", problem), softmax_cli.explain(**problem)
+    said = (
+        cli("explain", file, "--format", "html").out
+        + cli("practice", file, "--format", "latex").out
+    )
+    for factor in (-1, 2, 0.5):
+        answers = {
+            name: (factor * getattr(right, name)).round(4) for name in ("grad_logits", "grad_W2")
+        }
+        marked = softmax_cli.check(answers, **problem)
+        assert ids(marked.to_dict()) == ["gradient_sign"] * (factor < 0)
+        said += str(marked)
+    assert not re.search("(?i)cross.entropy|It is p - y", said)
+
+
+def test_the_advised_formulas_give_what_pytorch_documents(cli):
+    """For CrossEntropyLoss, with label_smoothing=0.1 and with weight=[1, 2, 1]."""
+    z, targets = np.array([[2, 1, 0.1], [0.5, -1, 3]]), [1, 2]
+    logs, weights = log_softmax(z, axis=1), np.array([1, 2, 1])[targets]
+    smoothed = 0.9 * np.eye(3)[targets] + 0.1 / 3
+    problem = ["--logits", z.tolist(), "--targets", "1 2", "--json"]
+    for flag, wanted in (
+        ("--label-smoothing", -(smoothed * logs).sum(axis=1).mean()),
+        ("--class-weights", -(weights * logs[[0, 1], targets]).sum() / weights.sum()),
+    ):
+        advised = shlex.split(re.search(r'--let .*"', cli("explain", *problem, flag, 1).err)[0])
+        assert cli("explain", *problem, *advised).json["loss"] == pytest.approx(wanted)
