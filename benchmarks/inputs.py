@@ -22,6 +22,10 @@ def rows(folder, rng):
         more.writelines([text] * 10)
 
 
+def logits(folder, rng):
+    np.save(folder / "z.npy", rng.normal(1000, 3, 50_000))
+
+
 def large_layer(folder, rng):
     np.save(folder / "h.npy", rng.standard_normal(768, np.float32))
     np.save(folder / "weight.npy", rng.standard_normal((50_257, 768), np.float32) / 10)

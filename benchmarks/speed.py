@@ -69,6 +69,13 @@ def exact(_):
     compare("the same with a ReLU", [*step, "--exact"], step, 10, 10)
 
 
+def formula(folder):
+    write_inputs("logits", folder)
+    plain = [CLI, "explain", folder / "z.npy"]
+    ours = [*plain, "--let", "lse = ln(sum(exp(z)))"]
+    compare("log-sum-exp of 50,000 logits near 1,000 / explain of them", ours, plain, 2, 10)
+
+
 def batch(folder):
     write_inputs("rows", folder)
     layer = folder / "layer.json"
@@ -150,7 +157,8 @@ def attention(folder):
 
 if __name__ == "__main__":
     for_a_class = (grade, steps, homework, large_class)
-    for benchmark in (startup, exact, batch, *for_a_class, reading, large_layer, attention):
+    large = (reading, large_layer, attention)
+    for benchmark in (startup, exact, formula, batch, *for_a_class, *large):
         if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as scratch:
                 benchmark(Path(scratch))

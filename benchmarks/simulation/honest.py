@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .working import ATTENTION, MAX_SHIFT, NO_SHIFT, WRITTEN, Working, unrounded
+from .working import ATTENTION, MAX_SHIFT, NO_SHIFT, OWN, WRITTEN, Working, unrounded
 
 
 def near(value, places, carry=0.5):
@@ -59,6 +59,7 @@ def ways(rng, digits):
     # These lines may only copy another, and a copy keeps its digits.
     mixed |= {"losses": mixed["loss"], "activated": mixed["hidden"], "scaled": mixed["logits"]}
     mixed |= {f"new_{line}": mixed[line] for line in ("logits", "probabilities", "loss")}
+    mixed |= dict.fromkeys(OWN, mixed["loss"])
     round_reciprocal = rng.choice([near, significant])
     other_shift = rng.choice(
         [

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .working import Working
+from .working import FORMULAS, Working
 
 STYLES = {"integer": 4, "tenths": 4, "hundredths": 4, "confident": 3, "temperature": 3, "mask": 1}
 LARGEST_EXPONENT = 13  # Nobody sets e^14 and above as a sum to do on paper.
@@ -78,6 +78,15 @@ def attention(rng, keys):
     return problem if fits_on_paper(problem) else attention(rng, keys)
 
 
+def with_formulas(rng, classes):
+    problem = one_layer(rng, classes)
+    if np.isinf(Working(problem).logits).any():
+        return with_formulas(rng, classes)
+    cuts = [0, *sorted(rng.sample(range(1, 20), classes - 1)), 20]
+    lists = {"pay": numbers(rng, classes, -5, 10, 0), "teacher": (np.diff(cuts) / 20).tolist()}
+    return problem | {"let": lists | FORMULAS}
+
+
 def fits_on_paper(problem):
     exponents = Working(problem).scaled
     return np.abs(exponents[np.isfinite(exponents)]).max() <= LARGEST_EXPONENT
@@ -85,6 +94,9 @@ def fits_on_paper(problem):
 
 def questions(problem):
     """The sets of stages that may be asked for, each with a weight for how often it is."""
+    if "let" in problem:
+        own = [*FORMULAS, "entropy"]
+        return {(*shown, stage): 1 for stage in own for shown in ((), ("probabilities",))}
     if "Q" in problem:
         main = ("scores", *([] if "mask" in problem else ["scaled"]), "attention", "output")
         return {(stage,): 1 for stage in main} | {("attention",): 4, ("output",): 4, main: 3}

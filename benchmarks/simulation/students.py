@@ -15,6 +15,7 @@ GROUPS = {
     "two layers": (problems.two_layers, 3),
     "a batch": (problems.batch, 3),
     "attention": (problems.attention, 3),
+    "formulas": (problems.with_formulas, 3),
 }
 STUDENTS_PER_PROBLEM = {"honest": 5, "known": 3, "pair": 2, "slip": 3, "guess": 1, "unknown": 1}
 CLASS_SHARES = {"honest": 6, "known": 4, "slip": 1.5, "guess": 0.5}

@@ -82,7 +82,26 @@ ATTENTION = {
 UNWRITTEN["added"] = lambda w: (
     np.triu(np.full_like(w.scores, -np.inf), 1) if "mask" in w.problem else 0
 )
-LINES = UNWRITTEN | WRITTEN
+# A course's own formulas, each a sum whose terms are written down. FORMULAS has their texts.
+OWN = {
+    "lse": lambda w: np.log(w.sum) + w.shift,
+    "squares": lambda w: (w.probabilities - w.y) ** 2,
+    "brier": lambda w: w.squares.sum(),
+    "payouts": lambda w: w.probabilities * w.problem["let"]["pay"],
+    "expected": lambda w: w.payouts.sum(),
+    "log_ratios": lambda w: np.log(w.problem["let"]["teacher"] / w.probabilities),
+    "divergences": lambda w: w.problem["let"]["teacher"] * w.log_ratios,
+    "distil": lambda w: 4 * w.divergences.sum(),
+    "surprises": lambda w: -w.probabilities * np.log(w.probabilities),
+    "entropy": lambda w: w.surprises.sum(),
+}
+FORMULAS = {
+    "lse": "ln(sum(exp(z/T)))",
+    "brier": "sum((p - y)^2)",
+    "expected": "sum(p*pay)",
+    "distil": "4*sum(teacher*ln(teacher/p))",
+}
+LINES = UNWRITTEN | WRITTEN | OWN
 MAX_SHIFT = {"shift": lambda w, _: w.scaled.max(axis=1, keepdims=True)}
 NO_SHIFT = {"shift": lambda w, _: 0}
 
