@@ -198,3 +198,10 @@ def test_the_advised_formulas_give_what_pytorch_documents(cli):
     ):
         advised = shlex.split(re.search(r'--let .*"', cli("explain", *problem, flag, 1).err)[0])
         assert cli("explain", *problem, *advised).json["loss"] == pytest.approx(wanted)
+
+
+def test_on_a_page_a_sum_over_the_samples_comes_before_their_lines(cli):
+    formulas = ["--let", "w = [1, 2]", "--let", "loss = sum(w[target]*losses)/sum(w[target])"]
+    problem = ["--logits", "3 4; 6 9", "--targets", "1 0", "--gradients", *formulas]
+    section = cli("explain", *problem, "--format", "markdown").out.split("Gradient of losses")[1]
+    assert section.index("2 + 1") < section.index("For sample 0")

@@ -1,6 +1,7 @@
 """The one section, for any stage: why it is there, its formula, and a line for each entry."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import takewhile
 from typing import NamedTuple
 
 from softmax_cli import limits
@@ -118,7 +119,7 @@ def _section(
 def _row_by_row(
     view: View, topic: Topic, worked: Selection, formula: Symbol | None
 ) -> Iterator[Block]:
-    """Each sample or query has its lines together. What is not for one alone comes last."""
+    """Each sample or query has its lines together. What is for them all stands apart."""
     by_row = [s for s in worked if s.has_rows and not is_one_result_each(view, s)]
     rows = sorted({place[0] for stage in by_row for place in worked[stage].places})
     if len(rows) < 2 or len(view.worked_rows) < 2:
@@ -126,13 +127,17 @@ def _row_by_row(
         yield from lines_of(view, worked, formula)
         return
     yield from [formula] if formula else ()
+    before = dict(takewhile(lambda each: each[0] not in by_row, worked.items()))
+    yield from lines_of(view, before, None) if before else ()
     for row in rows:
         name = view.rows.unique_name_of(row)
         yield Words(f"For {view.rows.noun} {name if name.isdigit() else quoted(name)}:")
         yield from _extras(BEFORE, topic, view, row)
         own = {s: Shown([place for place in worked[s].places if place[0] == row]) for s in by_row}
         yield from lines_of(view, own, None)
-    if others := {stage: shown for stage, shown in worked.items() if stage not in by_row}:
+    if others := {
+        stage: shown for stage, shown in worked.items() if stage not in (*by_row, *before)
+    }:
         yield from lines_of(view, others, None)
 
 

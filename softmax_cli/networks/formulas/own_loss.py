@@ -93,7 +93,7 @@ class WayBack:
             self._terms[source.name].append(term)
 
     def _as_one_term(self, stage: Stage, terms: list[Product]) -> Product:
-        """The stage's gradient. One that is more than a multiple of something gets its own lines."""
+        """The stage's gradient. If it is more than a multiple of something, it has lines."""
         first, *others = collected(terms) or [Product(Fraction(0))]
         factors = [factor for factor, _ in first.factors.values()]
         is_short = sum(bool(each.axes) for each in factors) < 2
