@@ -154,7 +154,11 @@ def test_the_source_the_docs_and_these_tests_have_the_same_mistakes():
     known = set(made) - {"guess", "also_right", "bias"}
     table = (ROOT / "docs" / "marking.md").read_text("utf-8").split("| id |")[1].split("\n\n")[0]
     documented = re.findall(r"`(\w+)`", "".join(re.findall(r"(?m)^\|(.*?)\|", table)))
-    assert known == MISTAKES.keys() | IN_ATTENTION.keys() | {"scale_wrong_width"} == set(documented)
+    assert (
+        known
+        == MISTAKES.keys() | IN_ATTENTION.keys() | {"scale_wrong_width", "penalty_omitted"}
+        == set(documented)
+    )
 
 
 @pytest.mark.parametrize(

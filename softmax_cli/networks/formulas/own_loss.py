@@ -18,7 +18,7 @@ from softmax_cli.maths.product import IsUnbounded, Product, added_up, collected
 from softmax_cli.maths.variable import Variable, letter
 from softmax_cli.networks.formulas.lowering import for_each, within_a_sample
 from softmax_cli.networks.formulas.names import whole
-from softmax_cli.networks.formulas.steps import Steps, over_the_one_sample
+from softmax_cli.networks.formulas.steps import StageMaker, over_the_one_sample
 from softmax_cli.ops.gradient import flipped, gradient_wording
 from softmax_cli.ops.loss import p_less_y
 
@@ -52,7 +52,7 @@ class WayBack:
 
     net: Graph
     written: Mapping[str, Formula]
-    steps: Steps
+    steps: StageMaker
     is_unbounded: IsUnbounded
 
     def __post_init__(self) -> None:

@@ -17,7 +17,7 @@ from softmax_cli.maths.variable import letter
 from softmax_cli.networks.formulas import Formulas, names
 from softmax_cli.networks.formulas.lowering import TARGET, Lowering, with_log_probabilities
 from softmax_cli.networks.formulas.own_loss import WayBack, refuse_unfit_loss
-from softmax_cli.networks.formulas.steps import Steps
+from softmax_cli.networks.formulas.steps import StageMaker
 from softmax_cli.networks.needs import PHASE_OF
 from softmax_cli.ops.loss import what_y_is
 from softmax_cli.text import counted
@@ -38,7 +38,7 @@ _MASKED = (
 
 class OwnStages(Formulas):
     def __init__(self, net: Graph) -> None:
-        self._net, self._steps = net, Steps(net)
+        self._net, self._steps = net, StageMaker(net)
         self._waiting = dict(net.problem.let)
         # Each formula before any of it is set apart, which is how it is differentiated.
         self._written: dict[str, Formula] = {}

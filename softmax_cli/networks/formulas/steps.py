@@ -28,7 +28,7 @@ from softmax_cli.maths.variable import letter
 from softmax_cli.networks.formulas.lowering import with_log_probabilities
 
 
-class Steps:
+class StageMaker:
     """A sum that has had its line once is not worked again."""
 
     def __init__(self, net: Graph) -> None:
