@@ -34,8 +34,9 @@ class Mistake(NamedTuple):
     commonness: float = 1
     # Whether it leaves nothing of its stage for a second mistake to be made in.
     stands_alone: bool = False
+    is_a_guess: bool = False
 
 
 def guess(formula: Formula) -> Mistake:
     """No mistake, but a rival to them all: an answer that took no work."""
-    return Mistake("guess", formula)
+    return Mistake("guess", formula, is_a_guess=True)

@@ -34,6 +34,10 @@ class Wording(NamedTuple):
     # As in ∂L/∂z, where the symbol is g.
     also_called: Symbol | None = None
 
+    is_plural: bool = False
+    # Whether the noun reads well in "These are the logits you get when …".
+    is_short: bool = False
+
     # A test holds each formula from here on equal to the stage's own.
     # In place of that, a line takes the first of these that a calculator can redo.
     forms: Sequence[Formula] = ()

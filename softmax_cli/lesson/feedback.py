@@ -1,6 +1,5 @@
 """What a marking means, in sentences."""
 
-import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -38,6 +37,11 @@ _EXCUSES = {
 }
 
 
+def _this_is(*, is_plural: bool, is_sure: bool) -> str:
+    subject, verb = ("These", "are") if is_plural else ("This", "is")
+    return f"{subject} {verb if is_sure else 'may be'}"
+
+
 class Feedback:
     def __init__(
         self,
@@ -66,12 +70,11 @@ class Feedback:
         stage, mistakes = self._graph[part.stage], [cause.first for cause in finding.causes]
         if other := finding.causes[0].taken_for:
             return self._wrong_stage(stage, other, is_sure=finding.is_sure)
-        opening = "This {} what"
-        if part.place is None and re.fullmatch(r"the (\w+ )?\w+[^s]s", stage.wording.noun):
-            opening = f"These {{}} {stage.wording.noun}"
-        elif stage.size == 1 and re.fullmatch(r"the \w+", stage.wording.noun):
-            opening = f"This {{}} {stage.wording.noun}"
-        verb = "are" if opening.startswith("These") else "is"
+        wording = stage.wording
+        is_named = wording.is_short and (
+            part.place is None if wording.is_plural else stage.size == 1
+        )
+        opening = _this_is(is_plural=is_named and wording.is_plural, is_sure=finding.is_sure)
         advice = [mistake.instead for mistake in mistakes]
         for convention in (mistake.convention for mistake in mistakes):
             if (
@@ -80,14 +83,14 @@ class Feedback:
                 and is_right_under(convention, self.marking, part)
             ):
                 advice.append(convention.advice)
-        opening = opening.format(verb if finding.is_sure else "may be")
-        said = f"{opening} you get when {self._done(*finding.causes)}."
+        what = wording.noun if is_named else "what"
+        said = f"{opening} {what} you get when {self._done(*finding.causes)}."
         return " ".join([said, *dict.fromkeys(advice)])
 
     def _wrong_stage(self, asked: Stage, other: Stage, *, is_sure: bool) -> str:
         given, wanted = (asked_for(self._graph, Part(s.name, s.name)) for s in (other, asked))
-        opening = ("These", "are") if re.match(r"the (\w+ )?\w+[^s]s\b", given) else ("This", "is")
-        said = f"{opening[0]} {opening[1] if is_sure else 'may be'} {given}, not {wanted}."
+        opening = _this_is(is_plural=other.wording.is_plural, is_sure=is_sure)
+        said = f"{opening} {given}, not {wanted}."
         if self.reader == "student":
             return said
         return f'{said} To mark that stage, name it: "{other.name}=…"'

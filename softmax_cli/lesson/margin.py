@@ -52,7 +52,7 @@ def margin(view: View, row: int) -> Iterator[Block]:
     won, lost = (view.columns.in_words(j) for j in rivals)
     yield Words(f"Why {won}, and not {lost}{view.for_row(row)}", "heading")
     yield aside(
-        f"Each {feeds(x)} adds to the margin its value times the gap between its weights for the "
+        f"Each {feeds(view.graph, x)} adds to the margin its value times the gap between its weights for the "
         "two classes."
     )
     rows = [[*cause, *_bars(float(cause[-1].value) / longest)] for cause in causes]

@@ -71,7 +71,7 @@ class Substitution:
             ) in (0, 1):
                 return self._substituted(body, at) if size else number(0)
         match substituted := with_parts(formula, lambda part: self._substituted(part, at)):
-            case Sum((("-", Number(figure)),)) if "(" not in figure.text:
+            case Sum((("-", Number(figure)),)) if not figure.is_a_logarithm:
                 return Number(figure.negated())
         return substituted
 
@@ -141,7 +141,7 @@ class Substitution:
 def _with_its_sign(term: Formula) -> tuple[Sign, Formula]:
     """0.32 - 0.18, for 0.32 + (-0.18)."""
     match term:
-        case Number(figure) if figure.text.startswith("-"):
+        case Number(figure) if figure.value < 0 and not figure.is_a_logarithm:
             return "-", Number(figure.negated())
         case Sum((("-", size),)):
             return "-", size

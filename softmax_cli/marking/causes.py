@@ -66,7 +66,7 @@ def known_causes(graph: Graph, name: str) -> Iterator[Cause]:
         for mistake in stage.mistakes:
             # Guessing a gradient of 0 is leaving the step out, which has a name of its own.
             is_before_the_step = stage.phase == "gradients" and graph[name].phase == "update"
-            if mistake.id == "guess" and is_before_the_step:
+            if mistake.is_a_guess and is_before_the_step:
                 continue
             yield Cause({stage.name: mistake})
             alike[mistake.id, _outline(mistake.formula)][stage.name] = mistake

@@ -94,7 +94,7 @@ def likelihood_ratios(
 
 
 def is_guess(causes: Causes) -> bool:
-    return causes[0].id == "guess"
+    return causes[0].first.is_a_guess
 
 
 def agrees(case: Case, cause: Causes) -> bool:

@@ -27,6 +27,8 @@ class Figure(NamedTuple):
     full: Decimal | None = None
     # Where the text is a formula, such as 1/2.
     tex: str = ""
+    # As ln(0.5) is, which shows no sign of its own to change.
+    is_a_logarithm: bool = False
 
     @property
     def typeset(self) -> str:
@@ -97,7 +99,7 @@ class Notation(NamedTuple):
             and value.log_of
             and len(f"{value.log_of:f}") <= _SHORT_INPUT
         ):
-            return Figure(f"ln({value.log_of:f})", value)
+            return Figure(f"ln({value.log_of:f})", value, is_a_logarithm=True)
         if self.on_paper and isinstance(value, Inexact):
             return self.unrounded(value)
         return self._figure(

@@ -74,7 +74,7 @@ class Printer(NamedTuple):
             case Sum():
                 return self._sum(formula, within, is_first)
             case Call(function, (weight, Call(inner, (Number(top), bottom)))) if (
-                function is weigh and inner is over and top.text == "1"
+                function is weigh and inner is over and top.value == 1
             ):
                 return self.pieces(weight / bottom, within, is_first=is_first)
             case Call(function, (left, right)) if function in (times, weigh, over):

@@ -98,12 +98,13 @@ def _start(net: Graph) -> Stage:
     values, symbol = problem.arrays[start], net.letter(start, {"logits": "z"}.get(start, start[0]))
     samples = problem.axis("sample", len(values), is_rows=True)
     across = problem.axis(STARTS[start], values.shape[1])
-    noun = {"x": "inputs", "h": "hidden activations"}.get(symbol.plain, start)
+    is_called_x = start == "x" or start in problem.own_letters
+    noun = "inputs" if is_called_x else {"hidden": "hidden activations"}.get(start, start)
     marking = Marking(adds_up_to_one=start == "probabilities")
     if start == "logits":
         marking = Marking(partial(logits.logit_mistakes, net))
     visibility: Visibility = "json" if across.noun == "class" else "hidden"
-    wording = Wording(symbol, noun)
+    wording = Wording(symbol, noun, is_plural=True)
     return net.add(
         given(
             start, values, samples, across, wording=wording, marking=marking, visibility=visibility
@@ -142,7 +143,9 @@ def _forward(net: Graph, x: Stage, layers: list[Layer], *, in_steps: bool = True
 
 def _hidden_layer(net: Graph, x: Stage, layer: Layer) -> Stage:
     which = net.problem.activation
-    topic = Topic("Hidden layer", weighing(x, layer.W) + (" Then add its bias." if layer.b else ""))
+    topic = Topic(
+        "Hidden layer", weighing(net, x, layer.W) + (" Then add its bias." if layer.b else "")
+    )
     wording = Wording(
         letter("z1"), "z1, before the activation", topic, in_brief=as_matrices(net, x, layer)
     )
@@ -159,7 +162,13 @@ def _output_layer(net: Graph, x: Stage, layer: Layer, *, in_steps: bool) -> Stag
         z = layer_in_steps(net, x, layer)
     else:
         z = layer_in_one(
-            net, "logits", x, layer, Wording(letter("z"), "the logits", Topic("Output layer"))
+            net,
+            "logits",
+            x,
+            layer,
+            Wording(
+                letter("z"), "the logits", Topic("Output layer"), is_plural=True, is_short=True
+            ),
         )
     z = replace(z, backward=partial(back_through_layer, net, x, layer))
     return net.add(with_mistakes(z, partial(logits.logit_mistakes, net)))

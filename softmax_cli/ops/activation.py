@@ -67,7 +67,12 @@ def activation(net: Graph, name: str, z: Stage, which: str, symbol: Symbol) -> S
         backward = partial(_back_unchanged, net, z)
         return net.add(
             Stage(
-                name, "nj", z["nj"], wording=Wording(symbol, noun), backward=backward, picked_from=z
+                name,
+                "nj",
+                z["nj"],
+                wording=Wording(symbol, noun, is_plural=True),
+                backward=backward,
+                picked_from=z,
             )
         )
     topic = Topic(f"Activation: {function.name}", f"It {function.does}.")
@@ -77,7 +82,7 @@ def activation(net: Graph, name: str, z: Stage, which: str, symbol: Symbol) -> S
         name,
         "nj",
         function.value(z["nj"]),
-        wording=Wording(symbol, noun, topic, in_brief=applied(which, z.symbol)),
+        wording=Wording(symbol, noun, topic, in_brief=applied(which, z.symbol), is_plural=True),
         marking=Marking(lambda _: [omitted]),
         backward=partial(_back_through, net, function, z),
     )
@@ -87,7 +92,7 @@ def activation(net: Graph, name: str, z: Stage, which: str, symbol: Symbol) -> S
 def _of_the_gradient(z: Stage) -> Wording:
     why = "Multiply each unit's gradient by the slope of its activation."
     topic = Topic(f"Gradient of {z.symbol.plain}", why)
-    return gradient_wording(z.symbol, topic, short=z.symbol.plain.replace("z", "g"))
+    return gradient_wording(z.symbol, topic, short="g1")
 
 
 def _back_unchanged(net: Graph, z: Stage, h: Stage, g: Stage) -> list[tuple[Stage, Stage]]:

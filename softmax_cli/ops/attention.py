@@ -32,7 +32,12 @@ def scores(net: Graph, Q: Stage, K: Stage) -> Stage:
         "nj",
         total_of_terms("i", term),
         wording=Wording(
-            letter("score"), "the scores", topic, as_matrices=Symbol("Q Kᵀ", r"Q K^\top")
+            letter("score"),
+            "the scores",
+            topic,
+            as_matrices=Symbol("Q Kᵀ", r"Q K^\top"),
+            is_plural=True,
+            is_short=True,
         ),
         marking=Marking(mistakes, slips=partial(slips, term)),
     )
@@ -66,7 +71,14 @@ def scale_by(net: Graph, scores: Stage, divisor: Stage, width: int | None) -> St
 
 
 def _scaled(net: Graph, formula: Formula, divisor: str, topic: Topic, mistakes: Mistakes) -> Stage:
-    wording = Wording(letter("scaled"), "the scaled scores", topic, prompt=f"divide by {divisor}")
+    wording = Wording(
+        letter("scaled"),
+        "the scaled scores",
+        topic,
+        prompt=f"divide by {divisor}",
+        is_plural=True,
+        is_short=True,
+    )
     return net.add(
         Stage(
             "scaled", "nj", formula, wording=wording, marking=Marking(mistakes), visibility="quiz"
@@ -97,7 +109,14 @@ def mask(net: Graph, scores: Stage, M: Stage) -> Stage:
         "masked",
         "nj",
         scores["nj"] + M[M.letters],
-        wording=Wording(letter("masked"), "the masked scores", Topic("Mask", why), prompt),
+        wording=Wording(
+            letter("masked"),
+            "the masked scores",
+            Topic("Mask", why),
+            prompt,
+            is_plural=True,
+            is_short=True,
+        ),
         marking=Marking(lambda _: [omitted]),
         visibility="quiz",
     )
@@ -117,7 +136,9 @@ def output(net: Graph, weights: Stage, V: Stage) -> Stage:
         "output",
         "nj",
         total_of_terms("i", term),
-        wording=Wording(letter("output"), "the output", topic, as_matrices=joined("A V")),
+        wording=Wording(
+            letter("output"), "the output", topic, as_matrices=joined("A V"), is_short=True
+        ),
         marking=Marking(slips=partial(slips, term)),
     )
     return net.add(stage)

@@ -38,14 +38,23 @@ def layer_in_one(net: Graph, name: str, x: Stage, layer: Layer, wording: Wording
 def layer_in_steps(net: Graph, x: Stage, layer: Layer) -> Stage:
     """As the diagram has it: products, dot products, bias. The logits are the caller's to add."""
     are_logits, b = " The results are the logits.", layer.b
-    d = _dot_products(net, x, layer, weighing(x, layer.W) + ("" if b else are_logits))
+    d = _dot_products(net, x, layer, weighing(net, x, layer.W) + ("" if b else are_logits))
     if b is None:
         return Stage(
-            "logits", "nj", d["nj"], wording=Wording(d.symbol, "the logits"), picked_from=d
+            "logits",
+            "nj",
+            d["nj"],
+            wording=Wording(d.symbol, "the logits", is_plural=True, is_short=True),
+            picked_from=d,
         )
     topic = Topic("Bias add", "Add each class's bias to its dot product." + are_logits)
     return _bias_add(
-        "logits", d, b, Wording(letter("z"), "the logits", topic, f"add {b.symbol.plain}")
+        "logits",
+        d,
+        b,
+        Wording(
+            letter("z"), "the logits", topic, f"add {b.symbol.plain}", is_plural=True, is_short=True
+        ),
     )
 
 
@@ -58,6 +67,8 @@ def _dot_products(net: Graph, inputs: Stage, layer: Layer, why: str) -> Stage:
         Topic("Dot products", why),
         prompt=f"{x.symbol.plain} times each {_line(W)} of {W.symbol.plain}",
         in_brief=as_matrices(net, inputs, Layer(W)),
+        is_plural=True,
+        is_short=True,
     )
     formula = total_of_terms("i", term)
     if net.problem.is_exact:
@@ -79,12 +90,14 @@ def _dot_products(net: Graph, inputs: Stage, layer: Layer, why: str) -> Stage:
 
 
 def _products(net: Graph, term: Formula, x: Stage, W: Stage) -> Stage:
-    topic = Topic("Products", f"Each weight multiplies its {feeds(x)}.")
+    topic = Topic("Products", f"Each weight multiplies its {feeds(net, x)}.")
     stage = Stage(
         "products",
         "nij",
         term,
-        wording=Wording(letter("product"), "the products of each weight and its input", topic),
+        wording=Wording(
+            letter("product"), "the products of each weight and its input", topic, is_plural=True
+        ),
         marking=_of_products(net, x, W),
         visibility="json",
         is_transposed=W.is_transposed,
@@ -132,14 +145,19 @@ def as_matrices(net: Graph, x: Stage, layer: Layer) -> Symbol:
     return joined(weighed, " + ", b.symbol) if b else weighed
 
 
-def feeds(x: Stage) -> str:
+def are_activations(net: Graph, x: Stage) -> bool:
+    """Unlike the network's own inputs, and those that the person has called x."""
+    return x.axes[1].noun == "unit" and "hidden" not in net.problem.own_letters
+
+
+def feeds(net: Graph, x: Stage) -> str:
     """What a layer's inputs are called."""
-    return "activation" if x.symbol.plain.endswith("h") else "input"
+    return "activation" if are_activations(net, x) else "input"
 
 
-def weighing(x: Stage, W: Stage) -> str:
-    weights = f"its {_line(W)} of {W.symbol.plain}"
-    return f"For each {W.axes[1].noun}, multiply the {feeds(x)}s by {weights}, and add them up."
+def weighing(net: Graph, x: Stage, W: Stage) -> str:
+    inputs, weights = f"{feeds(net, x)}s", f"its {_line(W)} of {W.symbol.plain}"
+    return f"For each {W.axes[1].noun}, multiply the {inputs} by {weights}, and add them up."
 
 
 def _line(W: Stage) -> str:

@@ -9,7 +9,7 @@ from softmax_cli.core.stage import Marking, Stage, Visibility
 from softmax_cli.core.wording import Topic
 from softmax_cli.maths.formula import Formula, Pad, total, total_of_terms
 from softmax_cli.maths.variable import Symbol
-from softmax_cli.ops.dense import feeds, transposed
+from softmax_cli.ops.dense import are_activations, feeds, transposed
 from softmax_cli.ops.gradient import add_gradient, flipped, gradient_wording
 from softmax_cli.ops.loss import averaging_mistakes
 
@@ -46,7 +46,7 @@ def _of_the_bias(net: Graph, layer: Layer, g: Stage) -> Stage:
 
 
 def _of_the_weights(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
-    why = f"A weight's gradient is its {feeds(x)} times its {g.axes[-1].noun}'s gradient"
+    why = f"A weight's gradient is its {feeds(net, x)} times its {g.axes[-1].noun}'s gradient"
     why += ", added up over the samples." if g.has_rows else "."
     wording = gradient_wording(W.symbol, Topic(f"Gradient of {W.symbol.plain}", why))
     stage = Stage(
@@ -101,7 +101,7 @@ def _of_the_inputs(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
 
         yield flipped(net, own)
 
-    what = "hidden activations" if feeds(x) == "activation" else "inputs"
+    what = "hidden activations" if are_activations(net, x) else "inputs"
     why = f"Multiply each {g.axes[-1].noun}'s gradient by its weight, and add them up."
     wording = gradient_wording(x.symbol, Topic(f"Gradient of the {what}", why))
     if not end:

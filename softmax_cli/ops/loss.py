@@ -107,7 +107,9 @@ def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
         "losses" if y.has_rows else name,
         "n",
         -total("j", weigh(y["nj"], outputs.logs["nj"])) / net["nats in a unit"][""],
-        wording=Wording(own_symbol, noun, topic, forms=forms),
+        wording=Wording(
+            own_symbol, noun, topic, forms=forms, is_short=not net.problem.has_own_loss
+        ),
         marking=Marking(partial(_loss_mistakes, net, outputs, y), unit=UNITS[base]),
         backward=None if y.has_rows else backward,
         visibility=visibility,
@@ -129,8 +131,10 @@ def combined(
         name,
         "",
         added / net["samples in the mean"][""],
-        wording=Wording(
-            symbol, noun, Topic(title, why, _what_n_is(net)), forms=[] if is_mean else [added]
+        wording=each.wording._replace(
+            symbol=symbol,
+            topic=Topic(title, why, _what_n_is(net)),
+            forms=[] if is_mean else [added],
         ),
         marking=Marking(unit=each.marking.unit),
         backward=backward,

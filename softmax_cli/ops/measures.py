@@ -28,7 +28,11 @@ def entropy(net: Graph, outputs: Outputs) -> Stage:
         "n",
         -total_of_terms("j", weigh(p["nj"], outputs.logs["nj"]) / net["nats in a unit"][""]),
         wording=Wording(
-            letter("H"), "the entropy", Topic(f"Entropy, in {UNITS[base]}", why), forms=forms
+            letter("H"),
+            "the entropy",
+            Topic(f"Entropy, in {UNITS[base]}", why),
+            forms=forms,
+            is_short=True,
         ),
         marking=Marking(lambda own: [minus_left_out(own)], unit=UNITS[base]),
         visibility="on request",
@@ -75,7 +79,9 @@ def perplexity(net: Graph, loss: Stage) -> Stage:
         "perplexity",
         "",
         exp(mean),
-        wording=Wording(letter("perplexity"), "the perplexity", Topic("Perplexity", why)),
+        wording=Wording(
+            letter("perplexity"), "the perplexity", Topic("Perplexity", why), is_short=True
+        ),
         marking=Marking(lambda _: [Mistake("wrong_log_base", exp(mean * ln(2)), done, instead)]),
         visibility="on request",
     )
@@ -90,7 +96,7 @@ def ratios(net: Graph, outputs: Outputs) -> Stage:
         "ratios",
         "ij",
         total("n", p["ni"] / p["nj"]),
-        wording=Wording(letter("r"), "the ratios of the probabilities", topic),
+        wording=Wording(letter("r"), "the ratios of the probabilities", topic, is_plural=True),
         visibility="on request",
         # Two probabilities may both be too small for a double, while their ratio is not.
         stable=total("n", exp(logs["ni"] - logs["nj"])) if outputs.z else None,

@@ -51,6 +51,7 @@ def sampling(net: Graph, p: Stage) -> Stage:
             "the probabilities after the cut",
             topic,
             heading=kept["nj"] / total("j", kept["nj"]),
+            is_plural=True,
         ),
         marking=Marking(
             lambda _: [stopped],

@@ -87,7 +87,12 @@ def softmax(net: Graph, z: Stage, words: Vocabulary, variations: Variations) -> 
         "nj",
         Roundable("1/sum", u["nj"] / whole["n"]),
         wording=Wording(
-            letter(words.symbol), words.noun, topic, heading=u["nj"] / total("j", u["nj"])
+            letter(words.symbol),
+            words.noun,
+            topic,
+            heading=u["nj"] / total("j", u["nj"]),
+            is_plural=True,
+            is_short=True,
         ),
         marking=Marking(
             partial(_normalize_mistakes, net, z, u, words),
@@ -126,6 +131,8 @@ def _max_shift(net: Graph, z: Stage, words: Vocabulary, stable: Formula | None) 
             topic,
             prompt="subtract the largest",
             heading=z["nj"] - largest("j", z["nj"]),
+            is_plural=True,
+            is_short=True,
         ),
         marking=Marking(
             lambda own: [negated(-own["nj"], words)],
@@ -144,7 +151,7 @@ def _exp(z: Stage, powers: Stage, words: Vocabulary) -> Stage:
         "exp",
         "nj",
         Roundable("e", exp(powers["nj"])),
-        wording=Wording(letter("u"), "the exponentials", topic),
+        wording=Wording(letter("u"), "the exponentials", topic, is_plural=True, is_short=True),
         marking=Marking(
             partial(_exp_mistakes, z, powers, words),
             shift=Shift(z, to_powers=np.log) if is_shifted else None,

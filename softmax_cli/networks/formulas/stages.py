@@ -120,7 +120,7 @@ class OwnStages(Formulas):
         backward = None
         if name == "loss":
             refuse_unfit_loss(net, definition, formula)
-            wording = Wording(letter("L"), "the loss", topic._replace(title="Loss"))
+            wording = Wording(letter("L"), "the loss", topic._replace(title="Loss"), is_short=True)
             backward = WayBack(net, self._written, self._steps, self._is_unbounded)
         return replace(
             self._steps.stage(name, formula, wording, name),
