@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from softmax_cli.text import folded, quoted
 
@@ -9,21 +10,77 @@ from softmax_cli.text import folded, quoted
 _SHORTEST_WORD = 3
 
 
+class Setting(NamedTuple):
+    """A key that an error advises, with any value. There may be several values, as for let."""
+
+    key: str
+    values: tuple[str, ...] = ()
+
+    @property
+    def as_a_flag(self) -> str:
+        flag = "--lr" if self.key == "learning_rate" else f"--{self.key.lower().replace('_', '-')}"
+        typed = (f'"{value}"' if " " in value else value for value in self.values)
+        return " ".join(f"{flag} {value}" for value in typed) or flag
+
+    @property
+    def as_a_key(self) -> str:
+        """As JSON has it."""
+        typed = [each if each.replace(".", "").isdigit() else f'"{each}"' for each in self.values]
+        value = f"[{', '.join(typed)}]" if typed[1:] else "".join(typed)
+        return f'"{self.key}": {value}' if value else f'"{self.key}"'
+
+
+def setting(key: str, *values: str) -> Setting:
+    return Setting(key, values)
+
+
+class Advice:
+    """A sentence of ours with a {} for each setting. Whoever shows it writes a flag or a key."""
+
+    def __init__(self, sentence: str, *settings: Setting) -> None:
+        self._sentence, self._settings = sentence, settings
+
+    def __str__(self) -> str:
+        return self._sentence.format(*(each.as_a_flag for each in self._settings))
+
+    @property
+    def with_keys(self) -> str:
+        return self._sentence.format(*(each.as_a_key for each in self._settings))
+
+
 class InputError(ValueError):
     """Input that cannot be used. The message says where, what is wrong, and how to mend it."""
 
-    def __init__(self, fault: str = "", option: str = "") -> None:
-        """`option` is a fix that is of use only at the command line, and not to a student."""
-        super().__init__(fault, option)
-        self.fault, self.option = fault, option
+    def __init__(
+        self, *sentences: str | Advice, option: Advice | None = None, is_about_commas: bool = False
+    ) -> None:
+        """`option` is a fix for whoever sets the problem, and is kept from a student."""
+        super().__init__(*sentences)
+        self.sentences, self.option = sentences, option
+        # Whether it already says that a comma may be a decimal mark.
+        self.is_about_commas = is_about_commas
         self.places: tuple[str, ...] = ()
+        # Lines that show the place, after all the sentences.
+        self.excerpt = ""
+        # Where no flag can reach, as in one question of a homework.
+        self.advises_keys = False
 
     def __str__(self) -> str:
-        return f"{self.without_option} {self.option}" if self.option else self.without_option
+        option = f" {self._written(self.option)}" if self.option else ""
+        return self.without_option + option + self.excerpt
+
+    @property
+    def fault(self) -> str:
+        return " ".join(map(self._written, filter(None, self.sentences)))
 
     @property
     def without_option(self) -> str:
         return ": ".join([*self.places, self.fault])
+
+    def _written(self, sentence: str | Advice) -> str:
+        if self.advises_keys and isinstance(sentence, Advice):
+            return sentence.with_keys
+        return str(sentence)
 
 
 @contextmanager
@@ -61,3 +118,8 @@ def _is_near(typed: str, known: str) -> bool:
     shared = sum(block.size for block in SequenceMatcher(None, typed, known).get_matching_blocks())
     is_cut_short = len(typed) >= _SHORTEST_WORD and known.startswith(typed)
     return is_cut_short or (length >= _SHORTEST_WORD and length - shared <= max(length // 4, 1))
+
+
+def counting_from_one(classes: int) -> Advice:
+    numbers = ",".join(str(number) for number in range(1, classes + 1))
+    return Advice("To count classes from 1, add {}.", setting("labels", numbers))

@@ -48,8 +48,3 @@ def listed(items: Sequence[str], last: str = "and", limit: int = 20) -> str:
     if len(items) > limit:
         items = [*items[: limit - 1], f"{len(items) - limit + 1:,} more"]
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
-
-
-def counting_from_one(classes: int) -> str:
-    numbers = ",".join(str(number) for number in range(1, classes + 1))
-    return f"To count classes from 1, add --labels {numbers}."

@@ -8,7 +8,7 @@ from typing import get_args
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Phase, Visibility
-from softmax_cli.errors import InputError
+from softmax_cli.errors import Advice, InputError, setting
 from softmax_cli.networks import refuse_without_a_loss
 
 PHASES: tuple[Phase, ...] = get_args(Phase)
@@ -29,7 +29,10 @@ def _parts(graph: Graph, through: Phase | None, visibilities: Collection[Visibil
     if through not in (None, "probabilities"):
         refuse_without_a_loss(graph, f"--through {through}")
     if through == "update" and not has_step:
-        raise InputError("--through update needs a learning rate. Add one, as in --lr 0.1.")
+        raise InputError(
+            "--through update needs a learning rate.",
+            Advice("Add one, as in {}.", setting("learning_rate", "0.1")),
+        )
     reached = PHASES[: PHASES.index(through or ("update" if has_step else "loss")) + 1]
     stages = (
         stage

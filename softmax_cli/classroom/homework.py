@@ -1,13 +1,11 @@
 """A homework is a list of problems, and one problem is a list of one."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from softmax_cli.errors import InputError, about
-from softmax_cli.reading.problem.keys import KEYS, key_named
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -54,21 +52,5 @@ def _in_question(number: int) -> Iterator[None]:
         with about(f"question {number}"):
             yield
     except InputError as error:
-        error.fault, error.option = _as_keys(error.fault), _as_keys(error.option)
+        error.advises_keys = True
         raise
-
-
-def _as_keys(advice: str) -> str:
-    """A question of a homework takes no flags, so it is advised "target": 0, not --target 0."""
-
-    def as_a_key(found: re.Match[str]) -> str:
-        key, value = key_named(found[1]), found[2]
-        if key is None or not KEYS[key].flags:
-            return found[0]
-        if value is None:
-            return f'"{key}"'
-        return f'"{key}": {value}' if re.fullmatch(r"[\d.]+", value) else f'"{key}": "{value}"'
-
-    return re.sub(
-        r"(--[a-z][\w-]*)(?: ([\d.,]*\d|[CH]x[CH]|causal|relu|first|I)\b)?", as_a_key, advice
-    )

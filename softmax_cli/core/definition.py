@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import NamedTuple, TypeAlias
 
-from softmax_cli.errors import InputError
+from softmax_cli.errors import Advice, InputError
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.variable import Axis
 from softmax_cli.text import printable
@@ -44,15 +44,20 @@ class Definition(NamedTuple):
     # Reads an index as an answer's is read.
     read_index: Callable[[Axis, str], int]
 
-    def error(self, fault: str, column: int | None = None) -> InputError:
-        return formula_error(self.name, self.text, fault, column)
+    def error(self, fault: str, column: int | None = None, fix: Advice | None = None) -> InputError:
+        return formula_error(self.name, self.text, fault, column, fix)
 
 
-def formula_error(name: str, text: str, fault: str, column: int | None = None) -> InputError:
+def formula_error(
+    name: str, text: str, fault: str, column: int | None = None, fix: Advice | None = None
+) -> InputError:
+    error = InputError(f"let {name}: {fault}", fix or "")
     if column is not None:
         before = printable(text[max(column - _AROUND, 0) : column])
-        fault += f"\n  {before}{printable(text[column : column + _AROUND])}\n  {' ' * len(before)}^"
-    return InputError(f"let {name}: {fault}")
+        error.excerpt = (
+            f"\n  {before}{printable(text[column : column + _AROUND])}\n  {' ' * len(before)}^"
+        )
+    return error
 
 
 def references_in(value: "Expression | Array") -> Iterator[Reference]:

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import USUAL_DIGITS
 from softmax_cli.core.stage import Stage
+from softmax_cli.errors import counting_from_one
 from softmax_cli.lesson.nouns import asked_for
 from softmax_cli.lesson.substitution import Substitution
 from softmax_cli.lesson.view import View
@@ -22,7 +23,7 @@ from softmax_cli.maths.figures import Notation, as_typed
 from softmax_cli.maths.formula import Formula
 from softmax_cli.maths.printing import Printer
 from softmax_cli.ops.dense_backward import TRANSPOSED
-from softmax_cli.text import counted, counting_from_one, listed, quoted
+from softmax_cli.text import counted, listed, quoted
 
 # Someone at the command line, who can add an option, or a student who is handed the words.
 Reader: TypeAlias = Literal["user", "student"]
@@ -212,7 +213,7 @@ class Feedback:
             yield "It has the shape of the weights transposed. Lay it out as they are."
         classes = self._graph.result.axes[1]
         if classes.can_be_numbered and not self.hint and self._counts_from_one(mark):
-            yield counting_from_one(classes.size) if self.reader == "user" else "Count from 0."
+            yield str(counting_from_one(classes.size)) if self.reader == "user" else "Count from 0."
 
     def _counts_from_one(self, mark: Mark) -> bool:
         """Whether it is one more than the prediction, or an entry of the class before."""

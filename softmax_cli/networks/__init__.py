@@ -8,7 +8,7 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Method, Solution
 from softmax_cli.errors import InputError
 from softmax_cli.networks import attention, classifier
-from softmax_cli.networks.needs import NEEDS, unmet_need
+from softmax_cli.networks.needs import NEEDS, lacks_a_target, unmet_need
 
 NETWORKS = {"classifier": classifier, "attention": attention}
 
@@ -49,7 +49,7 @@ def refuse_without_a_loss(graph: Graph, option: str) -> None:
     if "loss" not in stage_names(graph.problem.network):
         raise InputError(f"{option} does not apply: {graph.problem.network} runs forward only.")
     if "loss" not in graph:
-        raise InputError(f"{option} needs the true class. Add it, as in --target 0.")
+        raise lacks_a_target(option)
 
 
 def refuse_if_lacking(graph: Graph, name: str) -> None:
@@ -57,7 +57,7 @@ def refuse_if_lacking(graph: Graph, name: str) -> None:
     if name in graph and graph[name].can_be_answered:
         return
     if unmet := unmet_need(graph, name):
-        raise InputError(f"{name}: this stage needs {unmet.what}.", f"{unmet.how_to_get_it}.")
+        raise InputError(f"{name}: this stage needs {unmet.what}.", option=unmet.how_to_get_it)
     raise InputError(f"{name}: this problem has no such stage.")
 
 

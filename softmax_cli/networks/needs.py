@@ -6,17 +6,22 @@ from typing import NamedTuple
 from softmax_cli import limits
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Phase
+from softmax_cli.errors import Advice, InputError, Setting, setting
 from softmax_cli.ops.loss import is_hard
 
 
 class Need(NamedTuple):
     what: str
-    how_to_get_it: str
+    how_to_get_it: Advice
     is_met: Callable[[Graph], bool]
 
 
-def _stage(name: str, what: str, how_to_get_it: str) -> Need:
-    return Need(what, how_to_get_it, lambda graph: name in graph)
+def _stage(name: str, what: str, how_to_get_it: str, *settings: Setting) -> Need:
+    return Need(what, Advice(f"{how_to_get_it}.", *settings), lambda graph: name in graph)
+
+
+def _added(name: str, what: str, example: Setting) -> Need:
+    return _stage(name, what, "Add one, as in {}", example)
 
 
 def _bias(name: str) -> Need:
@@ -32,25 +37,31 @@ def _projection(name: str) -> Need:
 _HIDDEN_LAYER = _stage("W1", "a hidden layer", "Give x, W1 and an activation")
 _LAYER = _stage("W2", "a layer", "Give hidden and W2 in place of the logits")
 _LOGITS = _stage("logits", "logits", "This problem starts after them")
-_TARGET = _stage("target", "a target", "Add one, as in --target 0")
+_TARGET = _added("target", "a target", setting("target", "0"))
 _LOSS = _TARGET._replace(is_met=lambda graph: "loss" in graph)
-_RATE = _stage("learning_rate", "a learning rate", "Add one, as in --lr 0.1")
+_RATE = _added("learning_rate", "a learning rate", setting("learning_rate", "0.1"))
 _ONE_CLASS = Need(
-    "a target of one class", "Give a label or an index", lambda graph: is_hard(graph["target"])
+    "a target of one class",
+    Advice("Give a label or an index."),
+    lambda graph: is_hard(graph["target"]),
 )
-_ONE_SAMPLE = Need("one sample", "Pick it with --sample K", lambda graph: not graph.result.has_rows)
+_ONE_SAMPLE = Need(
+    "one sample", Advice("Pick it with --sample K."), lambda graph: not graph.result.has_rows
+)
 _SAMPLES = Need(
-    "several samples", "For one, use the name in the singular", lambda graph: graph.result.has_rows
+    "several samples",
+    Advice("For one, use the name in the singular."),
+    lambda graph: graph.result.has_rows,
 )
 _FEW_CLASSES = Need(
     "a smaller problem",
-    f"A table of class against class is for up to {limits.JACOBIAN_CLASSES:,} classes",
+    Advice(f"A table of class against class is for up to {limits.JACOBIAN_CLASSES:,} classes."),
     lambda graph: graph.result.shape[1] <= limits.JACOBIAN_CLASSES,
 )
 
 A_CLASSIFIER = Need(
     "a classifier",
-    "Attention ends at its output",
+    Advice("Attention ends at its output."),
     lambda graph: graph.problem.network == "classifier",
 )
 
@@ -67,7 +78,7 @@ _CLASSIFIER: dict[Phase, dict[str, list[Need]]] = {
         "logits": [_LOGITS],
         "scaled": [
             _LOGITS,
-            _stage("temperature", "a temperature", "Add one, as in --temperature 2"),
+            _added("temperature", "a temperature", setting("temperature", "2")),
         ],
         "max": [_LOGITS],
         "shifted": [_LOGITS],
@@ -76,7 +87,7 @@ _CLASSIFIER: dict[Phase, dict[str, list[Need]]] = {
         "probabilities": [],
         "log_probabilities": [],
         "prediction": [],
-        "filtered": [_stage("filtered", "top-k or top-p", "Add one, as in --top-k 2")],
+        "filtered": [_added("filtered", "top-k or top-p", setting("top_k", "2"))],
         "entropy": [],
     },
     "loss": {
@@ -117,14 +128,14 @@ NEEDS: dict[str, dict[str, list[Need]]] = {
         "K": [_projection("K")],
         "V": [_projection("V")],
         "scores": [],
-        "scaled": [_stage("scaled", "a divisor other than 1", "Add one, as in --divide-by 8")],
-        "masked": [_stage("mask", "a mask", "Add one, as in --mask causal")],
+        "scaled": [_added("scaled", "a divisor other than 1", setting("divide_by", "8"))],
+        "masked": [_added("mask", "a mask", setting("mask", "causal"))],
         "max": [],
         "shifted": [],
         "exp": [],
         "sum": [],
         "attention": [],
-        "output": [_stage("V", "values", "Add --v, or --wv with x")],
+        "output": [_stage("V", "values", "Add {}, or {} with x", setting("V"), setting("WV"))],
     },
 }
 
@@ -136,3 +147,9 @@ def needs_a_target(name: str) -> bool:
 def unmet_need(graph: Graph, name: str) -> Need | None:
     needs = NEEDS[graph.problem.network].get(name, [A_CLASSIFIER])
     return next((need for need in needs if not need.is_met(graph)), None)
+
+
+def lacks_a_target(what: str) -> InputError:
+    return InputError(
+        f"{what} needs the true class.", Advice("Add it, as in {}.", setting("target", "0"))
+    )

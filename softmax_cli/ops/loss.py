@@ -14,6 +14,7 @@ from softmax_cli.core.mistake import Convention, Mistake, guess
 from softmax_cli.core.problem import Problem, Reduction
 from softmax_cli.core.stage import Backward, Marking, Stage, Visibility, given
 from softmax_cli.core.wording import Topic, Wording
+from softmax_cli.errors import counting_from_one
 from softmax_cli.maths.arithmetic import floats
 from softmax_cli.maths.formula import (
     Formula,
@@ -29,7 +30,6 @@ from softmax_cli.ops.gradient import add_gradient, flipped, gradient_wording
 from softmax_cli.ops.logarithm import KERAS_FLOOR, UNITS, logarithms
 from softmax_cli.ops.logits import temperature_ignored
 from softmax_cli.ops.softmax import Distribution, other_shares, others_of, softmax_of, twice
-from softmax_cli.text import counting_from_one
 
 
 class Outputs(NamedTuple):
@@ -292,7 +292,7 @@ def _other_targets(y: Stage) -> Iterator[Mistake]:
         )
         if classes.can_be_numbered and index == wanted - 1:
             hint = f"The target is class {wanted}, counting from 0."
-            from_one = Convention(counting_from_one(classes.size), _with_the_target_one_lower)
+            from_one = Convention(str(counting_from_one(classes.size)), _with_the_target_one_lower)
             mistake = mistake._replace(instead=hint, convention=from_one)
         yield mistake
 

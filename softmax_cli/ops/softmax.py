@@ -19,7 +19,7 @@ from softmax_cli.core.stage import (
     with_mistakes,
 )
 from softmax_cli.core.wording import Topic, Wording
-from softmax_cli.errors import InputError
+from softmax_cli.errors import Advice, InputError, setting
 from softmax_cli.maths.arithmetic import Array, floats, row_max, row_sum
 from softmax_cli.maths.formula import (
     Delta,
@@ -226,8 +226,8 @@ def _refuse_unshifted(exps: Array) -> None:
     if peaks.min() < sys.float_info.min or peaks.max() > sys.float_info.max:
         fault = "overflow a double" if np.isinf(peaks).any() else "all underflow to 0 in a double"
         raise InputError(
-            f"without the max shift, the exponentials {fault}. "
-            "This is what the shift is for: leave out --no-shift."
+            f"without the max shift, the exponentials {fault}.",
+            Advice("This is what the shift is for: leave out {}.", setting("no_shift")),
         )
 
 

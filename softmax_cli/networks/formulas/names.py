@@ -3,7 +3,7 @@
 from softmax_cli.core.definition import Definition, Reference
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Stage
-from softmax_cli.errors import InputError, did_you_mean
+from softmax_cli.errors import Advice, InputError, did_you_mean, setting
 from softmax_cli.maths.arithmetic import as_decimal
 from softmax_cli.maths.formula import Entry, Formula, Named, exp, number
 from softmax_cli.maths.product import decimal
@@ -80,6 +80,7 @@ def refuse_unknown(net: Graph, definition: Definition, reference: Reference) -> 
     earlier, known = own[: own.index(definition.name)], value_names(net.problem.network)
     if name in earlier:
         return
+    fix = None
     if name == definition.name:
         fault = "it cannot use itself." + " The usual loss is called ce." * (name == "loss")
     elif name in own:
@@ -87,12 +88,13 @@ def refuse_unknown(net: Graph, definition: Definition, reference: Reference) -> 
     elif name in _NO_VALUES:
         fault = f"{name} {_NO_VALUES[name]}."
     elif name not in known:
-        fix = f' Give it first, as in --let "{name} = 0.5".'
         in_any_case = {each: each for each in [*known, *earlier]}
-        fault = f"{name} is not known.{did_you_mean(name, in_any_case, in_any_case) or fix}"
+        if not (hint := did_you_mean(name, in_any_case, in_any_case)):
+            fix = Advice("Give it first, as in {}.", setting("let", f"{name} = 0.5"))
+        fault = f"{name} is not known.{hint}"
     else:
         return
-    raise definition.error(fault, reference.column)
+    raise definition.error(fault, reference.column, fix)
 
 
 def lacking(net: Graph, definition: Definition, reference: Reference) -> InputError:
@@ -101,9 +103,6 @@ def lacking(net: Graph, definition: Definition, reference: Reference) -> InputEr
     stage = _STANDS_FOR[network].get(name, (name,))[0]
     stage = _AS_NEEDY_AS.get(stage, stage)
     need = unmet_need(net, stage) if stage in NEEDS[network] and stage != "hidden" else None
-    fault = (
-        f"{name} needs {need.what}. {need.how_to_get_it}."
-        if need
-        else f"this problem has no {name}."
-    )
-    return definition.error(fault, reference.column)
+    if need is None:
+        return definition.error(f"this problem has no {name}.", reference.column)
+    return definition.error(f"{name} needs {need.what}.", reference.column, need.how_to_get_it)

@@ -106,7 +106,9 @@ def unknown_stage(text: str, graph: Graph) -> InputError:
     name, network = text.partition("[")[0], graph.problem.network
     hint = did_you_mean(name, [*stage_names(network), *graph.listed, *_SHORT[network]])
     if folded(name) in RECIPES:
-        return InputError(f"{quoted(text)} is not a known stage.", how_to_write(folded(name)))
+        return InputError(
+            f"{quoted(text)} is not a known stage.", option=how_to_write(folded(name))
+        )
     results = listed(graph.results, "or", limit=7)
     return InputError(f"{quoted(text)} is not a known stage.{hint or f' Try {results}.'}")
 

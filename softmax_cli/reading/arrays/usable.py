@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from softmax_cli.errors import InputError
+from softmax_cli.errors import Advice, InputError, setting
 from softmax_cli.maths.arithmetic import Array, Typed, floats, is_exact
 from softmax_cli.reading.arrays.reader import as_typed
 from softmax_cli.reading.arrays.readings import place_in_words
@@ -45,9 +45,14 @@ def refuse_improper(probabilities: Array, stored_as: str) -> None:
     """Each row must add up to 1, within the digits typed."""
     for number, row in enumerate(probabilities):
         values, which = floats(row), f" in sample {number}" if len(probabilities) > 1 else ""
-        fix = "If they are scores from before the softmax, give them as --logits."
         if values.min() < 0 or values.max() > 1:
-            raise InputError(f"a value{which} is not between 0 and 1. {fix}")
+            raise InputError(
+                f"a value{which} is not between 0 and 1.",
+                Advice(
+                    "If they are scores from before the softmax, give them as {}.",
+                    setting("logits"),
+                ),
+            )
         if adds_up_to_one(row, stored_as):
             continue
         gap = f"{abs(1 - values.sum()):.6g}"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.errors import InputError, about, did_you_mean
+from softmax_cli.errors import Advice, InputError, about, counting_from_one, did_you_mean, setting
 from softmax_cli.maths.arithmetic import Array, calculating, decimals, floats
 from softmax_cli.reading.arrays.names import KnownNames, own_numbers, same_name
 from softmax_cli.reading.arrays.reader import read_array
@@ -16,7 +16,7 @@ from softmax_cli.reading.arrays.readings import Reading, settle_one, shape_of
 from softmax_cli.reading.arrays.usable import adds_up_to_one
 from softmax_cli.reading.classes.labels import read_names
 from softmax_cli.reading.text.json_text import JsonNumber
-from softmax_cli.text import counted, counting_from_one, listed, quoted
+from softmax_cli.text import counted, listed, quoted
 
 
 class Classes:
@@ -141,14 +141,16 @@ class Classes:
         raise InputError(
             f"there is no class {number}: the {counted(self.count, 'class')} here count from 0 to "
             f"{self.count - 1}.",
-            counting_from_one(self.count) if is_from_one else "",
+            option=counting_from_one(self.count) if is_from_one else None,
         )
 
     def _unknown(self, text: str) -> InputError:
         fault = f"no class is called {quoted(text)}."
         if not self._labels:
             fix = f"Give an index from 0 to {self.count - 1}."
-            return InputError(f"{fault} {fix}", "To name the classes, add --labels.")
+            return InputError(
+                fault, fix, option=Advice("To name the classes, add {}.", setting("labels"))
+            )
         hint = "" if self._numbers else did_you_mean(text, self._labels)
         return InputError(fault + (hint or f" Use {listed(self._labels, 'or', limit=8)}."))
 

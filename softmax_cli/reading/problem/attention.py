@@ -8,7 +8,7 @@ import numpy as np
 
 from softmax_cli import limits
 from softmax_cli.core.problem import Layout, Problem
-from softmax_cli.errors import InputError, about
+from softmax_cli.errors import Advice, InputError, about, setting
 from softmax_cli.maths.arithmetic import Array, floats
 from softmax_cli.reading.arrays.names import KnownNames, matching
 from softmax_cli.reading.arrays.readings import Reading, shape_of
@@ -34,8 +34,11 @@ def is_attention(fields: Fields) -> bool:
     lacks_projections = "x" in fields and fields.keys() <= {"x", *_IN_ANY_START}
     if lacks_projections and fields.keys() & {"divide_by", "mask"}:
         raise InputError(
-            "attention on x needs its projections. Where Q, K and V are all x itself, add "
-            "--wq I --wk I --wv I."
+            "attention on x needs its projections.",
+            Advice(
+                "Where Q, K and V are all x itself, add {} {} {}.",
+                *(setting(key, "I") for key in ("WQ", "WK", "WV")),
+            ),
         )
     return any(key in fields for key in ATTENTION_ARRAYS)
 
@@ -156,16 +159,21 @@ class _Tokens:
         W = given.turned(inputs > 1 if given.array.ndim < 2 else layout == "CxH")
         if len(W.array) != inputs:
             line, other = ("column", "HxC") if layout == "CxH" else ("row", "CxH")
-            fix = (
-                f" If it runs the other way, add --layout {other}."
-                if inputs in W.array.shape
-                else ""
-            )
-            raise self._misfit("x", name, f"{name} needs a {line} for each column of x.{fix}")
+            error = self._misfit("x", name, f"{name} needs a {line} for each column of x.")
+            if inputs in W.array.shape:
+                error.sentences += (
+                    Advice("If it runs the other way, add {}.", setting("layout", other)),
+                )
+            raise error
         if given.is_from_pytorch and not layout and 1 < inputs == W.array.shape[1]:
             raise InputError(
                 f"{name}: it is square, and from PyTorch or a .npy file, so it could run either "
-                "way. Add --layout HxC for x · W, or --layout CxH for a PyTorch Linear's weight."
+                "way.",
+                Advice(
+                    "Add {} for x · W, or {} for a PyTorch Linear's weight.",
+                    setting("layout", "HxC"),
+                    setting("layout", "CxH"),
+                ),
             )
         return W
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from softmax_cli.core.problem import Problem
-from softmax_cli.errors import InputError, about, given_twice
+from softmax_cli.errors import Advice, InputError, about, given_twice, setting
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading.arrays.names import KnownNames
@@ -25,15 +25,27 @@ from softmax_cli.reading.problem.layers import Layers
 from softmax_cli.text import counted, listed
 
 # For a key, the key that it needs, and what to do about it.
-_NEEDS = {
-    "W1": ("activation", "Add --activation relu, sigmoid, tanh or none: it is never guessed."),
-    "b1": ("W1", "Add --w1."),
-    "activation": ("W1", "Add --w1, or leave it out: softmax follows the last layer anyway."),
+_NEEDS: dict[str, tuple[str, str | Advice]] = {
+    "W1": (
+        "activation",
+        Advice(
+            "Add {}, sigmoid, tanh or none: it is never guessed.", setting("activation", "relu")
+        ),
+    ),
+    "b1": ("W1", Advice("Add {}.", setting("W1"))),
+    "activation": (
+        "W1",
+        Advice("Add {}, or leave it out: softmax follows the last layer anyway.", setting("W1")),
+    ),
     "bias_in_weights": ("W2", "Leave it out, or give a layer."),
     "learning_rate": (
         "W2",
-        "A step changes weights, so start from --x and --w. For a step on the logits, use "
-        '--let "moved = z - 0.1*grad_logits".',
+        Advice(
+            "A step changes weights, so start from {} and {}. For a step on the logits, use {}.",
+            setting("x"),
+            setting("W"),
+            setting("let", "moved = z - 0.1*grad_logits"),
+        ),
     ),
     "mask": ("Q", "It is for attention. To mask a class, give it a logit or a bias of -inf."),
     "divide_by": ("Q", "It is for attention. To divide the logits, give a temperature."),
@@ -122,8 +134,11 @@ def _target(
                 is_list = isinstance(value, list) or len(str(value).replace(",", " ").split()) > 1
             if is_list:
                 raise InputError(
-                    "it takes one class for all the samples. To give a class or a row of shares "
-                    "for each sample, use --targets."
+                    "it takes one class for all the samples.",
+                    Advice(
+                        "To give a class or a row of shares for each sample, use {}.",
+                        setting("targets"),
+                    ),
                 )
         return np.repeat(classes.shares(value), samples, axis=0)
 
@@ -161,10 +176,10 @@ def _the_one_start(fields: Fields, own_letters: dict[str, str]) -> str:
     start = next((key for key in STARTS if key in fields), "x" if "W1" in fields else "hidden")
     missing = [key for key in (start, "W2") if key not in fields]
     if start in ("x", "hidden") and missing:
-        flags = listed([f"--{key.lower()}" for key in missing])
+        fix = f"Add {listed(['{}'] * len(missing))}, or start from {{}} instead."
         raise InputError(
-            f"{listed(missing)} {'is' if len(missing) == 1 else 'are'} missing. Add {flags}, "
-            "or start from --logits instead."
+            f"{listed(missing)} {'is' if len(missing) == 1 else 'are'} missing.",
+            Advice(fix, *map(setting, [*missing, "logits"])),
         )
     return start
 
@@ -172,12 +187,12 @@ def _the_one_start(fields: Fields, own_letters: dict[str, str]) -> str:
 def _refuse_loose_ends(fields: Fields, own_letters: dict[str, str]) -> None:
     for key, (needed, fix) in _NEEDS.items():
         if key in fields and needed not in fields:
-            raise InputError(f"{key} needs {needed}. {fix}")
-    for key, other, fix in (
+            raise InputError(f"{key} needs {needed}.", fix)
+    for key, other, why in (
         ("target", "targets", "Keep one."),
         ("bias_in_weights", "b1", "The bias is in one or the other."),
         ("bias_in_weights", "b2", "The bias is in one or the other."),
         ("temperature", "probabilities", "It divides the logits, so start from those."),
     ):
         if key in fields and other in fields:
-            raise InputError(f"{key} cannot be given with {own_letters.get(other, other)}. {fix}")
+            raise InputError(f"{key} cannot be given with {own_letters.get(other, other)}. {why}")

@@ -38,7 +38,7 @@ def unknown_key(name: str, keys: KeyTable) -> InputError:
     usual = " The usual ones are hidden, W2, b2, logits, labels and target."
     hint = did_you_mean(name, keys.spellings, SYNONYMS) or usual
     if folded(name) in RECIPES:
-        hint = f" {how_to_write(folded(name))}"
+        return InputError(f"{quoted(name)} is not a known key.", how_to_write(folded(name)))
     return InputError(f"{quoted(name)} is not a known key.{hint}")
 
 

@@ -55,5 +55,6 @@ def refuse_if_one_list(reading: Reading, noun: str) -> None:
     if reading.may_be_vector:
         raise InputError(
             f"its {len(reading.array):,} rows of 2 may be one list {reading.may_be_vector}. "
-            f"If they are {noun}, put them in brackets, as in [[2, 5], [1, 5]]."
+            f"If they are {noun}, put them in brackets, as in [[2, 5], [1, 5]].",
+            is_about_commas=True,
         )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from softmax_cli.core.problem import End, Layout
-from softmax_cli.errors import InputError, about
+from softmax_cli.errors import Advice, InputError, about, setting
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading.arrays.names import KnownNames, are_real, own_numbers
@@ -121,9 +121,13 @@ class Layers(NamedTuple):
 
     def _either_way(self, keys: LayerKeys, why: str) -> InputError:
         return InputError(
-            f"{self._name(keys.weights)}: it is square, and {why}, so it could run either way. Add "
-            f"--layout CxH for a row for each {keys.outs} (as in PyTorch), "
-            f"or --layout HxC for a row for each {self._fed(keys)}."
+            f"{self._name(keys.weights)}: it is square, and {why}, so it could run either way.",
+            Advice(
+                f"Add {{}} for a row for each {keys.outs} (as in PyTorch), "
+                f"or {{}} for a row for each {self._fed(keys)}.",
+                setting("layout", "CxH"),
+                setting("layout", "HxC"),
+            ),
         )
 
     @property
@@ -187,9 +191,10 @@ class Layers(NamedTuple):
     def _misfit(self, keys: LayerKeys, weights: Array, source: str, width: int) -> InputError:
         layout, needed = self.layout or "HxC", width + self._folded
         line, lines = ("row", len(weights)) if layout == "HxC" else ("column", weights.shape[1])
-        fixes = [self._turn(keys)] if needed in weights.shape else []
+        fixes: list[str | Advice] = [self._turn(keys)] if needed in weights.shape else []
         if lines == needed + 1 and not self._folded and keys.bias not in self.readings:
-            fixes.append(f"If one {line} is the bias, add --bias-in-weights first (or last).")
+            first = setting("bias_in_weights", "first")
+            fixes.append(Advice(f"If one {line} is the bias, add {{}} (or last).", first))
         if not fixes and keys is self._keys[0]:
             start = next(self.readings[key].array for key in STARTS if key in self.readings)
             if start.ndim > 1 and lines - self._folded in start.shape:
@@ -198,15 +203,16 @@ class Layers(NamedTuple):
         has = f"{source} {'gives' if source == 'W1' else 'has'} {width:,}"
         return InputError(
             f"it is {shape_of(weights)}, but it needs a {line} for each "
-            f"{self._fed(keys)}{and_the_bias}, and {has}. "
-            + (" ".join(fixes) or f"Give it {counted(needed, line)}, or correct {source}.")
+            f"{self._fed(keys)}{and_the_bias}, and {has}.",
+            *(fixes or [f"Give it {counted(needed, line)}, or correct {source}."]),
         )
 
-    def _turn_samples(self) -> str:
+    def _turn_samples(self) -> Advice:
         if self.by_column:
-            return "If it has a row for each sample, leave out --by-column."
-        return "If the samples are columns, add --by-column."
+            return Advice("If it has a row for each sample, leave out {}.", setting("by_column"))
+        return Advice("If the samples are columns, add {}.", setting("by_column"))
 
-    def _turn(self, keys: LayerKeys) -> str:
+    def _turn(self, keys: LayerKeys) -> Advice:
         other, noun = ("HxC", self._fed(keys)) if self.layout == "CxH" else ("CxH", keys.outs)
-        return f"If {self._name(keys.weights)} has a row for each {noun}, add --layout {other}."
+        said = f"If {self._name(keys.weights)} has a row for each {noun}, add {{}}."
+        return Advice(said, setting("layout", other))

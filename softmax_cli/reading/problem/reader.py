@@ -10,6 +10,7 @@ from functools import partial
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError, about
 from softmax_cli.networks import graph_of
+from softmax_cli.networks.needs import lacks_a_target
 from softmax_cli.reading.arrays.names import numbering
 from softmax_cli.reading.problem.attention import is_attention, read_attention
 from softmax_cli.reading.problem.classifier import read_classifier
@@ -23,10 +24,12 @@ def read_problem(fields: Fields, sample: int | None = None) -> Problem:
     try:
         problem = read(fields, sample)
     except InputError as error:
-        if "decimal" not in str(error) and (
+        if not error.is_about_commas and (
             found := _decimal_comma(fields, partial(read, sample=sample))
         ):
-            error.fault += f" If {found} is one number, write it as {found.replace(',', '.')}."
+            error.sentences += (
+                f"If {found} is one number, write it as {found.replace(',', '.')}.",
+            )
         raise
     numbers = {noun: numbering(names, noun) for noun, names in problem.names.items()}
     problem = replace(problem, numbering=numbers)
@@ -35,7 +38,7 @@ def read_problem(fields: Fields, sample: int | None = None) -> Problem:
 
         problem = replace(problem, let=read_formulas(fields["let"], problem))
     if "learning_rate" in fields and "target" not in problem.arrays and not problem.has_own_loss:
-        raise InputError("learning_rate needs the true class. Add it, as in --target 0.")
+        raise lacks_a_target("learning_rate")
     if "ask" not in fields:
         return problem
     from softmax_cli.reading.answers.parts import read_ask

@@ -174,7 +174,8 @@ def _decimal_marks(rows: list[Row], delimiter: str) -> str:
     if with_commas and delimiter == "\t" and may_be_thousands(with_commas):
         raise InputError(
             f"the comma in {quoted(with_commas[0])} can be read two ways. Write decimals with a "
-            "point, and leave out thousands separators."
+            "point, and leave out thousands separators.",
+            is_about_commas=True,
         )
     has_points = any("." in cell and is_number(cell) for row in rows for cell in row.cells)
     return "," if with_commas else "." if has_points else ",."

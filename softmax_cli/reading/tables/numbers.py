@@ -140,7 +140,7 @@ def numbers_in(frame: Frame, row: Row) -> list[Decimal]:
         if len(frame.columns) == 1 or any(map(is_number, row.cells)):
             raise
         hint = "The line holds no numbers: delete it if it is a note or a row of units."
-        raise InputError(f"{error}\n{hint}") from None
+        raise InputError(f"{error}\n{hint}", is_about_commas=error.is_about_commas) from None
 
 
 def refuse_misfit(frame: Frame, row: Row) -> None:
@@ -159,12 +159,14 @@ def _cell(frame: Frame, row: Row, column: int) -> Decimal:
         if "." in text and "." not in frame.marks:
             raise InputError(
                 f"{quoted(text)} has a point where other cells have a decimal comma. "
-                "Use one decimal mark, and no thousands separators."
+                "Use one decimal mark, and no thousands separators.",
+                is_about_commas=True,
             )
         return read_number(text, decimal_comma="," in frame.marks)
     except InputError as error:
         name = f"{_column_letters(column)}{row.line}"
-        raise InputError(f"cell {name} (row {row.line}, column {column + 1}): {error}") from None
+        said = f"cell {name} (row {row.line}, column {column + 1}): {error}"
+        raise InputError(said, is_about_commas=error.is_about_commas) from None
 
 
 def _column_letters(column: int) -> str:

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from softmax_cli.errors import InputError
+from softmax_cli.errors import Advice, InputError, setting
 from softmax_cli.maths.arithmetic import Typed, calculating
 from softmax_cli.reading.arrays.readings import Nested, as_rows, rectangular
 from softmax_cli.reading.text.formula import not_a_number, opens_a_formula, scan_number
@@ -119,7 +119,11 @@ class _Parser:
             if self.matrix or sum(size > 1 for size in rectangular(value).shape) > 1:
                 raise InputError(
                     f"the name {name_text} says that this is a transpose, which can be read two "
-                    "ways. Leave the name out, and give --layout for the rows as they stand."
+                    "ways.",
+                    Advice(
+                        "Leave the name out, and give {} for the rows as they stand.",
+                        setting("layout"),
+                    ),
                 )
         return Pasted(value, names[-1] if names else "", has_colon)
 

@@ -94,10 +94,13 @@ class Scanner:
         rest = self.text[start : start + 60]
         return quoted(rest[:1] + _WORD_EDGE.split(rest[1:], maxsplit=1)[0])
 
-    def fail(self, fault: str, fix: str, at: int | None = None) -> NoReturn:
+    def fail(
+        self, fault: str, fix: str, at: int | None = None, *, is_about_commas: bool = False
+    ) -> NoReturn:
         at = self.at if at is None else at
         line, column = self.text.count("\n", 0, at) + 1, at - self.text.rfind("\n", 0, at)
         place = f"line {line}, character {column}" if "\n" in self.text else f"character {column}"
         raise NotANumber(
-            f"{fault} ({place}). {fix}" if _WORD_EDGE.search(self.text) else f"{fault}. {fix}"
+            f"{fault} ({place}). {fix}" if _WORD_EDGE.search(self.text) else f"{fault}. {fix}",
+            is_about_commas=is_about_commas,
         )

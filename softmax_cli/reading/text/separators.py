@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from softmax_cli.reading.arrays.readings import Nested
 from softmax_cli.reading.text.literal import LITERAL
@@ -41,9 +41,9 @@ def uses_decimal_commas(scanner: Scanner) -> bool:
     if not comma or not _TAB_BETWEEN_CELLS.search(scanner.text):
         return False
     if re.search(r"\.[0-9]|,[0-9]++,|,[^0-9]", scanner.text):
-        scanner.fail(_TWO_WAYS, _USE_POINTS, comma.start() + 1)
+        _refuse_the_comma(scanner, comma.start() + 1)
     if may_be_thousands(re.findall(r"(?<![0-9])[0-9]++,[0-9]+(?:[eE])?", scanner.text)):
-        scanner.fail(_TWO_WAYS, _USE_POINTS, comma.start() + 1)
+        _refuse_the_comma(scanner, comma.start() + 1)
     return True
 
 
@@ -122,7 +122,7 @@ def _refuse_doubtful_commas(scanner: Scanner, row: list[Item], *, bracketed: boo
         if item.gap_before != ",":
             runs.append([])
         elif re.fullmatch("0[0-9]", scanner.text[item.start : item.start + 2]):
-            scanner.fail(_TWO_WAYS, _USE_POINTS, item.start - 1)
+            _refuse_the_comma(scanner, item.start - 1)
         runs[-1].append(item)
     doubtful = [
         (run[0].end, found[0])
@@ -134,7 +134,7 @@ def _refuse_doubtful_commas(scanner: Scanner, row: list[Item], *, bracketed: boo
     if is_a_list and len(doubtful) == 1 and _SPACE_LEFT_OUT.fullmatch(doubtful[0][1]):
         return
     if doubtful and len(runs) > 1:
-        scanner.fail(_TWO_WAYS, _USE_POINTS, doubtful[0][0])
+        _refuse_the_comma(scanner, doubtful[0][0])
 
 
 def _refuse_doubtful_spaces(scanner: Scanner, row: list[Item]) -> None:
@@ -157,3 +157,7 @@ def _refuse_doubtful_spaces(scanner: Scanner, row: list[Item]) -> None:
         if doubtful:
             fix = "Put a comma there, or write them as one number."
             scanner.fail("a space may separate two numbers or be part of one", fix, before.end)
+
+
+def _refuse_the_comma(scanner: Scanner, at: int) -> NoReturn:
+    scanner.fail(_TWO_WAYS, _USE_POINTS, at, is_about_commas=True)
