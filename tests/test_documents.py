@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from markdown_it import MarkdownIt
 from support import PROBLEM, ROOT, SAMPLE, random_network
 
 import softmax_cli
+from softmax_cli.cli.output import Output
 
 AWKWARD = ["a_b & 5%", "x|y", "<b>", r"\input{x}", "$1 *é* 猫", "[a](b) `c` #"]
 
@@ -137,3 +139,9 @@ def test_under_cxh_vectors_are_columns_where_the_product_needs_them(cli, hidden,
 @pytest.mark.parametrize("options", [["--top", 3], ["--top", 1, "--top-k", 3]])
 def test_no_row_stands_for_one_other(cli, options):
     assert "1 other" not in cli(4, 3, 2, 1, *options).out
+
+
+@pytest.mark.parametrize("path", [None, Path("out.rst")])
+def test_an_unknown_format_is_an_error(path):
+    with pytest.raises(ValueError, match="cannot be written as rst"):
+        Output("rst", path, standalone=False).write_document([])

@@ -64,7 +64,7 @@ class Output(NamedTuple):
         self.write(json_text(data))
 
     def write_document(self, document: "Document") -> None:
-        if self.is_page or self.path:
+        if self.format != "table" or self.path:
             self.write([self.text_of(document)])
         else:
             from softmax_cli.render.terminal import show
@@ -84,9 +84,11 @@ class Output(NamedTuple):
             from softmax_cli.render.html import html
 
             return html(document)
-        from softmax_cli.render.terminal import plain_text
+        if self.format == "table":
+            from softmax_cli.render.terminal import plain_text
 
-        return plain_text(document)
+            return plain_text(document)
+        raise ValueError(f"a document cannot be written as {self.format}")
 
     def refuse_an_input(self) -> None:
         if self.path and files.was_read(self.path):
