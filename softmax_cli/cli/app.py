@@ -106,7 +106,7 @@ def _dispatch(arguments: list[str], once_loaded: Callable[[], None]) -> int:
     # Only the command that was asked for is loaded.
     for name in [arguments[0]] if arguments[0] in COMMANDS else COMMANDS:
         module = import_module(f"softmax_cli.cli.{name}")
-        maker: Any = partial(Command, module.HELP)
+        maker: Any = partial(Command, module.HELP, module.GRAMMAR)
         app.command(name, short_help=module.__doc__, cls=maker)(getattr(module, name))
     command = typer.main.get_command(app)
     once_loaded()

@@ -1,7 +1,7 @@
 """A command line as people type it, put into the form that typer takes."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from softmax_cli.errors import InputError, did_you_mean
@@ -41,6 +41,19 @@ class Option(NamedTuple):
     may_be_several: Callable[[str], bool] = lambda numbers: False
 
 
+class Grammar(NamedTuple):
+    """What a command makes of words with no flag, and what it says to flags that it lacks."""
+
+    # Numbers straight after the command.
+    takes_logits: bool = False
+    # Numbers after the problem, and a word such as loss=0.4 anywhere.
+    takes_answers: bool = False
+    # Those of its own flags whose value is a list.
+    lists: Collection[str] = ()
+    # For a flag that other commands have, what to do in this one.
+    in_place_of: Mapping[str, str] = {}
+
+
 class CommandLine(NamedTuple):
     """`options` have each flag in its usual spelling, and `words` are the rest in order."""
 
@@ -62,7 +75,9 @@ def is_numbers(word: str) -> bool:
     return bool(_STARTS_AS_A_NUMBER.match(word) or looks_pasted) and not is_a_file(word)
 
 
-def sorted_out(typed: Sequence[str], options: Mapping[str, Option], command: str) -> CommandLine:
+def sorted_out(
+    typed: Sequence[str], options: Mapping[str, Option], command: str, grammar: Grammar
+) -> CommandLine:
     """`options` are by `spelling_of` each of their flags."""
     line, given, rest = CommandLine([], []), set[Option](), list(typed)
     line.words.extend(_words_from(rest))
@@ -76,7 +91,9 @@ def sorted_out(typed: Sequence[str], options: Mapping[str, Option], command: str
         if option is None:
             later = [_with_its_value(each)[0] for each in rest if is_a_flag(each)]
             unknown = [each for each in [flag, *later] if spelling_of(each) not in options]
-            lines = [_no_such_option(each, options, command) for each in unknown[:_MOST_UNKNOWN]]
+            lines = [
+                _no_such_option(each, options, command, grammar) for each in unknown[:_MOST_UNKNOWN]
+            ]
             raise InputError("\n".join(lines))
         if option.value and option in given and not option.may_repeat:
             raise InputError(f"{option.flag} is given twice. Keep one.")
@@ -87,12 +104,8 @@ def sorted_out(typed: Sequence[str], options: Mapping[str, Option], command: str
             value = rest.pop(0)
         line.options.append(option.flag if value is None else f"{option.flag}={value}")
         following = list(_words_from(rest))
-        if (
-            following
-            and not is_a_file(following[0])
-            and not _is_a_named_answer(following[0], command)
-        ):
-            raise _stray(following, option, value, command)
+        if following and not _may_stand_anywhere(following[0], grammar):
+            raise _stray(following, option, value, command, grammar)
         line.words.extend(following)
     return line
 
@@ -115,11 +128,13 @@ def _with_its_value(word: str) -> tuple[str, str | None]:
     return word, None
 
 
-def _is_a_named_answer(word: str, command: str) -> bool:
-    return command == "check" and "=" in word
+def _may_stand_anywhere(word: str, grammar: Grammar) -> bool:
+    return is_a_file(word) or (grammar.takes_answers and "=" in word)
 
 
-def _no_such_option(flag: str, options: Mapping[str, Option], command: str) -> str:
+def _no_such_option(
+    flag: str, options: Mapping[str, Option], command: str, grammar: Grammar
+) -> str:
     offered = {option.flag for option in options.values() if option.is_offered}
     synonyms = {word: KEYS[key].flags[-1] for word, key in SYNONYMS.items()}
     synonyms |= {word: meant for meant, words in _SYNONYMS.items() for word in words.split()}
@@ -131,8 +146,8 @@ def _no_such_option(flag: str, options: Mapping[str, Option], command: str) -> s
         hint = _how_to_get(stage, options) or hint
     if folded(flag) in RECIPES and "--let" in offered:
         hint = f" {how_to_write(folded(flag))}"
-    if command == "batch" and flag in ("-o", "--output"):
-        hint = " It writes to standard output. To save that, add > results.jsonl."
+    if flag in grammar.in_place_of:
+        hint = f" {grammar.in_place_of[flag]}"
     return f"No such option: {flag}.{hint}"
 
 
@@ -152,7 +167,9 @@ def _how_to_get(stage: str, options: Mapping[str, Option]) -> str:
     )
 
 
-def _stray(words: list[str], option: Option, value: str | None, command: str) -> InputError:
+def _stray(
+    words: list[str], option: Option, value: str | None, command: str, grammar: Grammar
+) -> InputError:
     """They are never taken for logits, since they may be more of the flag's own."""
     flag, text, fixes = option.flag, " ".join(words), []
     if value is not None and " " not in value:
@@ -163,9 +180,9 @@ def _stray(words: list[str], option: Option, value: str | None, command: str) ->
             fixes.append(f"If it belongs to {flag}, use quotes: {in_quotes}.")
     if not is_numbers(words[0]):
         fixes.append("There is no such file.")
-    elif command in ("explain", "practice", "check"):
+    elif grammar.takes_logits:
         fixes.append(f"Logits go straight after {command}.")
-    if is_numbers(words[0]) and command == "check":
+    if is_numbers(words[0]) and grammar.takes_answers:
         fixes.append(f'To have it marked, write --answer "{text}".')
     return InputError(" ".join([f"{quoted(text)} stands after {flag}.", *fixes]))
 

@@ -10,7 +10,7 @@ from softmax_cli.batch.json_lines import json_blocks
 from softmax_cli.batch.results import Results
 from softmax_cli.batch.sample import Arrival, RowFormat
 from softmax_cli.cli import output
-from softmax_cli.cli.arguments import is_numbers
+from softmax_cli.cli.arguments import Grammar, is_numbers
 from softmax_cli.cli.help import Help
 from softmax_cli.cli.options import FLAG_OF, Flags, Positional, takes_problem
 from softmax_cli.errors import InputError, about
@@ -47,6 +47,11 @@ _REFUSED = {
 
 
 _FILES_OF_ROWS = (".csv", ".tsv", ".jsonl", ".npy")
+GRAMMAR = Grammar(
+    in_place_of=dict.fromkeys(
+        ["-o", "--output"], "It writes to standard output. To save that, add > results.jsonl."
+    )
+)
 HELP = Help(
     "[FILE] [ROWS] [OPTIONS]", "--rows --w2 --b2 --layout --labels --target -T --top-k --top-p"
 )

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from softmax_cli.cli import output
-from softmax_cli.cli.arguments import file_and_numbers, is_numbers
+from softmax_cli.cli.arguments import Grammar, file_and_numbers, is_numbers
 from softmax_cli.cli.help import Help
 from softmax_cli.cli.options import Flags, ForStudent, Positional, QuestionNumber, takes_problem
 from softmax_cli.cli.students import problems_for
@@ -24,11 +24,11 @@ from softmax_cli.reading.problem.notes import probably_meant
 NOT_PASSED = 1
 
 
+GRAMMAR = Grammar(takes_logits=True, takes_answers=True, lists=["--answer"])
 HELP = Help(
     "[FILE [ANSWER] | LOGITS] [OPTIONS]",
     "--answer --hint --hidden --w2 --b2 --labels --target -T --digits --json -o",
     (PROBLEM, QUESTION),
-    lists=["--answer"],
 )
 
 

@@ -8,6 +8,7 @@ import typer
 
 from softmax_cli.classroom.keys import Posed
 from softmax_cli.cli import output
+from softmax_cli.cli.arguments import Grammar
 from softmax_cli.cli.help import Help
 from softmax_cli.cli.options import Flags, ForStudent, Positional, QuestionNumber, takes_problem
 from softmax_cli.cli.students import problems_for
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 
 _FORMATS = (*output.FORMATS, "svg")
+GRAMMAR = Grammar(takes_logits=True)
 HELP = Help(
     "[FILE | LOGITS] [OPTIONS]",
     "--hidden --w2 --layout --b2 --labels --target --gradients --lr -T --no-shift --exact --let "

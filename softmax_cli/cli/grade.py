@@ -23,6 +23,7 @@ from softmax_cli.classroom.pages import refuse_too_many, write_pages
 from softmax_cli.classroom.roster import read_roster
 from softmax_cli.classroom.sheet import read_sheet
 from softmax_cli.cli import output
+from softmax_cli.cli.arguments import Grammar
 from softmax_cli.cli.help import Help
 from softmax_cli.cli.options import Flags, Positional, takes_problem
 from softmax_cli.errors import InputError, about
@@ -39,6 +40,7 @@ _LONGEST_NAME = 100
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
+GRAMMAR = Grammar()
 HELP = Help(
     "FILE SHEET [OPTIONS]",
     "--column --student --roster --into --out-of --replace --feedback --ask --json -o",

@@ -21,8 +21,6 @@ class Help(NamedTuple):
     commonest: str
     # The groups of the problem's flags that --help lists.
     groups: Collection[str] = tuple(GROUPS)
-    # Those of its own flags whose value is a list.
-    lists: Collection[str] = ()
 
 
 def write_help(command: Any, help: Help, formatter: Any, *, is_short: bool) -> None:

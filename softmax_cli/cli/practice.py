@@ -13,6 +13,7 @@ from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.homework_file import homework_in
 from softmax_cli.classroom.question_sheet import question_sheet
 from softmax_cli.cli import output
+from softmax_cli.cli.arguments import Grammar
 from softmax_cli.cli.help import Help
 from softmax_cli.cli.options import (
     Flags,
@@ -38,6 +39,7 @@ _USUAL_SIZE = 3
 _PAGES = tuple(output.SUFFIXES)
 
 
+GRAMMAR = Grammar(takes_logits=True)
 HELP = Help(
     "[FILE | LOGITS] [OPTIONS]",
     "--through --seed --hidden-size --classes --target --for --roster --roster-id --json -o",
