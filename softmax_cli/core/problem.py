@@ -11,7 +11,7 @@ import numpy as np
 
 from softmax_cli import limits
 from softmax_cli.maths.arithmetic import Array, decimals, floats, is_exact
-from softmax_cli.maths.variable import Axis, Place, Variable
+from softmax_cli.maths.variable import Axis, AxisNoun, Place, Variable
 
 if TYPE_CHECKING:
     from softmax_cli.core.definition import Definition
@@ -112,7 +112,7 @@ class Problem:
     # Whether it gave some of those, and did not leave them all at 1.
     has_points: bool = False
 
-    def axis(self, noun: str, size: int, *, is_rows: bool = False) -> Axis:
+    def axis(self, noun: AxisNoun, size: int, *, is_rows: bool = False) -> Axis:
         return Axis(noun, size, self.names.get(noun), is_rows, self.numbering.get(noun))
 
     @cached_property

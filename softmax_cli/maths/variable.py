@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 from math import prod
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from softmax_cli import limits
 from softmax_cli.maths.arithmetic import Array
@@ -11,6 +11,9 @@ from softmax_cli.maths.arithmetic import Array
 T = TypeVar("T")
 # An index along each axis.
 Place: TypeAlias = tuple[int, ...]
+AxisNoun: TypeAlias = Literal[
+    "sample", "input", "unit", "class", "token", "query", "key", "dimension"
+]
 
 
 class Symbol(NamedTuple):
@@ -76,8 +79,7 @@ def letter(plain: str) -> Symbol:
 
 
 class Axis(NamedTuple):
-    # As in "class" or "unit".
-    noun: str
+    noun: AxisNoun
     size: int
     names: tuple[str, ...] | None = None
     # Whether each of its entries is worked on its own, as a sample or a query is.

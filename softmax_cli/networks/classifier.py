@@ -11,7 +11,7 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Marking, Stage, Visibility, given, with_mistakes
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.formula import exp, largest, maximum
-from softmax_cli.maths.variable import AND, Axis, Symbol, applied, joined, letter
+from softmax_cli.maths.variable import AND, Axis, AxisNoun, Symbol, applied, joined, letter
 from softmax_cli.networks.formulas import Formulas, own_stages
 from softmax_cli.ops import descent, logits, measures
 from softmax_cli.ops.activation import activation
@@ -25,7 +25,14 @@ from softmax_cli.ops.sampling import sampling
 from softmax_cli.ops.softmax import Distribution, Variations, softmax
 
 # Where a problem may start, and what it then has one number for.
-STARTS = {"x": "input", "hidden": "unit", "logits": "class", "probabilities": "class"}
+STARTS: dict[str, AxisNoun] = {
+    "x": "input",
+    "hidden": "unit",
+    "logits": "class",
+    "probabilities": "class",
+}
+# The keys of each layer's weights and bias, and what it has an output for.
+_LAYERS: list[tuple[str, str, AxisNoun]] = [("W1", "b1", "unit"), ("W2", "b2", "class")]
 
 
 def build(problem: Problem) -> Graph:
@@ -120,7 +127,7 @@ def _layers(net: Graph, ins: Axis) -> Iterator[Layer]:
         is_transposed = len(axes) == 2 and problem.layout == "CxH"
         return net.add(given(name, values, *axes, wording=wording, is_transposed=is_transposed))
 
-    for weights, bias, noun in (("W1", "b1", "unit"), ("W2", "b2", "class")):
+    for weights, bias, noun in _LAYERS:
         if weights in problem.arrays:
             outs = problem.axis(noun, problem.arrays[weights].shape[1])
             rows = Axis(ins.noun, ins.size + 1) if problem.bias_in_weights else ins
