@@ -8,10 +8,10 @@ from softmax_cli.classroom.columns import Question
 from softmax_cli.classroom.record import Record
 from softmax_cli.core.problem import Part
 from softmax_cli.core.working import Working
-from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import passes_alone
 from softmax_cli.marking.marks import Mark, MarkedPaper, Withheld
+from softmax_cli.marking.response import Claim
 from softmax_cli.maths.arithmetic import Array, calculating, floats
 from softmax_cli.networks import graph_of
 

@@ -11,7 +11,7 @@ from softmax_cli.lesson.sections import steps_alone
 from softmax_cli.lesson.selection import Shown, own_working, with_their_sources
 from softmax_cli.lesson.view import View
 from softmax_cli.marking.marks import Mark, MarkedPaper
-from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT
+from softmax_cli.marking.reworking import MAX_SHIFT, NO_SHIFT
 from softmax_cli.maths.arithmetic import as_decimal
 from softmax_cli.maths.rounding import round_decimal
 from softmax_cli.maths.variable import Place

@@ -12,12 +12,12 @@ from softmax_cli.lesson.nouns import asked_for
 from softmax_cli.lesson.substitution import Substitution
 from softmax_cli.lesson.view import View
 from softmax_cli.marking.causes import Cause
-from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import Finding
+from softmax_cli.marking.habits import Way
 from softmax_cli.marking.marker import is_right_under, passes_alone
 from softmax_cli.marking.marks import Mark, MarkedPaper
-from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT
-from softmax_cli.marking.ways import Way
+from softmax_cli.marking.response import Claim
+from softmax_cli.marking.reworking import MAX_SHIFT, NO_SHIFT
 from softmax_cli.maths.arithmetic import calculating
 from softmax_cli.maths.figures import Notation, as_typed
 from softmax_cli.maths.formula import Formula

@@ -14,8 +14,8 @@ from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.lesson.inputs import heading, inputs
 from softmax_cli.lesson.stage_lines import entry_symbol
 from softmax_cli.lesson.view import DEFAULT_TOP, QuestionView, View
-from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.marks import Mark
+from softmax_cli.marking.response import Claim
 from softmax_cli.maths.arithmetic import Inexact
 from softmax_cli.maths.figures import Figure, Notation, as_typed, at_places
 from softmax_cli.text import counted, in_points, listed, points

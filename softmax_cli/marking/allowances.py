@@ -3,11 +3,11 @@
 import numpy as np
 
 from softmax_cli.core.stage import Stage
-from softmax_cli.marking import ways
-from softmax_cli.marking.case import Case
-from softmax_cli.marking.claim import FLOAT_ERROR
-from softmax_cli.marking.trial import Trial
-from softmax_cli.marking.ways import Way, Ways
+from softmax_cli.marking import habits as ways
+from softmax_cli.marking.habits import Way, Ways
+from softmax_cli.marking.response import FLOAT_ERROR
+from softmax_cli.marking.reworking import Trial
+from softmax_cli.marking.submission import Case
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.formula import EACH_TERM
 

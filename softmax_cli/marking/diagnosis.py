@@ -7,17 +7,18 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from softmax_cli.marking import odds, ways
+from softmax_cli.marking import habits as ways
+from softmax_cli.marking import odds
 from softmax_cli.marking.allowances import COARSE_DIGITS, coarse_way
-from softmax_cli.marking.case import Case
 from softmax_cli.marking.causes import (
     Cause,
     Causes,
     in_writing,
 )
-from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.evidence import HypothesisTest, is_guess, likelihood_ratios
-from softmax_cli.marking.hypotheses import pairs_of_mistakes, single_mistakes
+from softmax_cli.marking.response import Claim
+from softmax_cli.marking.submission import Case
+from softmax_cli.marking.suspects import pairs_of_mistakes, single_mistakes
 from softmax_cli.marking.wrong_stage import other_stage
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.variable import Axis

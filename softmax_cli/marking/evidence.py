@@ -7,15 +7,16 @@ from math import prod
 
 import numpy as np
 
-from softmax_cli.marking import odds, ways
-from softmax_cli.marking.case import Case
+from softmax_cli.marking import habits as ways
+from softmax_cli.marking import odds
 from softmax_cli.marking.causes import (
     Cause,
     Causes,
 )
-from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.hypotheses import usual_ways
 from softmax_cli.marking.key import AnswerKey
+from softmax_cli.marking.response import Claim
+from softmax_cli.marking.submission import Case
+from softmax_cli.marking.suspects import usual_ways
 from softmax_cli.maths.arithmetic import Array
 
 

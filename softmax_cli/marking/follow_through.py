@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.marks import Mark
+from softmax_cli.marking.response import Claim
 from softmax_cli.maths.arithmetic import Array
 
 

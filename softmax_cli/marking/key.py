@@ -11,9 +11,9 @@ from softmax_cli.core.problem import Answer, Part, Problem
 from softmax_cli.core.solution import USUAL_DIGITS, Solution
 from softmax_cli.errors import InputError
 from softmax_cli.marking.causes import Causes
-from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT, Page, Trial
-from softmax_cli.marking.ways import Steps, Ways
+from softmax_cli.marking.habits import Steps, Ways
+from softmax_cli.marking.response import Claim
+from softmax_cli.marking.reworking import MAX_SHIFT, NO_SHIFT, Page, Trial
 from softmax_cli.maths.arithmetic import Array, decimals, floats
 from softmax_cli.networks import solve
 

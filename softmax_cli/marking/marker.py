@@ -10,15 +10,15 @@ import numpy as np
 from softmax_cli.core.mistake import Convention
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.errors import InputError
-from softmax_cli.marking.case import Case
 from softmax_cli.marking.causes import Causes
-from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import diagnose
 from softmax_cli.marking.evidence import agrees
 from softmax_cli.marking.follow_through import has_work_in_it
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marks import NO_WORK, Mark, MarkedPaper, Withheld
-from softmax_cli.marking.trial import Amount
+from softmax_cli.marking.response import Claim
+from softmax_cli.marking.reworking import Amount
+from softmax_cli.marking.submission import Case
 from softmax_cli.marking.verdict import (
     followed_from,
     under_each_shift,

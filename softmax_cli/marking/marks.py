@@ -8,14 +8,14 @@ import numpy as np
 
 from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
-from softmax_cli.marking.case import Case
 from softmax_cli.marking.causes import Cause
-from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import Finding, look_alike
+from softmax_cli.marking.habits import Way
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.ranges import Range, as_printed, range_of
-from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT, Amount
-from softmax_cli.marking.ways import Way
+from softmax_cli.marking.response import Claim
+from softmax_cli.marking.reworking import MAX_SHIFT, NO_SHIFT, Amount
+from softmax_cli.marking.submission import Case
 from softmax_cli.maths.arithmetic import Array, calculating
 
 Verdict: TypeAlias = Literal[

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from softmax_cli.marking.claim import Claim
+from softmax_cli.marking.response import Claim
 from softmax_cli.maths.arithmetic import Array
 
 # Priors, against a slip: each known mistake, each guess, and all the mistakes that are not known.

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from softmax_cli.core.problem import Answer
-from softmax_cli.marking import ways
-from softmax_cli.marking.case import Case
-from softmax_cli.marking.claim import FEWEST_DECIMALS, FLOAT_ERROR, Claim, bound_of
+from softmax_cli.marking import habits as ways
 from softmax_cli.marking.key import AnswerKey
+from softmax_cli.marking.response import FEWEST_DECIMALS, FLOAT_ERROR, Claim, bound_of
+from softmax_cli.marking.submission import Case
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.figures import at_places
 

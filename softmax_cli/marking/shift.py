@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from softmax_cli.core.stage import Shift
-from softmax_cli.marking.case import Case
-from softmax_cli.marking.claim import BOUND
-from softmax_cli.marking.trial import MAX_SHIFT, NO_SHIFT, Amount
-from softmax_cli.marking.ways import PLAIN
+from softmax_cli.marking.habits import PLAIN
+from softmax_cli.marking.response import BOUND
+from softmax_cli.marking.reworking import MAX_SHIFT, NO_SHIFT, Amount
+from softmax_cli.marking.submission import Case
 from softmax_cli.maths.arithmetic import row_max, row_sum
 
 # A shift that merely fits, and is this near a usual one, is that one with a slip.

@@ -6,16 +6,16 @@ import numpy as np
 
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.stage import Shift
-from softmax_cli.marking import ways
+from softmax_cli.marking import habits as ways
 from softmax_cli.marking.allowances import coarse_way, is_a_programs
-from softmax_cli.marking.case import Case
 from softmax_cli.marking.causes import Cause, in_writing
-from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.diagnosis import Finding
 from softmax_cli.marking.marks import Excuse, Mark
 from softmax_cli.marking.ranges import Range, centres_of, range_of
+from softmax_cli.marking.response import Claim
+from softmax_cli.marking.reworking import Amount
 from softmax_cli.marking.shift import other_shifts, unlikeliness, usual_shifts
-from softmax_cli.marking.trial import Amount
+from softmax_cli.marking.submission import Case
 from softmax_cli.maths.arithmetic import Array, decimals, leaders
 from softmax_cli.ops.dense_backward import TRANSPOSED
 

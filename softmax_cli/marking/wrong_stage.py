@@ -2,11 +2,12 @@
 
 from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.stage import Stage
-from softmax_cli.marking import odds, ways
-from softmax_cli.marking.case import Case
+from softmax_cli.marking import habits as ways
+from softmax_cli.marking import odds
 from softmax_cli.marking.causes import Cause
 from softmax_cli.marking.key import AnswerKey
-from softmax_cli.marking.trial import Page
+from softmax_cli.marking.reworking import Page
+from softmax_cli.marking.submission import Case
 from softmax_cli.maths.arithmetic import Array
 
 # Of stages with the same values, the one to name is the one that people are likeliest to mean.

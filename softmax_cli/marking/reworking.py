@@ -11,8 +11,8 @@ from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.stage import Stage
 from softmax_cli.core.working import Working
 from softmax_cli.marking.causes import Cause, Causes, starts_afresh
-from softmax_cli.marking.claim import Claim
-from softmax_cli.marking.ways import Ways
+from softmax_cli.marking.habits import Ways
+from softmax_cli.marking.response import Claim
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.evaluation import Evaluator
 from softmax_cli.maths.formula import Formula

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from softmax_cli.marking import ways
+from softmax_cli.marking import habits as ways
 from softmax_cli.marking.causes import Causes
-from softmax_cli.marking.claim import Claim
 from softmax_cli.marking.key import AnswerKey
-from softmax_cli.marking.trial import MAX_SHIFT, Amount, Page
+from softmax_cli.marking.response import Claim
+from softmax_cli.marking.reworking import MAX_SHIFT, Amount, Page
 from softmax_cli.maths.arithmetic import Array
 
 

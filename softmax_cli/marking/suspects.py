@@ -4,8 +4,8 @@ from itertools import combinations
 
 import numpy as np
 
-from softmax_cli.marking import odds, ways
-from softmax_cli.marking.case import Case
+from softmax_cli.marking import habits as ways
+from softmax_cli.marking import odds
 from softmax_cli.marking.causes import (
     Cause,
     Causes,
@@ -13,8 +13,9 @@ from softmax_cli.marking.causes import (
     known_causes,
     slips,
 )
-from softmax_cli.marking.claim import bound_of
 from softmax_cli.marking.key import AnswerKey
+from softmax_cli.marking.response import bound_of
+from softmax_cli.marking.submission import Case
 
 # Past this many pairs, some would fit by chance, and trying them would be slow.
 _MOST_PAIRS = 20_000
