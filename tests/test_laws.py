@@ -86,11 +86,13 @@ WRONG_WAYS = {
 @pytest.mark.usefixtures("without_diagnosis")
 @pytest.mark.parametrize(("draw", "seed"), SEEDS)
 @pytest.mark.parametrize("way", WRONG_WAYS)
-def test_both_ends_of_a_printed_range_pass(draw, seed, way):
+def test_both_ends_of_a_printed_range_pass(draw, seed, habit):
     _, problem, truth, names, _ = drawn(draw, seed)
     problem |= {"learning_rate": 0.01} if "new_W2" in names else {}
     for name in [name for name in names if truth[name].size <= 20]:
-        page = softmax_cli.check({name: WRONG_WAYS[way](truth[name])}, **problem)._repr_markdown_()
+        page = softmax_cli.check(
+            {name: WRONG_WAYS[habit](truth[name])}, **problem
+        )._repr_markdown_()
         ranges = re.findall(
             r"(?m)^\|.*\| \\?(-?\d[-.\de]*)(?: to (\S+))? \|(?: \*\*✗\*\* \||  \|)?$", page
         )
@@ -190,4 +192,4 @@ def test_an_entrys_printed_name_is_an_answers_name(draw, seed):
     reader, key = AnswerReader(view.graph), AnswerKey(view.problem)
     for answer in answers:
         marks = mark(key, reader.read_all(reader.split(answer))).marks.values()
-        assert {each.verdict for each in marks if each.claim} == {"correct"}, answer
+        assert {each.verdict for each in marks if each.response} == {"correct"}, answer

@@ -11,7 +11,7 @@ from softmax_cli.core.working import Working
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import passes_alone
 from softmax_cli.marking.marks import Mark, MarkedPaper, Withheld
-from softmax_cli.marking.response import Claim
+from softmax_cli.marking.response import Response
 from softmax_cli.maths.arithmetic import Array, calculating, floats
 from softmax_cli.networks import graph_of
 
@@ -32,7 +32,7 @@ def first_varied(marking: MarkedPaper, question: Question) -> Mark | None:
     marks = (
         mark
         for part, mark in marking.marks.items()
-        if mark.claim and varied & {part.stage, *graph.sources(part.stage)}
+        if mark.response and varied & {part.stage, *graph.sources(part.stage)}
     )
     return next(marks, None)
 
@@ -47,18 +47,22 @@ class SheetFinder:
 
     def sheets_fitted_by(self, marking: MarkedPaper) -> list[str]:
         mark = first_varied(marking, self._question)
-        if not mark or mark.verdict != "wrong" or mark.case.claim.values.size < _FEWEST_ENTRIES:
+        if (
+            not mark
+            or mark.verdict != "wrong"
+            or mark.submission.response.values.size < _FEWEST_ENTRIES
+        ):
             return []
-        return self._passed_by(mark.case.claim)
+        return self._passed_by(mark.submission.response)
 
     @calculating()
-    def _sheets_that_pass(self, claim: Claim) -> list[str]:
+    def _sheets_that_pass(self, response: Response) -> list[str]:
         """A range is worked only for the few sheets whose true values are near enough."""
-        truths = claim.among(self._true_values(claim.part.whole))
+        truths = response.among(self._true_values(response.part.whole))
         tolerance = float(self._question.key.problem.tolerance or 0)
-        is_near = claim.is_within_bound(truths) | (claim.distance(truths) <= tolerance)
+        is_near = response.is_within_bound(truths) | (response.distance(truths) <= tolerance)
         near = (self._ids[n] for n in np.flatnonzero(is_near.all(axis=-1).any(axis=0)).tolist())
-        return [id for id in near if passes_alone(self._key_of(id), claim.part, claim.answer)]
+        return [id for id in near if passes_alone(self._key_of(id), response.part, response.answer)]
 
     def _key_of(self, id: str) -> AnswerKey:
         key = self._question.key

@@ -27,7 +27,7 @@ def correction(feedback: Feedback, top: int | None) -> list[Section]:
     """The step that went wrong. A page goes on to each answer that failed."""
     marking, is_page = feedback.marking, feedback.reader == "student"
     first = marking.first_wrong
-    if first is None or feedback.hint or not (is_page or marking.marks[first].claim):
+    if first is None or feedback.hint or not (is_page or marking.marks[first].response):
         return []
     solution = _route(marking)
     digits = _digits_that_differ(marking.marks[first], solution.digits)
@@ -45,7 +45,8 @@ def correction(feedback: Feedback, top: int | None) -> list[Section]:
     right = [
         part
         for part, mark in marking.marks.items()
-        if mark.passes and mark.case.shifts.get(mark.case.claim) in (None, MAX_SHIFT, NO_SHIFT)
+        if mark.passes
+        and mark.submission.shifts.get(mark.submission.response) in (None, MAX_SHIFT, NO_SHIFT)
     ]
 
     def is_on_the_paper(stage: Stage, place: Place) -> bool:
@@ -69,7 +70,7 @@ def _route(marking: MarkedPaper) -> Solution:
     key, marks = marking.key, marking.marks
     if "shifted" not in key.graph or any(part.stage not in key.unshifted.graph for part in marks):
         return key.solution
-    if shifts := [shift for mark in marks.values() for shift in mark.case.shifts.values()]:
+    if shifts := [shift for mark in marks.values() for shift in mark.submission.shifts.values()]:
         return key.unshifted if shifts[-1] == NO_SHIFT else key.solution
     scores = key.truth(key.graph["shifted"].needs[0])
     is_unwieldy = (np.abs(scores[np.isfinite(scores)]) > _LARGEST_UNSHIFTED).any()
@@ -89,19 +90,21 @@ def _wrong_steps(feedback: Feedback, view: View, part: Part) -> list[Stage]:
 
 def _places(view: View, stage: Stage, mark: Mark) -> list[Place]:
     """The usual ones and the first that is wrong. With several samples, that is the one to redo."""
-    claim = mark.case.claim
-    place = claim.place_of(int(mark.wrong.argmax())) if claim.stage.name == stage.name else None
-    if place is not None and claim.part.is_entry:
+    response = mark.submission.response
+    place = (
+        response.place_of(int(mark.wrong.argmax())) if response.stage.name == stage.name else None
+    )
+    if place is not None and response.part.is_entry:
         return [place]
-    if not view.on_screen and place is not None and claim.part.place is None:
-        wrong = map(claim.place_of, np.flatnonzero(mark.wrong)[:_MOST_WRONG_PLACES].tolist())
+    if not view.on_screen and place is not None and response.part.place is None:
+        wrong = map(response.place_of, np.flatnonzero(mark.wrong)[:_MOST_WRONG_PLACES].tolist())
         return [*own_working(view, stage, place)[stage].places, *wrong]
     return own_working(view, stage, place)[stage].places
 
 
 def _digits_that_differ(mark: Mark, usual: int) -> int:
     """The fewest at which no wrong entry looks like its right value."""
-    pairs = zip(mark.case.claim.values[mark.wrong], mark.expected[mark.wrong], strict=True)
+    pairs = zip(mark.submission.response.values[mark.wrong], mark.expected[mark.wrong], strict=True)
     figures = [(as_decimal(given), as_decimal(right)) for given, right in pairs if given != right]
     for digits in range(usual, MOST_DIGITS):
         if all(round_decimal(a, digits) != round_decimal(b, digits) for a, b in figures):

@@ -13,10 +13,10 @@ from softmax_cli.lesson.substitution import Substitution
 from softmax_cli.lesson.view import View
 from softmax_cli.marking.causes import Cause
 from softmax_cli.marking.diagnosis import Finding
-from softmax_cli.marking.habits import Way
+from softmax_cli.marking.habits import Habit
 from softmax_cli.marking.marker import is_right_under, passes_alone
 from softmax_cli.marking.marks import Mark, MarkedPaper
-from softmax_cli.marking.response import Claim
+from softmax_cli.marking.response import Response
 from softmax_cli.marking.reworking import MAX_SHIFT, NO_SHIFT
 from softmax_cli.maths.arithmetic import calculating
 from softmax_cli.maths.figures import Notation, as_typed
@@ -125,7 +125,7 @@ class Feedback:
         mark = self.marking.marks[part]
         if mark.error:
             return [mark.error]
-        if mark.claim is None:
+        if mark.response is None:
             return [f"The answer for {part.name} is missing, in whole or in part."]
         if mark.findings:
             return [self.message(part, finding) for finding in mark.findings]
@@ -146,7 +146,7 @@ class Feedback:
         for part, mark in self.marking.marks.items():
             stage = graph[part.stage]
             if (
-                mark.claim
+                mark.response
                 and stage.is_rounded
                 and (mark.verdict != "wrong" or stage.name in graph.sources(wrong.stage))
             ):
@@ -173,11 +173,11 @@ class Feedback:
     def remarks(self, part: Part) -> Iterator[str]:
         """How an answer that passes differs from the working shown, or what is amiss with one."""
         mark, stage = self.marking.marks[part], self._graph[part.stage]
-        if mark.claim is None:
+        if mark.response is None:
             return
-        if beside := mark.claim.answer.remarks:
+        if beside := mark.response.answer.remarks:
             yield f"Not marked: {listed([quoted(each, _LONGEST_REMARK) for each in beside])}."
-        if isinstance(mark.excuse, Way):
+        if isinstance(mark.excuse, Habit):
             yield f"This is what you get when {self._coarse(mark.excuse)}."
         elif isinstance(mark.excuse, Cause):
             yield self._done(mark.excuse)
@@ -191,11 +191,11 @@ class Feedback:
         if mark.right_to and mark.followed and mark.verdict == "follow_through":
             decimals, first = (
                 counted(mark.right_to, "decimal"),
-                self.name_of(mark.followed.case.claim.part),
+                self.name_of(mark.followed.submission.response.part),
             )
             yield f"Right to {decimals}. Too few digits count only once, and that was in {first}."
         if self.marking.pays_for_the_slip(part):
-            slip = self.name_of(mark.origin.case.claim.part)
+            slip = self.name_of(mark.origin.submission.response.part)
             yield f"The slip is in {slip}, which carries no points, so it is counted here."
         shifted = [p for p in self.marking.marks if self._graph[p.stage].marking.shift]
         shift = self.marking.shift
@@ -203,13 +203,13 @@ class Feedback:
             how = _SHIFTS.get(shift, "with another shift than the max")
             yield f"Worked {how}, which is just as right."
         if stage.marking.adds_up_to_one and not part.place and not stage.has_rows:
-            yield from _on_the_total(mark.claim, mark.passes)
+            yield from _on_the_total(mark.response, mark.passes)
         if mark.verdict != "wrong":
             return
-        if mark.claim.is_held_to_more:
+        if mark.response.is_held_to_more:
             yield f"These are the old values, so they are judged at {USUAL_DIGITS} decimals."
         named = [cause.id for finding in mark.findings for cause in finding.causes]
-        if mark.claim.answer.is_transposed and TRANSPOSED not in named:
+        if mark.response.answer.is_transposed and TRANSPOSED not in named:
             yield "It has the shape of the weights transposed. Lay it out as they are."
         classes = self._graph.result.axes[1]
         if classes.can_be_numbered and not self.hint and self._counts_from_one(mark):
@@ -217,44 +217,44 @@ class Feedback:
 
     def _counts_from_one(self, mark: Mark) -> bool:
         """Whether it is one more than the prediction, or an entry of the class before."""
-        claim, key = mark.case.claim, self.marking.key
-        if claim.stage.picks_among:
-            return bool((claim.values - 1 == mark.expected).all())
-        if not claim.part.is_entry or claim.stage.axes[-1].noun != "class":
+        response, key = mark.submission.response, self.marking.key
+        if response.stage.picks_among:
+            return bool((response.values - 1 == mark.expected).all())
+        if not response.part.is_entry or response.stage.axes[-1].noun != "class":
             return False
-        *row, index = claim.part.first_place_in(claim.stage)
-        before = claim.part._replace(place=(*row, index - 1))
-        return index > 0 and passes_alone(key, before, claim.answer)
+        *row, index = response.part.first_place_in(response.stage)
+        before = response.part._replace(place=(*row, index - 1))
+        return index > 0 and passes_alone(key, before, response.answer)
 
-    def _coarse(self, way: Way) -> str:
-        (name, count), *others = way.digits.items()
+    def _coarse(self, habit: Habit) -> str:
+        (name, count), *others = habit.digits.items()
         what = "every step" if others and others[0][1] == count else name.replace("_", " ")
-        digit = "significant digit" if way.is_significant else "decimal"
+        digit = "significant digit" if habit.is_significant else "decimal"
         return f"you round {what} to {counted(count, digit)}"
 
     def in_brief(self, prefix: str = "") -> str:
         """One cell's worth, for a gradebook: something on every answer that does not pass."""
         marks, said = self.marking.marks, []
         for part, mark in marks.items():
-            if mark.passes or not (mark.claim or part in self.marking.points):
+            if mark.passes or not (mark.response or part in self.marking.points):
                 continue
             words = [self.findings(part)[0], *([] if mark.findings else self.remarks(part))]
             if mark.verdict == "follow_through":
                 words = ["This follows from your earlier figures."]
                 words += self.remarks(part) if self.marking.pays_for_the_slip(part) else ()
-            is_named = prefix or (mark.claim and len(marks) > 1)
+            is_named = prefix or (mark.response and len(marks) > 1)
             said.append(" ".join([f"{prefix}{part.name}:", *words] if is_named else words))
         return " ".join(dict.fromkeys(said))
 
 
-def _on_the_total(claim: Claim, passes: bool) -> Iterator[str]:
+def _on_the_total(response: Response, passes: bool) -> Iterator[str]:
     with calculating():
-        total = claim.answer.values.sum()
+        total = response.answer.values.sum()
     if not total.is_finite() or total == 1:
         return
     figure = Notation().result(total)
     if passes and not figure.rounded:
         yield f"These add up to {figure.text}: rounded figures need not make exactly 1."
-    elif not passes and abs(float(total) - 1) > claim.unit.sum() and figure.value != 1:
+    elif not passes and abs(float(total) - 1) > response.unit.sum() and figure.value != 1:
         text = f"about {figure.text}" if figure.rounded else as_typed(total).text
         yield f"These add up to {text}, but they must add up to 1."

@@ -49,10 +49,11 @@ def margin(view: View, row: int) -> Iterator[Block]:
     causes.append((named.others, "", "", result(named.total_of_others(shares))))
     longest = max(abs(float(cause[-1].value)) for cause in causes) or 1.0
 
+    inputs = feeds(view.graph, x)
     won, lost = (view.columns.in_words(j) for j in rivals)
     yield Words(f"Why {won}, and not {lost}{view.for_row(row)}", "heading")
     yield aside(
-        f"Each {feeds(view.graph, x)} adds to the margin its value times the gap between its weights for the "
+        f"Each {inputs} adds to the margin its value times the gap between its weights for the "
         "two classes."
     )
     rows = [[*cause, *_bars(float(cause[-1].value) / longest)] for cause in causes]

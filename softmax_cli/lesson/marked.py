@@ -15,7 +15,7 @@ from softmax_cli.lesson.inputs import heading, inputs
 from softmax_cli.lesson.stage_lines import entry_symbol
 from softmax_cli.lesson.view import DEFAULT_TOP, QuestionView, View
 from softmax_cli.marking.marks import Mark
-from softmax_cli.marking.response import Claim
+from softmax_cli.marking.response import Response
 from softmax_cli.maths.arithmetic import Inexact
 from softmax_cli.maths.figures import Figure, Notation, as_typed, at_places
 from softmax_cli.text import counted, in_points, listed, points
@@ -41,7 +41,7 @@ def marked(feedback: Feedback, top: int | None = None) -> Document:
     document += [
         Section(_title(feedback, part), list(_answer(feedback, view, mark)))
         for part, mark in marking.marks.items()
-        if mark.claim
+        if mark.response
     ]
     if outcome := [*([] if is_page else [_headline(feedback)]), *_what_is_amiss(feedback)]:
         document.append(Section("", outcome))
@@ -63,7 +63,7 @@ def _headline(feedback: Feedback) -> Words:
     score = f"Score: {points(marking.score)} of {points(marking.max_score)}."
     if first is None:
         return Words(f"✓ {score} Passed." if has_points else "✓ Passed.", "good")
-    if marking.marks[first].claim:
+    if marking.marks[first].response:
         outcome, said = "✗ Not passed.", f" The first wrong stage is {feedback.name_of(first)}."
     else:
         right = [feedback.name_of(part) for part, mark in marking.marks.items() if mark.passes]
@@ -91,14 +91,14 @@ def _what_is_amiss(feedback: Feedback) -> Iterator[Block]:
 
 
 def _answer(feedback: Feedback, view: View, mark: Mark) -> Iterator[Block]:
-    claim = mark.claim
-    assert claim is not None
+    response = mark.response
+    assert response is not None
     # The likeliest classes, in order, would give the prediction away.
-    entries = _entries(view, claim, mark, by_rank=not feedback.hint)
+    entries = _entries(view, response, mark, by_rank=not feedback.hint)
     sign = Words("✗", "bad") if mark.verdict == "wrong" else aside("differs")
-    given, expected = _figures(view, mark, claim, entries)
+    given, expected = _figures(view, mark, response, entries)
     columns: dict[str, Sequence[Cell]] = {
-        _heading(claim.stage): [entry_name(claim, entry) for entry in entries],
+        _heading(response.stage): [entry_name(response, entry) for entry in entries],
         "given": given,
         "expected": [] if feedback.hint else expected,
         "would pass": [] if feedback.hint else _ranges(feedback, mark, entries),
@@ -110,13 +110,13 @@ def _answer(feedback: Feedback, view: View, mark: Mark) -> Iterator[Block]:
         unseen = int(mark.wrong.sum() - mark.wrong[entries].sum())
         more = counted(mark.wrong.size - len(entries), "other")
         yield aside(f"Not shown: {more}, {f'{unseen:,}' if unseen else 'none'} of them wrong.")
-    if said := " ".join(feedback.remarks(claim.part)):
+    if said := " ".join(feedback.remarks(response.part)):
         yield aside(said)
 
 
 def _ranges(feedback: Feedback, mark: Mark, entries: list[int]) -> list[Cell]:
     """A page that is handed back has them all. A screen has only those that were missed."""
-    claim = mark.case.claim
+    response = mark.submission.response
 
     def text(entry: int) -> str:
         lows, highs, places = mark.printed_range
@@ -124,8 +124,8 @@ def _ranges(feedback: Feedback, mark: Mark, entries: list[int]) -> list[Cell]:
         return low if low == high else f"{low} to {high}"
 
     if feedback.reader == "student":
-        return [] if claim.stage.picks_among else [*map(text, entries)]
-    if mark.verdict != "wrong" or claim.stage.picks_among or mark.range.holds(claim).all():
+        return [] if response.stage.picks_among else [*map(text, entries)]
+    if mark.verdict != "wrong" or response.stage.picks_among or mark.range.holds(response).all():
         return []
     return [text(entry) if mark.wrong[entry] else "" for entry in entries]
 
@@ -135,18 +135,18 @@ def _heading(stage: Stage) -> str:
     return axes[0].noun if len(axes) == 1 else "entry" if axes else "stage"
 
 
-def entry_name(claim: Claim, entry: int) -> str:
-    stage, place = claim.stage, claim.place_of(entry)
+def entry_name(response: Response, entry: int) -> str:
+    stage, place = response.stage, response.place_of(entry)
     axes, indexes = stage.in_view(stage.axes), stage.in_view(place)
     if len(axes) > 1:
         return entry_symbol(stage, place).plain
     return axes[0].name_of(indexes[0]) if axes else stage.name
 
 
-def _entries(view: View, claim: Claim, mark: Mark, *, by_rank: bool) -> list[int]:
+def _entries(view: View, response: Response, mark: Mark, *, by_rank: bool) -> list[int]:
     """Every entry of a small stage. Of a large one, the likeliest classes and some wrong ones."""
-    stage, count = claim.stage, mark.wrong.size
-    if claim.part.place:
+    stage, count = response.stage, mark.wrong.size
+    if response.part.place:
         return [*range(count)] if count <= _FEW_ENTRIES else [int(mark.wrong.argmax())]
     if by_rank and stage.in_view(stage.axes) == (view.columns,):
         shown = list(view.along(view.columns).shown)
@@ -160,16 +160,16 @@ def _entries(view: View, claim: Claim, mark: Mark, *, by_rank: bool) -> list[int
 
 
 def _figures(
-    view: View, mark: Mark, claim: Claim, entries: list[int]
+    view: View, mark: Mark, response: Response, entries: list[int]
 ) -> tuple[list[Cell], list[Cell]]:
     """What was given, and what was expected."""
-    typed, stage = claim.answer.values.ravel()[entries].tolist(), claim.stage
+    typed, stage = response.answer.values.ravel()[entries].tolist(), response.stage
     if stage.picks_among:
-        name, samples = view.columns.name_of, np.arange(stage.size)[claim.at][entries]
+        name, samples = view.columns.name_of, np.arange(stage.size)[response.at][entries]
         winners = (view.solution.winners(sample)[:DEFAULT_TOP] for sample in samples)
         return [*map(name, typed)], [" or ".join(map(name, each)) for each in winners]
     notation = _notation(typed, view.problem.digits)
-    exact = claim.among(view.solution[stage.name]) if stage.name in view.graph else mark.expected
+    exact = response.among(view.solution[stage.name]) if stage.name in view.graph else mark.expected
 
     def expected(entry: int) -> Figure:
         # With a shift of the person's own, there is only a float.

@@ -94,12 +94,12 @@ def hint(solution: Solution, part: Part, tried: Mark | None, level: int) -> Docu
 def _hints(view: View, part: Part, tried: Mark | None) -> Iterator[Block]:
     stage = view.graph[part.stage]
     place = part.place and part.first_place_in(stage)
-    if tried and tried.claim and tried.wrong.size > 1:
+    if tried and tried.response and tried.wrong.size > 1:
         wrong = np.flatnonzero(tried.wrong).tolist()
-        noun, place = stage.in_view(stage.axes)[0].noun, tried.claim.place_of(wrong[0])
+        noun, place = stage.in_view(stage.axes)[0].noun, tried.response.place_of(wrong[0])
         names = [
             f"{noun} {name}" if name.isdigit() else name
-            for name in (entry_name(tried.claim, n) for n in wrong)
+            for name in (entry_name(tried.response, n) for n in wrong)
         ]
         yield Words(
             f"Look again at {'every entry' if tried.wrong.all() else listed(names, limit=6)}."

@@ -2,10 +2,11 @@
 
 To follow one mark, read these in order:
 
-claim.py      what the typed figures claim, and to how many decimals
-marker.py     the paper, answer by answer, and what each may follow from
-verdict.py    correct, rounding, follow-through or wrong
-ranges.py     the figures that pass, found by working the problem in the ways of ways.py
-diagnosis.py  for a wrong answer, the likeliest known mistake
-marks.py      the points
+response.py    a student's figures for one answer, and the decimals that they are judged to
+marker.py      the paper, answer by answer, and what each may follow from
+submission.py  one response beside the answer key and the working shown before it
+verdict.py     correct, rounding, follow-through or wrong
+ranges.py      the figures that pass, found by reworking the problem with each of habits.py
+diagnosis.py   for a wrong answer, the likeliest of the known mistakes in suspects.py
+marks.py       the points
 """

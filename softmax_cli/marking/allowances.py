@@ -3,11 +3,11 @@
 import numpy as np
 
 from softmax_cli.core.stage import Stage
-from softmax_cli.marking import habits as ways
-from softmax_cli.marking.habits import Way, Ways
+from softmax_cli.marking import habits
+from softmax_cli.marking.habits import Habit, Habits
 from softmax_cli.marking.response import FLOAT_ERROR
-from softmax_cli.marking.reworking import Trial
-from softmax_cli.marking.submission import Case
+from softmax_cli.marking.reworking import Reworking
+from softmax_cli.marking.submission import Submission
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.formula import EACH_TERM
 
@@ -23,48 +23,57 @@ _WORST_FLOAT32 = 1e-3
 _MOST_PASSES, _FEWEST_PASSES = 48, 8
 
 
-def coarse_way(case: Case, digits: tuple[int, ...] = COARSE_DIGITS) -> Way | None:
+def coarse_habit(submission: Submission, digits: tuple[int, ...] = COARSE_DIGITS) -> Habit | None:
     """The plainest that gives the whole answer. Whole numbers alone are too easy a guess."""
-    key, claim = case.key, case.claim
-    in_ways = ways.coarse(key.steps_to(claim.stage.name), digits, claim.decimals)
-    if claim.is_whole or len(in_ways) > key.budget(claim.stage.name):
+    key, response = submission.key, submission.response
+    tried = habits.coarse(key.steps_to(response.stage.name), digits, response.decimals)
+    if response.is_whole or len(tried) > key.budget(response.stage.name):
         return None
-    rows = case.rows(in_ways) + (0.0 if case.wrong else case.float_error())
-    fitting = np.flatnonzero(claim.is_rounding_of(rows).all(axis=-1))
-    return in_ways.each[fitting[0]] if len(fitting) else None
+    rows = submission.rows(tried) + (0.0 if submission.wrong else submission.float_error())
+    fitting = np.flatnonzero(response.is_rounding_of(rows).all(axis=-1))
+    return tried.each[fitting[0]] if len(fitting) else None
 
 
-def is_a_programs(case: Case) -> bool:
+def is_a_programs(submission: Submission) -> bool:
     """Whether it is off only by the noise of floats, and of inputs that a program printed."""
-    problem, claim = case.key.problem, case.claim
-    kinds = {"float32", claim.answer.stored_as or "float32", *problem.stored_as}
-    is_stored = claim.answer.stored_as or problem.stored_as or problem.print_tolerance
-    if not is_stored and claim.decimals <= _DIGITS_BY_HAND:
+    problem, response = submission.key.problem, submission.response
+    kinds = {"float32", response.answer.stored_as or "float32", *problem.stored_as}
+    is_stored = response.answer.stored_as or problem.stored_as or problem.print_tolerance
+    if not is_stored and response.decimals <= _DIGITS_BY_HAND:
         return False
     lost = max(_FLOATS[kind][0] for kind in kinds)
     smallest = max(_FLOATS[kind][1] for kind in kinds)
-    size = claim.error / FLOAT_ERROR
-    noise = 2 * (_Noisy(case, lost, {}).sway() + lost * size + smallest)
+    size = response.error / FLOAT_ERROR
+    noise = 2 * (_Noisy(submission, lost, {}).spread() + lost * size + smallest)
     if kinds == {"float32"}:
         noise = np.minimum(noise, _WORST_FLOAT32 * np.maximum(size, 1))
     if problem.print_tolerance:
-        noise += _Noisy(case, 0.0, dict(problem.print_tolerance)).sway()
-        noise += problem.print_tolerance.get(claim.stage.name, 0.0)
-    return bool(claim.is_rounding_of(case.truth(), noise).all())
+        noise += _Noisy(submission, 0.0, dict(problem.print_tolerance)).spread()
+        noise += problem.print_tolerance.get(response.stage.name, 0.0)
+    return bool(response.is_rounding_of(submission.truth(), noise).all())
 
 
-class _Noisy(Trial):
+class _Noisy(Reworking):
     """Each stage is off either way: by the share that is `lost`, and by a printout's rounding."""
 
-    def __init__(self, case: Case, lost: float, print_tolerance: dict[str, float]) -> None:
+    def __init__(
+        self, submission: Submission, lost: float, print_tolerance: dict[str, float]
+    ) -> None:
         count = min(
-            max(case.key.budget(case.claim.stage.name) // 100, _FEWEST_PASSES), _MOST_PASSES
+            max(submission.key.budget(submission.response.stage.name) // 100, _FEWEST_PASSES),
+            _MOST_PASSES,
         )
-        super().__init__(case.key.graph, Ways([Way()] * count), [()], case.page())
-        self._claim, self._lost, self._print_tolerance = case.claim, lost, print_tolerance
+        super().__init__(
+            submission.key.graph, Habits([Habit()] * count), [()], submission.shown_work()
+        )
+        self._response, self._lost, self._print_tolerance = (
+            submission.response,
+            lost,
+            print_tolerance,
+        )
 
-    def sway(self) -> Array:
-        (rows,) = self._claim.among(self.unrounded(self._claim.stage.name))
+    def spread(self) -> Array:
+        (rows,) = self._response.among(self.unrounded(self._response.stage.name))
         return np.asarray(np.nan_to_num(np.abs(rows - rows[0]), posinf=0).max(axis=0))
 
     def keep(self, stage: Stage, values: Array) -> Array:
@@ -78,7 +87,7 @@ class _Noisy(Trial):
             size = size.max() * (np.sqrt(terms) if self._lost < _FLOATS["float16"][0] else 1)
         # numpy keeps this generator's sequence the same in every release, so no verdict changes.
         draws = np.random.RandomState([*stage.name.encode()])
-        signs = draws.choice([-1.0, 1.0], (len(self.ways), *stage.shape))
+        signs = draws.choice([-1.0, 1.0], (len(self.habits), *stage.shape))
         signs[0] = 0
         return np.asarray(
             values + signs * (self._lost * size + self._print_tolerance.get(stage.name, 0.0))

@@ -7,17 +7,16 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from softmax_cli.marking import habits as ways
-from softmax_cli.marking import odds
-from softmax_cli.marking.allowances import COARSE_DIGITS, coarse_way
+from softmax_cli.marking import habits, odds
+from softmax_cli.marking.allowances import COARSE_DIGITS, coarse_habit
 from softmax_cli.marking.causes import (
     Cause,
     Causes,
     in_writing,
 )
-from softmax_cli.marking.evidence import HypothesisTest, is_guess, likelihood_ratios
-from softmax_cli.marking.response import Claim
-from softmax_cli.marking.submission import Case
+from softmax_cli.marking.evidence import Evidence, is_guess, likelihood_ratios
+from softmax_cli.marking.response import Response
+from softmax_cli.marking.submission import Submission
 from softmax_cli.marking.suspects import pairs_of_mistakes, single_mistakes
 from softmax_cli.marking.wrong_stage import other_stage
 from softmax_cli.maths.arithmetic import Array
@@ -45,142 +44,156 @@ class Finding(NamedTuple):
     is_sure: bool
 
 
-def diagnose(case: Case, shown: Sequence[Claim], later: Sequence[Claim]) -> list[Finding]:
+def diagnose(
+    submission: Submission, shown: Sequence[Response], later: Sequence[Response]
+) -> list[Finding]:
     """Likeliest first. `shown` are the answers that it is worked from, and `later` from it.
 
     The searches run from the quickest to the slowest, and stop once a cause is sure.
     """
-    hypotheses = single_mistakes(case, with_slips=True)
-    if not hypotheses:
+    suspects = single_mistakes(submission, with_slips=True)
+    if not suspects:
         return []
-    singles = HypothesisTest(case, shown, hypotheses)
-    if not singles.is_copied and (too_short := _too_short(case, singles.right)):
+    singles = Evidence(submission, shown, suspects)
+    if not singles.is_copied and (too_short := _too_short(submission, singles.right)):
         return [too_short]
 
-    found = singles.posterior_odds(singles.ratios) | _in_another_order(case, singles)
+    found = singles.odds_given_the_answer(singles.ratios) | _in_another_order(submission, singles)
     findings = _ranked(found)
-    if _may_be_rounded_away(case.claim, singles.right):
+    if _may_be_rounded_away(submission.response, singles.right):
         return [finding._replace(is_sure=False) for finding in findings]
     if findings and findings[0].is_sure:
         return findings
 
     is_explained = findings and not all(map(is_guess, singles.exact))
-    if not is_explained and (mix_up := _another_stage(case, singles)):
+    if not is_explained and (mix_up := _another_stage(submission, singles)):
         found |= mix_up
         findings = _ranked(found)
         if findings and findings[0].causes in mix_up:
             return findings
 
-    found |= _rounded_too_early(case)
-    ratios = singles.ratios | _two_at_once(case, shown, singles)
-    found |= singles.posterior_odds(_with_later_evidence(ratios, case, later))
+    found |= _rounded_too_early(submission)
+    ratios = singles.ratios | _two_at_once(submission, shown, singles)
+    found |= singles.odds_given_the_answer(_with_later_evidence(ratios, submission, later))
     return _ranked(found)
 
 
-def look_alike(case: Case, shown: Sequence[Claim]) -> Cause | None:
+def look_alike(submission: Submission, shown: Sequence[Response]) -> Cause | None:
     """A mistake that gives exactly these figures, though rounding may have given them too."""
-    hypotheses = single_mistakes(case, with_slips=False)
-    if not hypotheses:
+    suspects = single_mistakes(submission, with_slips=False)
+    if not suspects:
         return None
-    test = HypothesisTest(case._replace(passing=()), shown, hypotheses)
+    test = Evidence(submission._replace(passing=()), shown, suspects)
     return next((causes[0] for causes in test.exact if not is_guess(causes)), None)
 
 
-def _too_short(case: Case, right: Array) -> Finding | None:
+def _too_short(submission: Submission, right: Array) -> Finding | None:
     """An answer that is right but for its length. If zeros fill it out, that is not sure."""
-    claim, unrounded = case.claim, right[ways.UNROUNDED]
+    response, unrounded = submission.response, right[habits.UNROUNDED]
 
     def is_right_to(unit: Array) -> bool:
-        reach = np.minimum(unit / 2, _SHORT_BY * np.maximum(np.abs(claim.values), 1))
-        is_near = (claim.distance(unrounded) <= reach) | claim.is_rounding_of(unrounded)
-        return bool((unit > claim.unit).any() and is_near.all(axis=-1).any())
+        reach = np.minimum(unit / 2, _SHORT_BY * np.maximum(np.abs(response.values), 1))
+        is_near = (response.distance(unrounded) <= reach) | response.is_rounding_of(unrounded)
+        return bool((unit > response.unit).any() and is_near.all(axis=-1).any())
 
-    if is_right_to(claim.typed_unit):
-        return _over_rounded(case, "Keep 2 decimals at the least; 3 are safer.", is_sure=True)
+    if is_right_to(response.typed_unit):
+        return _over_rounded(submission, "Keep 2 decimals at the least; 3 are safer.", is_sure=True)
     # 0.560 0.320 0.120 were rounded to two decimals, whatever they show.
-    places = next((n for n in range(4) if (claim.values.round(n) == claim.values).all()), 0)
+    places = next((n for n in range(4) if (response.values.round(n) == response.values).all()), 0)
     if (
         places
-        and claim.values.size > 1
-        and is_right_to(np.maximum(claim.typed_unit, 10.0**-places))
+        and response.values.size > 1
+        and is_right_to(np.maximum(response.typed_unit, 10.0**-places))
     ):
         advice = "Trailing zeros count: write only the digits that you worked out."
-        return _over_rounded(case, advice, is_sure=False)
+        return _over_rounded(submission, advice, is_sure=False)
     return None
 
 
-def _over_rounded(case: Case, advice: str, *, is_sure: bool) -> Finding:
-    if (digits := case.key.problem.digits) is not None:
+def _over_rounded(submission: Submission, advice: str, *, is_sure: bool) -> Finding:
+    if (digits := submission.key.problem.digits) is not None:
         advice = f"The question asks for {counted(digits, 'decimal')}."
-    cause = in_writing(case.claim.stage, "over_rounded", "too few digits are kept", advice)
+    cause = in_writing(submission.response.stage, "over_rounded", "too few digits are kept", advice)
     return Finding((cause,), is_sure)
 
 
-def _may_be_rounded_away(claim: Claim, right: Array) -> bool:
+def _may_be_rounded_away(response: Response, right: Array) -> bool:
     """Whether rounding alone may have taken away a step of descent."""
-    return claim.is_held_to_more and bool((claim.distance(right) <= _ROUNDED_AWAY).all())
+    return response.is_held_to_more and bool((response.distance(right) <= _ROUNDED_AWAY).all())
 
 
-def _in_another_order(case: Case, singles: HypothesisTest) -> Odds:
-    columns = case.key.graph.result.axes[1]
+def _in_another_order(submission: Submission, singles: Evidence) -> Odds:
+    columns = submission.key.graph.result.axes[1]
     done = f"the {plural(columns.noun)} are in another order"
     cause = in_writing(
-        case.claim.stage, "classes_reordered", done, "Keep the order of the problem."
+        submission.response.stage, "classes_reordered", done, "Keep the order of the problem."
     )
-    ratio = _reordered(case.claim, columns, singles.right) / singles.null_likelihood()
+    ratio = (
+        _reordered(submission.response, columns, singles.right) / singles.likelihood_of_no_mistake()
+    )
     return {(cause,): odds.MISTAKE * ratio}
 
 
-def _reordered(claim: Claim, columns: Axis, right: Array) -> float:
+def _reordered(response: Response, columns: Axis, right: Array) -> float:
     """The likelihood that someone who muddles the classes gives these figures."""
-    stage = claim.stage
-    if stage.axes[-1:] != (columns,) or claim.part.place or columns.size == 1:
+    stage = response.stage
+    if stage.axes[-1:] != (columns,) or response.part.place or columns.size == 1:
         return 0.0
     # The first row shows the order, which the others must share.
-    rows, given = right.reshape(len(right), -1, stage.shape[-1]), claim.values[: stage.shape[-1]]
+    rows, given = right.reshape(len(right), -1, stage.shape[-1]), response.values[: stage.shape[-1]]
     order = rows[0, 0].argsort()[given.argsort().argsort()]
     in_their_order = rows[..., order].reshape(right.shape)
-    fits = odds.likelihood(claim, in_their_order) * odds.tells_apart(claim, in_their_order, right)
+    fits = odds.likelihood(response, in_their_order) * odds.tells_apart(
+        response, in_their_order, right
+    )
     return float(fits.mean()) / (factorial(min(stage.shape[-1], _MUDDLED)) - 1)
 
 
-def _another_stage(case: Case, singles: HypothesisTest) -> Odds:
-    mix_up = other_stage(case, singles.right)
+def _another_stage(submission: Submission, singles: Evidence) -> Odds:
+    mix_up = other_stage(submission, singles.right)
     if not mix_up:
         return {}
     cause, likelihood = mix_up
     return {
-        (cause,): odds.WRONG_STAGE * likelihood / singles.null_likelihood() / singles.for_guessing
+        (cause,): odds.WRONG_STAGE
+        * likelihood
+        / singles.likelihood_of_no_mistake()
+        / singles.for_guessing
     }
 
 
-def _rounded_too_early(case: Case) -> Odds:
-    if not coarse_way(case, (*COARSE_DIGITS, 1)):
+def _rounded_too_early(submission: Submission) -> Odds:
+    if not coarse_habit(submission, (*COARSE_DIGITS, 1)):
         return {}
     done, instead = "an earlier figure is rounded too far", "Keep more digits until the last step."
-    return {(in_writing(case.claim.stage, "rounded_too_early", done, instead),): odds.MAY_BE}
+    return {
+        (in_writing(submission.response.stage, "rounded_too_early", done, instead),): odds.MAY_BE
+    }
 
 
 def _two_at_once(
-    case: Case, shown: Sequence[Claim], singles: HypothesisTest
+    submission: Submission, shown: Sequence[Response], singles: Evidence
 ) -> dict[Causes, float]:
     """The likelihood ratio of each pair that fits."""
     possible = [causes[0] for causes in singles.possible if not is_guess(causes)]
-    pairs = pairs_of_mistakes(case, possible, {causes[0] for causes in singles.telling})
+    pairs = pairs_of_mistakes(submission, possible, {causes[0] for causes in singles.telling})
     return {
-        pair: odds.BOTH * ratio for pair, ratio in likelihood_ratios(case, shown, pairs).items()
+        pair: odds.BOTH * ratio
+        for pair, ratio in likelihood_ratios(submission, shown, pairs).items()
     }
 
 
 def _with_later_evidence(
-    ratios: dict[Causes, float], case: Case, later: Sequence[Claim]
+    ratios: dict[Causes, float], submission: Submission, later: Sequence[Response]
 ) -> dict[Causes, float]:
     """The best that any of their figures gives, so that sending more never loses a diagnosis."""
     best = dict(ratios)
-    for claim in later:
+    for response in later:
         for size, weight in ((1, 1.0), (2, odds.BOTH)):
             fitting = tuple(causes for causes in ratios if len(causes) == size)
-            for causes, ratio in likelihood_ratios(case._replace(claim=claim), (), fitting).items():
+            for causes, ratio in likelihood_ratios(
+                submission._replace(response=response), (), fitting
+            ).items():
                 best[causes] = max(best[causes], ratio * weight)
     return best
 

@@ -1,4 +1,4 @@
-"""The fixed ways of working on paper that a problem is tried in."""
+"""The habits of rounding that students have on paper. A problem is reworked with each."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -28,7 +28,7 @@ class Steps(NamedTuple):
         return [self.stages, *with_the_root]
 
 
-class Way(NamedTuple):
+class Habit(NamedTuple):
     # For each stage that is rounded, the digits that are kept. Any coarse stage comes first.
     digits: Mapping[str, int] = {}
     cuts: bool = False
@@ -39,37 +39,37 @@ class Way(NamedTuple):
     # The stages at which it goes on from the person's own figures. None is all of them.
     copies: Collection[str] | None = None
     # In half last digits: how far even and odd entries of those figures are moved.
-    nudges: tuple[int, int] = (0, 0)
+    hidden_digits: tuple[int, int] = (0, 0)
 
 
-class Ways:
-    """Ways as columns with a row for each, so that numpy follows them all in one pass."""
+class Habits:
+    """Habits as columns with a row for each, so that numpy follows them all in one pass."""
 
-    def __init__(self, ways: Iterable[Way]) -> None:
-        self.each = list(ways)
-        self.takes_off_max = np.array([way.takes_off_max for way in self.each])
-        self.nudges = np.array([way.nudges for way in self.each])
+    def __init__(self, habits: Iterable[Habit]) -> None:
+        self.each = list(habits)
+        self.takes_off_max = np.array([habit.takes_off_max for habit in self.each])
+        self.hidden_digits = np.array([habit.hidden_digits for habit in self.each])
         self._columns: dict[str, Array] = {}
 
     def __len__(self) -> int:
         return len(self.each)
 
     def rounding(self, name: str) -> Array:
-        """Of the ways that round this stage: their rows, and then what `round_floats` takes."""
+        """Of the habits that round this stage: their rows, and then what `round_floats` takes."""
         if name not in self._columns:
             rows = [
-                (row, way.digits[name], way.is_significant, way.cuts, way.keeps_tiny)
-                for row, way in enumerate(self.each)
-                if name in way.digits
+                (row, habit.digits[name], habit.is_significant, habit.cuts, habit.keeps_tiny)
+                for row, habit in enumerate(self.each)
+                if name in habit.digits
             ]
             self._columns[name] = np.array(rows, int).reshape(-1, 5).T
         return self._columns[name]
 
     def copying(self, name: str) -> Array:
-        return np.array([way.copies is None or name in way.copies for way in self.each])
+        return np.array([habit.copies is None or name in habit.copies for habit in self.each])
 
     def written(self, name: str, values: Array) -> Array:
-        """Values with an axis of mistakes and one of ways, as each way writes them down."""
+        """Values with an axis of mistakes and one of habits, as each habit writes them down."""
         columns = self.rounding(name)
         if not columns.size:
             return values
@@ -80,59 +80,63 @@ class Ways:
         return written
 
 
-PLAIN = Ways([Way()])
-EITHER_SHIFT = Ways([Way(), Way(takes_off_max=False)])
+PLAIN = Habits([Habit()])
+EITHER_SHIFT = Habits([Habit(), Habit(takes_off_max=False)])
 
 
-def _with_either_shift(ways: Sequence[Way]) -> Ways:
-    return Ways(way._replace(takes_off_max=shift) for way in ways for shift in (True, False))
+def _with_either_shift(habits: Sequence[Habit]) -> Habits:
+    return Habits(
+        habit._replace(takes_off_max=shift) for habit in habits for shift in (True, False)
+    )
 
 
 @lru_cache
-def on_paper(steps: Steps, decimals: int) -> Ways:
+def on_paper(steps: Steps, decimals: int) -> Habits:
     """Rounding or cutting, at every step or at any one."""
     stages, inputs = steps.stages, steps.inputs
     any_one_step = [(name,) for name in steps.every_step[-1]]
     choices = [*steps.every_step, *any_one_step, (*stages, EACH_TERM), inputs, inputs + stages]
-    ways = [Way()]
+    habits = [Habit()]
     for cuts in (False, True):
-        ways += [Way(dict.fromkeys(stages, decimals), cuts, keeps_tiny=True)]
-        ways += [Way(dict.fromkeys(names, decimals), cuts) for names in choices]
-    return _with_either_shift(ways)
+        habits += [Habit(dict.fromkeys(stages, decimals), cuts, keeps_tiny=True)]
+        habits += [Habit(dict.fromkeys(names, decimals), cuts) for names in choices]
+    return _with_either_shift(habits)
 
 
 @lru_cache
-def coarse(steps: Steps, digits: tuple[int, ...], decimals: int) -> Ways:
+def coarse(steps: Steps, digits: tuple[int, ...], decimals: int) -> Habits:
     """One figure or every step, kept to so many digits. The plainest come first."""
     stages, parts = steps.stages, steps.parts
-    ways = []
+    habits = []
     for is_significant, count in product((False, True), digits):
-        ways += [Way({name: count}, is_significant=is_significant) for name in stages + parts]
+        habits += [Habit({name: count}, is_significant=is_significant) for name in stages + parts]
         for names, keeps_tiny in product(steps.every_step, (False, True)):
             kept = dict.fromkeys(names, count)
-            ways.append(Way(kept, is_significant=is_significant, keeps_tiny=keeps_tiny))
+            habits.append(Habit(kept, is_significant=is_significant, keeps_tiny=keeps_tiny))
     # The other steps may have been rounded too, to the answer's own decimals.
     for name, count in product(stages + parts, digits):
-        ways += [Way({name: count} | {other: decimals for other in stages if other != name})]
-    return _with_either_shift(ways)
+        habits += [Habit({name: count} | {other: decimals for other in stages if other != name})]
+    return _with_either_shift(habits)
 
 
-# The first of the usual ways, which are from the page and round nothing.
+# The first of the usual habits, which go on from the working shown and round nothing.
 UNROUNDED = slice(2)
 
 
 @lru_cache
-def usual(steps: Steps, decimals: int) -> Ways:
+def usual(steps: Steps, decimals: int) -> Habits:
     """The few that a mistake is tried in."""
-    stepwise = Way(dict.fromkeys(steps.stages, decimals), keeps_tiny=True)
-    with_products = Way(dict.fromkeys((*steps.stages, EACH_TERM), decimals))
-    return _with_either_shift([Way(), Way(copies=()), stepwise, with_products])
+    stepwise = Habit(dict.fromkeys(steps.stages, decimals), keeps_tiny=True)
+    with_products = Habit(dict.fromkeys((*steps.stages, EACH_TERM), decimals))
+    return _with_either_shift([Habit(), Habit(copies=()), stepwise, with_products])
 
 
 @lru_cache
-def from_the_page(choices: tuple[frozenset[str], ...], *, is_nudged: bool) -> Ways:
+def from_shown_work(choices: tuple[frozenset[str], ...], *, has_hidden_digits: bool) -> Habits:
     """With no rounding, going on from each choice of the person's figures."""
-    nudges = [(0, 0), *product((1, -1), repeat=2)] if is_nudged else [(0, 0)]
-    return Ways(
-        Way(copies=copies, nudges=(even, odd)) for copies in choices for even, odd in nudges
+    hidden_digits = [(0, 0), *product((1, -1), repeat=2)] if has_hidden_digits else [(0, 0)]
+    return Habits(
+        Habit(copies=copies, hidden_digits=(even, odd))
+        for copies in choices
+        for even, odd in hidden_digits
     )

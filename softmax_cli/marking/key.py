@@ -1,4 +1,4 @@
-"""The answer key: one problem's true stages, and its trials."""
+"""The answer key: one problem's true stages, and its reworkings."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
@@ -11,14 +11,14 @@ from softmax_cli.core.problem import Answer, Part, Problem
 from softmax_cli.core.solution import USUAL_DIGITS, Solution
 from softmax_cli.errors import InputError
 from softmax_cli.marking.causes import Causes
-from softmax_cli.marking.habits import Steps, Ways
-from softmax_cli.marking.response import Claim
-from softmax_cli.marking.reworking import MAX_SHIFT, NO_SHIFT, Page, Trial
+from softmax_cli.marking.habits import Habits, Steps
+from softmax_cli.marking.response import Response
+from softmax_cli.marking.reworking import MAX_SHIFT, NO_SHIFT, Reworking, ShownWork
 from softmax_cli.maths.arithmetic import Array, decimals, floats
 from softmax_cli.networks import solve
 
 T = TypeVar("T")
-# How many numbers one trial may hold. A larger one is worked in pieces.
+# How many numbers one reworking may hold. A larger one is worked in pieces.
 _AT_ONCE = 1_000_000
 # How many all those pieces may come to, which is a few seconds' work.
 _IN_ALL = 100 * _AT_ONCE
@@ -56,24 +56,24 @@ class AnswerKey:
         result: T = self._kept[call]
         return result
 
-    def claim(self, part: Part, answer: Answer) -> Claim:
-        """What the figures claim in this problem."""
+    def response(self, part: Part, answer: Answer) -> Response:
+        """The figures as this problem judges them."""
         problem, stage = self.problem, self.graph[part.stage]
-        claim = Claim(part, stage, answer, problem.digits)
-        if (is_low := claim.values <= _BLOCKED).any():
-            truth = claim.among(self.truth(stage.name))
+        response = Response(part, stage, answer, problem.digits)
+        if (is_low := response.values <= _BLOCKED).any():
+            truth = response.among(self.truth(stage.name))
             is_masked = np.isneginf(truth) | ("mask" in self.graph.sources(stage.name))
             is_blocked = is_low & is_masked & (truth <= _BLOCKED)
             values = np.where(is_blocked, decimals(truth), answer.values.ravel())
             answer = answer._replace(values=values.reshape(answer.values.shape))
-            claim = Claim(part, stage, answer, problem.digits)
+            response = Response(part, stage, answer, problem.digits)
         old = stage.marking.before_the_step
         if old is None or problem.digits is not None or problem.tolerance is not None:
-            return claim
+            return response
         # At 2 decimals a small step rounds away, so the old values are judged at more.
-        if (claim.values == claim.among(self.truth(old.name))).all():
-            return Claim(part, stage, answer, None, at_least=USUAL_DIGITS)
-        return claim
+        if (response.values == response.among(self.truth(old.name))).all():
+            return Response(part, stage, answer, None, at_least=USUAL_DIGITS)
+        return response
 
     def truth(self, name: str) -> Array:
         return self.once(_truth, name)
@@ -85,23 +85,39 @@ class AnswerKey:
         """How many passes to this stage there is time for."""
         return _IN_ALL // self.once(_numbers_in_a_pass, name)
 
-    def rows(self, claim: Claim, ways: Ways, page: Page, hypotheses: tuple[Causes, ...]) -> Array:
-        """The entries claimed, before their own rounding, as (mistakes, ways, entries)."""
-        return self.all_rows([claim], ways, page, hypotheses)[0]
+    def rows(
+        self,
+        response: Response,
+        habits: Habits,
+        shown_work: ShownWork,
+        suspects: tuple[Causes, ...],
+    ) -> Array:
+        """The entries answered, before their own rounding, as (mistakes, habits, entries)."""
+        return self.all_rows([response], habits, shown_work, suspects)[0]
 
     def all_rows(
-        self, claims: Sequence[Claim], ways: Ways, page: Page, hypotheses: tuple[Causes, ...]
+        self,
+        responses: Sequence[Response],
+        habits: Habits,
+        shown_work: ShownWork,
+        suspects: tuple[Causes, ...],
     ) -> list[Array]:
-        """The same for several claims, of which the last is worked from the others."""
-        stages = self.passes([claim.stage.name for claim in claims], ways, page, hypotheses)
-        return [claim.among(values) for claim, values in zip(claims, stages, strict=True)]
+        """The same for several responses, of which the last is worked from the others."""
+        stages = self.passes(
+            [response.stage.name for response in responses], habits, shown_work, suspects
+        )
+        return [response.among(values) for response, values in zip(responses, stages, strict=True)]
 
     def passes(
-        self, names: Sequence[str], ways: Ways, page: Page, hypotheses: tuple[Causes, ...]
+        self,
+        names: Sequence[str],
+        habits: Habits,
+        shown_work: ShownWork,
+        suspects: tuple[Causes, ...],
     ) -> list[Array]:
-        """Each whole stage, with an axis of mistakes and one of ways in front."""
-        arguments = tuple(names), ways, page, hypotheses
-        size = len(ways) * len(hypotheses) * sum(self.graph[name].size for name in names)
+        """Each whole stage, with an axis of mistakes and one of habits in front."""
+        arguments = tuple(names), habits, shown_work, suspects
+        size = len(habits) * len(suspects) * sum(self.graph[name].size for name in names)
         return (
             self.once(_worked, *arguments) if size <= _LARGEST_KEPT else _worked(self, *arguments)
         )
@@ -129,16 +145,20 @@ def _numbers_in_a_pass(key: AnswerKey, name: str) -> int:
 
 
 def _worked(
-    key: AnswerKey, names: tuple[str, ...], ways: Ways, page: Page, hypotheses: tuple[Causes, ...]
+    key: AnswerKey,
+    names: tuple[str, ...],
+    habits: Habits,
+    shown_work: ShownWork,
+    suspects: tuple[Causes, ...],
 ) -> list[Array]:
     passes = max(_AT_ONCE // key.once(_numbers_in_a_pass, names[-1]), 1)
-    results = [np.empty((len(hypotheses), len(ways), *key.graph[name].shape)) for name in names]
-    for across in _pieces(len(ways), passes):
-        some = ways if passes >= len(ways) else Ways(ways.each[across])
-        for down in _pieces(len(hypotheses), passes // len(some)):
-            trial = Trial(key.graph, some, hypotheses[down], page)
+    results = [np.empty((len(suspects), len(habits), *key.graph[name].shape)) for name in names]
+    for across in _pieces(len(habits), passes):
+        some = habits if passes >= len(habits) else Habits(habits.each[across])
+        for down in _pieces(len(suspects), passes // len(some)):
+            reworking = Reworking(key.graph, some, suspects[down], shown_work)
             for name, result in zip(names, results, strict=True):
-                result[down, across] = trial.unrounded(name)
+                result[down, across] = reworking.unrounded(name)
     return results
 
 

@@ -16,9 +16,9 @@ from softmax_cli.marking.evidence import agrees
 from softmax_cli.marking.follow_through import has_work_in_it
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marks import NO_WORK, Mark, MarkedPaper, Withheld
-from softmax_cli.marking.response import Claim
+from softmax_cli.marking.response import Response
 from softmax_cli.marking.reworking import Amount
-from softmax_cli.marking.submission import Case
+from softmax_cli.marking.submission import Submission
 from softmax_cli.marking.verdict import (
     followed_from,
     under_each_shift,
@@ -54,11 +54,13 @@ def mark(
 @calculating()
 def passes_alone(key: AnswerKey, part: Part, answer: Answer) -> bool:
     """Quicker than `mark`, since it looks for no cause."""
-    case = Case(key, key.claim(part, answer))
-    if case.claim.stage.picks_among:
-        return verdict_on_prediction(case, []).passes
-    shift = case.claim.stage.marking.shift
-    return verdict_on_numbers(under_each_shift(case, shift)[0] if shift else case).passes
+    submission = Submission(key, key.response(part, answer))
+    if submission.response.stage.picks_among:
+        return verdict_on_prediction(submission, []).passes
+    shift = submission.response.stage.marking.shift
+    return verdict_on_numbers(
+        under_each_shift(submission, shift)[0] if shift else submission
+    ).passes
 
 
 def is_right_under(convention: Convention, marking: MarkedPaper, part: Part) -> bool:
@@ -68,13 +70,15 @@ def is_right_under(convention: Convention, marking: MarkedPaper, part: Part) -> 
     except InputError:
         return False
 
-    def as_they_read(claim: Claim) -> Answer:
-        if claim.part.place is not None:
-            return claim.answer
-        as_typed = claim.stage.laid_out(claim.answer.values.reshape(claim.stage.shape))
-        return claim.answer._replace(values=theirs.graph[claim.part.stage].taken_in(as_typed))
+    def as_they_read(response: Response) -> Answer:
+        if response.part.place is not None:
+            return response.answer
+        as_typed = response.stage.laid_out(response.answer.values.reshape(response.stage.shape))
+        return response.answer._replace(values=theirs.graph[response.part.stage].taken_in(as_typed))
 
-    answers = {its: as_they_read(each.claim) for its, each in marking.marks.items() if each.claim}
+    answers = {
+        its: as_they_read(each.response) for its, each in marking.marks.items() if each.response
+    }
     return mark(theirs, answers).marks[part].verdict != "wrong"
 
 
@@ -102,49 +106,55 @@ class _Paper:
         no_follow_through: Withheld | None,
     ) -> None:
         self._key, self._answers, self._no_follow_through = key, answers, no_follow_through
-        self._claims = {
-            part: key.claim(part, answer)
+        self._responses = {
+            part: key.response(part, answer)
             for part in key.graph.in_order(answers)
             if isinstance(answer := answers[part], Answer)
         }
         self.marks: dict[Part, Mark] = {}
-        self.shifts: dict[Claim, Amount] = {}
-        self._cases: list[Case] = []
+        self.shifts: dict[Response, Amount] = {}
+        self._cases: list[Submission] = []
 
     def mark(self, part: Part) -> None:
-        if part not in self._claims:
+        if part not in self._responses:
             self.marks[part] = self._unanswered(part)
             return
-        claim = self._claims[part]
-        before = self._before(claim)
-        case = Case(
+        response = self._responses[part]
+        before = self._before(response)
+        submission = Submission(
             self._key,
-            claim,
-            passing=tuple(mark.case.claim for mark in before if mark.passes and _is_rounded(mark)),
-            wrong=tuple(mark.case.claim for mark in before if not mark.passes),
+            response,
+            passing=tuple(
+                mark.submission.response for mark in before if mark.passes and _is_rounded(mark)
+            ),
+            wrong=tuple(mark.submission.response for mark in before if not mark.passes),
             shifts=dict(self.shifts),
-            known=self._found(claim),
+            known=self._found(response),
         )
-        if claim.stage.picks_among:
-            mark = verdict_on_prediction(case, [each for each in self.marks.values() if each.claim])
+        if response.stage.picks_among:
+            mark = verdict_on_prediction(
+                submission, [each for each in self.marks.values() if each.response]
+            )
         else:
-            mark = self._on_numbers(case, shown=tuple(each.case.claim for each in before))
-            self.shifts = dict(mark.case.shifts)
-            self._cases.append(case._replace(shifts=mark.case.shifts))
+            mark = self._on_numbers(
+                submission, shown=tuple(each.submission.response for each in before)
+            )
+            self.shifts = dict(mark.submission.shifts)
+            self._cases.append(submission._replace(shifts=mark.submission.shifts))
         self.marks[part] = self._credited(mark)
 
-    def _on_numbers(self, case: Case, shown: tuple[Claim, ...]) -> Mark:
-        shift = case.claim.stage.marking.shift
-        cases = under_each_shift(case, shift) if shift else [case]
-        mark = verdict_on_numbers(cases[0])
+    def _on_numbers(self, submission: Submission, shown: tuple[Response, ...]) -> Mark:
+        shift = submission.response.stage.marking.shift
+        submissions = under_each_shift(submission, shift) if shift else [submission]
+        mark = verdict_on_numbers(submissions[0])
         if mark.verdict == "follow_through":
-            mark.followed = self._followed(cases[0])
+            mark.followed = self._followed(submissions[0])
         elif mark.verdict == "wrong":
-            right_to = self._fewer_decimals(cases)
+            right_to = self._fewer_decimals(submissions)
             if right_to and self._first_short:
                 mark.verdict, mark.followed = "follow_through", self._first_short
             else:
-                mark = self._diagnosed(cases, shown) or mark
+                mark = self._diagnosed(submissions, shown) or mark
             mark.right_to = right_to
         mark.shown = shown
         return with_faults_of_writing(mark)
@@ -154,33 +164,40 @@ class _Paper:
         """Too few digits cost once, and this is the answer that paid."""
         return next((mark for mark in self.marks.values() if mark.right_to), None)
 
-    def _fewer_decimals(self, cases: list[Case]) -> int | None:
+    def _fewer_decimals(self, submissions: list[Submission]) -> int | None:
         """Those that it is right to: its own, and no fewer than the first short answer had."""
-        claim, first = cases[0].claim, self._first_short
-        decimals = max(claim.decimals_shown, (first and first.right_to) or _FEWEST_SHORT)
-        if decimals >= claim.places.min() or claim.is_held_to_more or np.isinf(claim.places).any():
+        response, first = submissions[0].response, self._first_short
+        decimals = max(response.decimals_shown, (first and first.right_to) or _FEWEST_SHORT)
+        if (
+            decimals >= response.places.min()
+            or response.is_held_to_more
+            or np.isinf(response.places).any()
+        ):
             return None
-        shorter = Claim(claim.part, claim.stage, claim.answer, decimals)
-        verdicts = (verdict_on_numbers(case.with_figures(shorter)).verdict for case in cases)
+        shorter = Response(response.part, response.stage, response.answer, decimals)
+        verdicts = (
+            verdict_on_numbers(submission.with_figures(shorter)).verdict
+            for submission in submissions
+        )
         return decimals if any(verdict != "wrong" for verdict in verdicts) else None
 
-    def _diagnosed(self, cases: list[Case], shown: tuple[Claim, ...]) -> Mark | None:
+    def _diagnosed(self, submissions: list[Submission], shown: tuple[Response, ...]) -> Mark | None:
         """A wrong mark with its causes, under the first shift that has any."""
-        for case in cases:
-            if findings := diagnose(case, shown, self._after(case.claim)):
-                mark = Mark("wrong", case)
+        for submission in submissions:
+            if findings := diagnose(submission, shown, self._after(submission.response)):
+                mark = Mark("wrong", submission)
                 mark.findings = tuple(findings)
                 return mark
         return None
 
-    def _followed(self, case: Case) -> Mark:
+    def _followed(self, submission: Submission) -> Mark:
         """The latest wrong figures that it goes on from, or the answer whose mistake it repeats."""
-        beginning = followed_from(case)
+        beginning = followed_from(submission)
         assert beginning
         if beginning.wrong:
             return self.marks[beginning.wrong[-1].part]
         diagnosed = (mark for mark in reversed(self.marks.values()) if mark.findings)
-        return next(mark for mark in diagnosed if {*mark.findings[0].causes} & {*case.known})
+        return next(mark for mark in diagnosed if {*mark.findings[0].causes} & {*submission.known})
 
     def _credited(self, mark: Mark) -> Mark:
         if mark.verdict != "follow_through":
@@ -199,11 +216,12 @@ class _Paper:
                 cause = mark.findings[0].causes
                 known = self._found(None)
                 others = [
-                    case._replace(known=known)
-                    for case in self._cases
-                    if case.claim is not mark.claim and self._reaches(cause, case.claim)
+                    submission._replace(known=known)
+                    for submission in self._cases
+                    if submission.response is not mark.response
+                    and self._reaches(cause, submission.response)
                 ]
-                if not all(agrees(case, cause) for case in others):
+                if not all(agrees(submission, cause) for submission in others):
                     mark.findings = tuple(each._replace(is_sure=False) for each in mark.findings)
 
     def _unanswered(self, part: Part) -> Mark:
@@ -213,40 +231,44 @@ class _Paper:
         truth = floats(key.as_posed[stage.name]) if has_a_shift else key.truth(stage.name)
         truth = truth if part.place is None else np.atleast_2d(truth[part.place])
         right = Answer(round_array(decimals(truth), key.solution.digits))
-        claim = Claim(part, stage, right, key.solution.digits)
-        shifts = {claim: key.usual_shift} if has_a_shift else {}
-        mark = Mark("unreadable" if fault else "missing", Case(key, claim, shifts=shifts))
+        response = Response(part, stage, right, key.solution.digits)
+        shifts = {response: key.usual_shift} if has_a_shift else {}
+        mark = Mark("unreadable" if fault else "missing", Submission(key, response, shifts=shifts))
         mark.error = fault.without_option if isinstance(fault, InputError) else ""
         return mark
 
-    def _before(self, claim: Claim) -> list[Mark]:
-        sources = self._key.graph.sources(claim.stage.name)
-        return [mark for part, mark in self.marks.items() if mark.claim and part.stage in sources]
+    def _before(self, response: Response) -> list[Mark]:
+        sources = self._key.graph.sources(response.stage.name)
+        return [
+            mark for part, mark in self.marks.items() if mark.response and part.stage in sources
+        ]
 
-    def _after(self, claim: Claim) -> list[Claim]:
+    def _after(self, response: Response) -> list[Response]:
         """Those whose values need no shift, since theirs is not known yet."""
         return [
             other
-            for other in self._claims.values()
-            if claim.stage.name in self._key.graph.sources(other.stage.name)
+            for other in self._responses.values()
+            if response.stage.name in self._key.graph.sources(other.stage.name)
             if not (other.stage.picks_among or other.stage.marking.shift)
         ]
 
-    def _found(self, for_claim: Claim | None) -> Causes:
-        """The likeliest cause of each wrong stage, or those that reach this claim from another."""
+    def _found(self, for_response: Response | None) -> Causes:
+        """The likeliest cause of each wrong stage, or those that reach this answer from another."""
         causes = {
             part.stage: mark.findings[0].causes
             for part, mark in reversed(self.marks.items())
-            if mark.findings and not (for_claim and part.stage == for_claim.stage.name)
+            if mark.findings and not (for_response and part.stage == for_response.stage.name)
         }
         found = dict.fromkeys(mistake for cause in reversed(causes.values()) for mistake in cause)
-        return tuple(each for each in found if not for_claim or self._reaches((each,), for_claim))
+        return tuple(
+            each for each in found if not for_response or self._reaches((each,), for_response)
+        )
 
-    def _reaches(self, mistakes: Causes, claim: Claim) -> bool:
-        reach = {claim.stage.name, *self._key.graph.sources(claim.stage.name)}
+    def _reaches(self, mistakes: Causes, response: Response) -> bool:
+        reach = {response.stage.name, *self._key.graph.sources(response.stage.name)}
         return any(reach.intersection(each.made) for each in mistakes if not each.is_in_writing)
 
 
 def _is_rounded(mark: Mark) -> bool:
-    claim = mark.case.claim
-    return bool((claim.distance(mark.expected) > 0).any())
+    response = mark.submission.response
+    return bool((response.distance(mark.expected) > 0).any())

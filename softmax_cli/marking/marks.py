@@ -10,19 +10,19 @@ from softmax_cli.core.problem import Part
 from softmax_cli.core.solution import Solution
 from softmax_cli.marking.causes import Cause
 from softmax_cli.marking.diagnosis import Finding, look_alike
-from softmax_cli.marking.habits import Way
+from softmax_cli.marking.habits import Habit
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.ranges import Range, as_printed, range_of
-from softmax_cli.marking.response import Claim
+from softmax_cli.marking.response import Response
 from softmax_cli.marking.reworking import MAX_SHIFT, NO_SHIFT, Amount
-from softmax_cli.marking.submission import Case
+from softmax_cli.marking.submission import Submission
 from softmax_cli.maths.arithmetic import Array, calculating
 
 Verdict: TypeAlias = Literal[
     "correct", "rounding", "follow_through", "wrong", "missing", "unreadable"
 ]
 # Why an answer passes as rounding. Outside its range: a coarse way, or another right one.
-Excuse: TypeAlias = Literal["range", "own_figures", "cut_off", "program"] | Way | Cause
+Excuse: TypeAlias = Literal["range", "own_figures", "cut_off", "program"] | Habit | Cause
 
 
 class Withheld(NamedTuple):
@@ -37,9 +37,11 @@ NO_WORK = Withheld("zeros, copied numbers and figures that are all alike leave n
 class Mark:
     """What only some outputs show, such as the range of a correct answer, is worked on demand."""
 
-    def __init__(self, verdict: Verdict, case: Case, excuse: Excuse | None = None) -> None:
-        """The case of an answer that is missing or unreadable claims the true values."""
-        self.verdict, self.case, self.excuse = verdict, case.as_if_right(), excuse
+    def __init__(
+        self, verdict: Verdict, submission: Submission, excuse: Excuse | None = None
+    ) -> None:
+        """For a missing or unreadable answer, its submission holds the true values."""
+        self.verdict, self.submission, self.excuse = verdict, submission.as_if_right(), excuse
         self.findings: tuple[Finding, ...] = ()
         # The latest wrong answer that it is rightly worked from.
         self.followed: Mark | None = None
@@ -49,11 +51,11 @@ class Mark:
         # Why it is unreadable.
         self.error = ""
         # The answers before it that it is worked from.
-        self.shown: tuple[Claim, ...] = ()
+        self.shown: tuple[Response, ...] = ()
 
     @property
-    def claim(self) -> Claim | None:
-        return None if self.verdict in ("missing", "unreadable") else self.case.claim
+    def response(self) -> Response | None:
+        return None if self.verdict in ("missing", "unreadable") else self.submission.response
 
     @property
     def passes(self) -> bool:
@@ -67,33 +69,35 @@ class Mark:
     @cached_property
     def expected(self) -> Array:
         with calculating():
-            return self.case.truth()
+            return self.submission.truth()
 
     @cached_property
     def range(self) -> Range:
         with calculating():
-            return range_of(self.case)
+            return range_of(self.submission)
 
     @cached_property
     def printed_range(self) -> Range:
         with calculating():
-            return as_printed(self.case, self.range)
+            return as_printed(self.submission, self.range)
 
     @cached_property
     def wrong(self) -> Array:
         """For each entry, whether it is at fault. A wrong unit or layout puts all at fault."""
-        if self.passes or not self.claim:
-            return np.zeros(self.case.claim.values.size, bool)
-        outside = ~self.range.holds(self.claim)
-        if outside.any() and not self.claim.answer.is_transposed:
+        if self.passes or not self.response:
+            return np.zeros(self.submission.response.values.size, bool)
+        outside = ~self.range.holds(self.response)
+        if outside.any() and not self.response.answer.is_transposed:
             return outside
         return np.ones_like(outside)
 
     @cached_property
     def look_alike(self) -> Cause | None:
         with calculating():
-            is_in_doubt = self.verdict == "rounding" and not self.case.claim.stage.picks_among
-            return look_alike(self.case, self.shown) if is_in_doubt else None
+            is_in_doubt = (
+                self.verdict == "rounding" and not self.submission.response.stage.picks_among
+            )
+            return look_alike(self.submission, self.shown) if is_in_doubt else None
 
 
 class MarkedPaper(NamedTuple):
@@ -118,7 +122,7 @@ class MarkedPaper(NamedTuple):
         if self.passed:
             return None
         failing = [part for part, mark in self.marks.items() if not mark.passes]
-        wrong = [part for part in failing if self.marks[part].claim]
+        wrong = [part for part in failing if self.marks[part].response]
         if any(part in self.points for part in wrong):
             return wrong[0]
         return next(part for part in failing if part in self.points)
@@ -134,12 +138,14 @@ class MarkedPaper(NamedTuple):
         mark = self.marks[part]
         if mark.verdict != "follow_through":
             return False
-        slip = mark.origin.case.claim.stage.name
+        slip = mark.origin.submission.response.stage.name
 
         def is_spoiled(other: Part) -> bool:
             its = self.marks[other]
             is_reached = slip == other.stage or slip in self.key.graph.sources(other.stage)
-            return bool(its.claim) and not its.passes and (is_reached or its.origin is mark.origin)
+            return (
+                bool(its.response) and not its.passes and (is_reached or its.origin is mark.origin)
+            )
 
         with_points = (other for other in self.marks if self.points.get(other))
         return next(filter(is_spoiled, with_points), None) == part

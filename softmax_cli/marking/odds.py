@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from softmax_cli.marking.response import Claim
+from softmax_cli.marking.response import Response
 from softmax_cli.maths.arithmetic import Array
 
-# Priors, against a slip: each known mistake, each guess, and all the mistakes that are not known.
+# How common beside a slip: each known mistake, each guess, and all the mistakes with no name.
 MISTAKE, GUESS, UNKNOWN = 0.07, 0.01, 0.15
 # The same for handing in another stage, shared among all of the right shape.
 WRONG_STAGE = 0.2
-# There are so many pairs of mistakes that each must count for less than its two priors.
+# There are so many pairs of mistakes that each must count for less than its two chances.
 BOTH = 0.15
 # The odds at which a mistake is named, and at which it is stated as fact.
 MAY_BE, SURE = 4, 25
 # A rival that is this much less likely than the best is not worth a student's time.
 ALSO_RAN = 0.05
-# A mistake is worked in few ways, so it may miss: the likelihood within so many last digits.
+# A mistake is worked with few habits, so it may miss: the likelihood within so many last digits.
 _NEAR = ((0.5, 1.0), (1.5, 0.1), (3.5, 0.01))
 REACH = _NEAR[-1][0]
 # A slip is as likely to be out by 1 to 10 last digits as by 10 to 100, and so on, either way.
@@ -24,38 +24,40 @@ _SLIP_SIZES = 18
 _NOISE = 1e-6
 
 
-def last_digit(claim: Claim) -> Array:
+def last_digit(response: Response) -> Array:
     """The least difference that tells one explanation from another."""
-    size = np.abs(np.nan_to_num(claim.values, posinf=0, neginf=0))
-    unit = np.minimum(claim.unit, claim.typed_unit) + 2 * claim.leeway
+    size = np.abs(np.nan_to_num(response.values, posinf=0, neginf=0))
+    unit = np.minimum(response.unit, response.typed_unit) + 2 * response.leeway
     return np.asarray(np.maximum(unit, _NOISE * np.maximum(size, 1e-14)))
 
 
-def tells_apart(claim: Claim, worked: Array, other: Array) -> Array:
+def tells_apart(response: Response, worked: Array, other: Array) -> Array:
     """For each row, whether the two differ by enough to show in these figures."""
-    is_same = (np.abs(worked - other) <= last_digit(claim) / 2) | (worked == other)
+    is_same = (np.abs(worked - other) <= last_digit(response) / 2) | (worked == other)
     return np.asarray(~is_same.all(axis=-1))
 
 
-def likelihood(claim: Claim, worked: Array) -> Array:
+def likelihood(response: Response, worked: Array) -> Array:
     """For each row, that a person who worked much like it got the figures typed."""
-    misses = claim.distance(worked) / last_digit(claim)
+    misses = response.distance(worked) / last_digit(response)
     return _together(np.select([misses <= reach for reach, _ in _NEAR], [p for _, p in _NEAR]), 2)
 
 
-def of_a_slip(claim: Claim, right: Array, free: int) -> float:
+def of_a_slip(response: Response, right: Array, free: int) -> float:
     """The likelihood of the figures with no known mistake, where `free` of them are evidence."""
-    unit, size = last_digit(claim), np.maximum(np.abs(claim.values), 1)
+    unit, size = last_digit(response), np.maximum(np.abs(response.values), 1)
     # However far off the truth is, a slip lands on a figure of about the size typed.
-    misses = np.fmin(np.minimum(claim.distance(right), 10 * size) / unit, 1e9)
+    misses = np.fmin(np.minimum(response.distance(right), 10 * size) / unit, 1e9)
     each = np.where(misses > 0.5, 1 / (_SLIP_SIZES * (misses + 1)), 1)
-    slip = (_together(each, free) * (misses > 0.5).any(axis=-1)).max() / min(claim.values.size, 10)
-    return float(slip + MISTAKE * likelihood(claim, right).mean())
+    slip = (_together(each, free) * (misses > 0.5).any(axis=-1)).max() / min(
+        response.values.size, 10
+    )
+    return float(slip + MISTAKE * likelihood(response, right).mean())
 
 
-def of_an_unknown_mistake(claim: Claim) -> float:
+def of_an_unknown_mistake(response: Response) -> float:
     """It may land on a lone figure anywhere."""
-    return float(UNKNOWN * (last_digit(claim) / np.maximum(np.abs(claim.values), 1)).max())
+    return float(UNKNOWN * (last_digit(response) / np.maximum(np.abs(response.values), 1)).max())
 
 
 def _together(likelihoods: Array, free: int) -> Array:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from softmax_cli.core.problem import Answer
-from softmax_cli.marking import habits as ways
+from softmax_cli.marking import habits
 from softmax_cli.marking.key import AnswerKey
-from softmax_cli.marking.response import FEWEST_DECIMALS, FLOAT_ERROR, Claim, bound_of
-from softmax_cli.marking.submission import Case
+from softmax_cli.marking.response import FEWEST_DECIMALS, FLOAT_ERROR, Response, bound_of
+from softmax_cli.marking.submission import Submission
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.figures import at_places
 
@@ -31,92 +31,99 @@ class Range(NamedTuple):
     # The decimals that those figures have.
     places: Array
 
-    def holds(self, claim: Claim) -> Array:
-        figures, error = claim.figures, claim.error
+    def holds(self, response: Response) -> Array:
+        figures, error = response.figures, response.error
         return np.asarray((self.low - error <= figures) & (figures <= self.high + error))
 
 
-def range_of(case: Case) -> Range:
-    """Around the truth or, in a case with wrong figures or mistakes, around what those give."""
-    claim, tolerance = case.claim, case.key.problem.tolerance
-    is_around_the_truth = not (case.wrong or case.known)
-    error = case.float_error() if is_around_the_truth else 0.0
-    centres = centres_of(case) + error
+def range_of(submission: Submission) -> Range:
+    """Around the truth or, after wrong figures or mistakes, around what those give."""
+    response, tolerance = submission.response, submission.key.problem.tolerance
+    is_around_the_truth = not (submission.wrong or submission.known)
+    error = submission.float_error() if is_around_the_truth else 0.0
+    expected = expected_from_shown_work(submission) + error
     if is_around_the_truth:
-        centres[0] = case.truth()
-    half = claim.unit / 2 + np.minimum(claim.leeway, bound_of(centres[0]))
+        expected[0] = submission.truth()
+    half = response.unit / 2 + np.minimum(response.leeway, bound_of(expected[0]))
     if tolerance is None:
-        low, high = _reach_of_rounding(case, centres, error)
-        low = np.minimum(low, _least(centres) - half)
-        high = np.maximum(high, _most(centres) + half)
+        low, high = _reach_of_rounding(submission, expected, error)
+        low = np.minimum(low, _least(expected) - half)
+        high = np.maximum(high, _most(expected) + half)
     else:
-        low = np.minimum(_least(centres) - float(tolerance), centres[0] - half)
-        high = np.maximum(_most(centres) + float(tolerance), centres[0] + half)
-    return Range(_figure_above(low, claim), _figure_below(high, claim), claim.places)
+        low = np.minimum(_least(expected) - float(tolerance), expected[0] - half)
+        high = np.maximum(_most(expected) + float(tolerance), expected[0] + half)
+    return Range(_figure_above(low, response), _figure_below(high, response), response.places)
 
 
-def as_printed(case: Case, found: Range) -> Range:
+def as_printed(submission: Submission, found: Range) -> Range:
     """A range whose ends pass when they are typed.
 
     They may be judged more strictly than the answer was: 0.6 is padded where 55.7 is not, and a
     plain figure has none of a formula's leeway. The range is then the one that they are held to.
     """
-    claim, has_leeway = case.claim, case.claim.leeway.any()
+    response, has_leeway = submission.response, submission.response.leeway.any()
     if not (
-        has_leeway or claim.stage.marking.before_the_step or claim.places.min() < FEWEST_DECIMALS
+        has_leeway
+        or response.stage.marking.before_the_step
+        or response.places.min() < FEWEST_DECIMALS
     ):
         return found
-    places = np.minimum(found.places, claim.decimals) if has_leeway else found.places
-    for figures in (found.low, found.high, np.clip(claim.values, found.low, found.high)):
+    places = np.minimum(found.places, response.decimals) if has_leeway else found.places
+    for figures in (found.low, found.high, np.clip(response.values, found.low, found.high)):
         typed = np.array([Decimal(at_places(*each)) for each in zip(figures, places, strict=True)])
-        end = case.key.claim(claim.part, Answer(typed))
-        if has_leeway or (end.places > claim.places).any():
-            stricter = case.with_figures(end)
+        end = submission.key.response(response.part, Answer(typed))
+        if has_leeway or (end.places > response.places).any():
+            stricter = submission.with_figures(end)
             return as_printed(stricter, range_of(stricter))
     return found
 
 
-def centres_of(case: Case) -> Array:
+def expected_from_shown_work(submission: Submission) -> Array:
     """What comes, with no rounding, of each choice of the person's passing figures."""
-    fixed = frozenset(claim.stage.name for claim in case.wrong)
-    shown = frozenset(claim.stage.name for claim in case.passing)
+    fixed = frozenset(response.stage.name for response in submission.wrong)
+    shown = frozenset(response.stage.name for response in submission.passing)
     choices = tuple(
-        fixed | choice for choice in case.key.once(_choices, case.claim.stage.name, shown)
+        fixed | choice
+        for choice in submission.key.once(_choices, submission.response.stage.name, shown)
     )
-    return case.rows(ways.from_the_page(choices, is_nudged=bool(fixed)), case.passing)
+    return submission.rows(
+        habits.from_shown_work(choices, has_hidden_digits=bool(fixed)), submission.passing
+    )
 
 
-def _reach_of_rounding(case: Case, centres: Array, error: Array | float) -> tuple[Array, Array]:
-    claim = case.claim
-    rows = np.concatenate([centres, *(rows + error for rows in _on_paper(case))])
+def _reach_of_rounding(
+    submission: Submission, expected: Array, error: Array | float
+) -> tuple[Array, Array]:
+    response = submission.response
+    rows = np.concatenate([expected, *(rows + error for rows in _on_paper(submission))])
     low, high = _least(rows), _most(rows)
-    needs_rounding = np.abs(centres[0] - _figure_below(centres[0], claim)) > 2 * claim.error
-    slack = np.where(needs_rounding, np.minimum(_SLACK * claim.unit, _MOST_SLACK), 0)
-    low, high = -_reach_above(-low, slack, claim), _reach_above(high, slack, claim)
-    bounds = bound_of(centres)
-    return np.maximum(low, _least(centres - bounds)), np.minimum(high, _most(centres + bounds))
+    needs_rounding = np.abs(expected[0] - _figure_below(expected[0], response)) > 2 * response.error
+    slack = np.where(needs_rounding, np.minimum(_SLACK * response.unit, _MOST_SLACK), 0)
+    low, high = -_reach_above(-low, slack, response), _reach_above(high, slack, response)
+    bounds = bound_of(expected)
+    return np.maximum(low, _least(expected - bounds)), np.minimum(high, _most(expected + bounds))
 
 
-def _reach_above(values: Array, slack: Array, claim: Claim) -> Array:
+def _reach_above(values: Array, slack: Array, response: Response) -> Array:
     """The last step is rounded, or cut towards 0. A whole number is too easy a guess for slack."""
-    rounded = values + claim.unit / 2 + claim.leeway
-    cut = np.where(values < 0, _figure_above(values, claim), values)
-    with_slack = _figure_below(values + slack + claim.leeway, claim)
+    rounded = values + response.unit / 2 + response.leeway
+    cut = np.where(values < 0, _figure_above(values, response), values)
+    with_slack = _figure_below(values + slack + response.leeway, response)
     with_slack = np.where(with_slack == np.round(with_slack), values, with_slack)
     return np.asarray(np.max([rounded, cut, with_slack], axis=0))
 
 
-def _on_paper(case: Case) -> Iterator[Array]:
+def _on_paper(submission: Submission) -> Iterator[Array]:
     """Each figure that is shown only adds rows, so showing work never narrows a range."""
-    key, claim = case.key, case.claim
-    if np.isinf(claim.places).all() and not claim.leeway.any():
+    key, response = submission.key, submission.response
+    if np.isinf(response.places).all() and not response.leeway.any():
         return
-    earlier = (each.decimals for each in (*case.passing, *case.wrong))
-    for decimals in {claim.decimals, *(min(each, claim.decimals) for each in earlier)}:
-        in_ways = ways.on_paper(key.steps_to(claim.stage.name), decimals)
-        if len(in_ways) <= key.budget(claim.stage.name):
-            yield case.rows(in_ways)
-            yield from (case.rows(in_ways, [shown]) for shown in case.passing)
+    earlier = (each.decimals for each in (*submission.passing, *submission.wrong))
+    for decimals in {response.decimals, *(min(each, response.decimals) for each in earlier)}:
+        tried = habits.on_paper(key.steps_to(response.stage.name), decimals)
+        if len(tried) <= key.budget(response.stage.name):
+            yield submission.rows(tried)
+            yield from (submission.rows(tried, [shown]) for shown in submission.passing)
 
 
 def _choices(key: AnswerKey, name: str, shown: frozenset[str]) -> list[frozenset[str]]:
@@ -151,9 +158,9 @@ def _least(rows: Array) -> Array:
     return -_most(-rows)
 
 
-def _figure_below(values: Array, claim: Claim) -> Array:
+def _figure_below(values: Array, response: Response) -> Array:
     """The greatest figure, at the decimals judged, that is not above each value."""
-    scale = 10.0**claim.places
+    scale = 10.0**response.places
     in_last_digits = values * scale
     # So that 0.29 × 100, which is 28.999… in floats, stays 29.
     nudge = np.maximum(FLOAT_ERROR * np.abs(in_last_digits), 1e-9)
@@ -163,5 +170,5 @@ def _figure_below(values: Array, claim: Claim) -> Array:
     return np.where(fits_in_a_float, figures, values) + 0.0
 
 
-def _figure_above(values: Array, claim: Claim) -> Array:
-    return -_figure_below(-values, claim)
+def _figure_above(values: Array, response: Response) -> Array:
+    return -_figure_below(-values, response)

@@ -1,4 +1,4 @@
-"""What typed numbers claim: 0.557 says that the true value is within 0.0005 of it."""
+"""A student's figures for one answer: 0.557 says that the true value is within 0.0005 of it."""
 
 from decimal import ROUND_HALF_UP, Decimal
 
@@ -25,7 +25,7 @@ def bound_of(values: Array) -> Array:
     return np.asarray(BOUND * np.maximum(np.abs(np.nan_to_num(values, posinf=0, neginf=0)), 1))
 
 
-class Claim:
+class Response:
     """One answer, flattened. Its methods compare it with any number of rows of worked values."""
 
     def __init__(
@@ -65,12 +65,12 @@ class Claim:
         self.decimals = max(int(max(written, default=USUAL_DIGITS)), FEWEST_DECIMALS)
         self._identity = (part, self.values.tobytes(), self.places.tobytes(), self.leeway.tobytes())
 
-    # Equal claims share their trials, so a whole class is marked for little more than one paper.
+    # Equal responses share their reworkings, so a class costs little more than one paper.
     def __hash__(self) -> int:
         return hash(self._identity)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Claim) and self._identity == other._identity
+        return isinstance(other, Response) and self._identity == other._identity
 
     @property
     def decimals_shown(self) -> int:
@@ -82,7 +82,7 @@ class Claim:
         return tuple(map(int, np.unravel_index(self.at.start + entry, self.stage.shape)))
 
     def among(self, values: Array) -> Array:
-        """The entries claimed, out of the stage's values with any passes in front."""
+        """The entries answered, out of the stage's values with any passes in front."""
         passes = values.shape[: values.ndim - len(self.stage.axes)]
         return values.reshape(*passes, -1)[..., self.at]
 
@@ -104,7 +104,7 @@ class Claim:
 
 
 def _places(number: Decimal, padded_to: int | None) -> float:
-    """The decimals that a number claims. A formula claims them all."""
+    """The decimals that a number is judged to. A formula is judged to them all."""
     exponent = number.as_tuple().exponent
     if isinstance(number, Typed) or not isinstance(exponent, int):
         return np.inf

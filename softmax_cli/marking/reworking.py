@@ -1,4 +1,4 @@
-"""One pass that works a problem as many people might: with each set of mistakes, in each way."""
+"""A problem worked again as many students might: with each set of mistakes, and each habit."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,8 +11,8 @@ from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.stage import Stage
 from softmax_cli.core.working import Working
 from softmax_cli.marking.causes import Cause, Causes, starts_afresh
-from softmax_cli.marking.habits import Ways
-from softmax_cli.marking.response import Claim
+from softmax_cli.marking.habits import Habits
+from softmax_cli.marking.response import Response
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.evaluation import Evaluator
 from softmax_cli.maths.formula import Formula
@@ -24,24 +24,26 @@ MAX_SHIFT: Amount = "max"
 NO_SHIFT: Amount = (0.0,)
 
 
-class Page(NamedTuple):
+class ShownWork(NamedTuple):
     """What a person has written down, and may have gone on from."""
 
-    claims: tuple[Claim, ...] = ()
-    # Where it shows. Otherwise each way has its own.
+    responses: tuple[Response, ...] = ()
+    # Where it shows. Otherwise each habit has its own.
     shift: Amount | None = None
-    # Those of the claims that are wrong, and so may have had more digits in the calculator.
-    wrong: tuple[Claim, ...] = ()
+    # Those of the responses that are wrong, and so may have had more digits in the calculator.
+    wrong: tuple[Response, ...] = ()
 
 
-class Trial(Working):
-    """In floats. In front are an axis of mistakes and one of ways, and either may be 1 long."""
+class Reworking(Working):
+    """In floats. In front are an axis of mistakes and one of habits, and either may be 1 long."""
 
-    def __init__(self, graph: Graph, ways: Ways, hypotheses: Sequence[Causes], page: Page) -> None:
+    def __init__(
+        self, graph: Graph, habits: Habits, suspects: Sequence[Causes], shown_work: ShownWork
+    ) -> None:
         super().__init__(graph)
-        self.ways, self.page, self._count = ways, page, len(hypotheses)
+        self.habits, self.shown_work, self._count = habits, shown_work, len(suspects)
         rows_of: dict[Cause, list[int]] = defaultdict(list)
-        for row, causes in enumerate(hypotheses):
+        for row, causes in enumerate(suspects):
             for cause in causes:
                 rows_of[cause].append(row)
         self._made_at: dict[str, list[tuple[Mistake, list[int]]]] = defaultdict(list)
@@ -52,12 +54,12 @@ class Trial(Working):
     @property
     def evaluator(self) -> Evaluator:
         def as_written(name: str, values: Array, letters: int) -> Array:
-            return self.ways.written(name, _with_passes(values, letters))
+            return self.habits.written(name, _with_passes(values, letters))
 
         return Evaluator(lambda variable: self[variable.name], is_exact=False, keep=as_written)
 
     def formula_of(self, stage: Stage) -> Formula:
-        is_by_hand = self.problem.is_exact and self.ways.rounding(stage.roundable).size
+        is_by_hand = self.problem.is_exact and self.habits.rounding(stage.roundable).size
         return stage.by_hand if is_by_hand else stage.in_full
 
     def work(self, stage: Stage) -> Array:
@@ -69,28 +71,28 @@ class Trial(Working):
             values = self._with_their_shift(stage, self[shift.scores.name], values)
         if made := self._made_at.get(stage.name):
             values = np.array(
-                np.broadcast_to(values, (self._count, len(self.ways), *stage.shape)), float
+                np.broadcast_to(values, (self._count, len(self.habits), *stage.shape)), float
             )
             for mistake, rows in sorted(made, key=lambda each: _turn(stage, each[0])):
                 self._make(mistake, stage, values, rows)
         return values
 
     def keep(self, stage: Stage, values: Array) -> Array:
-        values = self.ways.written(stage.name, values)
-        for claim in self.page.claims:
-            if claim.stage is stage:
-                values = self._copied(claim, values)
+        values = self.habits.written(stage.name, values)
+        for response in self.shown_work.responses:
+            if response.stage is stage:
+                values = self._copied(response, values)
         return values
 
     def _with_their_shift(self, stage: Stage, scores: Array, less_the_max: Array) -> Array:
         # An amount of their own was fitted to the first pass, and not to the one after the step.
-        is_usual = self.page.shift in (MAX_SHIFT, NO_SHIFT)
-        amount = self.page.shift if stage.is_listed or is_usual else None
+        is_usual = self.shown_work.shift in (MAX_SHIFT, NO_SHIFT)
+        amount = self.shown_work.shift if stage.is_listed or is_usual else None
         if isinstance(amount, tuple):
             return np.asarray(scores - np.array(amount)[:, None])
-        if amount or self.ways.takes_off_max.all():
+        if amount or self.habits.takes_off_max.all():
             return less_the_max
-        return np.where(self.ways.takes_off_max[:, None, None], less_the_max, scores)
+        return np.where(self.habits.takes_off_max[:, None, None], less_the_max, scores)
 
     def _make(self, mistake: Mistake, stage: Stage, values: Array, rows: list[int]) -> None:
         def in_these_rows(variable: Variable) -> Array:
@@ -105,15 +107,17 @@ class Trial(Working):
             place = (index, slice(None), *(at[each] for each in stage.letters))
             values[place] = evaluator.work(mistake.formula, "", at)
 
-    def _copied(self, claim: Claim, values: Array) -> Array:
-        ways, figures = self.ways, claim.values
-        if claim in self.page.wrong:
-            nudges = ways.nudges[:, np.arange(figures.size) % 2]
-            figures = figures + nudges * (
-                np.minimum(claim.unit, claim.typed_unit) / 2 + claim.leeway
+    def _copied(self, response: Response, values: Array) -> Array:
+        habits, figures = self.habits, response.values
+        if response in self.shown_work.wrong:
+            hidden_digits = habits.hidden_digits[:, np.arange(figures.size) % 2]
+            figures = figures + hidden_digits * (
+                np.minimum(response.unit, response.typed_unit) / 2 + response.leeway
             )
-        values = np.repeat(values, len(ways) // values.shape[1], axis=1).astype(float, "C")
-        np.copyto(claim.among(values), figures, where=ways.copying(claim.stage.name)[:, None])
+        values = np.repeat(values, len(habits) // values.shape[1], axis=1).astype(float, "C")
+        np.copyto(
+            response.among(values), figures, where=habits.copying(response.stage.name)[:, None]
+        )
         return values
 
 

@@ -8,37 +8,43 @@ from softmax_cli.core.stage import Shift
 from softmax_cli.marking.habits import PLAIN
 from softmax_cli.marking.response import BOUND
 from softmax_cli.marking.reworking import MAX_SHIFT, NO_SHIFT, Amount
-from softmax_cli.marking.submission import Case
+from softmax_cli.marking.submission import Submission
 from softmax_cli.maths.arithmetic import row_max, row_sum
 
 # A shift that merely fits, and is this near a usual one, is that one with a slip.
 _DISTINCT = 0.05
 
 
-def usual_shifts(case: Case, shift: Shift) -> list[Amount]:
+def usual_shifts(submission: Submission, shift: Shift) -> list[Amount]:
     """An entry must go with the others of its stage, and a sum with what it adds up."""
-    stage = case.claim.stage
+    stage = submission.response.stage
     settling = [stage.name] if shift.to_powers else [stage.name, *stage.needs]
-    settled = [amount for claim, amount in case.shifts.items() if claim.stage.name in settling]
+    settled = [
+        amount for response, amount in submission.shifts.items() if response.stage.name in settling
+    ]
     if settled:
         return [settled[-1]]
-    return list(dict.fromkeys([*case.shifts.values(), case.key.usual_shift, MAX_SHIFT, NO_SHIFT]))
+    return list(
+        dict.fromkeys(
+            [*submission.shifts.values(), submission.key.usual_shift, MAX_SHIFT, NO_SHIFT]
+        )
+    )
 
 
-def other_shifts(case: Case, shift: Shift) -> Iterator[tuple[Amount, bool]]:
+def other_shifts(submission: Submission, shift: Shift) -> Iterator[tuple[Amount, bool]]:
     """For a whole stage that shows its own: each with whether it is one that people choose."""
-    key, claim = case.key, case.claim
-    if claim.part.place is not None or shift.to_powers is None:
+    key, response = submission.key, submission.response
+    if response.part.place is not None or shift.to_powers is None:
         return
     scores = key.truth(shift.scores.name)
-    powers = shift.to_powers(claim.values.reshape(scores.shape))
+    powers = shift.to_powers(response.values.reshape(scores.shape))
     # Some shift rounds any exponentials to 0.1 0 0, so they must still give the right shares.
     exps = np.exp(powers - row_max(powers))
     if not (abs(exps / row_sum(exps) - key.truth(key.graph.result.name)) <= BOUND).all():
         return
     # The middle of the shifts that every entry allows.
-    highest = shift.to_powers((claim.figures + claim.unit / 2).reshape(scores.shape))
-    lowest = shift.to_powers((claim.figures - claim.unit / 2).reshape(scores.shape))
+    highest = shift.to_powers((response.figures + response.unit / 2).reshape(scores.shape))
+    lowest = shift.to_powers((response.figures - response.unit / 2).reshape(scores.shape))
     least = np.fmax.reduce(scores - highest, axis=-1)
     most = np.fmin.reduce(scores - lowest, axis=-1)
     fitted = (least + most) / 2
@@ -55,14 +61,14 @@ def other_shifts(case: Case, shift: Shift) -> Iterator[tuple[Amount, bool]]:
         yield tuple(fitted.tolist()), False
 
 
-def unlikeliness(case: Case, shift: Shift) -> tuple[bool, bool, float]:
-    """Of the case's shift, for an answer that is wrong under it."""
-    claim, (worked,) = case.claim, case.rows(PLAIN)
+def unlikeliness(submission: Submission, shift: Shift) -> tuple[bool, bool, float]:
+    """Of the student's shift, for an answer that is wrong under it."""
+    response, (worked,) = submission.response, submission.rows(PLAIN)
     is_at_odds = False
-    if shift.to_powers and claim.part.place is None:
+    if shift.to_powers and response.part.place is None:
         # After the max shift the largest power is 0, whatever else went wrong.
-        looks_shifted = shift.is_taken_here or shift.to_powers(claim.values.max()) == 0
-        is_at_odds = looks_shifted != (case.shifts[claim] == MAX_SHIFT)
+        looks_shifted = shift.is_taken_here or shift.to_powers(response.values.max()) == 0
+        is_at_odds = looks_shifted != (submission.shifts[response] == MAX_SHIFT)
     # Only a problem that does without the shift says how its answers are meant.
-    is_off_route = case.key.usual_shift == NO_SHIFT != case.shifts[claim]
-    return bool(is_at_odds), is_off_route, float(np.median(claim.distance(worked)))
+    is_off_route = submission.key.usual_shift == NO_SHIFT != submission.shifts[response]
+    return bool(is_at_odds), is_off_route, float(np.median(response.distance(worked)))

@@ -4,8 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from softmax_cli.marking import habits as ways
-from softmax_cli.marking import odds
+from softmax_cli.marking import habits, odds
 from softmax_cli.marking.causes import (
     Cause,
     Causes,
@@ -15,7 +14,7 @@ from softmax_cli.marking.causes import (
 )
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.response import bound_of
-from softmax_cli.marking.submission import Case
+from softmax_cli.marking.submission import Submission
 
 # Past this many pairs, some would fit by chance, and trying them would be slow.
 _MOST_PAIRS = 20_000
@@ -23,18 +22,20 @@ _MOST_PAIRS = 20_000
 _MOST_SLIPS = 1000
 
 
-def usual_ways(case: Case) -> ways.Ways:
-    """The ways of rounding in which each hypothesis is worked."""
-    return ways.usual(case.key.steps_to(case.claim.stage.name), case.claim.decimals)
+def usual_habits(submission: Submission) -> habits.Habits:
+    """The habits of rounding with which each suspected mistake is worked."""
+    return habits.usual(
+        submission.key.steps_to(submission.response.stage.name), submission.response.decimals
+    )
 
 
-def single_mistakes(case: Case, *, with_slips: bool) -> tuple[Causes, ...]:
+def single_mistakes(submission: Submission, *, with_slips: bool) -> tuple[Causes, ...]:
     """Each mistake that could reach the answer. There are none if they would take too long."""
-    key, name = case.key, case.claim.stage.name
+    key, name = submission.key, submission.response.stage.name
     causes = key.once(_known, name)
     if with_slips:
-        causes = causes + _slips(case)
-    is_affordable = len(causes) * len(usual_ways(case)) <= key.budget(name)
+        causes = causes + _slips(submission)
+    is_affordable = len(causes) * len(usual_habits(submission)) <= key.budget(name)
     return tuple((cause,) for cause in causes) if is_affordable else ()
 
 
@@ -42,16 +43,16 @@ def _known(key: AnswerKey, name: str) -> list[Cause]:
     return list(known_causes(key.graph, name))
 
 
-def _slips(case: Case) -> list[Cause]:
+def _slips(submission: Submission) -> list[Cause]:
     """A large layer has too many, so only those of the output that stands out are tried."""
-    key, claim = case.key, case.claim
+    key, response = submission.key, submission.response
     rows, columns = key.graph.result.axes
-    inputs = [stage for stage in key.graph.leading_to(claim.stage.name) if stage.is_given]
+    inputs = [stage for stage in key.graph.leading_to(response.stage.name) if stage.is_given]
     weights = rows.size * sum(stage.size for stage in inputs if rows not in stage.axes)
     if weights <= _MOST_SLIPS:
-        return key.once(_slips_in, claim.stage.name, None)
-    if claim.values.size == columns.size and weights <= _MOST_SLIPS * columns.size:
-        return key.once(_slips_in, claim.stage.name, _output_that_stands_out(case))
+        return key.once(_slips_in, response.stage.name, None)
+    if response.values.size == columns.size and weights <= _MOST_SLIPS * columns.size:
+        return key.once(_slips_in, response.stage.name, _output_that_stands_out(submission))
     return []
 
 
@@ -59,25 +60,31 @@ def _slips_in(key: AnswerKey, name: str, output: int | None) -> list[Cause]:
     return list(slips(key.graph, name, output))
 
 
-def _output_that_stands_out(case: Case) -> int:
-    given, truth = case.claim.values, case.truth()
+def _output_that_stands_out(submission: Submission) -> int:
+    given, truth = submission.response.values, submission.truth()
     errors = np.log(given / truth) if (truth > 0).all() and (given >= 0).all() else given - truth
     errors = errors - np.median(errors[np.isfinite(errors)].tolist() or 0)
     return int(np.abs(np.nan_to_num(errors, posinf=0, neginf=0)).argmax())
 
 
-def pairs_of_mistakes(case: Case, possible: list[Cause], telling: set[Cause]) -> tuple[Causes, ...]:
+def pairs_of_mistakes(
+    submission: Submission, possible: list[Cause], telling: set[Cause]
+) -> tuple[Causes, ...]:
     """Those that come anywhere near the answer with no rounding, which is quick to find."""
-    key, claim = case.key, case.claim
-    if len(possible) ** 2 > 2 * min(_MOST_PAIRS, key.budget(claim.stage.name) // 20):
+    key, response = submission.key, submission.response
+    if len(possible) ** 2 > 2 * min(_MOST_PAIRS, key.budget(response.stage.name) // 20):
         return ()
     pairs = [
         (one, other)
         for one, other in combinations(possible, 2)
         if (one in telling or other in telling) and can_both_be_made(one, other)
     ]
-    sets = tuple(case.known + pair for pair in pairs)
-    rows = key.rows(claim, ways.EITHER_SHIFT, case.page(), sets) if sets else np.zeros((0, 1, 1))
-    reach = odds.REACH * odds.last_digit(claim) + bound_of(claim.values)
-    is_near = (claim.distance(rows) <= reach).all(axis=-1).any(axis=-1)
+    sets = tuple(submission.known + pair for pair in pairs)
+    rows = (
+        key.rows(response, habits.EITHER_SHIFT, submission.shown_work(), sets)
+        if sets
+        else np.zeros((0, 1, 1))
+    )
+    reach = odds.REACH * odds.last_digit(response) + bound_of(response.values)
+    is_near = (response.distance(rows) <= reach).all(axis=-1).any(axis=-1)
     return tuple(pairs[n] for n in np.flatnonzero(is_near).tolist())

@@ -6,87 +6,96 @@ import numpy as np
 
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.stage import Shift
-from softmax_cli.marking import habits as ways
-from softmax_cli.marking.allowances import coarse_way, is_a_programs
+from softmax_cli.marking import habits
+from softmax_cli.marking.allowances import coarse_habit, is_a_programs
 from softmax_cli.marking.causes import Cause, in_writing
 from softmax_cli.marking.diagnosis import Finding
 from softmax_cli.marking.marks import Excuse, Mark
-from softmax_cli.marking.ranges import Range, centres_of, range_of
-from softmax_cli.marking.response import Claim
+from softmax_cli.marking.ranges import Range, expected_from_shown_work, range_of
+from softmax_cli.marking.response import Response
 from softmax_cli.marking.reworking import Amount
 from softmax_cli.marking.shift import other_shifts, unlikeliness, usual_shifts
-from softmax_cli.marking.submission import Case
+from softmax_cli.marking.submission import Submission
 from softmax_cli.maths.arithmetic import Array, decimals, leaders
 from softmax_cli.ops.dense_backward import TRANSPOSED
 
 
-def verdict_on_numbers(case: Case) -> Mark:
-    claim, truth = case.claim, case.truth()
-    if claim.is_rounding_of(truth).all():
-        return Mark("correct", case)
-    if excuse := _excuse(case.as_if_right()):
-        half_a_digit = np.minimum(claim.unit, claim.typed_unit) / 2
-        if (claim.distance(truth) <= half_a_digit).all():
-            return Mark("correct", case)
-        return Mark("rounding", case, excuse)
-    return Mark("follow_through" if followed_from(case) else "wrong", case)
+def verdict_on_numbers(submission: Submission) -> Mark:
+    response, truth = submission.response, submission.truth()
+    if response.is_rounding_of(truth).all():
+        return Mark("correct", submission)
+    if excuse := _excuse(submission.as_if_right()):
+        half_a_digit = np.minimum(response.unit, response.typed_unit) / 2
+        if (response.distance(truth) <= half_a_digit).all():
+            return Mark("correct", submission)
+        return Mark("rounding", submission, excuse)
+    return Mark("follow_through" if followed_from(submission) else "wrong", submission)
 
 
-def _excuse(case: Case) -> Excuse | None:
+def _excuse(submission: Submission) -> Excuse | None:
     """Why an answer passes, though it is not the truth rounded."""
-    claim, problem, truth = case.claim, case.key.problem, case.truth()
-    if range_of(case).holds(claim).all():
-        if case.passing and claim.is_rounding_of(centres_of(case)).all(axis=-1).any():
+    response, problem, truth = submission.response, submission.key.problem, submission.truth()
+    if range_of(submission).holds(response).all():
+        if (
+            submission.passing
+            and response.is_rounding_of(expected_from_shown_work(submission)).all(axis=-1).any()
+        ):
             return "own_figures"
-        is_cut = (claim.is_rounding_of(truth) | claim.is_cut_from(truth)).all()
+        is_cut = (response.is_rounding_of(truth) | response.is_cut_from(truth)).all()
         return "cut_off" if is_cut else "range"
-    for stage in case.key.graph.leading_to(claim.stage.name):
+    for stage in submission.key.graph.leading_to(response.stage.name):
         if stage.marking.also_right:
-            theirs = np.array(case.key.truth(claim.stage.name), order="C")
-            claim.among(theirs)[...] = claim.values
-            other_way = Cause({stage.name: stage.marking.also_right(theirs)})
-            if range_of(case._replace(known=(other_way,))).holds(claim).all():
-                return other_way
-    if not claim.is_within_bound(truth).all():
+            theirs = np.array(submission.key.truth(response.stage.name), order="C")
+            response.among(theirs)[...] = response.values
+            other_habit = Cause({stage.name: stage.marking.also_right(theirs)})
+            if range_of(submission._replace(known=(other_habit,))).holds(response).all():
+                return other_habit
+    if not response.is_within_bound(truth).all():
         return None
-    if is_a_programs(case):
+    if is_a_programs(submission):
         return "program"
-    return coarse_way(case) if problem.digits is None and problem.tolerance is None else None
+    return (
+        coarse_habit(submission) if problem.digits is None and problem.tolerance is None else None
+    )
 
 
-def followed_from(case: Case) -> Case | None:
-    """The case with only the wrong figures, or the mistakes, from which the answer follows."""
-    return next((beginning for beginning in _wrong_beginnings(case) if _follows(beginning)), None)
+def followed_from(submission: Submission) -> Submission | None:
+    """The submission with only the wrong figures, or the mistakes, from which the answer follows."""
+    return next(
+        (beginning for beginning in _wrong_beginnings(submission) if _follows(beginning)), None
+    )
 
 
-def _wrong_beginnings(case: Case) -> Iterator[Case]:
+def _wrong_beginnings(submission: Submission) -> Iterator[Submission]:
     """Their wrong figures, the latest of which may be wrong only on the page, or their mistakes."""
-    for count in range(len(case.wrong), 0, -1):
-        yield case._replace(wrong=case.wrong[:count], known=())
-    if case.known:
-        yield case._replace(wrong=())
+    for count in range(len(submission.wrong), 0, -1):
+        yield submission._replace(wrong=submission.wrong[:count], known=())
+    if submission.known:
+        yield submission._replace(wrong=())
 
 
-def _follows(case: Case) -> bool:
-    is_plain = case.claim.is_rounding_of(case.rows(ways.PLAIN, case.passing)).all()
-    return bool(is_plain or range_of(case).holds(case.claim).all())
+def _follows(submission: Submission) -> bool:
+    is_plain = submission.response.is_rounding_of(
+        submission.rows(habits.PLAIN, submission.passing)
+    ).all()
+    return bool(is_plain or range_of(submission).holds(submission.response).all())
 
 
-def under_each_shift(case: Case, shift: Shift) -> list[Case]:
+def under_each_shift(submission: Submission, shift: Shift) -> list[Submission]:
     """The one under which the answer is right or, if it is wrong, the likeliest first."""
-    claim = case.claim
+    response = submission.response
 
-    def under(amount: Amount) -> Case:
-        return case._replace(shifts={**case.shifts, claim: amount})
+    def under(amount: Amount) -> Submission:
+        return submission._replace(shifts={**submission.shifts, response: amount})
 
-    def is_exact(each: Case) -> bool:
-        return bool(claim.is_rounding_of(each.truth()).all())
+    def is_exact(each: Submission) -> bool:
+        return bool(response.is_rounding_of(each.truth()).all())
 
-    usual = [under(amount) for amount in usual_shifts(case, shift)]
+    usual = [under(amount) for amount in usual_shifts(submission, shift)]
     for each in usual:
         if is_exact(each):
             return [each]
-    others = [(under(amount), is_chosen) for amount, is_chosen in other_shifts(case, shift)]
+    others = [(under(amount), is_chosen) for amount, is_chosen in other_shifts(submission, shift)]
     for each in usual + [each for each, is_chosen in others if is_chosen]:
         if verdict_on_numbers(each).verdict != "wrong":
             return [each]
@@ -98,7 +107,7 @@ def under_each_shift(case: Case, shift: Shift) -> list[Case]:
 
 def with_faults_of_writing(mark: Mark) -> Mark:
     """A wrong unit or a transposed matrix is wrong, whatever its numbers."""
-    answer, stage = mark.case.claim.answer, mark.case.claim.stage
+    answer, stage = mark.submission.response.answer, mark.submission.response.stage
     if answer.unit not in ("", stage.marking.unit):
         done = f"the logarithm is to another base, which gives {answer.unit}"
         fault = in_writing(
@@ -115,36 +124,40 @@ def with_faults_of_writing(mark: Mark) -> Mark:
     return mark
 
 
-def verdict_on_prediction(case: Case, before: list[Mark]) -> Mark:
+def verdict_on_prediction(submission: Submission, before: list[Mark]) -> Mark:
     """A class that is not the likeliest may still be so by the person's own figures."""
-    key, claim = case.key, case.claim
-    samples, named = np.arange(claim.stage.size)[claim.at], claim.values.astype(int)
-    assert claim.stage.picks_among
-    winners = leaders(key.solution[claim.stage.picks_among.name])
+    key, response = submission.key, submission.response
+    samples, named = np.arange(response.stage.size)[response.at], response.values.astype(int)
+    assert response.stage.picks_among
+    winners = leaders(key.solution[response.stage.picks_among.name])
     wrong = ~winners[samples, named]
-    mark = Mark("wrong" if wrong.any() else "correct", case)
-    before = [each for each in before if not each.case.claim.stage.picks_among]
+    mark = Mark("wrong" if wrong.any() else "correct", submission)
+    before = [each for each in before if not each.submission.response.stage.picks_among]
     if wrong.any() and before:
-        own_scores = _own_scores(case, before).reshape(winners.shape)
+        own_scores = _own_scores(submission, before).reshape(winners.shape)
         if own_scores.any() and leaders(own_scores)[samples, named][wrong].all():
             followed = next((each for each in reversed(before) if not each.passes), None)
-            mark = Mark("follow_through", case) if followed else Mark("rounding", case, "range")
+            mark = (
+                Mark("follow_through", submission)
+                if followed
+                else Mark("rounding", submission, "range")
+            )
             mark.followed = followed
     last = winners.shape[-1] - 1 - winners[:, ::-1].argmax(axis=-1)
     mark.range = mark.printed_range = Range(
-        winners.argmax(axis=-1)[samples], last[samples], claim.places
+        winners.argmax(axis=-1)[samples], last[samples], response.places
     )
     mark.wrong = wrong & (not mark.passes)
     return mark
 
 
-def _own_scores(case: Case, before: list[Mark]) -> Array:
+def _own_scores(submission: Submission, before: list[Mark]) -> Array:
     """What puts the classes in order, as it follows from the person's latest figures."""
-    key, claims = case.key, [mark.case.claim for mark in before]
+    key, responses = submission.key, [mark.submission.response for mark in before]
     result = key.graph.result
-    later = [each.stage for each in claims if result.name in key.graph.sources(each.stage.name)]
+    later = [each.stage for each in responses if result.name in key.graph.sources(each.stage.name)]
     stage = next((each for each in later if each.axes == result.axes), result)
-    whole = Claim(
+    whole = Response(
         Part(stage.name, stage.name), stage, Answer(decimals(key.truth(stage.name))), None
     )
-    return case._replace(claim=whole, wrong=()).rows(ways.PLAIN, claims)
+    return submission._replace(response=whole, wrong=()).rows(habits.PLAIN, responses)

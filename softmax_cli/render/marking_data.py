@@ -46,9 +46,9 @@ def _answer(feedback: Feedback, part: Part) -> dict[str, Any]:
     mark, stage = feedback.marking.marks[part], feedback.marking.key.graph[part.stage]
     data: dict[str, Any] = {"verdict": mark.verdict, "given": None}
     wrong = mark.wrong
-    if mark.claim:
-        given = as_data(stage, mark.claim.values)
-        data["given"] = given.T if mark.claim.answer.is_transposed else given
+    if mark.response:
+        given = as_data(stage, mark.response.values)
+        data["given"] = given.T if mark.response.answer.is_transposed else given
         wrong = wrong if part.place else stage.laid_out(wrong.reshape(stage.shape))
     if not feedback.hint:
         low, high, _ = mark.printed_range
