@@ -76,3 +76,18 @@ def test_no_files_import_each_other_in_a_circle():
         for path in ROOT.glob("softmax_cli/**/*.py")
     }
     assert "softmax_cli.core.stage" in TopologicalSorter(imports).static_order()
+
+
+def test_each_operation_shows_its_maths():
+    def makes_a_stage(function):
+        calls = (node for node in ast.walk(function) if isinstance(node, ast.Call))
+        return any(getattr(call.func, "id", "") == "Stage" for call in calls)
+
+    docstrings = {
+        f"{path.stem}.{node.name}": ast.get_docstring(node) or ""
+        for path in ROOT.glob("softmax_cli/ops/*.py")
+        for node in ast.parse(path.read_text("utf-8")).body
+        if isinstance(node, ast.FunctionDef) and makes_a_stage(node)
+    }
+    without = [name for name, text in docstrings.items() if not re.match(r".*[=×\[]", text)]
+    assert without == []

@@ -62,6 +62,7 @@ ACTIVATIONS = (*FUNCTIONS, "none")
 
 
 def activation(net: Graph, name: str, z: Stage, which: str, symbol: Symbol) -> Stage:
+    """h = max(0, z1), 1 / (1 + e^-z1) or tanh(z1). With none, h = z1."""
     noun, function = f"the hidden activations {symbol.plain}", FUNCTIONS.get(which)
     if function is None:
         backward = partial(_back_unchanged, net, z)
@@ -96,6 +97,7 @@ def _of_the_gradient(z: Stage) -> Wording:
 
 
 def _back_unchanged(net: Graph, z: Stage, h: Stage, g: Stage) -> list[tuple[Stage, Stage]]:
+    """∂L/∂z1 = ∂L/∂h"""
     stage = Stage(f"grad_{z.name}", "nj", g["nj"], wording=_of_the_gradient(z), picked_from=g)
     return [(z, add_gradient(net, stage))]
 
@@ -103,6 +105,7 @@ def _back_unchanged(net: Graph, z: Stage, h: Stage, g: Stage) -> list[tuple[Stag
 def _back_through(
     net: Graph, function: Activation, z: Stage, h: Stage, g: Stage
 ) -> list[tuple[Stage, Stage]]:
+    """∂L/∂z1 = ∂L/∂h × slope"""
     omitted = Mistake(
         "derivative_omitted",
         g["nj"],
@@ -120,6 +123,7 @@ def _back_through(
 
 
 def _slope(net: Graph, function: Activation, z: Stage, h: Stage) -> Stage:
+    """step(z1) for a ReLU, h × (1 - h) for a sigmoid, and 1 - h² for tanh."""
     name, formula = f"slope_at_{z.name}", function.slope(z["nj"], h["nj"])
     in_z = function.slope_in_z(z["nj"]) if function.slope_in_z else None
     why = f"This is the derivative of the {function.name} at each unit."

@@ -18,6 +18,8 @@ _MASK_FIRST = "Add the mask before the softmax, so that the weights still add up
 
 
 def scores(net: Graph, Q: Stage, K: Stage) -> Stage:
+    """score[n,j] = Σ_i Q[n,i] × K[j,i]"""
+
     def mistakes(own: Stage) -> Iterator[Mistake]:
         if own.shape[0] == own.shape[1]:
             instead = "Work Q Kᵀ, which has a row for each query."
@@ -45,7 +47,7 @@ def scores(net: Graph, Q: Stage, K: Stage) -> Stage:
 
 
 def scale_by_the_root(net: Graph, scores: Stage, width: int) -> Stage:
-    """Of the keys' width."""
+    """scaled = score / √d, where d is the keys' width."""
     d, why = Named(letter("d"), number(width)), "Divide by √d, since wider keys give larger scores."
     where = f"d is the keys' width, {width}."
 
@@ -60,7 +62,10 @@ def scale_by_the_root(net: Graph, scores: Stage, width: int) -> Stage:
 
 
 def scale_by(net: Graph, scores: Stage, divisor: Stage, width: int | None) -> Stage:
-    """Scores that were given have no keys, and so no `width`."""
+    """scaled = score / divisor
+
+    Scores that were given have no keys, and so no `width`.
+    """
     by, name = divisor[""], "the divisor"
     if width:
         mistakes = _scale_mistakes(scores, name, number(width), f"the keys' width, {width}")
@@ -71,6 +76,7 @@ def scale_by(net: Graph, scores: Stage, divisor: Stage, width: int | None) -> St
 
 
 def _scaled(net: Graph, formula: Formula, divisor: str, topic: Topic, mistakes: Mistakes) -> Stage:
+    """scaled = score / divisor, by either of the two above."""
     wording = Wording(
         letter("scaled"),
         "the scaled scores",
@@ -98,6 +104,7 @@ def _scale_mistakes(scores: Stage, divisor: str, square: Formula, its_name: str)
 
 
 def mask(net: Graph, scores: Stage, M: Stage) -> Stage:
+    """masked = scaled + M"""
     why = "The mask is added to the scores."
     if net.problem.is_causal:
         why = "Add -inf to each later key's score. It then gets no weight, since e^-inf is 0."
@@ -130,6 +137,7 @@ def masked_late(scores: Stage, M: Stage) -> Mistake:
 
 
 def output(net: Graph, weights: Stage, V: Stage) -> Stage:
+    """output[n,j] = Σ_i A[n,i] × V[i,j]"""
     topic = Topic("Output", "Multiply each key's value by its weight, and add them up.")
     term = weights["ni"] * V["ij"]
     stage = Stage(

@@ -16,7 +16,10 @@ from softmax_cli.maths.variable import DOT, TRANSPOSE, Symbol, joined, letter
 
 
 def layer_in_one(net: Graph, name: str, x: Stage, layer: Layer, wording: Wording) -> Stage:
-    """Each line has the products and the bias together. The last stage is the caller's to add."""
+    """z[j] = Σ_i x[i] × W[i,j] + b[j]
+
+    Each line has the products and the bias together. The last stage is the caller's to add.
+    """
     W, x = layer.W, with_its_one(net, name, x, layer)
     formula, marking = total_of_terms("i", x["ni"] * W["ij"]), _of_products(net, x, W)
     if layer.b is None:
@@ -36,7 +39,10 @@ def layer_in_one(net: Graph, name: str, x: Stage, layer: Layer, wording: Wording
 
 
 def layer_in_steps(net: Graph, x: Stage, layer: Layer) -> Stage:
-    """As the diagram has it: products, dot products, bias. The logits are the caller's to add."""
+    """z[j] = Σ_i h[i] × W[i,j] + b[j]
+
+    As the diagram has it: products, dot products, bias. The logits are the caller's to add.
+    """
     are_logits, b = " The results are the logits.", layer.b
     d = _dot_products(net, x, layer, weighing(net, x, layer.W) + ("" if b else are_logits))
     if b is None:
@@ -59,6 +65,7 @@ def layer_in_steps(net: Graph, x: Stage, layer: Layer) -> Stage:
 
 
 def _dot_products(net: Graph, inputs: Stage, layer: Layer, why: str) -> Stage:
+    """d[j] = Σ_i h[i] × W[i,j]"""
     W, x = layer.W, with_its_one(net, "logits", inputs, layer)
     term, marking = x["ni"] * W["ij"], _of_products(net, x, W)
     wording = Wording(
@@ -90,6 +97,7 @@ def _dot_products(net: Graph, inputs: Stage, layer: Layer, why: str) -> Stage:
 
 
 def _products(net: Graph, term: Formula, x: Stage, W: Stage) -> Stage:
+    """product[i,j] = h[i] × W[i,j]"""
     topic = Topic("Products", f"Each weight multiplies its {feeds(net, x)}.")
     stage = Stage(
         "products",
@@ -106,6 +114,7 @@ def _products(net: Graph, term: Formula, x: Stage, W: Stage) -> Stage:
 
 
 def _bias_add(name: str, d: Stage, b: Stage, wording: Wording) -> Stage:
+    """z = d + b"""
     marking = Marking(
         _bias_mistakes(b.symbol.plain, b, left_out=d["nj"], subtracted=d["nj"] - b["j"]),
         # The bias stands apart from the products, and is more easily missed than any one of them.
@@ -115,7 +124,10 @@ def _bias_add(name: str, d: Stage, b: Stage, wording: Wording) -> Stage:
 
 
 def with_its_one(net: Graph, name: str, x: Stage, layer: Layer) -> Stage:
-    """The inputs, with the 1 that a bias among the weights multiplies."""
+    """[1, x] or [x, 1]
+
+    The inputs, with the 1 that a bias among the weights multiplies.
+    """
     if not (end := net.problem.bias_in_weights):
         return x
 

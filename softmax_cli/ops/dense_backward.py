@@ -31,7 +31,10 @@ def back_through_layer(
 
 
 def _of_the_bias(net: Graph, layer: Layer, g: Stage) -> Stage:
-    """A bias that is left out still has a gradient, which only the JSON gives."""
+    """∂L/∂b[j] = Σ_n g[n,j]
+
+    A bias that is left out still has a gradient, which only the JSON gives.
+    """
     symbol, own = net.letter(layer.bias_key), "logit" if g.axes[-1].noun == "class" else "unit"
     why = f"A bias's gradient is that of its {own}, added up over the samples."
     stage = Stage(
@@ -46,6 +49,7 @@ def _of_the_bias(net: Graph, layer: Layer, g: Stage) -> Stage:
 
 
 def _of_the_weights(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
+    """∂L/∂W[i,j] = Σ_n x[n,i] × g[n,j]"""
     why = f"A weight's gradient is its {feeds(net, x)} times its {g.axes[-1].noun}'s gradient"
     why += ", added up over the samples." if g.has_rows else "."
     wording = gradient_wording(W.symbol, Topic(f"Gradient of {W.symbol.plain}", why))
@@ -80,6 +84,7 @@ def _weights_mistakes(net: Graph, W: Stage, g: Stage, stage: Stage) -> Iterator[
 
 
 def _of_the_inputs(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
+    """∂L/∂x[n,i] = Σ_j W[i,j] × g[n,j]"""
     end = net.problem.bias_in_weights
 
     def through(weights: Formula) -> Formula:

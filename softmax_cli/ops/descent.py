@@ -52,6 +52,7 @@ def _rate_mistakes(net: Graph, rate: Stage) -> Iterator[Mistake]:
 
 
 def update(net: Graph, old: Stage) -> Stage:
+    """new W = W - rate × ∂L/∂W, and the same for a bias."""
     at, change = old.letters, net["learning_rate"][""] * net[f"grad_{old.name}"][old.letters]
     omitted = Mistake("update_omitted", old[at], f"{old.symbol.plain} is left as it was", _SUBTRACT)
     new = Stage(

@@ -13,6 +13,7 @@ from softmax_cli.ops.softmax import Distribution, other_shares
 
 
 def jacobian(net: Graph, shares: Distribution) -> Stage:
+    """J[i,j] = ∂p[i]/∂z[j] = p[i] × (δ[i,j] - p[j]) / T"""
     p, others, same = shares.p, shares.others, Delta("ij", shares.p.axes[1])
 
     def slopes(factor: Formula) -> Formula:

@@ -40,6 +40,7 @@ _OTHER_FLOORS = (1e-8, 1e-9, 1e-10, 1e-12, 1e-15, float(np.finfo(float).eps))
 
 
 def log_probabilities(net: Graph, shares: Distribution) -> Stage:
+    """ln p = s - ln Σ e^s"""
     p, powers, exps, whole, _ = shares
     formula, stable = ln(p["nj"]), None
     if powers and exps and whole:

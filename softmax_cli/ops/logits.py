@@ -22,6 +22,7 @@ def temperature(net: Graph) -> Stage:
 
 
 def over_temperature(net: Graph, z: Stage, T: Stage) -> Stage:
+    """t = z / T"""
     assert T.given is not None
     effect = "above 1 evens out" if T.given > 1 else "below 1 sharpens"
     where = f"Here T = {Notation().input(T.given.item()).text}."

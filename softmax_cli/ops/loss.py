@@ -80,6 +80,7 @@ def adds_up_exactly(y: Stage) -> bool:
 
 
 def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
+    """L = -Σ y × ln p, over ln 2 for bits."""
     base, p = net.problem.log_base, outputs.shares.p
     title = f"Cross-entropy loss, in {UNITS[base]}"
     topic = Topic(
@@ -120,7 +121,7 @@ def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
 def combined(
     net: Graph, each: Stage, name: str, symbol: Symbol, backward: Backward | None = None
 ) -> Stage:
-    """The mean or the sum of several samples' losses. That of one sample is itself."""
+    """L = (Σ_n L[n]) / N, where N is 1 for a sum."""
     if not each.has_rows:
         return each
     noun = each.wording.noun
@@ -154,7 +155,7 @@ def p_less_y(p: Stage, y: Stage) -> Formula:
 
 
 def _error(net: Graph, outputs: Outputs, y: Stage) -> Stage:
-    """p - y, over the chain rule's factors for the temperature, the base and the mean."""
+    """g = ∂L/∂z = (p - y) / (T × ln(base) × N)"""
     p, others = outputs.shares.p, outputs.shares.others
     why, where = "Subtract the target from the probabilities.", f"{what_y_is(y)} {_what_n_is(net)}"
     error, also_right = p["nj"] - y["nj"], None

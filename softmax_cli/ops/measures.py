@@ -20,6 +20,7 @@ from softmax_cli.ops.loss import (
 
 
 def entropy(net: Graph, outputs: Outputs) -> Stage:
+    """H = -Σ p × ln p"""
     base, p = net.problem.log_base, outputs.shares.p
     why = "It is 0 where one class is certain, and largest where all are equally likely."
     forms = [-total("j", weigh(p["nj"], log)) for log in logarithms(outputs.shares, base)]
@@ -41,6 +42,7 @@ def entropy(net: Graph, outputs: Outputs) -> Stage:
 
 
 def kl_divergence(net: Graph, outputs: Outputs, target: Stage) -> Stage:
+    """KL = Σ y × ln(y / p)"""
     base, nats = net.problem.log_base, net["nats in a unit"][""]
     y, p, log_p, log = target["nj"], outputs.shares.p["nj"], outputs.logs["nj"], LOGS[base]
     apart = [total("j", weigh(y, log(y) - each)) for each in logarithms(outputs.shares, base)]
@@ -64,6 +66,7 @@ def kl_divergence(net: Graph, outputs: Outputs, target: Stage) -> Stage:
 
 
 def perplexity(net: Graph, loss: Stage) -> Stage:
+    """perplexity = e^L, for the mean cross-entropy L in nats."""
     problem = net.problem
     mean: Formula = loss[loss.letters]
     if problem.log_base != "e":
@@ -89,7 +92,10 @@ def perplexity(net: Graph, loss: Stage) -> Stage:
 
 
 def ratios(net: Graph, outputs: Outputs) -> Stage:
-    """For one sample, which is what each sum is over."""
+    """r[i,j] = p[i] / p[j]
+
+    For one sample, which is what each sum is over.
+    """
     p, logs = outputs.shares.p, outputs.logs
     topic = Topic("Ratios", "How many times likelier class i is than class j.")
     stage = Stage(
@@ -110,7 +116,10 @@ def _refuse_undefined(values: Array) -> None:
 
 
 def hinge_loss(net: Graph, z: Stage, y: Stage) -> Stage:
-    """For targets of one class each."""
+    """hinge = Σ max(0, z[j] - z[target] + 1), over the other classes j.
+
+    For targets of one class each.
+    """
     shortfall = maximum(0, z["nj"] - at_target(z, y) + 1)
     why = "Each other class counts unless the target's logit is ahead of it by 1 or more."
     each = Stage(

@@ -9,7 +9,10 @@ from softmax_cli.maths.variable import letter
 
 
 def prediction(net: Graph) -> Stage:
-    """In a tie, the first."""
+    """prediction = argmax z
+
+    In a tie, the first.
+    """
 
     def likeliest(among: Stage) -> Computed:
         return Computed(lambda rows: leaders(rows).argmax(axis=-1), "nj", "n", (among["nj"],))

@@ -20,6 +20,7 @@ _FLOAT_SLACK = 1e-12
 
 
 def sampling(net: Graph, p: Stage) -> Stage:
+    """q = kept / Σ kept"""
     kept = _kept_stage(net, p)
     whole = net.add(
         Stage(
@@ -67,6 +68,8 @@ def sampling(net: Graph, p: Stage) -> Stage:
 
 
 def _kept_stage(net: Graph, p: Stage) -> Stage:
+    """kept = p for a class that top-k and top-p keep, and 0 for any other."""
+
     def mistakes(_: Stage) -> list[Mistake]:
         instead = "Top-k keeps k classes, and top-p keeps the one that reaches p too."
         too_few, too_many = (_cut(net.problem, p, change=change) for change in (-1, 1))

@@ -78,6 +78,7 @@ class Variations(NamedTuple):
 
 
 def softmax(net: Graph, z: Stage, words: Vocabulary, variations: Variations) -> Distribution:
+    """p = e^z / Σ e^z"""
     powers = _max_shift(net, z, words, variations.stable_shift) if net.problem.shifts else z
     u = net.add(with_mistakes(_exp(z, powers, words), variations.exp_mistakes))
     topic = Topic("Normalize", f"Divide by the sum, so that the {plural(words.share)} add up to 1.")
@@ -113,6 +114,7 @@ def softmax(net: Graph, z: Stage, words: Vocabulary, variations: Variations) -> 
 
 
 def _max_shift(net: Graph, z: Stage, words: Vocabulary, stable: Formula | None) -> Stage:
+    """s = z - max(z)"""
     why = f"Subtract the largest, so that exp cannot overflow. No {words.share} changes."
     topic = Topic("Max shift", why, extras="no shift")
     wording = Wording(letter("max"), f"the largest {words.score}", topic, hint="Mind the signs.")
@@ -145,6 +147,7 @@ def _max_shift(net: Graph, z: Stage, words: Vocabulary, stable: Formula | None) 
 
 
 def _exp(z: Stage, powers: Stage, words: Vocabulary) -> Stage:
+    """u = e^s"""
     is_shifted = powers is not z
     topic = Topic("Exp", "Raise e to each value, so that none is negative.")
     return Stage(
@@ -163,6 +166,7 @@ def _exp(z: Stage, powers: Stage, words: Vocabulary) -> Stage:
 
 
 def _sum(z: Stage, powers: Stage, u: Stage, words: Vocabulary, topic: Topic) -> Stage:
+    """sum = Σ u"""
     is_shifted = powers is not z
     raw = Mistake(
         "raw_denominator",
