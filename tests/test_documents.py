@@ -145,3 +145,22 @@ def test_no_row_stands_for_one_other(cli, options):
 def test_an_unknown_format_is_an_error(path):
     with pytest.raises(ValueError, match="cannot be written as rst"):
         Output("rst", path, standalone=False).write_document([])
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is missing")
+def test_a_long_formula_stays_on_the_page(cli, tmp_path):
+    loss = "loss = " + " + ".join(f"tanh(z[0] - {n})" for n in range(1, 9))
+    cli(
+        "explain",
+        2,
+        1,
+        "--let",
+        loss,
+        "--let",
+        "c_w_2 = 2*z",
+        "--gradients",
+        "-o",
+        tmp_path / "a.tex",
+    )
+    command = ["pdflatex", "-halt-on-error", "a.tex"]
+    assert b"Overfull" not in subprocess.check_output(command, cwd=tmp_path)

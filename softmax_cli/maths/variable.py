@@ -75,7 +75,10 @@ def letter(plain: str) -> Symbol:
         return Symbol(plain, f"{found[1]}_{found[2]}")
     if found := re.fullmatch("([a-z])([0-9])", plain):
         return Symbol(plain, f"{found[1]}^{{({found[2]})}}")
-    return Symbol(plain, plain if len(plain) == 1 else rf"\text{{{plain.replace('_', ' ')}}}")
+    # No escaped _ suits every renderer, so what follows one is set below.
+    name, _, below = plain.partition("_")
+    tex = name if len(name) == 1 else rf"\text{{{name}}}"
+    return Symbol(plain, tex + (rf"_{{\text{{{below.replace('_', ' ')}}}}}" if below else ""))
 
 
 class Axis(NamedTuple):

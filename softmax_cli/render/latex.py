@@ -56,6 +56,8 @@ _ACCENTED = re.compile("[A-Za-z][\u0300-\u0303\u0308\u030a\u030c\u0327]")
 _LAST_LATIN = "\u017f"
 
 _BAR_CENTIMETRES = 3
+# A formula of more characters than this may be wider than the page.
+_LONGEST_DISPLAY = 90
 _LINE = 66
 _WORDS_WIDTH = 22
 _ROWS_A_PAGE = 20
@@ -98,11 +100,11 @@ def _block(block: Block) -> Iterator[str]:
         case Words():
             yield _cell(block)
         case Symbol():
-            yield rf"\[ {block.tex} \]"
+            yield _display(block)
         case Lines(_, formula):
             if formula:
                 # Two displays in a row would have an empty line between them.
-                yield rf"\[ {formula.tex} \] \nopagebreak \vspace{{-.6\baselineskip}}"
+                yield rf"{_display(formula)} \nopagebreak \vspace{{-.6\baselineskip}}"
             rows = " \\\\\n".join(tex_maths.equations(block))
             yield f"\\begin{{align*}}\n{rows}\n\\end{{align*}}"
         case Matrix(name, caption):
@@ -111,6 +113,13 @@ def _block(block: Block) -> Iterator[str]:
             yield from (f"\\[\n{display}\n\\]" for display in tex_maths.matrices(block))
         case Table():
             yield from _tables(block)
+
+
+def _display(formula: Symbol) -> str:
+    """TeX breaks a formula only where it stands in a line of text."""
+    if len(formula.plain) <= _LONGEST_DISPLAY:
+        return rf"\[ {formula.tex} \]"
+    return rf"\begin{{center}} $\displaystyle {formula.tex}$ \end{{center}}"
 
 
 def _tables(table: Table) -> Iterator[str]:
