@@ -85,7 +85,7 @@ WRONG_WAYS = {
 
 @pytest.mark.usefixtures("without_diagnosis")
 @pytest.mark.parametrize(("draw", "seed"), SEEDS)
-@pytest.mark.parametrize("way", WRONG_WAYS)
+@pytest.mark.parametrize("habit", WRONG_WAYS)
 def test_both_ends_of_a_printed_range_pass(draw, seed, habit):
     _, problem, truth, names, _ = drawn(draw, seed)
     problem |= {"learning_rate": 0.01} if "new_W2" in names else {}

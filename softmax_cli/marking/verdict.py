@@ -60,7 +60,7 @@ def _excuse(submission: Submission) -> Excuse | None:
 
 
 def followed_from(submission: Submission) -> Submission | None:
-    """The submission with only the wrong figures, or the mistakes, from which the answer follows."""
+    """With only the wrong figures, or the mistakes, from which the answer follows."""
     return next(
         (beginning for beginning in _wrong_beginnings(submission) if _follows(beginning)), None
     )
