@@ -139,8 +139,9 @@ def test_each_line_of_a_random_loss_can_be_redone(cli, saved, seed):
         ({"loss": "ce - sum(abs(b2))"}, ["∂L/∂b2 = g - sign(b2)"]),
         ({"loss": "sum((p - y)^2)/2"}, ["∂L/∂p = p - y", "p × (∂L/∂p - Σ ∂L/∂p × p)"]),
         ({"loss": "-sum(y*ln(p))"}, ["∂L/∂z = p × Σ y - y"]),
+        ({"loss": "hinge"}, ["step(z - z[target] + 1) -", "step is 1 above 0"]),
         ({"loss": "3*ce"}, ["∂L/∂z = 3 × (p - y)"]),
-        ({"loss": "ln(sum(exp(z))) - z[target]"}, ["∂L/∂z = softmax(z) - y"]),
+        ({"loss": "ln(sum(exp(z))) - z[target]"}, ["∂L/∂z = p - y"]),
         ({"q": "sigmoid(z)", "loss": "sum(q)"}, ["∂L/∂z = q × (1 - q)"]),
         ({"loss": "sum(z*z + z^1 + z^0)"}, ["∂L/∂z = 2 × z + 1"]),
         ({"loss": "-(1 - p[target])^2*ln(p[target])"}, ["∂L/∂ln p = y × (2 × "]),
@@ -205,3 +206,21 @@ def test_on_a_page_a_sum_over_the_samples_comes_before_their_lines(cli):
     problem = ["--logits", "3 4; 6 9", "--targets", "1 0", "--gradients", *formulas]
     section = cli("explain", *problem, "--format", "markdown").out.split("Gradient of losses")[1]
     assert section.index("2 + 1") < section.index("For sample 0")
+
+
+def test_a_formula_called_l_is_not_taken_for_the_loss(cli):
+    ran = cli("explain", 2, 1, "--target", 0, "--let", "L = sum((p - y)^2)", "--gradients")
+    assert "g = ∂loss/∂z = p - y" in ran.out
+    assert "∂L" not in ran.out
+    assert "call it loss" in ran.err
+
+
+def test_a_penalty_with_no_slope_is_an_error(cli):
+    layer = ["--hidden", "1 2", "--w2", "0 0; 0 0", "--target", 0, "--gradients"]
+    assert cli("explain", *layer, "--let", "loss = ce + sqrt(sum(W2^2))").refused("divides by 0")
+
+
+def test_a_flipped_sign_is_named():
+    assert ids(
+        softmax_cli.check({"loss": "-0.345"}, **LAYER, target=0, let={"loss": "ce + 0.1"}).to_dict()
+    ) == ["loss_sign"]

@@ -83,7 +83,7 @@ def _conventions(view: View, parts: Sequence[Part]) -> Iterator[Block]:
             and stage.wording.topic
             and has_lines(stage)
             and stage not in in_the_softmax
-            and not stage.written_as
+            and not (stage.written_as or (stage.name == "log_probabilities" and graph.problem.let))
         ):
             yield rule(stage)
     yield from formulas_stated(graph, parts)

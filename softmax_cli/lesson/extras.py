@@ -14,7 +14,7 @@ from softmax_cli.ops.softmax import can_do_without_the_shift
 
 
 def _why_p_less_y(view: View, row: int) -> Iterator[Block]:
-    has_the_usual_loss = "target" in view.graph and not view.problem.has_own_loss
+    has_the_usual_loss = "target" in view.graph and not {"loss", "L"} & {*view.problem.let}
     if not (has_the_usual_loss and adds_up_exactly(view.graph["target"])):
         return
     loss = "the loss" if view.problem.log_base == "e" else "the loss in nats"

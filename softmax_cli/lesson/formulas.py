@@ -1,13 +1,13 @@
 """A person's own formulas, stated for somebody who is to work them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.document import Block, Words
 from softmax_cli.lesson.stage_lines import rule
-from softmax_cli.maths.formula import entries_in
+from softmax_cli.maths.formula import Entry, Formula, Named, parts_of
 from softmax_cli.ops.loss import what_y_is
 from softmax_cli.text import listed
 
@@ -20,18 +20,29 @@ def resting_on(graph: Graph, parts: Iterable[Part]) -> list[Stage]:
     return [stage for stage in graph if stage.name in names]
 
 
-def formulas_stated(graph: Graph, parts: Iterable[Part]) -> Iterator[Block]:
+def formulas_stated(graph: Graph, parts: Sequence[Part]) -> Iterator[Block]:
     """And what the working's own letters in them stand for."""
     own = [s for s in resting_on(graph, parts) if s.name in graph.problem.let and not s.is_given]
     yield from map(rule, own)
-    entries = (entry for s in own for entry in entries_in(s.wording.heading or s.forms[0]))
-    used = dict.fromkeys(graph[entry.variable.name] for entry in entries)
+    used = dict.fromkeys(graph[name] for s in own for name in _named_in(s.wording.heading))
     letters = [
         f"{stage.symbol.plain} for {stage.wording.noun}"
         for stage in used
-        if not (stage.is_given or stage.written_as)
+        if not (stage.is_given or stage.name in graph.problem.let)
     ]
     said = [f"The formulas have {listed(letters)}."] if letters else []
-    said += [what_y_is(stage) for stage in used if stage.name == "target"]
+    measures = (s for s in resting_on(graph, parts) if s.visibility == "on request" and own)
+    if any("target" in _named_in(s.wording.heading or s.forms[0]) for s in (*own, *measures)):
+        said.append(what_y_is(graph["target"]))
     if said:
         yield Words(" ".join(said))
+
+
+def _named_in(formula: Formula | None) -> list[str]:
+    """The stages that a reader sees in it. p[target] shows p, and not y."""
+    match formula:
+        case Entry(variable):
+            return [variable.name]
+        case Named(body=body):
+            return _named_in(body)[-1:]
+    return [name for part in (parts_of(formula) if formula else ()) for name in _named_in(part)]

@@ -81,7 +81,7 @@ def lines_of(view: View, group: Selection, formula: Symbol | None) -> list[Block
         if stage not in positions:
             own = stage.symbol.plain if stage.written_as else stage.name.replace("_", " ")
             return symbol._replace(plain=own)
-        if the_axis:
+        if the_axis and not (stage.written_as and stage is not [*group][-1]):
             return symbol._replace(plain=the_axis.name_of(place[positions[stage]]))
         return symbol
 

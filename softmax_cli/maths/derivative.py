@@ -145,7 +145,8 @@ def _slopes(
     if function is over:
         return gradient.over(right), gradient.scaled(-1).times(left).times(right, -2)
     if function is maximum:
-        return gradient.times(step(left - right)), gradient.times(step(right - left))
+        # Only as a hinge has it, max(0, x).
+        return gradient.scaled(0), gradient.times(step(right))
     assert function is power
     in_the_base = gradient.times(right).times(_one_power_lower(left, right))
     return in_the_base, gradient.times(result).times(ln(left))

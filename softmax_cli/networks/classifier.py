@@ -220,7 +220,8 @@ def _conventions(net: Graph) -> dict[str, str]:
         "grad_W2": "Lay out a gradient as its weights are laid out.",
     }
     if not problem.has_own_loss:
-        said |= dict.fromkeys(["loss", "losses", "grad_logits"], "The loss L is the cross-entropy.")
+        loss = "The loss" if "L" in problem.let else "The loss L"
+        said |= dict.fromkeys(["loss", "losses", "grad_logits"], f"{loss} is the cross-entropy.")
     if net.result.has_rows:
         whole = "ce" if problem.has_own_loss else "The loss"
         said["samples in the mean"] = f"{whole} is the {problem.reduction} of the samples' losses."

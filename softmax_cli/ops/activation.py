@@ -90,15 +90,15 @@ def activation(net: Graph, name: str, z: Stage, which: str, symbol: Symbol) -> S
     return net.add(stage)
 
 
-def _of_the_gradient(z: Stage) -> Wording:
+def _of_the_gradient(net: Graph, z: Stage) -> Wording:
     why = "Multiply each unit's gradient by the slope of its activation."
     topic = Topic(f"Gradient of {z.symbol.plain}", why)
-    return gradient_wording(z.symbol, topic, short="g1")
+    return gradient_wording(net, z.symbol, topic, short="g1")
 
 
 def _back_unchanged(net: Graph, z: Stage, h: Stage, g: Stage) -> list[tuple[Stage, Stage]]:
     """∂L/∂z1 = ∂L/∂h"""
-    stage = Stage(f"grad_{z.name}", "nj", g["nj"], wording=_of_the_gradient(z), picked_from=g)
+    stage = Stage(f"grad_{z.name}", "nj", g["nj"], wording=_of_the_gradient(net, z), picked_from=g)
     return [(z, add_gradient(net, stage))]
 
 
@@ -116,7 +116,7 @@ def _back_through(
         f"grad_{z.name}",
         "nj",
         g["nj"] * _slope(net, function, z, h)["nj"],
-        wording=_of_the_gradient(z),
+        wording=_of_the_gradient(net, z),
         marking=Marking(lambda own: [omitted, flipped(net, own)]),
     )
     return [(z, add_gradient(net, stage))]

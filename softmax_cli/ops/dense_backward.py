@@ -41,7 +41,7 @@ def _of_the_bias(net: Graph, layer: Layer, g: Stage) -> Stage:
         f"grad_{layer.bias_key}",
         "j",
         total("n", g["nj"]),
-        wording=gradient_wording(symbol, Topic(f"Gradient of {symbol.plain}", why)),
+        wording=gradient_wording(net, symbol, Topic(f"Gradient of {symbol.plain}", why)),
         marking=Marking(lambda own: [*averaging_mistakes(net, own), flipped(net, own)]),
         visibility="question" if layer.b else "json",
     )
@@ -52,7 +52,7 @@ def _of_the_weights(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
     """∂L/∂W[i,j] = Σ_n x[n,i] × g[n,j]"""
     why = f"A weight's gradient is its {feeds(net, x)} times its {g.axes[-1].noun}'s gradient"
     why += ", added up over the samples." if g.has_rows else "."
-    wording = gradient_wording(W.symbol, Topic(f"Gradient of {W.symbol.plain}", why))
+    wording = gradient_wording(net, W.symbol, Topic(f"Gradient of {W.symbol.plain}", why))
     stage = Stage(
         f"grad_{W.name}",
         "ij",
@@ -108,7 +108,7 @@ def _of_the_inputs(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
 
     what = "hidden activations" if are_activations(net, x) else "inputs"
     why = f"Multiply each {g.axes[-1].noun}'s gradient by its weight, and add them up."
-    wording = gradient_wording(x.symbol, Topic(f"Gradient of the {what}", why))
+    wording = gradient_wording(net, x.symbol, Topic(f"Gradient of the {what}", why))
     if not end:
         wording = wording._replace(as_matrices=_as_matrices(net, (x, "ni"), (W, "ij"), (g, "nj")))
     # No step moves the problem's own inputs, so their gradient matters less.

@@ -10,9 +10,10 @@ from softmax_cli.maths.formula import Formula, Number, Sum, terms_of
 from softmax_cli.maths.variable import Symbol, letter
 
 
-def gradient_wording(of: Symbol, topic: Topic, short: str = "") -> Wording:
+def gradient_wording(net: Graph, of: Symbol, topic: Topic, short: str = "") -> Wording:
     """A gradient that later formulas use may have a `short` letter too."""
-    in_full = Symbol(f"∂L/∂{of.plain}", rf"\partial L / \partial {of.tex}")
+    L = net["loss"].symbol
+    in_full = Symbol(f"∂{L.plain}/∂{of.plain}", rf"\partial {L.tex} / \partial {of.tex}")
     noun = f"the gradient of {of.plain}"
     if short:
         return Wording(letter(short), noun, topic, also_called=in_full)
@@ -43,7 +44,9 @@ def add_gradient(net: Graph, stage: Stage) -> Stage:
         as_matrices=None,
     )
     formula = Sum((*terms_of(stage.formula), *terms))
-    whole = replace(stage, formula=formula, wording=wording, stable=None, picked_from=None)
+    whole = replace(
+        stage, formula=formula, wording=wording, stable=None, picked_from=None, written_as="loss"
+    )
     return net.add(with_mistakes(whole, lambda _: [omitted]))
 
 

@@ -169,7 +169,7 @@ def _error(net: Graph, outputs: Outputs, y: Stage) -> Stage:
         error = p_less_y(p, y)
         forms = [error]
     topic = Topic("Gradient of the logits", why, where.strip())
-    wording = gradient_wording(letter("z"), topic, short="g")._replace(
+    wording = gradient_wording(net, letter("z"), topic, short="g")._replace(
         noun="the gradient of the logits",
         forms=[_over_the_factors_shown(net, form) for form in forms],
     )

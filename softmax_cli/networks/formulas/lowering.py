@@ -134,9 +134,10 @@ class Lowering(NamedTuple):
                 raise InputError("the target has shares, and no one class. Write sum(y*…).")
             return at_target(stage, self.net[TARGET])
         letters = [each for each in stage.in_view(tuple(value.letters)) if each in own]
-        typed = index.split(",") if letters[1:] else [index]
+        typed = [index] if index in (own["j"].names or ()) else index.split(",")
         if len(typed) != len(letters):
-            raise InputError(f"give its {' and '.join(own[each].noun for each in letters)}.")
+            wanted = " and ".join(own[each].noun for each in letters)
+            raise InputError(f"give its {wanted}. An index never names a sample.")
         picked: Formula = value
         shown = []
         for each, text in zip(letters, typed, strict=True):

@@ -12,8 +12,20 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import guess
 from softmax_cli.core.stage import GradientTerm, Marking, Stage
 from softmax_cli.core.wording import Topic, Wording
-from softmax_cli.maths.derivative import ChainRule, TooLarge
-from softmax_cli.maths.formula import Entry, Formula, Named, entries_in, ln, number, with_i_for_j
+from softmax_cli.maths.derivative import ChainRule, TooLarge, softmax_row
+from softmax_cli.maths.formula import (
+    Call,
+    Entry,
+    Formula,
+    Named,
+    entries_in,
+    ln,
+    nodes,
+    number,
+    step,
+    with_i_for_j,
+    with_parts,
+)
 from softmax_cli.maths.product import IsUnbounded, Product, added_up, collected
 from softmax_cli.maths.variable import Variable, letter
 from softmax_cli.networks.formulas.lowering import for_each, within_a_sample
@@ -39,7 +51,10 @@ def refuse_unfit_loss(net: Graph, definition: Definition, formula: Formula | Non
     if own := within_a_sample(formula):
         raise definition.error(f"it has {for_each(own)}, and must be one. Put it in sum(…).")
     if "n" in formula.axes and not formula.axes["n"].is_spare:
-        raise definition.error("it has a number for each sample. Put it in mean(…) or sum(…).")
+        raise definition.error(
+            "it has a number for each sample. Put it in mean(…) or sum(…). Those take the classes "
+            "first, so it may need two, as in mean(sum(…))."
+        )
 
 
 def _reaches(net: Graph, variable: Variable, names: set[str]) -> bool:
@@ -106,13 +121,30 @@ class WayBack:
 
     def _wording(self, stage: Stage) -> Wording:
         why = f"Differentiate each formula that uses {stage.symbol.plain}, by the chain rule."
-        return gradient_wording(stage.symbol, Topic(f"Gradient of {stage.symbol.plain}", why))
+        return gradient_wording(
+            self.net, stage.symbol, Topic(f"Gradient of {stage.symbol.plain}", why)
+        )
 
     def _sum_of(self, terms: list[Product]) -> Formula:
         formula = added_up(terms, self.is_unbounded)
         if formula.size > limits.DERIVATIVE_SIZE:
             raise TooLarge
-        return formula
+        return self._in_the_workings_terms(formula)
+
+    def _in_the_workings_terms(self, formula: Formula) -> Formula:
+        """softmax(z) is p, and the nats in a bit are ln(2)."""
+        net = self.net
+        match formula:
+            case Call(function, (Entry(variable),)) if function is softmax_row:
+                if (
+                    variable is net.scores
+                    and variable is not net.result
+                    and "temperature" not in net
+                ):
+                    return net.result["nj"]
+            case Entry(variable) if variable is net["nats in a unit"]:
+                return ln(int(net.problem.log_base))
+        return with_parts(formula, self._in_the_workings_terms)
 
     def _of_the_logits(self) -> Stage:
         net = self.net
@@ -128,10 +160,14 @@ class WayBack:
         if "temperature" in net:
             of_the_scaled = [term.over(net["temperature"][""]) for term in of_the_scaled]
         why = "Go back through the softmax." if of_the_scaled else "Use the chain rule."
-        wording = gradient_wording(letter("z"), Topic("Gradient of the logits", why), short="g")
+        formula = self._sum_of([*of_the_scaled, *self._terms.get("logits", ())])
+        has_a_step = any(isinstance(n, Call) and n.function is step for n in nodes(formula))
+        where = "step is 1 above 0, and 0 elsewhere." if has_a_step else ""
+        topic = Topic("Gradient of the logits", why, where)
+        wording = gradient_wording(net, letter("z"), topic, short="g")
         stage = self.steps.stage(
             "grad_logits",
-            self._sum_of([*of_the_scaled, *self._terms.get("logits", ())]),
+            formula,
             wording._replace(noun="the gradient of the logits"),
             "loss",
             like=net.result,

@@ -8,6 +8,7 @@ import numpy as np
 
 from softmax_cli.core.definition import Constant, Definition, Operation, Reference, references_in
 from softmax_cli.core.graph import Graph
+from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.stage import Marking, Stage, given
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.errors import InputError
@@ -117,14 +118,16 @@ class OwnStages(Formulas):
         uses_y = any(each.name in ("y", "targets", TARGET) for each in references_in(value))
         topic = Topic(name, where=what_y_is(net[TARGET]) if uses_y else "")
         wording = Wording(letter(name), f"the value of {name}", topic)
-        backward = None
+        backward, marking = None, Marking()
         if name == "loss":
             refuse_unfit_loss(net, definition, formula)
             wording = Wording(letter("L"), "the loss", topic._replace(title="Loss"), is_short=True)
+            marking = Marking(lambda own: [_sign_flipped(own)])
             backward = WayBack(net, self._written, self._steps, self._is_unbounded)
         return replace(
             self._steps.stage(name, formula, wording, name),
             backward=backward,
+            marking=marking,
             refuse=partial(_refuse_unless_finite, name, keeps_a_mask),
         )
 
@@ -148,6 +151,11 @@ class OwnStages(Formulas):
             or (isinstance(part, Entry) and part.variable.name in self._unbounded)
             for part in nodes(formula)
         )
+
+
+def _sign_flipped(loss: Stage) -> Mistake:
+    done, instead = "the sign of the loss is flipped", "Check each minus in its formula."
+    return Mistake("loss_sign", -loss[loss.letters], done, instead)
 
 
 def _refuse_unless_finite(name: str, keeps_a_mask: bool, values: Array) -> None:

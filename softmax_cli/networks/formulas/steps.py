@@ -7,7 +7,7 @@ from functools import partial
 
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Stage
-from softmax_cli.core.wording import Wording
+from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.derivative import exponents_of_log_sum_exp, softmax_row
 from softmax_cli.maths.formula import (
     Call,
@@ -34,7 +34,7 @@ class StageMaker:
     def __init__(self, net: Graph) -> None:
         self._net = net
         self._made: dict[Hashable, Stage] = {}
-        self._counts = Counter[tuple[str, str]]()
+        self._counts = Counter[tuple[Topic | None, str]]()
 
     def stage(
         self,
@@ -100,8 +100,8 @@ class StageMaker:
     def _step(self, formula: Formula, kind: str, owner: Stage) -> Entry:
         key = structure(formula)
         if key not in self._made:
-            self._counts[owner.name, kind] += 1
-            count = self._counts[owner.name, kind]
+            self._counts[owner.wording.topic, kind] += 1
+            count = self._counts[owner.wording.topic, kind]
             symbol = letter(kind if count == 1 else f"{kind} {count}")
             wording = Wording(symbol, f"the {kind}", owner.wording.topic)
             step = self.stage(f"{kind} {count} in {owner.name}", formula, wording, owner.written_as)

@@ -90,6 +90,8 @@ def _list(name: str, value: Any) -> Array:
         values = np.squeeze(read_plain(value))
         if values.ndim > 1:
             raise InputError("a list has one number for each class, and this is a matrix.")
+        if np.isinf(floats(values)).any():
+            raise InputError("a list has no infinity. To mask a class, give it a logit of -inf.")
         refuse_unusable(values.reshape(-1))
         return values.reshape(-1)
 

@@ -19,6 +19,9 @@ def probably_meant(graph: Graph, *, is_working_shown: bool = False) -> Iterator[
     problem = graph.problem
     if not is_working_shown:
         yield from problem.left_out
+    for name in ("L", "Loss") if "loss" in graph and not problem.has_own_loss else ():
+        if name in problem.let:
+            yield f"{name} does not replace the loss. If it is meant to, call it loss."
     is_single = graph.result.shape[1] == 1
     if is_single and problem.network == "attention":
         yield "A single key always gets a weight of 1. Put ; between the tokens' rows."

@@ -33,7 +33,7 @@ _WIDTH = 3
 _STAND_INS = {"number": "0", "name": "x", "^": "**"}
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
 _STRAYS = {
-    ",": "a function takes one argument, and a decimal has a point.",
+    ",": "a decimal has a point, and a function one argument. max(0, x) is (x + abs(x))/2.",
     "[": 'an index follows a name, as in p[0]. A list has a name of its own, as in "v = [1, 2]".',
     "=": "a formula has one =, after its name.",
 }
