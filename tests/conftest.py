@@ -36,7 +36,7 @@ class Ran(NamedTuple):
 
 @pytest.fixture
 def cli(capsys, monkeypatch):
-    """The real command line, in this process. test_process.py starts it as a process."""
+    """The real command line, in this process. commands/test_process.py starts it as a process."""
 
     def command(*arguments, stdin=b"", columns=80):
         data = stdin.encode() if isinstance(stdin, str) else stdin

@@ -1,4 +1,4 @@
-"""The web page and the picture. test_browser.py has how they look."""
+"""The web page and the picture. test_in_a_browser.py has how they look."""
 
 import json
 import re

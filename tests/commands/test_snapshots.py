@@ -10,7 +10,7 @@ import shlex
 import pytest
 from support import ROOT
 
-SNAPSHOTS = sorted((ROOT / "tests" / "snapshots").glob("*.txt"))
+SNAPSHOTS = sorted((ROOT / "tests" / "commands" / "snapshots").glob("*.txt"))
 
 
 @pytest.mark.parametrize("path", SNAPSHOTS, ids=lambda path: path.stem)
