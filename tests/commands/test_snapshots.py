@@ -3,6 +3,7 @@
 After a change that is meant, rewrite them with UPDATE_SNAPSHOTS=1 and read the diff.
 """
 
+import html
 import os
 import re
 import shlex
@@ -13,6 +14,15 @@ from support import ROOT
 SNAPSHOTS = sorted((ROOT / "tests" / "commands" / "snapshots").glob("*.txt"))
 
 
+def without_typesetting(output):
+    """Of a page's maths, the signs in order. Their markup differs between latex2mathml's releases."""
+
+    def signs(math):
+        return "$" + " ".join(html.unescape(re.sub("<[^>]*>", " ", math[0])).split()) + "$"
+
+    return re.sub("(?s)<style>.*?</style>", "<style/>", re.sub("<math>.*?</math>", signs, output))
+
+
 @pytest.mark.parametrize("path", SNAPSHOTS, ids=lambda path: path.stem)
 def test_snapshot(cli, monkeypatch, path):
     monkeypatch.chdir(ROOT)
@@ -20,7 +30,7 @@ def test_snapshot(cli, monkeypatch, path):
     for line in re.findall(r"(?m)^\$ softmax-cli (.*)$", pinned):
         command, _, typed = line.partition(" <<< ")
         ran = cli(*shlex.split(command), stdin=typed.replace("\\n", "\n"))
-        output = (ran.out + ran.err).replace("\r\n", "\n")
+        output = without_typesetting(ran.out + ran.err).replace("\r\n", "\n")
         printed += f"$ softmax-cli {line}\n{output}[status {ran.status}]\n\n"
     if os.environ.get("UPDATE_SNAPSHOTS"):
         path.write_text(printed, "utf-8")
