@@ -141,7 +141,7 @@ class Substitution:
 def _with_its_sign(term: Formula) -> tuple[Sign, Formula]:
     """0.32 - 0.18, for 0.32 + (-0.18)."""
     match term:
-        case Number(figure) if figure.value < 0 and not figure.is_a_logarithm:
+        case Number(figure) if figure.has_a_minus:
             return "-", Number(figure.negated())
         case Sum((("-", size),)):
             return "-", size

@@ -113,7 +113,7 @@ class _Paper:
         }
         self.marks: dict[Part, Mark] = {}
         self.shifts: dict[Response, Amount] = {}
-        self._cases: list[Submission] = []
+        self._submissions: list[Submission] = []
 
     def mark(self, part: Part) -> None:
         if part not in self._responses:
@@ -140,7 +140,7 @@ class _Paper:
                 submission, shown=tuple(each.submission.response for each in before)
             )
             self.shifts = dict(mark.submission.shifts)
-            self._cases.append(submission._replace(shifts=mark.submission.shifts))
+            self._submissions.append(submission._replace(shifts=mark.submission.shifts))
         self.marks[part] = self._credited(mark)
 
     def _on_numbers(self, submission: Submission, shown: tuple[Response, ...]) -> Mark:
@@ -217,7 +217,7 @@ class _Paper:
                 known = self._found(None)
                 others = [
                     submission._replace(known=known)
-                    for submission in self._cases
+                    for submission in self._submissions
                     if submission.response is not mark.response
                     and self._reaches(cause, submission.response)
                 ]

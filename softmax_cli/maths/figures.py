@@ -31,6 +31,10 @@ class Figure(NamedTuple):
     is_a_logarithm: bool = False
 
     @property
+    def has_a_minus(self) -> bool:
+        return not (self.is_a_logarithm or self.value.is_nan()) and self.value < 0
+
+    @property
     def typeset(self) -> str:
         """For a page or a picture, which have the true signs."""
         return self.text.replace("-", "−").replace("inf", "∞")

@@ -15,7 +15,7 @@ SNAPSHOTS = sorted((ROOT / "tests" / "commands" / "snapshots").glob("*.txt"))
 
 
 def without_typesetting(output):
-    """Of a page's maths, the signs in order. Their markup differs between latex2mathml's releases."""
+    """Of a page's maths, the signs in order. latex2mathml's releases differ in markup."""
 
     def signs(math):
         return "$" + " ".join(html.unescape(re.sub("<[^>]*>", " ", math[0])).split()) + "$"
