@@ -1,5 +1,7 @@
+import gc
 import io
 import json
+import os
 import sys
 from typing import NamedTuple
 
@@ -7,6 +9,17 @@ import pytest
 from support import SAMPLE
 
 from softmax_cli.cli.app import run
+
+
+def pytest_configure():
+    # Each core already has a worker, which inherits this.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_finish():
+    """The collector need not look through the libraries and the tests again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 class Ran(NamedTuple):

@@ -51,8 +51,8 @@ def without_diagnosis(monkeypatch):
 
 
 @pytest.mark.usefixtures("without_diagnosis")
-@pytest.mark.parametrize(("draw", "seed"), SEEDS)
 @pytest.mark.parametrize("keys", ["digits", "tolerance", "both", "neither"])
+@pytest.mark.parametrize(("draw", "seed"), SEEDS)
 def test_an_entry_passes_when_it_lies_in_its_range(draw, seed, keys):
     rng, problem, truth, names, digits = drawn(draw, seed)
     problem |= {"digits": digits} if keys in ("digits", "both") else {}
@@ -84,9 +84,9 @@ WRONG_WAYS = {
 
 
 @pytest.mark.usefixtures("without_diagnosis")
-@pytest.mark.parametrize(("draw", "seed"), SEEDS)
 @pytest.mark.parametrize("habit", WRONG_WAYS)
-def test_both_ends_of_a_printed_range_pass(draw, seed, habit):
+@pytest.mark.parametrize(("draw", "seed"), SEEDS)
+def test_both_ends_of_a_printed_range_pass(passes, draw, seed, habit):
     _, problem, truth, names, _ = drawn(draw, seed)
     problem |= {"learning_rate": 0.01} if "new_W2" in names else {}
     for name in [name for name in names if truth[name].size <= 20]:
@@ -98,7 +98,7 @@ def test_both_ends_of_a_printed_range_pass(draw, seed, habit):
         )
         for ends in zip(*[(low, high or low) for low, high in ranges], strict=True):
             answer = np.reshape(ends, truth[name].shape).tolist()
-            assert softmax_cli.check({name: answer}, **problem).passed, (name, answer)
+            assert passes({name: answer}, problem), (name, answer)
         assert len(ranges) == truth[name].size
 
 

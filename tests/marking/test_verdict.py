@@ -124,14 +124,14 @@ def test_published_work(case):
 
 @pytest.mark.parametrize("seed", range(30))
 @pytest.mark.parametrize("draw", [random_problem, random_network])
-def test_the_whole_working_that_explain_prints_passes(cli, draw, seed):
+def test_the_whole_working_that_explain_prints_passes(cli, passes, draw, seed):
     problem = draw(seed)
     options = ["--digits", 2 + seed % 7, "--round-steps", *["--no-shift"][: seed % 2]]
     for more in (options, []):
         worked = cli("explain", "--gradients", "--json", *more, stdin=json.dumps(problem)).json
-        assert softmax_cli.check(worked, **problem).passed
+        assert passes(worked, problem)
     for stage in worked.keys() - {"layout"}:
-        assert softmax_cli.check({stage: worked[stage]}, **problem).passed, stage
+        assert passes({stage: worked[stage]}, problem), stage
 
 
 @pytest.mark.parametrize(

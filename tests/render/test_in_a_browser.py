@@ -14,7 +14,7 @@ import softmax_cli
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is missing")
 
-PHONE = {"width": 360, "height": 640}
+PHONE, DESKTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 720}
 TWO_LAYERS = json.loads((ROOT / "samples" / "two-layers.json").read_text())
 LONG = ["a golden retriever running along the beach", "W" * 60, "猫" * 30]
 PAGES = {
@@ -51,18 +51,24 @@ def browser():
         yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
+@pytest.fixture(scope="module")
+def page(browser):
+    """A new one takes longer than most tests."""
+    page = browser.new_page()
+    page.on("request", lambda request: pytest.fail(f"it fetches {request.url}"))
+    return page
+
+
 @pytest.fixture
-def opened(browser, cli):
-    def run(name, **settings):
+def opened(page, cli):
+    def run(name, viewport=DESKTOP, color_scheme="light"):
         problem, *command = PAGES[name]
-        page = browser.new_page(**settings)
-        page.on("request", lambda request: pytest.fail(f"it fetches {request.url}"))
+        page.set_viewport_size(viewport)
+        page.emulate_media(color_scheme=color_scheme)
         page.set_content(cli(*command, "--format", "html", stdin=json.dumps(problem)).out)
         return page
 
-    yield run
-    for context in browser.contexts:
-        context.close()
+    return run
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -131,15 +137,13 @@ def test_a_sign_has_its_space_and_infinity_has_none(opened):
     assert sign.evaluate(gap) > 3
 
 
-def test_a_notebook_shows_the_picture_and_keeps_its_own_style(browser):
-    page = browser.new_page()
+def test_a_notebook_shows_the_picture_and_keeps_its_own_style(page):
     page.set_content(f"<h2>Own</h2>{softmax_cli.explain(**PROBLEM)._repr_html_()}")
     size = "each => getComputedStyle(each).fontSize"
     assert page.locator("svg").is_visible()
     assert (
         page.locator("h2").first.evaluate(size) == "24px" != page.locator("h2").last.evaluate(size)
     )
-    page.close()
 
 
 def test_a_fraction_is_typeset(opened):
