@@ -17,8 +17,6 @@ from softmax_cli.classroom.spreadsheet import NEVER_WORKED, Spanned
 from softmax_cli.errors import InputError
 from softmax_cli.reading.tables.table import Row
 
-# A stray cell in the last column makes every row 16,384 wide, however small the file.
-_MOST_CELLS = 10_000_000
 # A number format for ids, such as 000-00-0000 or "S"00000. What follows a _ is only spacing.
 _PIECE = re.compile(r'[0 -]|"[^"]*"|[\\_].')
 _PADS = re.compile(rf'(?=[^"]*("[^"]*"[^"]*)*00)({_PIECE.pattern})+')
@@ -58,7 +56,7 @@ def _rows(saved: Any, typed: Any) -> dict[int, list[str]]:
     rows, count = {}, 0
     for line, (cells, formulas) in enumerate(zip(saved.rows, typed.rows, strict=True), 1):
         count += len(cells) + 1
-        if count > _MOST_CELLS:
+        if count > limits.WORKBOOK_CELLS:
             raise _too_large()
         row = Row(line, [*map(_text, cells, formulas)])
         if row.width:
@@ -110,7 +108,7 @@ def _merged(rows: dict[int, list[str]], xml: bytes) -> list[Row]:
             rows[line] += [""] * (left - len(rows[line]))
             rows[line][left - 1] = text
             count += left
-        if count > _MOST_CELLS:
+        if count > limits.WORKBOOK_CELLS:
             raise _too_large()
     return [Row(line, cells) for line, cells in rows.items()]
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from softmax_cli import limits
 from softmax_cli.classroom import asking, problems
 from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.homework_file import homework_in
@@ -59,10 +60,16 @@ def practice(
         int | None, typer.Option(min=0, metavar="N", help="The same seed gives the same problem.")
     ] = None,
     hidden_size: Annotated[
-        int | None, typer.Option(min=1, max=12, metavar="H", help="Its activations. Left out: 3.")
+        int | None,
+        typer.Option(
+            min=1, max=limits.PRACTICE_UNITS, metavar="H", help="Its activations. Left out: 3."
+        ),
     ] = None,
     classes: Annotated[
-        int | None, typer.Option(min=2, max=10, metavar="C", help="Its classes. Left out: 3.")
+        int | None,
+        typer.Option(
+            min=2, max=limits.PRACTICE_CLASSES, metavar="C", help="Its classes. Left out: 3."
+        ),
     ] = None,
     question: QuestionNumber = None,
     student: ForStudent = None,

@@ -86,3 +86,11 @@ def test_links_lead_somewhere(name):
 def test_the_picture_is_of_todays_output(cli):
     drawn = cli("explain", SAMPLE, "--format", "svg").out
     assert (ROOT / "docs" / "sample.svg").read_text("utf-8") == drawn
+
+
+def test_the_manual_has_each_limit_past_which_input_is_refused():
+    source = (ROOT / "softmax_cli" / "limits.py").read_text("utf-8").split("# Past the rest")[0]
+    values = {int(each) for each in re.findall(r"(?m)^\w+ = ([\d_]+)$", source)}
+    table = PAGES["input.md"].read_text("utf-8").split("## Limits")[1].split("\n\n")[1]
+    listed = re.findall(r"(?<![\d.e-])(\d[\d,]*)(?![\d.]*e)( MB)?", table)
+    assert {int(n.replace(",", "")) * (10**6 if mb else 1) for n, mb in listed} - {0} == values

@@ -28,9 +28,6 @@ from softmax_cli.reading.arrays.usable import refuse_unusable
 from softmax_cli.reading.text.expression import NAME, parse_expression
 from softmax_cli.text import quoted
 
-# A longer name would not leave room for its lines.
-_LONGEST_NAME = 40
-
 
 def by_name(value: Any) -> dict[str, Any]:
     """From an object, or from texts such as "lse = ln(sum(exp(z)))"."""
@@ -74,10 +71,10 @@ def _definition(name: str, value: Any, problem: Problem) -> Definition:
 
 
 def _refuse_unfit_name(name: str, problem: Problem) -> None:
-    if not re.fullmatch(NAME, name) or len(name) > _LONGEST_NAME:
+    if not re.fullmatch(NAME, name) or len(name) > limits.FORMULA_NAME_LENGTH:
         raise InputError(
-            f"let: {quoted(name)} cannot be a name. Use up to {_LONGEST_NAME} of the letters a to "
-            "z, digits and _, with a letter first."
+            f"let: {quoted(name)} cannot be a name. Use up to {limits.FORMULA_NAME_LENGTH} of the "
+            "letters a to z, digits and _, with a letter first."
         )
     if name in (*FUNCTION_NAMES, *taken_names(problem.network)) and name != "loss":
         raise InputError(f"let {name}: that name is taken. Choose another, such as my_{name}.")

@@ -3,6 +3,7 @@
 from decimal import Decimal
 from typing import NamedTuple
 
+from softmax_cli import limits
 from softmax_cli.maths.arithmetic import (
     EXACT,
     Inexact,
@@ -18,8 +19,6 @@ from softmax_cli.maths.arithmetic import (
 from softmax_cli.maths.figures import Figure
 from softmax_cli.maths.formula import Formula, Number, exp, ln, power, sqrt, tanh
 
-# e^1010 / (e^1010 + e^1000) is a fair answer, so a power may go far past a double.
-_MOST_NATS = 10**6
 # As for any answer, 2.2 stands for 2.20.
 _FEWEST_DECIMALS = 2
 
@@ -110,7 +109,7 @@ class Quantity(NamedTuple):
 
     def is_huge_to_the(self, exponent: "Quantity") -> bool:
         nats = natural_log(abs(self.value)) * exponent.value
-        return nats.is_finite() and abs(nats) > _MOST_NATS
+        return nats.is_finite() and abs(nats) > limits.POWER_OF_E
 
     def to_the(self, exponent: "Quantity") -> "Quantity":
         nats = (
