@@ -7,6 +7,8 @@ from graphlib import TopologicalSorter
 import pytest
 from support import PROBLEM, ROOT
 
+from softmax_cli.marking import habits
+from softmax_cli.marking.key import AnswerKey
 from softmax_cli.networks import graph_of
 from softmax_cli.reading.problem.reader import read_problem
 
@@ -91,3 +93,12 @@ def test_each_operation_shows_its_maths():
     }
     without = [name for name, text in docstrings.items() if not re.match(r".*[=×\[]", text)]
     assert without == []
+
+
+def test_the_manual_opens_with_the_source_of_the_five_stages():
+    page = (ROOT / "docs" / "code.md").read_text("utf-8")
+    rows = re.findall(r"(?m)^\|.*\| `(ops/\w+.py)` \| `(.*)` \|$", page)
+    source = ROOT / "softmax_cli"
+    assert [line in (source / file).read_text("utf-8") for file, line in rows] == [True] * 5
+    tried = habits.on_paper(AnswerKey(read_problem(PROBLEM)).steps_to("logits"), 2)
+    assert f"with {len(tried)} habits" in page

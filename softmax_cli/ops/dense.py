@@ -77,7 +77,7 @@ def _dot_products(net: Graph, inputs: Stage, layer: Layer, why: str) -> Stage:
         is_plural=True,
         is_short=True,
     )
-    formula = total_of_terms("i", term)
+    formula = total_of_terms("i", x["ni"] * W["ij"])
     if net.problem.is_exact:
         # A small layer's products are a stage of their own, and so can be answered.
         products = _products(net, term, x, W)
