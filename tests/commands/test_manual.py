@@ -81,6 +81,10 @@ def test_the_manuals_lists_are_the_live_ones(page, heading, live):
 def test_links_lead_somewhere(name):
     links = re.findall(r"\]\(([^)#]+)", PAGES[name].read_text("utf-8"))
     assert [link for link in links if not (PAGES[name].parent / link).exists()] == []
+    for page, anchor in re.findall(r"\]\(([^)#]*)#([^)]+)", PAGES[name].read_text("utf-8")):
+        text = (PAGES[name].parent / page if page else PAGES[name]).read_text("utf-8")
+        titles = (re.sub(r"[^\w -]", "", each) for each in re.findall("(?m)^#+ (.*)", text))
+        assert anchor in [title.lower().replace(" ", "-") for title in titles]
 
 
 def test_the_picture_is_of_todays_output(cli):
