@@ -12,7 +12,6 @@ from softmax_cli.maths.formula import (
     Call,
     Formula,
     Function,
-    Reduce,
     over,
     parts_of,
     power,
@@ -26,12 +25,9 @@ _PARTIAL = (over, sqrt, power, *LOGS.values())
 
 def fault_in(formula: Formula, evaluator: Evaluator, weights: Sequence[Formula] = ()) -> str:
     """The innermost, as in "divides by 0". None counts where one of the `weights` is 0."""
-    match formula:
-        case Call(function, (weight, body)) if function is weigh:
-            in_the_weight = fault_in(weight, evaluator, weights)
-            return in_the_weight or fault_in(body, evaluator, [*weights, weight])
-        case Reduce(letter):
-            weights = [weight for weight in weights if letter not in weight.axes]
+    if isinstance(formula, Call) and formula.function is weigh:
+        weight, body = formula.operands
+        return fault_in(weight, evaluator, weights) or fault_in(body, evaluator, [*weights, weight])
     for part in parts_of(formula):
         if fault := fault_in(part, evaluator, weights):
             return fault

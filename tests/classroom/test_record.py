@@ -219,3 +219,17 @@ def test_the_samples_record_is_the_one_that_its_sheets_make(course):
     Path("r.csv").write_text((samples / "gradebook.csv").read_text())
     course.hand_out(by="Email")
     assert course.record == json.loads((samples / "homework-4.numbers.json").read_text())
+
+
+def test_a_recorded_number_is_never_drawn_again(cli, saved, tmp_path):
+    file = saved("q.json", {"logits": [2.1, 1.3, 0.4], "vary": ["logits"]})
+    sheet, path = (
+        ["practice", file, "--for", "s1", "--format", "markdown"],
+        tmp_path / "q.numbers.json",
+    )
+    cli(*sheet)
+    record = json.loads(path.read_text())
+    record["students"]["s1"] = [{"logits": "7.5 8.5 9.5"}]
+    path.write_text(json.dumps(record))
+    assert "8.5" in cli(*sheet).out
+    assert json.loads(path.read_text()) == record

@@ -104,3 +104,16 @@ def test_a_heat_map_is_darkest_at_the_largest(explained, stage):
     shades = np.array([float(cell.get("fill-opacity")) for cell in shapes(picture, "cell")])
     true = np.ravel(values[stage])
     assert shades / shades.max() == pytest.approx((true - true.min()) / np.ptp(true), abs=0.02)
+
+
+def test_a_wide_matrix_is_whole_in_runs_under_one_caption(explained):
+    logits = [n + 0.125 for n in range(30)]
+    page, _ = explained({"logits": logits}, "html")
+    runs = [rows for name, _, rows in matrices_in(page) if name == "z"]
+    assert np.hstack(runs).tolist() == [logits]
+    first, *others = re.findall('"caption">(.*?)<', page)
+    assert [each.startswith("logits") for each in (first, *others)] == [
+        True,
+        *[False] * len(others),
+    ]
+    assert others

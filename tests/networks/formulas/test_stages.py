@@ -259,6 +259,10 @@ def test_exact_forms(cli):
         assert line in shown
 
 
+def test_a_decimal_in_a_formula_stays_one_in_exact_forms(cli):
+    assert "0.5 × 3 = 1.5" in cli("explain", 3, 1, *let("it = 0.5*z"), "--exact").words
+
+
 def test_a_repeated_sum_has_one_line_and_a_heading_never_leaves_its_reach_open(cli):
     shown = cli("explain", *LOGITS, *let("it = sum(z)*z/sum(z) - p")).words
     assert "it = (Σ z) × z / Σ z - p" in shown
@@ -291,12 +295,11 @@ def test_an_answer_follows_through(cli):
     ],
 )
 def test_each_term_of_a_sum_may_be_rounded(asked, formulas, terms):
-    rng, y = np.random.default_rng(5), np.array([0.1, 0.2, 0.1, 0.3, 0.1, 0.2])
-    for z in rng.normal(size=(25, 6)).round(1):
-        answer = terms(softmax(z).round(2), y).round(2).sum()
-        if abs(answer - terms(softmax(z), y).sum()) < 0.02:
-            problem = {"logits": z, "target": y, "let": formulas}
-            assert softmax_cli.check({asked: f"{answer:.2f}"}, **problem).passed
+    rng = np.random.default_rng(5)
+    for _ in range(25):
+        p, y = (rng.multinomial(84, np.ones(16) / 16, 2) + 1) / 100
+        answer = {asked: f"{terms(p, y).round(3).sum():.3f}"}
+        assert softmax_cli.check(answer, p=p, target=y, let=formulas, digits=3).passed
 
 
 def test_sheets_and_the_quiz_state_what_is_needed_and_no_more(cli, saved):
