@@ -43,8 +43,9 @@ def read_problem(fields: Fields, sample: int | None = None) -> Problem:
         return problem
     from softmax_cli.reading.answers.parts import read_ask
 
+    graph = graph_of(problem.with_the_shift())
     with about("ask"):
-        ask = read_ask(fields["ask"], graph_of(problem.with_the_shift()))
+        ask = read_ask(fields["ask"], graph)
     points = {part: Decimal(1) if worth is None else worth for part, worth in ask.items()}
     return replace(problem, ask=points, has_points=any(worth is not None for worth in ask.values()))
 

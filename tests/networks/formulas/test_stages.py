@@ -217,6 +217,7 @@ def test_what_cannot_be_worked_is_refused_with_its_cause(cli, formulas, said):
         ([*LAYER, *let("loss = sum(h)")], "must depend on"),
         ([*LOGITS, "--gradients", *let("loss = sqrt(z[1] - 1)")], "its derivative divides by 0"),
         (["--scores", "1 2", *let("loss = sum(p)")], "attention has no loss"),
+        ([*LOGITS, *let("it = qq"), "--ask", "it"], "Error: let it: qq"),
         ([*LOGITS, "--label-smoothing", 0.1], "--let"),
         ([*LOGITS, "--class-weights", "1,2"], "--let"),
         ([*LOGITS, "--weight", "1,2"], "--let"),
