@@ -353,8 +353,8 @@ def test_every_row_below_the_header_is_accounted_for(grade, seed):
     data = grade(rows, *BY_ID, "--json").json
     students = {student["row"]["id"] for student in data["students"]}
     assert students == {*ids, "id"}
-    assert grade(rows, "--json").json["students"][-1]["line"] == len(rows) + 1
-    assert len(grade(rows, "--json").json["students"]) == len(rows)
+    each_row = grade(rows, "--json").json["students"]
+    assert (each_row[-1]["line"], len(each_row)) == (len(rows) + 1, len(rows))
 
 
 @pytest.mark.parametrize("title", ["id list", "id list\nAutumn term", "id list,,\n"])

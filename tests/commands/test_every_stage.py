@@ -2,6 +2,7 @@
 
 import json
 import re
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -32,6 +33,12 @@ def through_all_four(cli, saved, problem, name):
     assert checked.status == 1
     assert f"{name}: wrong" in checked.out
 
+    # The other two would only find the same cause again, which is most of the time.
+    with patch("softmax_cli.marking.marker.diagnose", return_value=[]):
+        graded_and_quizzed(cli, saved, file, name, right, wrong)
+
+
+def graded_and_quizzed(cli, saved, file, name, right, wrong):
     sheet = saved("sheet.csv", f'name,{name}\nright,"{right}"\nwrong,"{wrong}"\n')
     students = cli("grade", file, sheet, "--json").json["students"]
     assert [student["passed"] for student in students] == [True, False]

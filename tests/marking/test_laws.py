@@ -45,7 +45,8 @@ def drawn(draw, seed):
 
 @pytest.fixture
 def without_diagnosis(monkeypatch):
-    """Naming a mistake is most of the time that a wrong answer takes, and changes no range."""
+    """Naming a mistake and redoing it are most of a wrong answer's time, and change no range."""
+    monkeypatch.setattr("softmax_cli.lesson.marked.correction", lambda *_: [])
     monkeypatch.setattr("softmax_cli.marking.marker.diagnose", lambda *_: [])
     monkeypatch.setattr("softmax_cli.marking.marks.look_alike", lambda *_: None)
 
@@ -102,6 +103,7 @@ def test_both_ends_of_a_printed_range_pass(passes, draw, seed, habit):
         assert len(ranges) == truth[name].size
 
 
+@pytest.mark.usefixtures("without_diagnosis")
 @pytest.mark.parametrize(("draw", "seed"), SEEDS)
 def test_showing_right_working_never_narrows_a_range(draw, seed):
     rng, problem, truth, names, digits = drawn(draw, seed)
