@@ -83,7 +83,9 @@ class _Noisy(Reworking):
         size = np.abs(np.nan_to_num(values, posinf=0, neginf=0))
         if stage.roundable == EACH_TERM or stage.marking.terms:
             # Each term of a sum adds noise of its own, however small the total comes out.
-            terms = max(self.graph[stage.needs[0]].shape)
+            terms = max(
+                next(self.graph[name].shape for name in stage.needs if self.graph[name].axes)
+            )
             size = size.max() * (np.sqrt(terms) if self._lost < _FLOATS["float16"][0] else 1)
         # numpy keeps this generator's sequence the same in every release, so no verdict changes.
         draws = np.random.RandomState([*stage.name.encode()])

@@ -347,3 +347,10 @@ def test_a_problem_with_no_formula_loads_none_of_this():
     loaded = json.loads(subprocess.check_output([sys.executable, "-c", code]))
     own = r"formulas\.|problem\.formulas|definition|expression|derivative|product|domain"
     assert [name for name in loaded if re.search(rf"softmax_cli.*({own})", name)] == []
+
+
+def test_a_long_answer_is_marked_where_a_single_number_stands_before_a_sum():
+    problem = {"logits": Z, "temperature": 2, "let": {"m": "T*sum(p*z)", "it": "2*m"}}
+    true = 4 * softmax(Z / 2) @ Z
+    for off, passes in ((1e-8, True), (0.01, False)):
+        assert softmax_cli.check({"it": f"{true + off:.10f}"}, **problem).passed == passes
