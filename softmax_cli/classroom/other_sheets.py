@@ -32,7 +32,7 @@ def first_varied(marking: MarkedPaper, question: Question) -> Mark | None:
     marks = (
         mark
         for part, mark in marking.marks.items()
-        if mark.response and varied & {part.stage, *graph.sources(part.stage)}
+        if mark.response and varied & graph.with_sources(part.stage)
     )
     return next(marks, None)
 

@@ -145,6 +145,9 @@ class Graph:
             self._sources[name] = frozenset(needs).union(*map(self.sources, needs))
         return self._sources[name]
 
+    def with_sources(self, *names: str) -> frozenset[str]:
+        return frozenset(names).union(*map(self.sources, names))
+
     def leading_to(self, name: str) -> list[Stage]:
         """The stage's sources in order, and then the stage itself."""
         sources = self.sources(name)
@@ -161,6 +164,11 @@ class Graph:
     def softmax_steps(self) -> list[Stage]:
         """The same, less the division by a temperature, which only prepares its input."""
         return [stage for stage in self.in_the_softmax if "temperature" not in stage.needs]
+
+    @property
+    def softmax_input(self) -> Stage:
+        """What goes into the softmax, after any temperature, scale and mask."""
+        return self[self.softmax_steps[0].needs[0]]
 
     def in_order(self, parts: Iterable[Part]) -> list[Part]:
         """As they are worked."""

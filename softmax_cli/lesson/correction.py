@@ -72,7 +72,7 @@ def _route(marking: MarkedPaper) -> Solution:
         return key.solution
     if shifts := [shift for mark in marks.values() for shift in mark.submission.shifts.values()]:
         return key.unshifted if shifts[-1] == NO_SHIFT else key.solution
-    scores = key.truth(key.graph["shifted"].needs[0])
+    scores = key.truth(key.graph.softmax_input.name)
     is_unwieldy = (np.abs(scores[np.isfinite(scores)]) > _LARGEST_UNSHIFTED).any()
     return key.as_posed if is_unwieldy else key.unshifted
 

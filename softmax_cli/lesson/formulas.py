@@ -14,15 +14,16 @@ from softmax_cli.text import listed
 
 def resting_on(graph: Graph, parts: Iterable[Part]) -> list[Stage]:
     """All that these answers are worked from. A gradient rests on the formula of the loss too."""
-    names = {name for part in parts for name in (part.stage, *graph.sources(part.stage))}
+    names = graph.with_sources(*(part.stage for part in parts))
     if graph.problem.has_own_loss and "grad_logits" in names:
-        names |= {"loss", *graph.sources("loss")}
+        names |= graph.with_sources("loss")
     return [stage for stage in graph if stage.name in names]
 
 
 def formulas_stated(graph: Graph, parts: Sequence[Part]) -> Iterator[Block]:
     """And what the working's own letters in them stand for."""
-    own = [s for s in resting_on(graph, parts) if s.name in graph.problem.let and not s.is_given]
+    stages = resting_on(graph, parts)
+    own = [s for s in stages if s.name in graph.problem.let and not s.is_given]
     yield from map(rule, own)
     used = dict.fromkeys(graph[name] for s in own for name in _named_in(s.wording.heading))
     letters = [
@@ -31,7 +32,7 @@ def formulas_stated(graph: Graph, parts: Sequence[Part]) -> Iterator[Block]:
         if not (stage.is_given or stage.name in graph.problem.let)
     ]
     said = [f"The formulas have {listed(letters)}."] if letters else []
-    measures = (s for s in resting_on(graph, parts) if s.visibility == "on request" and own)
+    measures = (s for s in stages if s.visibility == "on request" and own)
     if any("target" in _named_in(s.wording.heading or s.forms[0]) for s in (*own, *measures)):
         said.append(what_y_is(graph["target"]))
     if said:

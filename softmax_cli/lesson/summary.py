@@ -32,7 +32,7 @@ def summary(views: Sequence[View]) -> Section:
 
 def _what_is_worked(view: View, parts: list[Part]) -> Iterator[str]:
     graph, rows = view.graph, view.rows
-    names = {name for part in parts for name in (part.stage, *graph.sources(part.stage))}
+    names = graph.with_sources(*(part.stage for part in parts))
     of_each = f" for {counted(rows.size, rows.noun)}" if rows.size > 1 else ""
     if layers := sum(layer.W.name in names for layer in graph.layers):
         yield "one layer" if layers == 1 else "two layers"

@@ -114,11 +114,6 @@ class View:
             self._splits[axis] = Split(shown, axis.size)
         return self._splits[axis]
 
-    @property
-    def scores(self) -> Array:
-        """What goes into the softmax, after any temperature, scale and mask."""
-        return self.solution[self.graph.softmax_steps[0].needs[0]]
-
     def ranking(self, row: int) -> list[int]:
         """The classes or keys, from the likeliest."""
         return descending(self.solution[self.graph.scores.name][row])

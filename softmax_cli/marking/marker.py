@@ -265,7 +265,7 @@ class _Paper:
         )
 
     def _reaches(self, mistakes: Causes, response: Response) -> bool:
-        reach = {response.stage.name, *self._key.graph.sources(response.stage.name)}
+        reach = self._key.graph.with_sources(response.stage.name)
         return any(reach.intersection(each.made) for each in mistakes if not each.is_in_writing)
 
 

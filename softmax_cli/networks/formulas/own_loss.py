@@ -58,7 +58,7 @@ def refuse_unfit_loss(net: Graph, definition: Definition, formula: Formula | Non
 
 
 def _reaches(net: Graph, variable: Variable, names: set[str]) -> bool:
-    return variable.name in names or not names.isdisjoint(net.sources(variable.name))
+    return not names.isdisjoint(net.with_sources(variable.name))
 
 
 @dataclass
