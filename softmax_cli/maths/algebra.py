@@ -38,11 +38,12 @@ from softmax_cli.maths.formula import (
     sqrt,
     step,
     tanh,
+    the_constant_e,
     times,
     weigh,
 )
 from softmax_cli.maths.printing import Printer
-from softmax_cli.maths.variable import Place, Symbol, Variable
+from softmax_cli.maths.variable import Place, Variable
 
 Exact: TypeAlias = Any
 
@@ -52,7 +53,6 @@ _WORTH_REWRITING = 1 / 3
 _MOST_OPERATIONS = 60
 # It works a power of a fraction out in full, and splits a logarithm by factoring what is in it.
 _LARGEST_EXPONENT, _LARGEST_FACTORED = 10_000, 10**12
-_E = Named(Symbol("e", "e"), exp(1))
 
 
 class NoShortForm(Exception):
@@ -174,7 +174,7 @@ class Algebra:
         if value.is_Mul or (value.is_Pow and value.exp.is_negative):
             return self._product(value, written, in_decimals=in_decimals)
         if value is sympy.E:
-            return _E
+            return the_constant_e()
         if value.is_Pow:
             base = written(value.base)
             return sqrt(base) if value.exp == sympy.S.Half else power(base, written(value.exp))

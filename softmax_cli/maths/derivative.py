@@ -4,8 +4,6 @@ Each part is handed its `gradient`: the slope of the loss in that part, entry by
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from fractions import Fraction
 from typing import NamedTuple, NoReturn
 
 from softmax_cli import limits
@@ -77,12 +75,10 @@ class ChainRule(NamedTuple):
 
     def through_a_softmax(self, shares: Formula, gradient: Product) -> Product:
         """s × (g - Σ s × g). What is the same for the whole row stays outside."""
-        inside = {key: each for key, each in gradient.factors.items() if "j" in each[0].axes}
-        outside = {key: each for key, each in gradient.factors.items() if key not in inside}
-        own = replace(gradient, coefficient=Fraction(1), factors=inside)
+        own, outside = gradient.split_along("j")
         mean = own.weighed_by(shares).summed("j", shares.axes["j"], self.is_unbounded)
         gap = added_up([own, mean.scaled(-1)], self.is_unbounded)
-        return Product(gradient.coefficient * bool(inside), outside).weighed_by(shares).times(gap)
+        return outside.scaled(bool(own.factors)).weighed_by(shares).times(gap)
 
     def _is_varying(self, formula: Formula) -> bool:
         return any(self.varies(entry.variable) for entry in entries_in(formula))

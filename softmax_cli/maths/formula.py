@@ -244,6 +244,10 @@ def number(value: int | float) -> Number:
     return Number(Figure(str(value), Decimal(str(value))))
 
 
+def the_constant_e() -> Formula:
+    return Named(Symbol("e", "e"), exp(1))
+
+
 def _formula(operand: Operand) -> Formula:
     return operand if isinstance(operand, Formula) else number(operand)
 

@@ -87,14 +87,18 @@ class Product:
     def scaled(self, by: Fraction | int) -> "Product":
         return replace(self, coefficient=self.coefficient * by)
 
+    def split_along(self, letter: str) -> tuple["Product", "Product"]:
+        """The factors that vary along it, and the others with the coefficient."""
+        inside = {key: each for key, each in self.factors.items() if letter in each[0].axes}
+        outside = {key: each for key, each in self.factors.items() if key not in inside}
+        return Product(factors=inside, is_weighed=self.is_weighed), replace(self, factors=outside)
+
     def summed(self, letter: str, axis: Axis, is_unbounded: IsUnbounded) -> "Product":
         """Along one letter. What does not vary along it stays outside the sum."""
-        inside = {key: each for key, each in self.factors.items() if letter in each[0].axes}
-        if not inside:
+        inside, outside = self.split_along(letter)
+        if not inside.factors:
             return self.scaled(axis.size)
-        outside = {key: each for key, each in self.factors.items() if key not in inside}
-        terms = Product(factors=inside, is_weighed=self.is_weighed).size(is_unbounded)
-        return replace(self, factors=outside).times(total(letter, terms))
+        return outside.times(total(letter, inside.size(is_unbounded)))
 
     def size(self, is_unbounded: IsUnbounded) -> Formula:
         """As a formula, without its sign."""

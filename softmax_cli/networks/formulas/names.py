@@ -5,7 +5,7 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import Advice, InputError, did_you_mean, setting
 from softmax_cli.maths.arithmetic import as_decimal
-from softmax_cli.maths.formula import Entry, Formula, Named, exp, number
+from softmax_cli.maths.formula import Entry, Formula, Named, number, the_constant_e
 from softmax_cli.maths.product import decimal
 from softmax_cli.maths.variable import letter
 from softmax_cli.networks.needs import NEEDS, unmet_need
@@ -68,7 +68,7 @@ def value_named(net: Graph, name: str) -> Formula | None:
     if name in ("T", "temperature"):
         return Named(letter("T"), number(1))
     if name == "e":
-        return Named(letter("e"), exp(1))
+        return the_constant_e()
     if name in ("top_p", "divide_by") and name in problem.arrays:
         return Named(letter(name), decimal(as_decimal(problem.arrays[name].item())))
     return Named(letter(name), number(problem.top_k)) if name == "top_k" and problem.top_k else None
