@@ -61,19 +61,18 @@ class Headings(NamedTuple):
         """Of the parts that no header has `named`, those whose label heads a column not `taken`."""
         if self.mapped and not self.graph.problem.ask:
             return {}
+        letters = self._letters
         labelled: dict[str, list[int]] = defaultdict(list)
         for column, cell in enumerate(header):
             if column not in taken and (letter := self._letter_of(cell)):
                 labelled[letter].append(column)
         found = {
-            part: [self._column_for(part, labelled[letter], header)]
-            for part, letter in self._letters.items()
+            part: [self._column_for(part, letter, labelled[letter], header)]
+            for part, letter in letters.items()
             if letter in labelled and not {part, part.whole} & {*named}
         }
         # Two letters that no part has are a word, such as id.
-        unknown = [
-            each for each in labelled if len(each) == 1 and each not in self._letters.values()
-        ]
+        unknown = [each for each in labelled if len(each) == 1 and each not in letters.values()]
         if found and unknown:
             raise InputError(
                 f"{quoted(header[labelled[unknown[0]][0]])} has a label that no part has, so ask "
@@ -82,10 +81,10 @@ class Headings(NamedTuple):
             )
         return found
 
-    def _column_for(self, part: Part, columns: list[int], header: list[str]) -> int:
+    def _column_for(self, part: Part, letter: str, columns: list[int], header: list[str]) -> int:
         number = str(self.number) if self.needs_number else ""
         with about(f"{part.name} needs --column"):
-            return _the_one_meant(number + self._letters[part], columns, header)
+            return _the_one_meant(number + letter, columns, header)
 
     @property
     def _letters(self) -> dict[Part, str]:

@@ -77,11 +77,12 @@ class ExactForms:
 
     def _is_from_decimals(self, stage: Stage) -> bool:
         """Then 1.64 stays 1.64, and is never 41/25."""
-        inputs = (each for each in self._graph.leading_to(stage.name) if each.wording.noun)
+        stages = self._graph.leading_to(stage.name)
+        inputs = (each for each in stages if each.wording.noun)
         numbers = (
             number for each in inputs if each.given is not None for number in each.given.flat
         )
-        own = (each for each in self._graph.leading_to(stage.name) if each.written_as)
+        own = (each for each in stages if each.written_as)
         written = (figure for each in own for form in each.forms for figure in figures_in(form))
         return any(map(_has_decimals, [*numbers, *(figure.value for figure in written)]))
 

@@ -50,6 +50,8 @@ def spellings(graph: Graph) -> dict[str, str]:
     """
     own = graph.problem.let
     known = network_spellings(graph.problem.network, *(n for n in graph.listed if n not in own))
+    if not own:
+        return known
     return {folded(name): name for name in own} | known | {name: name for name in own}
 
 
