@@ -9,8 +9,8 @@ from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.variable import Axis
 from softmax_cli.text import printable
 
-ENTRY_BY_ENTRY = ("ln", "log2", "log10", "exp", "sqrt", "abs", "tanh", "sigmoid")
-FUNCTION_NAMES = (*ENTRY_BY_ENTRY, "softmax", "sum", "mean", "max")
+_ENTRY_BY_ENTRY = ("ln", "log2", "log10", "exp", "sqrt", "abs", "tanh", "sigmoid")
+FUNCTION_NAMES = (*_ENTRY_BY_ENTRY, "softmax", "sum", "mean", "max")
 # An error shows this many characters on each side of the place.
 _AROUND = 36
 

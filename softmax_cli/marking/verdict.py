@@ -47,9 +47,9 @@ def _excuse(submission: Submission) -> Excuse | None:
         if stage.marking.also_right:
             theirs = np.array(submission.key.truth(response.stage.name), order="C")
             response.among(theirs)[...] = response.values
-            other_habit = Cause({stage.name: stage.marking.also_right(theirs)})
-            if range_of(submission._replace(known=(other_habit,))).holds(response).all():
-                return other_habit
+            other_way = Cause({stage.name: stage.marking.also_right(theirs)})
+            if range_of(submission._replace(known=(other_way,))).holds(response).all():
+                return other_way
     if not response.is_within_bound(truth).all():
         return None
     if is_a_programs(submission):
