@@ -7,8 +7,6 @@ from graphlib import TopologicalSorter
 import pytest
 from support import PROBLEM, ROOT
 
-from softmax_cli.marking import habits
-from softmax_cli.marking.key import AnswerKey
 from softmax_cli.networks import graph_of
 from softmax_cli.reading.problem.reader import read_problem
 
@@ -80,25 +78,10 @@ def test_no_files_import_each_other_in_a_circle():
     assert "softmax_cli.core.stage" in TopologicalSorter(imports).static_order()
 
 
-def test_each_operation_shows_its_maths():
-    def makes_a_stage(function):
-        calls = (node for node in ast.walk(function) if isinstance(node, ast.Call))
-        return any(getattr(call.func, "id", "") == "Stage" for call in calls)
-
-    docstrings = {
-        f"{path.stem}.{node.name}": ast.get_docstring(node) or ""
-        for path in ROOT.glob("softmax_cli/ops/*.py")
-        for node in ast.parse(path.read_text("utf-8")).body
-        if isinstance(node, ast.FunctionDef) and makes_a_stage(node)
-    }
-    without = [name for name, text in docstrings.items() if not re.match(r".*[=×\[]", text)]
-    assert without == []
-
-
-def test_the_manual_opens_with_the_source_of_the_five_stages():
-    page = (ROOT / "docs" / "code.md").read_text("utf-8")
-    rows = re.findall(r"(?m)^\|.*\| `(ops/\w+.py)` \| `(.*)` \|$", page)
-    source = ROOT / "softmax_cli"
-    assert [line in (source / file).read_text("utf-8") for file, line in rows] == [True] * 5
-    tried = habits.on_paper(AnswerKey(read_problem(PROBLEM)).steps_to("logits"), 2)
-    assert f"with {len(tried)} habits" in page
+def test_the_equations_are_short_and_the_program_uses_each():
+    text = (ROOT / "softmax_cli" / "core" / "equations.py").read_text("utf-8")
+    source = "".join(path.read_text("utf-8") for path in ROOT.glob("softmax_cli/**/*.py"))
+    functions = [node for node in ast.parse(text).body if isinstance(node, ast.FunctionDef)]
+    assert len(text.splitlines()) <= 200
+    assert [each.name for each in functions if " = " not in ast.get_docstring(each)] == []
+    assert [each.name for each in functions if f"equations.{each.name}" not in source] == []

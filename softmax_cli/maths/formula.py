@@ -227,13 +227,23 @@ def total(letter: str, body: Formula) -> Formula:
     return Reduce(letter, body)
 
 
-def total_of_terms(letter: str, term: Formula) -> Formula:
-    """A sum whose terms are worked out one by one, and so may be rounded."""
-    return Reduce(letter, Roundable(EACH_TERM, term))
+def with_roundable_terms(formula: Formula) -> Formula:
+    """The terms of its sums are worked out one by one, and so may be rounded."""
+    match formula:
+        case Named():
+            return formula
+        case Reduce(letter, body, True) if not isinstance(body, Entry):
+            return Reduce(letter, Roundable(EACH_TERM, with_roundable_terms(body)))
+    return with_parts(formula, with_roundable_terms)
 
 
 def largest(letter: str, body: Formula) -> Formula:
     return Reduce(letter, body, is_total=False)
+
+
+def argmax(scores: Formula) -> Formula:
+    """For each row. In a tie, the first."""
+    return Computed(lambda rows: arithmetic.leaders(rows).argmax(axis=-1), "nj", "n", (scores,))
 
 
 def row_by_row(work: Callable[..., Array], *operands: Formula) -> Formula:

@@ -4,18 +4,15 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.stage import Marking, Stage
 from softmax_cli.core.wording import Topic, Wording
-from softmax_cli.maths.formula import Formula, exp, maximum, step, tanh
+from softmax_cli.maths.formula import Formula
 from softmax_cli.maths.printing import as_symbol
 from softmax_cli.maths.variable import Symbol, applied, letter
 from softmax_cli.ops.gradient import add_gradient, flipped, gradient_wording
-
-
-def sigmoid(z: Formula) -> Formula:
-    return 1 / (1 + exp(-z))
 
 
 class Activation(NamedTuple):
@@ -36,24 +33,24 @@ FUNCTIONS = {
     "relu": Activation(
         "ReLU",
         "turns what is negative into 0",
-        lambda z: maximum(0, z),
-        lambda z, h: step(z),
+        equations.relu,
+        equations.relu_derivative,
         where="step is 1 where z1 is above 0, and 0 elsewhere.",
         convention="The ReLU's slope at 0 is 0.",
     ),
     "sigmoid": Activation(
         "sigmoid",
         "squeezes each value between 0 and 1",
-        sigmoid,
-        lambda z, h: h * (1 - h),
-        slope_in_z=lambda z: sigmoid(z) * sigmoid(-z),
+        equations.sigmoid,
+        equations.sigmoid_derivative,
+        slope_in_z=lambda z: equations.sigmoid(z) * equations.sigmoid(-z),
     ),
     "tanh": Activation(
         "tanh",
         "squeezes each value between -1 and 1",
-        lambda z: tanh(z),
-        lambda z, h: 1 - h * h,
-        slope_in_z=lambda z: 4 * sigmoid(2 * z) * sigmoid(-2 * z),
+        equations.tanh,
+        equations.tanh_derivative,
+        slope_in_z=lambda z: 4 * equations.sigmoid(2 * z) * equations.sigmoid(-2 * z),
     ),
 }
 
@@ -62,7 +59,7 @@ ACTIVATIONS = (*FUNCTIONS, "none")
 
 
 def activation(net: Graph, name: str, z: Stage, which: str, symbol: Symbol) -> Stage:
-    """h = max(0, z1), 1 / (1 + e^-z1) or tanh(z1). With none, h = z1."""
+    """With none, h only repeats z."""
     noun, function = f"the hidden activations {symbol.plain}", FUNCTIONS.get(which)
     if function is None:
         backward = partial(_back_unchanged, net, z)
@@ -115,7 +112,7 @@ def _back_through(
     stage = Stage(
         f"grad_{z.name}",
         "nj",
-        g["nj"] * _slope(net, function, z, h)["nj"],
+        equations.activation_backward(g, _slope(net, function, z, h)),
         wording=_of_the_gradient(net, z),
         marking=Marking(lambda own: [omitted, flipped(net, own)]),
     )
@@ -123,7 +120,6 @@ def _back_through(
 
 
 def _slope(net: Graph, function: Activation, z: Stage, h: Stage) -> Stage:
-    """step(z1) for a ReLU, h × (1 - h) for a sigmoid, and 1 - h² for tanh."""
     name, formula = f"slope_at_{z.name}", function.slope(z["nj"], h["nj"])
     in_z = function.slope_in_z(z["nj"]) if function.slope_in_z else None
     why = f"This is the derivative of the {function.name} at each unit."

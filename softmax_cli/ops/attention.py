@@ -3,11 +3,21 @@
 from collections.abc import Iterator
 from functools import partial
 
+from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.stage import Marking, Mistakes, Stage
 from softmax_cli.core.wording import Topic, Wording
-from softmax_cli.maths.formula import Formula, Named, Roundable, exp, number, sqrt, total_of_terms
+from softmax_cli.maths.formula import (
+    Formula,
+    Named,
+    Roundable,
+    exp,
+    number,
+    parts_of,
+    sqrt,
+    with_roundable_terms,
+)
 from softmax_cli.maths.variable import Symbol, joined, letter
 from softmax_cli.ops.dense import slips
 from softmax_cli.ops.softmax import softmax_of
@@ -18,21 +28,18 @@ _MASK_FIRST = "Add the mask before the softmax, so that the weights still add up
 
 
 def scores(net: Graph, Q: Stage, K: Stage) -> Stage:
-    """score[n,j] = Σ_i Q[n,i] × K[j,i]"""
 
     def mistakes(own: Stage) -> Iterator[Mistake]:
         if own.shape[0] == own.shape[1]:
             instead = "Work Q Kᵀ, which has a row for each query."
             yield Mistake("arguments_swapped", own["jn"], "Q and K change places", instead)
 
-    term, topic = (
-        Q["ni"] * K["ji"],
-        Topic("Scores", "A query's score for a key is their dot product."),
-    )
+    formula = equations.attention_scores(Q, K)
+    topic = Topic("Scores", "A query's score for a key is their dot product.")
     stage = Stage(
         "scores",
         "nj",
-        total_of_terms("i", term),
+        with_roundable_terms(formula),
         wording=Wording(
             letter("score"),
             "the scores",
@@ -41,13 +48,12 @@ def scores(net: Graph, Q: Stage, K: Stage) -> Stage:
             is_plural=True,
             is_short=True,
         ),
-        marking=Marking(mistakes, slips=partial(slips, term)),
+        marking=Marking(mistakes, slips=partial(slips, parts_of(formula)[0])),
     )
     return net.add(stage)
 
 
 def scale_by_the_root(net: Graph, scores: Stage, width: int) -> Stage:
-    """scaled = score / √d, where d is the keys' width."""
     d, why = Named(letter("d"), number(width)), "Divide by √d, since wider keys give larger scores."
     where = f"d is the keys' width, {width}."
 
@@ -58,25 +64,23 @@ def scale_by_the_root(net: Graph, scores: Stage, width: int) -> Stage:
             yield Mistake("scale_wrong_width", scores["nj"] / sqrt(net["x"].shape[1]), done, where)
 
     root = Roundable(ROOT.plain, Named(ROOT, sqrt(d)))
-    return _scaled(net, scores["nj"] / root, ROOT.plain, Topic("Scale", why, where), mistakes)
+    return _scaled(
+        net, equations.scale(scores, root), ROOT.plain, Topic("Scale", why, where), mistakes
+    )
 
 
 def scale_by(net: Graph, scores: Stage, divisor: Stage, width: int | None) -> Stage:
-    """scaled = score / divisor
-
-    Scores that were given have no keys, and so no `width`.
-    """
+    """Scores that were given have no keys, and so no `width`."""
     by, name = divisor[""], "the divisor"
     if width:
         mistakes = _scale_mistakes(scores, name, number(width), f"the keys' width, {width}")
     else:
         mistakes = _scale_mistakes(scores, name, by * by, "the square of the divisor")
     topic = Topic("Scale", "Divide the scores, so that no weight gets too near 1.")
-    return _scaled(net, scores["nj"] / by, name, topic, lambda _: mistakes)
+    return _scaled(net, equations.scale(scores, by), name, topic, lambda _: mistakes)
 
 
 def _scaled(net: Graph, formula: Formula, divisor: str, topic: Topic, mistakes: Mistakes) -> Stage:
-    """scaled = score / divisor, by either of the two above."""
     wording = Wording(
         letter("scaled"),
         "the scaled scores",
@@ -104,7 +108,6 @@ def _scale_mistakes(scores: Stage, divisor: str, square: Formula, its_name: str)
 
 
 def mask(net: Graph, scores: Stage, M: Stage) -> Stage:
-    """masked = scaled + M"""
     why = "The mask is added to the scores."
     if net.problem.is_causal:
         why = "Add -inf to each later key's score. It then gets no weight, since e^-inf is 0."
@@ -115,7 +118,7 @@ def mask(net: Graph, scores: Stage, M: Stage) -> Stage:
     stage = Stage(
         "masked",
         "nj",
-        scores["nj"] + M[M.letters],
+        equations.attention_mask(scores, M),
         wording=Wording(
             letter("masked"),
             "the masked scores",
@@ -137,16 +140,15 @@ def masked_late(scores: Stage, M: Stage) -> Mistake:
 
 
 def output(net: Graph, weights: Stage, V: Stage) -> Stage:
-    """output[n,j] = Σ_i A[n,i] × V[i,j]"""
     topic = Topic("Output", "Multiply each key's value by its weight, and add them up.")
-    term = weights["ni"] * V["ij"]
+    formula = equations.attention_output(weights, V)
     stage = Stage(
         "output",
         "nj",
-        total_of_terms("i", term),
+        with_roundable_terms(formula),
         wording=Wording(
             letter("output"), "the output", topic, as_matrices=joined("A V"), is_short=True
         ),
-        marking=Marking(slips=partial(slips, term)),
+        marking=Marking(slips=partial(slips, parts_of(formula)[0])),
     )
     return net.add(stage)

@@ -5,23 +5,21 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 
+from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph, Layer
 from softmax_cli.core.mistake import Convention, InFigures, Mistake
 from softmax_cli.core.problem import Layout, Problem
 from softmax_cli.core.stage import Marking, Mistakes, Stage
 from softmax_cli.core.wording import Topic, Wording
-from softmax_cli.maths.formula import Formula, Pad, total, total_of_terms
+from softmax_cli.maths.formula import Formula, Pad, total, with_roundable_terms
 from softmax_cli.maths.printing import as_symbol
 from softmax_cli.maths.variable import DOT, TRANSPOSE, Symbol, joined, letter
 
 
 def layer_in_one(net: Graph, name: str, x: Stage, layer: Layer, wording: Wording) -> Stage:
-    """z[j] = Σ_i x[i] × W[i,j] + b[j]
-
-    Each line has the products and the bias together. The last stage is the caller's to add.
-    """
+    """Each line has the products and the bias together. The last stage is the caller's to add."""
     W, x = layer.W, with_its_one(net, name, x, layer)
-    formula, marking = total_of_terms("i", x["ni"] * W["ij"]), _of_products(net, x, W)
+    formula, marking = with_roundable_terms(equations.dot_products(x, W)), _of_products(net, x, W)
     if layer.b is None:
         return Stage(name, "nj", formula, wording=wording, marking=marking)
     d = net.add(
@@ -39,10 +37,7 @@ def layer_in_one(net: Graph, name: str, x: Stage, layer: Layer, wording: Wording
 
 
 def layer_in_steps(net: Graph, x: Stage, layer: Layer) -> Stage:
-    """z[j] = Σ_i h[i] × W[i,j] + b[j]
-
-    As the diagram has it: products, dot products, bias. The logits are the caller's to add.
-    """
+    """As the diagram has it: products, dot products, bias. The logits are the caller's to add."""
     are_logits, b = " The results are the logits.", layer.b
     d = _dot_products(net, x, layer, weighing(net, x, layer.W) + ("" if b else are_logits))
     if b is None:
@@ -65,9 +60,8 @@ def layer_in_steps(net: Graph, x: Stage, layer: Layer) -> Stage:
 
 
 def _dot_products(net: Graph, inputs: Stage, layer: Layer, why: str) -> Stage:
-    """d[j] = Σ_i h[i] × W[i,j]"""
     W, x = layer.W, with_its_one(net, "logits", inputs, layer)
-    term, marking = x["ni"] * W["ij"], _of_products(net, x, W)
+    marking = _of_products(net, x, W)
     wording = Wording(
         letter("d" if layer.b else "z"),
         "the dot products",
@@ -77,12 +71,12 @@ def _dot_products(net: Graph, inputs: Stage, layer: Layer, why: str) -> Stage:
         is_plural=True,
         is_short=True,
     )
-    formula = total_of_terms("i", x["ni"] * W["ij"])
+    formula = with_roundable_terms(equations.dot_products(x, W))
     if net.problem.is_exact:
         # A small layer's products are a stage of their own, and so can be answered.
-        products = _products(net, term, x, W)
+        products = _products(net, x, W)
         formula = total("i", products["nij"])
-        wording = wording._replace(forms=[total("i", term)], step_between=formula)
+        wording = wording._replace(forms=[equations.dot_products(x, W)], step_between=formula)
         marking = marking._replace(terms=products)
     return net.add(
         Stage(
@@ -96,13 +90,12 @@ def _dot_products(net: Graph, inputs: Stage, layer: Layer, why: str) -> Stage:
     )
 
 
-def _products(net: Graph, term: Formula, x: Stage, W: Stage) -> Stage:
-    """product[i,j] = h[i] × W[i,j]"""
+def _products(net: Graph, x: Stage, W: Stage) -> Stage:
     topic = Topic("Products", f"Each weight multiplies its {feeds(net, x)}.")
     stage = Stage(
         "products",
         "nij",
-        term,
+        equations.products(x, W),
         wording=Wording(
             letter("product"), "the products of each weight and its input", topic, is_plural=True
         ),
@@ -114,20 +107,16 @@ def _products(net: Graph, term: Formula, x: Stage, W: Stage) -> Stage:
 
 
 def _bias_add(name: str, d: Stage, b: Stage, wording: Wording) -> Stage:
-    """z = d + b"""
     marking = Marking(
         _bias_mistakes(b.symbol.plain, b, left_out=d["nj"], subtracted=d["nj"] - b["j"]),
         # The bias stands apart from the products, and is more easily missed than any one of them.
         slips=partial(slips, b["j"], commonness=2),
     )
-    return Stage(name, "nj", d["nj"] + b["j"], wording=wording, marking=marking)
+    return Stage(name, "nj", equations.bias_add(d, b), wording=wording, marking=marking)
 
 
 def with_its_one(net: Graph, name: str, x: Stage, layer: Layer) -> Stage:
-    """[1, x] or [x, 1]
-
-    The inputs, with the 1 that a bias among the weights multiplies.
-    """
+    """[1, x] or [x, 1]: the inputs, with the 1 that a bias among the weights multiplies."""
     if not (end := net.problem.bias_in_weights):
         return x
 
@@ -192,7 +181,7 @@ def _of_products(net: Graph, x: Stage, W: Stage) -> Marking:
             products = x["ni"] * W["ji"]
             yield transposed(net, W, products if "i" in stage.letters else total("i", products))
 
-    return Marking(mistakes, slips=partial(slips, x["ni"] * W["ij"]))
+    return Marking(mistakes, slips=partial(slips, equations.products(x, W)))
 
 
 def transposed(net: Graph, W: Stage, formula: Formula) -> Mistake:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
+from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph, Layer
 from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.stage import Marking, Stage, Visibility
 from softmax_cli.core.wording import Topic
-from softmax_cli.maths.formula import Formula, Pad, total, total_of_terms
+from softmax_cli.maths.formula import Formula, Pad, with_roundable_terms
 from softmax_cli.maths.variable import Symbol
 from softmax_cli.ops.dense import are_activations, feeds, transposed
 from softmax_cli.ops.gradient import add_gradient, flipped, gradient_wording
@@ -31,16 +32,13 @@ def back_through_layer(
 
 
 def _of_the_bias(net: Graph, layer: Layer, g: Stage) -> Stage:
-    """∂L/∂b[j] = Σ_n g[n,j]
-
-    A bias that is left out still has a gradient, which only the JSON gives.
-    """
+    """A bias that is left out still has a gradient, which only the JSON gives."""
     symbol, own = net.letter(layer.bias_key), "logit" if g.axes[-1].noun == "class" else "unit"
     why = f"A bias's gradient is that of its {own}, added up over the samples."
     stage = Stage(
         f"grad_{layer.bias_key}",
         "j",
-        total("n", g["nj"]),
+        equations.bias_backward(g),
         wording=gradient_wording(net, symbol, Topic(f"Gradient of {symbol.plain}", why)),
         marking=Marking(lambda own: [*averaging_mistakes(net, own), flipped(net, own)]),
         visibility="question" if layer.b else "json",
@@ -49,14 +47,13 @@ def _of_the_bias(net: Graph, layer: Layer, g: Stage) -> Stage:
 
 
 def _of_the_weights(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
-    """∂L/∂W[i,j] = Σ_n x[n,i] × g[n,j]"""
     why = f"A weight's gradient is its {feeds(net, x)} times its {g.axes[-1].noun}'s gradient"
     why += ", added up over the samples." if g.has_rows else "."
     wording = gradient_wording(net, W.symbol, Topic(f"Gradient of {W.symbol.plain}", why))
     stage = Stage(
         f"grad_{W.name}",
         "ij",
-        total_of_terms("n", x["ni"] * g["nj"]),
+        with_roundable_terms(equations.weights_backward(x, g)),
         wording=wording._replace(as_matrices=_as_matrices(net, (W, "ij"), (x, "ni"), (g, "nj"))),
         marking=Marking(partial(_weights_mistakes, net, W, g)),
         is_transposed=W.is_transposed,
@@ -67,7 +64,7 @@ def _of_the_weights(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
 def _weights_mistakes(net: Graph, W: Stage, g: Stage, stage: Stage) -> Iterator[Mistake]:
     yield Mistake(
         "input_omitted",
-        total("n", g["nj"]),
+        equations.bias_backward(g),
         "a weight's gradient is not multiplied by its input",
         "Multiply by what the weight weighs.",
     )
@@ -84,22 +81,20 @@ def _weights_mistakes(net: Graph, W: Stage, g: Stage, stage: Stage) -> Iterator[
 
 
 def _of_the_inputs(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
-    """∂L/∂x[n,i] = Σ_j W[i,j] × g[n,j]"""
     end = net.problem.bias_in_weights
 
     def through(weights: Formula) -> Formula:
         """No input lies behind a bias that is among the weights."""
-        return (Pad("i", weights, int(end == "first"), x.axes[1]) if end else weights) * g["nj"]
+        weights = Pad("i", weights, int(end == "first"), x.axes[1]) if end else weights
+        return equations.inputs_backward(weights, g)
 
     def mistakes(own: Stage) -> Iterator[Mistake]:
         if W.shape[0] == W.shape[1] == x.shape[1]:
-            yield transposed(net, W, total("j", through(W["ji"])))
+            yield transposed(net, W, through(W["ji"]))
         if "learning_rate" in net and net.problem.is_exact:
             yield Mistake(
                 "updated_too_early",
-                total(
-                    "j", through(W["ij"] - net["learning_rate"][""] * net[f"grad_{W.name}"]["ij"])
-                ),
+                through(equations.gradient_descent(W, net[f"grad_{W.name}"], net["learning_rate"])),
                 f"the way back goes through the new {W.symbol.plain}",
                 "Work out every gradient first, and only then take the step.",
             )
@@ -116,7 +111,7 @@ def _of_the_inputs(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
     stage = Stage(
         f"grad_{x.name}",
         "ni",
-        total_of_terms("j", through(W["ij"])),
+        with_roundable_terms(through(W["ij"])),
         wording=wording,
         marking=Marking(mistakes),
         visibility=of_an_input if x.is_given else "question",

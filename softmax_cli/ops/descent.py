@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.stage import Marking, Stage, given
@@ -52,13 +53,12 @@ def _rate_mistakes(net: Graph, rate: Stage) -> Iterator[Mistake]:
 
 
 def update(net: Graph, old: Stage) -> Stage:
-    """new W = W - rate × ∂L/∂W, and the same for a bias."""
-    at, change = old.letters, net["learning_rate"][""] * net[f"grad_{old.name}"][old.letters]
+    at = old.letters
     omitted = Mistake("update_omitted", old[at], f"{old.symbol.plain} is left as it was", _SUBTRACT)
     new = Stage(
         f"new_{old.name}",
         at,
-        old[at] - change,
+        equations.gradient_descent(old, net[f"grad_{old.name}"], net["learning_rate"]),
         wording=Wording(_new(old.symbol), f"the new {old.symbol.plain}", _STEP),
         marking=Marking(lambda _: [omitted], before_the_step=old),
         is_transposed=old.is_transposed,

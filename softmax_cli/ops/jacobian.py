@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.stage import Marking, Stage
@@ -13,23 +14,25 @@ from softmax_cli.ops.softmax import Distribution, other_shares
 
 
 def jacobian(net: Graph, shares: Distribution) -> Stage:
-    """J[i,j] = ∂p[i]/∂z[j] = p[i] × (δ[i,j] - p[j]) / T"""
     p, others, same = shares.p, shares.others, Delta("ij", shares.p.axes[1])
 
-    def slopes(factor: Formula) -> Formula:
+    T = net["temperature"][""] if "temperature" in net else None
+
+    def in_the_logits(derivative: Formula) -> Formula:
         # The sum is over the one sample.
-        product = total("n", p["ni"] * factor)
-        return product / net["temperature"][""] if "temperature" in net else product
+        derivative = total("n", derivative)
+        return equations.scale_backward(derivative, T) if T else derivative
 
     def mistakes(own: Stage) -> Iterator[Mistake]:
         done, instead = "only the diagonal is worked", "Every other entry is -p[i] × p[j]."
         yield Mistake("diagonal_only", own["ij"] * same, done, instead)
-        if "temperature" in net:
-            yield temperature_ignored(own["ij"] * net["temperature"][""])
+        if T:
+            yield temperature_ignored(own["ij"] * T)
 
-    formula = slopes(same - p["nj"])
+    formula = in_the_logits(equations.softmax_jacobian(p))
     # On the diagonal, 1 - p may be 1 - 0.999…, which the other classes' shares give in full.
-    apart = slopes(weigh(same, other_shares(p)) - weigh(1 - same, p["nj"]))
+    apart = in_the_logits(p["ni"] * (weigh(same, other_shares(p)) - weigh(1 - same, p["nj"])))
+    stable = p["ni"] * (same * others["nj"] - (1 - same) * p["nj"]) if others else None
     why = "How fast each probability changes with each logit."
     wording = Wording(
         letter("J"),
@@ -47,6 +50,6 @@ def jacobian(net: Graph, shares: Distribution) -> Stage:
         wording=wording,
         marking=Marking(mistakes),
         visibility="on request",
-        stable=slopes(same * others["nj"] - (1 - same) * p["nj"]) if others else None,
+        stable=stable and in_the_logits(stable),
     )
     return net.add(stage)

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import Convention, Mistake
 from softmax_cli.core.problem import LogBase
@@ -40,9 +41,9 @@ _OTHER_FLOORS = (1e-8, 1e-9, 1e-10, 1e-12, 1e-15, float(np.finfo(float).eps))
 
 
 def log_probabilities(net: Graph, shares: Distribution) -> Stage:
-    """ln p = s - ln Σ e^s"""
+    """For a p that is too small to work with, ln p = s - ln Σ e^s."""
     p, powers, exps, whole, _ = shares
-    formula, stable = ln(p["nj"]), None
+    formula, stable = equations.log_probabilities(p), None
     if powers and exps and whole:
         from_the_power, miss = powers["nj"] - ln(whole["n"]), exps["nj"] - exp(powers["nj"])
         formula = Function(_of_any_size)(p["nj"], from_the_power, miss)

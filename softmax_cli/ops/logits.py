@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import Mistake, guess
 from softmax_cli.core.stage import Marking, Stage, given
@@ -22,13 +23,14 @@ def temperature(net: Graph) -> Stage:
 
 
 def over_temperature(net: Graph, z: Stage, T: Stage) -> Stage:
-    """t = z / T"""
     assert T.given is not None
     effect = "above 1 evens out" if T.given > 1 else "below 1 sharpens"
     where = f"Here T = {Notation().input(T.given.item()).text}."
     topic = Topic("Temperature", f"A temperature {effect} the probabilities.", where)
     wording = Wording(letter("t"), "the logits over the temperature", topic, is_plural=True)
-    return net.add(Stage("scaled", "nj", z["nj"] / T[""], wording=wording, visibility="quiz"))
+    return net.add(
+        Stage("scaled", "nj", equations.scale(z, T[""]), wording=wording, visibility="quiz")
+    )
 
 
 def _temperature_mistakes(T: Stage) -> Iterator[Mistake]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from softmax_cli import limits
+from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import Convention, Mistake, guess
 from softmax_cli.core.problem import Problem, Reduction
@@ -80,13 +81,13 @@ def adds_up_exactly(y: Stage) -> bool:
 
 
 def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
-    """L = -Σ y × ln p, over ln 2 for bits."""
+    """It is worked in nats, and divided by ln 2 for bits."""
     base, p = net.problem.log_base, outputs.shares.p
     title = f"Cross-entropy loss, in {UNITS[base]}"
     topic = Topic(
         title, "Weigh each class's log-probability by its share of the target.", what_y_is(y)
     )
-    forms = [-total("j", weigh(y["nj"], log)) for log in logarithms(outputs.shares, base)]
+    forms = [equations.cross_entropy(y, log) for log in logarithms(outputs.shares, base)]
     if is_hard(y) and y.given is not None:
         wanted = y.axes[1].in_words(int(y.given[0].argmax()))
         why = f"The target is {wanted}. The lower its probability, the larger the loss."
@@ -107,7 +108,7 @@ def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
     each = Stage(
         "losses" if y.has_rows else name,
         "n",
-        -total("j", weigh(y["nj"], outputs.logs["nj"])) / net["nats in a unit"][""],
+        equations.cross_entropy(y, outputs.logs["nj"]) / net["nats in a unit"][""],
         wording=Wording(
             own_symbol, noun, topic, forms=forms, is_short=not net.problem.has_own_loss
         ),
@@ -121,7 +122,7 @@ def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
 def combined(
     net: Graph, each: Stage, name: str, symbol: Symbol, backward: Backward | None = None
 ) -> Stage:
-    """L = (Σ_n L[n]) / N, where N is 1 for a sum."""
+    """The mean or the sum over the samples."""
     if not each.has_rows:
         return each
     noun = each.wording.noun
@@ -131,7 +132,7 @@ def combined(
     stage = Stage(
         name,
         "",
-        added / net["samples in the mean"][""],
+        equations.mean_loss(each, net["samples in the mean"]),
         wording=each.wording._replace(
             symbol=symbol,
             topic=Topic(title, why, _what_n_is(net)),
@@ -149,16 +150,11 @@ def _what_n_is(net: Graph) -> str:
     return f"N is the number of samples, {net.result.shape[0]:,}." if is_used else ""
 
 
-def p_less_y(p: Stage, y: Stage) -> Formula:
-    """The slope of one sample's cross-entropy in nats, in what goes into its softmax."""
-    return (p["nj"] if adds_up_exactly(y) else p["nj"] * total("j", y["nj"])) - y["nj"]
-
-
 def _error(net: Graph, outputs: Outputs, y: Stage) -> Stage:
     """g = ∂L/∂z = (p - y) / (T × ln(base) × N)"""
     p, others = outputs.shares.p, outputs.shares.others
     why, where = "Subtract the target from the probabilities.", f"{what_y_is(y)} {_what_n_is(net)}"
-    error, also_right = p["nj"] - y["nj"], None
+    error, also_right = equations.cross_entropy_backward(p, y), None
     # For the winner p - y may be 0.999… - 1, which the other classes' shares give in full.
     forms = [error, 1 - other_shares(p) - y["nj"]] if others else [error]
     stable = p["nj"] * others_of(y["nj"]) - y["nj"] * others["nj"] if others else None
@@ -166,7 +162,7 @@ def _error(net: Graph, outputs: Outputs, y: Stage) -> Stage:
         why += " These shares do not add up to exactly 1, so p is scaled to match."
         said = "Worked from p - y, as for a target that adds up to 1, which is just as right."
         also_right = Mistake("also_right", _over_the_factors(net, error), said)
-        error = p_less_y(p, y)
+        error = equations.cross_entropy_backward(p, y, y_sums_to_one=False)
         forms = [error]
     topic = Topic("Gradient of the logits", why, where.strip())
     wording = gradient_wording(net, letter("z"), topic, short="g")._replace(
@@ -197,7 +193,7 @@ def _factors(net: Graph) -> list[Stage]:
 
 def _over_the_factors(net: Graph, error: Formula) -> Formula:
     """Even those that are 1, since a mistake may make them something else."""
-    return error / reduce(mul, [factor[""] for factor in _factors(net)])
+    return equations.scale_backward(error, reduce(mul, [factor[""] for factor in _factors(net)]))
 
 
 def _over_the_factors_shown(net: Graph, error: Formula) -> Formula:
@@ -206,7 +202,7 @@ def _over_the_factors_shown(net: Graph, error: Formula) -> Formula:
         for factor in _factors(net)
         if not factor.is_always_one
     ]
-    return error / reduce(mul, shown) if shown else error
+    return equations.scale_backward(error, reduce(mul, shown)) if shown else error
 
 
 def _error_mistakes(net: Graph, outputs: Outputs, y: Stage, g: Stage) -> Iterator[Mistake]:

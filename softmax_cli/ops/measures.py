@@ -6,7 +6,16 @@ from softmax_cli.core.stage import Marking, Stage
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array
-from softmax_cli.maths.formula import LOGS, Formula, exp, ln, maximum, total, total_of_terms, weigh
+from softmax_cli.maths.formula import (
+    LOGS,
+    Formula,
+    exp,
+    ln,
+    maximum,
+    total,
+    weigh,
+    with_roundable_terms,
+)
 from softmax_cli.maths.variable import letter
 from softmax_cli.ops.logarithm import UNITS, at_target, logarithms
 from softmax_cli.ops.loss import (
@@ -21,13 +30,13 @@ from softmax_cli.ops.loss import (
 
 def entropy(net: Graph, outputs: Outputs) -> Stage:
     """H = -Σ p × ln p"""
-    base, p = net.problem.log_base, outputs.shares.p
+    base, p, nats = net.problem.log_base, outputs.shares.p, net["nats in a unit"][""]
     why = "It is 0 where one class is certain, and largest where all are equally likely."
     forms = [-total("j", weigh(p["nj"], log)) for log in logarithms(outputs.shares, base)]
     stage = Stage(
         "entropy",
         "n",
-        -total_of_terms("j", weigh(p["nj"], outputs.logs["nj"]) / net["nats in a unit"][""]),
+        -with_roundable_terms(total("j", weigh(p["nj"], outputs.logs["nj"]) / nats)),
         wording=Wording(
             letter("H"),
             "the entropy",
@@ -57,7 +66,7 @@ def kl_divergence(net: Graph, outputs: Outputs, target: Stage) -> Stage:
     stage = Stage(
         "kl",
         "n",
-        total_of_terms("j", weigh(y, ln(y) - log_p) / nats),
+        with_roundable_terms(total("j", weigh(y, ln(y) - log_p) / nats)),
         wording=Wording(letter("KL"), "the KL divergence", topic, forms=forms),
         marking=Marking(mistakes, unit=UNITS[base]),
         visibility="on request",

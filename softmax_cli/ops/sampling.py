@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.problem import Problem
@@ -26,7 +27,7 @@ def sampling(net: Graph, p: Stage) -> Stage:
         Stage(
             "total kept",
             "n",
-            total("j", kept["nj"]),
+            equations.denominator(kept),
             wording=Wording(letter("total")),
             visibility="hidden",
             is_unwritten=True,
@@ -46,12 +47,12 @@ def sampling(net: Graph, p: Stage) -> Stage:
     stage = Stage(
         "filtered",
         "nj",
-        kept["nj"] / whole["n"],
+        equations.normalize(kept, whole["n"]),
         wording=Wording(
             letter("q"),
             "the probabilities after the cut",
             topic,
-            heading=kept["nj"] / total("j", kept["nj"]),
+            heading=equations.normalize(kept, equations.denominator(kept)),
             is_plural=True,
         ),
         marking=Marking(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import Mistake, guess
 from softmax_cli.core.stage import (
@@ -35,7 +36,6 @@ from softmax_cli.maths.formula import (
     weigh,
 )
 from softmax_cli.maths.variable import Symbol, joined, letter
-from softmax_cli.ops.activation import sigmoid
 from softmax_cli.text import plural
 
 # Exponentials are often large, and their decimals matter less.
@@ -86,12 +86,12 @@ def softmax(net: Graph, z: Stage, words: Vocabulary, variations: Variations) -> 
     shares = Stage(
         words.name,
         "nj",
-        Roundable("1/sum", u["nj"] / whole["n"]),
+        Roundable("1/sum", equations.normalize(u, whole["n"])),
         wording=Wording(
             letter(words.symbol),
             words.noun,
             topic,
-            heading=u["nj"] / total("j", u["nj"]),
+            heading=equations.normalize(u, equations.denominator(u)),
             is_plural=True,
             is_short=True,
         ),
@@ -114,25 +114,22 @@ def softmax(net: Graph, z: Stage, words: Vocabulary, variations: Variations) -> 
 
 
 def _max_shift(net: Graph, z: Stage, words: Vocabulary, stable: Formula | None) -> Stage:
-    """s = z - max(z)"""
     why = f"Subtract the largest, so that exp cannot overflow. No {words.share} changes."
     topic = Topic("Max shift", why, extras="no shift")
     wording = Wording(letter("max"), f"the largest {words.score}", topic, hint="Mind the signs.")
     peak = net.add(
-        Stage(
-            "max", "n", largest("j", z["nj"]), wording=wording, visibility="tables", picked_from=z
-        )
+        Stage("max", "n", equations.row_max(z), wording=wording, visibility="tables", picked_from=z)
     )
     stage = Stage(
         "shifted",
         "nj",
-        z["nj"] - peak["n"],
+        equations.max_shift(z, peak["n"]),
         wording=Wording(
             letter("s"),
             f"the shifted {words.score}s",
             topic,
             prompt="subtract the largest",
-            heading=z["nj"] - largest("j", z["nj"]),
+            heading=equations.max_shift(z, equations.row_max(z)),
             is_plural=True,
             is_short=True,
         ),
@@ -147,13 +144,12 @@ def _max_shift(net: Graph, z: Stage, words: Vocabulary, stable: Formula | None) 
 
 
 def _exp(z: Stage, powers: Stage, words: Vocabulary) -> Stage:
-    """u = e^s"""
     is_shifted = powers is not z
     topic = Topic("Exp", "Raise e to each value, so that none is negative.")
     return Stage(
         "exp",
         "nj",
-        Roundable("e", exp(powers["nj"])),
+        Roundable("e", equations.exponentials(powers)),
         wording=Wording(letter("u"), "the exponentials", topic, is_plural=True, is_short=True),
         marking=Marking(
             partial(_exp_mistakes, z, powers, words),
@@ -166,7 +162,6 @@ def _exp(z: Stage, powers: Stage, words: Vocabulary) -> Stage:
 
 
 def _sum(z: Stage, powers: Stage, u: Stage, words: Vocabulary, topic: Topic) -> Stage:
-    """sum = Σ u"""
     is_shifted = powers is not z
     raw = Mistake(
         "raw_denominator",
@@ -177,7 +172,7 @@ def _sum(z: Stage, powers: Stage, u: Stage, words: Vocabulary, topic: Topic) -> 
     return Stage(
         "sum",
         "n",
-        total("j", u["nj"]),
+        equations.denominator(u),
         wording=Wording(
             letter("sum"), "the sum of the exponentials", topic, hint="Add up the exponentials."
         ),
@@ -299,7 +294,7 @@ def _normalize_mistakes(
     )
     yield Mistake(
         "sigmoid",
-        sigmoid(z["nj"]),
+        equations.sigmoid(z["nj"]),
         f"each {words.score} goes through a sigmoid",
         f"Softmax divides each exponential by the sum over all the {plural(columns.noun)}.",
         stands_alone=True,

@@ -105,7 +105,7 @@ def _block(block: Block) -> Iterator[str]:
             if formula:
                 # Two displays in a row would have an empty line between them.
                 yield rf"{_display(formula)} \nopagebreak \vspace{{-.6\baselineskip}}"
-            rows = " \\\\\n".join(tex_maths.equations(block))
+            rows = " \\\\\n".join(tex_maths.aligned_rows(block))
             yield f"\\begin{{align*}}\n{rows}\n\\end{{align*}}"
         case Matrix(name, caption):
             if caption:

@@ -53,7 +53,7 @@ def _block(block: Block) -> Iterator[str]:
         case Lines(_, formula):
             if formula:
                 yield _display(formula.tex)
-            rows = " \\\\\n".join(tex_maths.equations(block))
+            rows = " \\\\\n".join(tex_maths.aligned_rows(block))
             yield _display(f"\\begin{{aligned}}\n{rows}\n\\end{{aligned}}")
         case Matrix(name, caption):
             if caption:

@@ -24,7 +24,7 @@ def _width(tex: str) -> int:
     )
 
 
-def equations(block: Lines) -> list[str]:
+def aligned_rows(block: Lines) -> list[str]:
     """The rows of an `aligned` or `align*` environment."""
     room = _LINE + _USUAL_NAME - max(_USUAL_NAME, *(_width(line.name.tex) for line in block.lines))
     return [row for line in block.lines for row in _rows(line, room)]

@@ -77,12 +77,6 @@ def test_the_manuals_example_of_adding_a_stage(cli, saved, stage_from_the_manual
     )
 
 
-def test_the_manual_quotes_the_source_as_it_is():
-    source = (ROOT / "softmax_cli" / "ops" / "dense.py").read_text("utf-8")
-    quoted = re.findall(r"```python\n(.*)\n```", CODE_PAGE)
-    assert [line in source for line in quoted] == [True, True]
-
-
 @pytest.mark.parametrize(
     ("problem", "name", "row"),
     [

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import partial
 
 from softmax_cli import limits
+from softmax_cli.core import equations
 from softmax_cli.core.definition import Definition
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import guess
@@ -32,7 +33,7 @@ from softmax_cli.networks.formulas.lowering import for_each, within_a_sample
 from softmax_cli.networks.formulas.names import whole
 from softmax_cli.networks.formulas.steps import StageMaker, over_the_one_sample
 from softmax_cli.ops.gradient import flipped, gradient_wording
-from softmax_cli.ops.loss import p_less_y
+from softmax_cli.ops.loss import adds_up_exactly
 
 _WHAT_A_STEP_MOVES = {"W1", "b1", "W2", "b2", "logits", "probabilities"}
 # The network's own way back takes a term for each of these.
@@ -183,7 +184,9 @@ class WayBack:
         each = "losses" if "losses" in net else "ce"
         if each in self._terms:
             gradient = self._as_one_term(net[each], self._terms[each])
-            term = gradient.times(p_less_y(net.result, net["target"]))
+            p, y = net.result, net["target"]
+            error = equations.cross_entropy_backward(p, y, y_sums_to_one=adds_up_exactly(y))
+            term = gradient.times(error)
             yield term if base == "e" else term.over(ln(int(base)))
 
     def _through_the_softmax(self) -> Iterator[Product]:

@@ -20,8 +20,8 @@ from softmax_cli.maths.formula import (
     largest,
     ln,
     total,
-    total_of_terms,
     with_parts,
+    with_roundable_terms,
 )
 from softmax_cli.maths.product import structure
 from softmax_cli.maths.variable import letter
@@ -57,7 +57,7 @@ class StageMaker:
         matrices = (entry.variable for entry in entries_in(written) if entry.variable.is_matrix)
         return replace(
             owner,
-            formula=_with_terms_to_round(worked),
+            formula=with_roundable_terms(worked),
             wording=wording._replace(forms=forms, heading=written),
             axes=tuple(axes[each] for each in letters),
             is_transposed=len(letters) > 1 and any(each.is_transposed for each in matrices),
@@ -117,12 +117,3 @@ def over_the_one_sample(formula: Formula, letters: str) -> Formula:
 
 def _varying_in(formula: Formula) -> set[str]:
     return {each for each, axis in formula.axes.items() if not axis.is_spare}
-
-
-def _with_terms_to_round(formula: Formula) -> Formula:
-    match formula:
-        case Named():
-            return formula
-        case Reduce(each, body, True) if not isinstance(body, Entry):
-            return total_of_terms(each, _with_terms_to_round(body))
-    return with_parts(formula, _with_terms_to_round)
