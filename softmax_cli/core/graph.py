@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from softmax_cli.core.problem import Part, Problem
-from softmax_cli.core.stage import GradientTerm, Phase, Stage
+from softmax_cli.core.stage import Phase, Stage
+from softmax_cli.maths.formula import Formula
 from softmax_cli.maths.variable import Symbol, letter
 
 
@@ -40,8 +41,8 @@ class Graph:
         self.conventions: dict[str, str] = {}
         # From the first to the output layer, before any step of descent.
         self.layers: list[Layer] = []
-        # On the way back: for a stage, the terms that wait to be added into its gradient.
-        self.gradient_terms: dict[str, list[GradientTerm]] = {}
+        # For a stage that an own loss also uses directly, as a penalty does: that term's gradient.
+        self.direct_gradients: dict[str, Formula] = {}
         self._restate: Callable[[Stage], Stage] | None = None
         self._restated: dict[str, Stage] = {}
         self._stages: dict[str, Stage] = {}
@@ -82,39 +83,6 @@ class Graph:
         self._restate = restate
         yield self._restated
         self._restate = None
-
-    def backpropagate(self, loss: Stage) -> None:
-        """The chain rule: each stage that has a gradient hands one on to its sources."""
-        gradients = {loss: loss}
-        for stage in reversed(list(self)):
-            if stage not in gradients or stage.is_given:
-                continue
-            if stage.backward is None:
-                raise ValueError(f"a gradient reaches {stage.name}, which has no backward")
-            reached = set()
-            for source, gradient in stage.backward(stage, gradients[stage]):
-                if source in gradients:
-                    raise ValueError(
-                        f"{source.name} is used twice. Its later user must give a term"
-                    )
-                if isinstance(gradient, Stage):
-                    gradients[source] = gradient
-                else:
-                    self.gradient_terms.setdefault(source.name, []).append(gradient)
-                reached.add(source.name)
-            if missed := self._parameters_behind(stage, reached):
-                raise ValueError(f"the backward of {stage.name} leaves out its way to {missed[0]}")
-        if self.gradient_terms:
-            raise ValueError(f"no gradient takes in the term for {next(iter(self.gradient_terms))}")
-
-    def _parameters_behind(self, stage: Stage, stops: set[str]) -> list[str]:
-        """The weights and biases that a stage is worked from, other than through `stops`."""
-        needed = set(stage.needs) - stops
-        for earlier in reversed(self.leading_to(stage.name)):
-            if earlier.name in needed:
-                needed |= set(earlier.needs) - stops
-        parameters = (each for layer in self.layers for each in (layer.W, layer.b) if each)
-        return [each.name for each in parameters if each.name in needed]
 
     def letter(self, name: str, usual: str = "") -> Symbol:
         """An input's symbol: the person's own letter, where they used another."""

@@ -19,10 +19,6 @@ Visibility: TypeAlias = Literal["hidden", "on request", "json", "tables", "quiz"
 UnsaidZeros: TypeAlias = Literal["unnamed classes", "above the diagonal"]
 # A function of the stage itself, so that a mistake can use its right value, and only marking pays.
 Mistakes: TypeAlias = Callable[["Stage"], Iterable[Mistake]]
-# One user's term in the gradient of a stage that has several users, for any index letters.
-GradientTerm: TypeAlias = Callable[[str], Formula]
-# From a stage and its gradient, gives each source with its own gradient or with a term of it.
-Backward: TypeAlias = Callable[["Stage", "Stage"], Iterable[tuple["Stage", "Stage | GradientTerm"]]]
 
 
 def no_mistakes(stage: "Stage") -> Iterable[Mistake]:
@@ -71,7 +67,6 @@ class Stage(Variable):
     _: KW_ONLY
     wording: Wording
     marking: Marking = _UNMARKED
-    backward: Backward | None = None
     visibility: Visibility = "question"
     # The graph sets this, and how samples are laid out.
     phase: Phase = "probabilities"

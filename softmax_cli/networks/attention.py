@@ -9,7 +9,6 @@ from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.arithmetic import decimals
 from softmax_cli.maths.formula import Pad
 from softmax_cli.maths.variable import AND, TRANSPOSE, Axis, Symbol, applied, joined, letter
-from softmax_cli.networks.formulas import own_stages
 from softmax_cli.ops import attention
 from softmax_cli.ops.dense import layer_in_one
 from softmax_cli.ops.softmax import Variations, Vocabulary, softmax
@@ -44,7 +43,10 @@ def build(problem: Problem) -> Graph:
     if "V" in inputs:
         attention.output(net, net.result, inputs["V"])
 
-    own_stages(net).finish()
+    if problem.let:
+        from softmax_cli.networks.formulas.stages import OwnStages
+
+        OwnStages(net).finish()
 
     net.in_one_formula = _in_one_formula(net)
     # Under a causal mask the first query sees only itself, and the last has nothing masked.

@@ -3,27 +3,29 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from softmax_cli import limits
 from softmax_cli.core.graph import Graph, Layer
 from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.problem import Problem
-from softmax_cli.core.stage import Marking, Stage, Visibility, given, with_mistakes
+from softmax_cli.core.stage import Marking, Phase, Stage, Visibility, given, with_mistakes
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.formula import exp, largest, maximum
 from softmax_cli.maths.variable import AND, Axis, AxisNoun, Symbol, applied, joined, letter
-from softmax_cli.networks.formulas import Formulas, own_stages
 from softmax_cli.ops import descent, logits, measures
-from softmax_cli.ops.activation import activation
+from softmax_cli.ops.activation import activation, activation_backward
 from softmax_cli.ops.dense import as_matrices, layer_in_one, layer_in_steps, weighing
-from softmax_cli.ops.dense_backward import back_through_layer
+from softmax_cli.ops.dense_backward import inputs_backward, parameters_backward
 from softmax_cli.ops.jacobian import jacobian
 from softmax_cli.ops.logarithm import UNITS, log_probabilities, nats_in_a_unit
-from softmax_cli.ops.loss import Outputs, cross_entropy, is_hard, target
+from softmax_cli.ops.loss import Outputs, cross_entropy, cross_entropy_backward, is_hard, target
 from softmax_cli.ops.prediction import prediction
 from softmax_cli.ops.sampling import sampling
 from softmax_cli.ops.softmax import Distribution, Variations, softmax
 
+if TYPE_CHECKING:
+    from softmax_cli.networks.formulas.stages import OwnStages
 # Where a problem may start, and what it then has one number for.
 STARTS: dict[str, AxisNoun] = {
     "x": "input",
@@ -51,38 +53,67 @@ def build(problem: Problem) -> Graph:
         sampling(net, net.result)
     nats_in_a_unit(net)
     measures.entropy(net, outputs)
-    formulas = own_stages(net)
-    formulas.add_those_ready()
+    formulas = _user_formulas(net)
 
-    net.phase = "loss"
-    y = target(net) if "target" in problem.arrays else None
-    if y:
-        _against_the_target(net, outputs, y)
-    if net.result.shape[0] == 1 and net.result.shape[1] <= limits.JACOBIAN_CLASSES:
-        measures.ratios(net, outputs)
-        jacobian(net, outputs.shares)
-    formulas.add_those_ready()
-    if "loss" in net:
-        net.phase = "gradients"
-        net.backpropagate(net["loss"])
-        formulas.add_those_ready()
+    def begin(phase: Phase) -> None:
+        """A user's formula joins the first phase that has all that it names."""
+        if formulas:
+            formulas.add_those_ready()
+        net.phase = phase
+
+    begin("loss")
+    _loss(net, outputs)
+    if "loss" in net or problem.has_own_loss:
+        begin("gradients")
+        own_gradient = formulas.backward() if formulas and problem.has_own_loss else None
+        _backward(net, x, own_gradient or cross_entropy_backward(net, outputs, net["target"]))
     if "loss" in net and "learning_rate" in net:
-        net.phase = "update"
-        _step(net, x, y, formulas)
-    formulas.finish()
+        begin("update")
+        _update(net, x, formulas)
+    if formulas:
+        formulas.finish()
     net.conventions |= _conventions(net)
     return net
 
 
-def _against_the_target(net: Graph, outputs: Outputs, y: Stage) -> None:
-    loss = cross_entropy(net, outputs, y)
-    measures.kl_divergence(net, outputs, y)
-    measures.perplexity(net, loss)
-    if outputs.z and is_hard(y):
-        measures.hinge_loss(net, outputs.z, y)
+def _forward(net: Graph, x: Stage, layers: list[Layer], *, in_steps: bool = True) -> Outputs:
+    if x.name == "probabilities":
+        return Outputs(None, Distribution(x), log_probabilities(net, Distribution(x)))
+    h = x
+    if len(layers) == 2:
+        h = activation(net, _hidden_layer(net, x, layers[0]))
+    z = _output_layer(net, h, layers[-1], in_steps=in_steps) if layers else x
+    shares = _softmax(net, z)
+    return Outputs(z, shares, log_probabilities(net, shares))
 
 
-def _step(net: Graph, x: Stage, y: Stage | None, formulas: Formulas) -> None:
+def _backward(net: Graph, x: Stage, grad_z: Stage) -> None:
+    """The forward pass in reverse, from the gradient of the logits."""
+    layers = net.layers
+    if layers:
+        h = net["hidden"]
+        parameters_backward(net, h, layers[-1], net["logits"], grad_z)
+        grad_h = inputs_backward(net, h, layers[-1].W, grad_z)
+    if len(layers) == 2:
+        grad_z1 = activation_backward(net, net["z1"], h, grad_h)
+        parameters_backward(net, x, layers[0], net["z1"], grad_z1)
+
+
+def _loss(net: Graph, outputs: Outputs) -> None:
+    """And the measures that come with it."""
+    if "target" in net.problem.arrays:
+        y = target(net)
+        loss = cross_entropy(net, outputs, y)
+        measures.kl_divergence(net, outputs, y)
+        measures.perplexity(net, loss)
+        if outputs.z and is_hard(y):
+            measures.hinge_loss(net, outputs.z, y)
+    if net.result.shape[0] == 1 and net.result.shape[1] <= limits.JACOBIAN_CLASSES:
+        measures.ratios(net, outputs)
+        jacobian(net, outputs.shares)
+
+
+def _update(net: Graph, x: Stage, formulas: "OwnStages | None") -> None:
     stepped = [
         Layer(descent.update(net, W), b and descent.update(net, b)) for W, b, _ in net.layers
     ]
@@ -94,9 +125,19 @@ def _step(net: Graph, x: Stage, y: Stage | None, formulas: Formulas) -> None:
     }
     with net.restating(partial(descent.after_the_step, net)) as restated:
         outputs = _forward(net, x, stepped, in_steps=False)
-        if y:
-            cross_entropy(net, outputs, y)
-        formulas.loss_again(renewed | restated)
+        if "target" in net:
+            cross_entropy(net, outputs, net["target"])
+        if formulas and net.problem.has_own_loss:
+            formulas.loss_again(renewed | restated)
+
+
+def _user_formulas(net: Graph) -> "OwnStages | None":
+    """Only a problem that has some loads their code."""
+    if not net.problem.let:
+        return None
+    from softmax_cli.networks.formulas.stages import OwnStages
+
+    return OwnStages(net)
 
 
 def _start(net: Graph) -> Stage:
@@ -138,16 +179,6 @@ def _layers(net: Graph, ins: Axis) -> Iterator[Layer]:
             ins = outs
 
 
-def _forward(net: Graph, x: Stage, layers: list[Layer], *, in_steps: bool = True) -> Outputs:
-    if x.name == "probabilities":
-        return Outputs(None, Distribution(x), log_probabilities(net, Distribution(x)))
-    if len(layers) == 2:
-        x = _hidden_layer(net, x, layers[0])
-    z = _output_layer(net, x, layers[-1], in_steps=in_steps) if layers else x
-    shares = _softmax(net, z)
-    return Outputs(z, shares, log_probabilities(net, shares))
-
-
 def _hidden_layer(net: Graph, x: Stage, layer: Layer) -> Stage:
     which = net.problem.activation
     topic = Topic(
@@ -158,10 +189,9 @@ def _hidden_layer(net: Graph, x: Stage, layer: Layer) -> Stage:
     )
     z = replace(
         layer_in_one(net, "z1", x, layer, wording),
-        backward=partial(back_through_layer, net, x, layer),
         visibility="tables" if which == "none" else "question",
     )
-    return activation(net, "hidden", net.add(z), which, letter("h"))
+    return net.add(z)
 
 
 def _output_layer(net: Graph, x: Stage, layer: Layer, *, in_steps: bool) -> Stage:
@@ -177,7 +207,6 @@ def _output_layer(net: Graph, x: Stage, layer: Layer, *, in_steps: bool) -> Stag
                 letter("z"), "the logits", Topic("Output layer"), is_plural=True, is_short=True
             ),
         )
-    z = replace(z, backward=partial(back_through_layer, net, x, layer))
     return net.add(with_mistakes(z, partial(logits.logit_mistakes, net)))
 
 

@@ -1,7 +1,6 @@
 """A hidden layer's activation, and its slope on the way back."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import NamedTuple
 
 from softmax_cli.core import equations
@@ -11,7 +10,7 @@ from softmax_cli.core.stage import Marking, Stage
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.formula import Formula
 from softmax_cli.maths.printing import as_symbol
-from softmax_cli.maths.variable import Symbol, applied, letter
+from softmax_cli.maths.variable import applied, letter
 from softmax_cli.ops.gradient import add_gradient, flipped, gradient_wording
 
 
@@ -58,65 +57,43 @@ FUNCTIONS = {
 ACTIVATIONS = (*FUNCTIONS, "none")
 
 
-def activation(net: Graph, name: str, z: Stage, which: str, symbol: Symbol) -> Stage:
+def activation(net: Graph, z: Stage) -> Stage:
     """With none, h only repeats z."""
+    which, symbol = net.problem.activation, letter("h")
     noun, function = f"the hidden activations {symbol.plain}", FUNCTIONS.get(which)
     if function is None:
-        backward = partial(_back_unchanged, net, z)
-        return net.add(
-            Stage(
-                name,
-                "nj",
-                z["nj"],
-                wording=Wording(symbol, noun, is_plural=True),
-                backward=backward,
-                picked_from=z,
-            )
-        )
+        wording = Wording(symbol, noun, is_plural=True)
+        return net.add(Stage("hidden", "nj", z["nj"], wording=wording, picked_from=z))
     topic = Topic(f"Activation: {function.name}", f"It {function.does}.")
     instead = f"Put each value of {z.symbol.plain} through it before the next layer."
     omitted = Mistake("activation_omitted", z["nj"], f"the {function.name} is left out", instead)
     stage = Stage(
-        name,
+        "hidden",
         "nj",
         function.value(z["nj"]),
         wording=Wording(symbol, noun, topic, in_brief=applied(which, z.symbol), is_plural=True),
         marking=Marking(lambda _: [omitted]),
-        backward=partial(_back_through, net, function, z),
     )
     return net.add(stage)
 
 
-def _of_the_gradient(net: Graph, z: Stage) -> Wording:
+def activation_backward(net: Graph, z: Stage, h: Stage, g: Stage) -> Stage:
+    """`g` is the gradient of h. With no activation, that of z only repeats it."""
     why = "Multiply each unit's gradient by the slope of its activation."
     topic = Topic(f"Gradient of {z.symbol.plain}", why)
-    return gradient_wording(net, z.symbol, topic, short="g1")
-
-
-def _back_unchanged(net: Graph, z: Stage, h: Stage, g: Stage) -> list[tuple[Stage, Stage]]:
-    """∂L/∂z1 = ∂L/∂h"""
-    stage = Stage(f"grad_{z.name}", "nj", g["nj"], wording=_of_the_gradient(net, z), picked_from=g)
-    return [(z, add_gradient(net, stage))]
-
-
-def _back_through(
-    net: Graph, function: Activation, z: Stage, h: Stage, g: Stage
-) -> list[tuple[Stage, Stage]]:
-    """∂L/∂z1 = ∂L/∂h × slope"""
+    name, wording = f"grad_{z.name}", gradient_wording(net, z.symbol, topic, short="g1")
+    function = FUNCTIONS.get(net.problem.activation)
+    if function is None:
+        return add_gradient(net, Stage(name, "nj", g["nj"], wording=wording, picked_from=g))
     omitted = Mistake(
         "derivative_omitted",
         g["nj"],
         f"the slope of the {function.name} is left out on the way back",
         "Multiply each unit's gradient by that slope.",
     )
-    stage = Stage(
-        f"grad_{z.name}",
-        "nj",
-        equations.activation_backward(g, _slope(net, function, z, h)),
-        wording=_of_the_gradient(net, z),
-        marking=Marking(lambda own: [omitted, flipped(net, own)]),
-    )
-    return [(z, add_gradient(net, stage))]
+    formula = equations.activation_backward(g, _slope(net, function, z, h))
+    marking = Marking(lambda own: [omitted, flipped(net, own)])
+    return add_gradient(net, Stage(name, "nj", formula, wording=wording, marking=marking))
 
 
 def _slope(net: Graph, function: Activation, z: Stage, h: Stage) -> Stage:

@@ -18,17 +18,10 @@ from softmax_cli.ops.loss import averaging_mistakes
 TRANSPOSED = "gradient_transposed"
 
 
-def back_through_layer(
-    net: Graph, x: Stage, layer: Layer, z: Stage, g: Stage
-) -> Iterator[tuple[Stage, Stage]]:
-    """`g` is the gradient of the layer's output z. It stops at the inputs of a hidden layer."""
-    of_the_bias = _of_the_bias(net, layer, g)
-    if layer.b:
-        yield layer.b, of_the_bias
-    inputs = net[f"{z.name} inputs"] if net.problem.bias_in_weights else x
-    yield layer.W, _of_the_weights(net, inputs, layer.W, g)
-    if layer is net.layers[-1] or not x.is_given:
-        yield x, _of_the_inputs(net, x, layer.W, g)
+def parameters_backward(net: Graph, x: Stage, layer: Layer, z: Stage, g: Stage) -> None:
+    """`g` is the gradient of the layer's output z."""
+    _of_the_bias(net, layer, g)
+    _of_the_weights(net, net[f"{z.name} inputs"] if net.problem.bias_in_weights else x, layer.W, g)
 
 
 def _of_the_bias(net: Graph, layer: Layer, g: Stage) -> Stage:
@@ -80,7 +73,7 @@ def _weights_mistakes(net: Graph, W: Stage, g: Stage, stage: Stage) -> Iterator[
     yield flipped(net, stage)
 
 
-def _of_the_inputs(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
+def inputs_backward(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
     end = net.problem.bias_in_weights
 
     def through(weights: Formula) -> Formula:

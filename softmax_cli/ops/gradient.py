@@ -6,7 +6,7 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.stage import Stage, with_mistakes
 from softmax_cli.core.wording import Topic, Wording
-from softmax_cli.maths.formula import Formula, Number, Sum, terms_of
+from softmax_cli.maths.formula import Formula, Number, Sum, number, terms_of, with_i_for_j
 from softmax_cli.maths.variable import Symbol, letter
 
 
@@ -21,10 +21,11 @@ def gradient_wording(net: Graph, of: Symbol, topic: Topic, short: str = "") -> W
 
 
 def add_gradient(net: Graph, stage: Stage) -> Stage:
-    """With any terms that other users of its source have handed back."""
-    handed = net.gradient_terms.pop(stage.name.removeprefix("grad_"), [])
-    terms = [term for each in handed for term in terms_of(each(stage.letters))]
-    terms = [(sign, term) for sign, term in terms if not _is_zero(term)]
+    """With the term of an own loss that also uses its source directly."""
+    direct = net.direct_gradients.get(stage.name.removeprefix("grad_"), number(0))
+    # The gradient of a layer's inputs runs along i.
+    direct = with_i_for_j(direct) if stage.letters == "ni" else direct
+    terms = [(sign, term) for sign, term in terms_of(direct) if not _is_zero(term)]
     if not terms:
         return net.add(stage)
     assert stage.formula

@@ -13,7 +13,7 @@ from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import Convention, Mistake, guess
 from softmax_cli.core.problem import Problem, Reduction
-from softmax_cli.core.stage import Backward, Marking, Stage, Visibility, given
+from softmax_cli.core.stage import Marking, Stage, Visibility, given
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.errors import counting_from_one
 from softmax_cli.maths.arithmetic import floats
@@ -82,7 +82,7 @@ def adds_up_exactly(y: Stage) -> bool:
 
 def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
     """It is worked in nats, and divided by ln 2 for bits."""
-    base, p = net.problem.log_base, outputs.shares.p
+    base = net.problem.log_base
     title = f"Cross-entropy loss, in {UNITS[base]}"
     topic = Topic(
         title, "Weigh each class's log-probability by its share of the target.", what_y_is(y)
@@ -93,12 +93,6 @@ def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
         why = f"The target is {wanted}. The lower its probability, the larger the loss."
         why = "The lower the target's probability, the larger the loss." if y.has_rows else why
         topic, forms = Topic(title, why), [-log for log in logarithms(outputs.shares, base, y)]
-
-    def backward(loss: Stage, seed: Stage) -> list[tuple[Stage, Stage]]:
-        """Through the softmax too, in one piece."""
-        if seed.phase == "gradients":
-            raise ValueError("p - y is right only where the cross-entropy counts once in the loss")
-        return [(outputs.z or p, _error(net, outputs, y))]
 
     name, symbol, noun = "loss", letter("L"), "the loss"
     visibility: Visibility = "question"
@@ -113,15 +107,12 @@ def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
             own_symbol, noun, topic, forms=forms, is_short=not net.problem.has_own_loss
         ),
         marking=Marking(partial(_loss_mistakes, net, outputs, y), unit=UNITS[base]),
-        backward=None if y.has_rows else backward,
         visibility=visibility,
     )
-    return combined(net, net.add(each), name, symbol, backward)
+    return combined(net, net.add(each), name, symbol)
 
 
-def combined(
-    net: Graph, each: Stage, name: str, symbol: Symbol, backward: Backward | None = None
-) -> Stage:
+def combined(net: Graph, each: Stage, name: str, symbol: Symbol) -> Stage:
     """The mean or the sum over the samples."""
     if not each.has_rows:
         return each
@@ -139,7 +130,6 @@ def combined(
             forms=[] if is_mean else [added],
         ),
         marking=Marking(unit=each.marking.unit),
-        backward=backward,
         visibility=each.visibility,
     )
     return net.add(stage)
@@ -150,8 +140,8 @@ def _what_n_is(net: Graph) -> str:
     return f"N is the number of samples, {net.result.shape[0]:,}." if is_used else ""
 
 
-def _error(net: Graph, outputs: Outputs, y: Stage) -> Stage:
-    """g = ∂L/∂z = (p - y) / (T × ln(base) × N)"""
+def cross_entropy_backward(net: Graph, outputs: Outputs, y: Stage) -> Stage:
+    """Through the softmax too, in one piece: g = ∂L/∂z = (p - y) / (T × ln(base) × N)"""
     p, others = outputs.shares.p, outputs.shares.others
     why, where = "Subtract the target from the probabilities.", f"{what_y_is(y)} {_what_n_is(net)}"
     error, also_right = equations.cross_entropy_backward(p, y), None

@@ -1,14 +1,14 @@
 """A stage is declared once: all else that is said of it agrees with its formula."""
 
 import re
-from dataclasses import FrozenInstanceError, replace
+from dataclasses import FrozenInstanceError
 
 import numpy as np
 import pytest
 from support import PROBLEM, random_attention, random_network
 
 from softmax_cli.maths.arithmetic import calculating, floats
-from softmax_cli.networks import classifier, graph_of, solve
+from softmax_cli.networks import graph_of, solve
 from softmax_cli.networks.needs import NEEDS
 from softmax_cli.reading.problem.fields import named_fields
 from softmax_cli.reading.problem.reader import read_problem
@@ -88,19 +88,6 @@ def test_a_problem_has_a_stage_just_when_it_meets_the_needs_in_the_table(problem
 def test_a_stage_cannot_be_changed():
     with pytest.raises(FrozenInstanceError):
         graph_of(read_problem(PROBLEM))["logits"].formula = None
-
-
-@pytest.mark.parametrize(
-    ("change", "error"),
-    [
-        ({"backward": None}, "a gradient reaches logits, which has no backward"),
-        ({"backward": lambda *_: []}, "the backward of logits leaves out its way to W2"),
-    ],
-)
-def test_a_half_added_operation_fails_loudly(monkeypatch, change, error):
-    monkeypatch.setattr(classifier, "with_mistakes", lambda stage, _: replace(stage, **change))
-    with pytest.raises(ValueError, match=error):
-        graph_of(read_problem(PROBLEM | {"target": 0}))
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,7 @@
 """The way back from a person's own loss, as far as the logits and any weights that it names."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -11,7 +10,7 @@ from softmax_cli.core import equations
 from softmax_cli.core.definition import Definition
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import guess
-from softmax_cli.core.stage import GradientTerm, Marking, Stage
+from softmax_cli.core.stage import Marking, Stage
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.derivative import ChainRule, TooLarge, softmax_row
 from softmax_cli.maths.formula import (
@@ -24,10 +23,9 @@ from softmax_cli.maths.formula import (
     nodes,
     number,
     step,
-    with_i_for_j,
     with_parts,
 )
-from softmax_cli.maths.product import IsUnbounded, Product, added_up, collected
+from softmax_cli.maths.product import Product, added_up, collected
 from softmax_cli.maths.variable import Variable, letter
 from softmax_cli.networks.formulas.lowering import for_each, within_a_sample
 from softmax_cli.networks.formulas.names import whole
@@ -62,149 +60,126 @@ def _reaches(net: Graph, variable: Variable, names: set[str]) -> bool:
     return not names.isdisjoint(net.with_sources(variable.name))
 
 
-@dataclass
-class WayBack:
-    """The `backward` of the loss. Each formula on the way gets a stage for its own gradient."""
+def own_loss_backward(steps: StageMaker) -> Stage | None:
+    """The gradient of the logits, or None where it is just the cross-entropy's.
 
-    net: Graph
-    written: Mapping[str, Formula]
-    steps: StageMaker
-    is_unbounded: IsUnbounded
-
-    def __post_init__(self) -> None:
-        varies = partial(_reaches, self.net, names={*_WHAT_A_STEP_MOVES, "hidden"})
-        self._rule = ChainRule(varies, self.is_unbounded)
-        self._terms = defaultdict[str, list[Product]](list)
-
-    def __call__(self, loss: Stage, seed: Stage) -> list[tuple[Stage, Stage | GradientTerm]]:
-        try:
-            return list(self._gradients(loss))
-        except TooLarge:
-            fault = "its derivative grows too long to show. Give parts of it names of their own."
-            raise self.net.problem.let["loss"].error(fault) from None
-
-    def _gradients(self, loss: Stage) -> Iterator[tuple[Stage, Stage | GradientTerm]]:
-        net, terms = self.net, self._terms
-        terms[loss.name].append(Product())
-        for stage in reversed(net.leading_to(loss.name)):
-            if stage.name not in terms or stage.name in (*_IN_THE_LAYERS, *_AT_THE_SOFTMAX):
-                continue
-            if not (stage.written_as or stage.name in _BY_THEIR_FORMULAS):
-                fault = f"it uses {stage.name}, which has no derivative here. Write it from z or p."
-                raise net.problem.let["loss"].error(fault)
-            self._hand_on(stage)
-        yield net.scores, self._of_the_logits()
-        for name in (each for each in _IN_THE_LAYERS if each in terms):
-            owner = Stage(
-                f"grad_{name}", "", None, wording=self._wording(net[name]), written_as="loss"
-            )
-            term = over_the_one_sample(self._sum_of(terms[name]), whole(net[name]).letters)
-            term = self.steps.set_apart(term, owner, net[name])
-            yield net[name], partial(_with_its_letters, term)
-
-    def _hand_on(self, stage: Stage) -> None:
-        formula = self.written.get(stage.name) or stage.in_full
-        gradient = self._as_one_term(stage, self._terms.pop(stage.name))
-        for source, term in self._rule.back(formula, gradient, whole(stage)):
-            self._terms[source.name].append(term)
-
-    def _as_one_term(self, stage: Stage, terms: list[Product]) -> Product:
-        """The stage's gradient. If it is more than a multiple of something, it has lines."""
-        first, *others = collected(terms) or [Product(Fraction(0))]
-        factors = [factor for factor, _ in first.factors.values()]
-        is_short = sum(bool(each.axes) for each in factors) < 2
-        if not others and is_short and all(isinstance(each, Entry | Named) for each in factors):
-            return first
-        gradient = self.steps.stage(
-            f"slope in {stage.name}", self._sum_of(terms), self._wording(stage), "loss", like=stage
-        )
-        return Product().times(whole(self.net.add(replace(gradient, visibility="hidden"))))
-
-    def _wording(self, stage: Stage) -> Wording:
-        why = f"Differentiate each formula that uses {stage.symbol.plain}, by the chain rule."
-        return gradient_wording(
-            self.net, stage.symbol, Topic(f"Gradient of {stage.symbol.plain}", why)
-        )
-
-    def _sum_of(self, terms: list[Product]) -> Formula:
-        formula = added_up(terms, self.is_unbounded)
-        if formula.size > limits.DERIVATIVE_SIZE:
-            raise TooLarge
-        return self._in_the_workings_terms(formula)
-
-    def _in_the_workings_terms(self, formula: Formula) -> Formula:
-        """softmax(z) is p, and the nats in a bit are ln(2)."""
-        net = self.net
-        match formula:
-            case Call(function, (Entry(variable),)) if function is softmax_row:
-                if (
-                    variable is net.scores
-                    and variable is not net.result
-                    and "temperature" not in net
-                ):
-                    return net.result["nj"]
-            case Entry(variable) if variable is net["nats in a unit"]:
-                return ln(int(net.problem.log_base))
-        return with_parts(formula, self._in_the_workings_terms)
-
-    def _of_the_logits(self) -> Stage:
-        net = self.net
-        reached = {name: collected(self._terms.get(name, ())) for name in _AT_THE_SOFTMAX}
-        reached = {name: terms for name, terms in reached.items() if terms}
-        if reached == {"ce": [Product()]}:
-            ce = net["ce"]
-            assert ce.backward
-            ((_, usual),) = ce.backward(ce, ce)
-            assert isinstance(usual, Stage)
-            return usual
-        of_the_scaled = [*self._through_the_cross_entropy(), *self._through_the_softmax()]
-        if "temperature" in net:
-            of_the_scaled = [term.over(net["temperature"][""]) for term in of_the_scaled]
-        why = "Go back through the softmax." if of_the_scaled else "Use the chain rule."
-        formula = self._sum_of([*of_the_scaled, *self._terms.get("logits", ())])
-        has_a_step = any(isinstance(n, Call) and n.function is step for n in nodes(formula))
-        where = "step is 1 above 0, and 0 elsewhere." if has_a_step else ""
-        topic = Topic("Gradient of the logits", why, where)
-        wording = gradient_wording(net, letter("z"), topic, short="g")
-        stage = self.steps.stage(
-            "grad_logits",
-            formula,
-            wording._replace(noun="the gradient of the logits"),
-            "loss",
-            like=net.result,
-        )
-        marking = Marking(lambda own: [guess(number(0)), flipped(net, own)])
-        return net.add(replace(stage, marking=marking))
-
-    def _through_the_cross_entropy(self) -> Iterator[Product]:
-        """Each sample's gives p - y."""
-        net, base = self.net, self.net.problem.log_base
-        if "ce" in self._terms and "losses" in net:
-            self._hand_on(net["ce"])
-        each = "losses" if "losses" in net else "ce"
-        if each in self._terms:
-            gradient = self._as_one_term(net[each], self._terms[each])
-            p, y = net.result, net["target"]
-            error = equations.cross_entropy_backward(p, y, y_sums_to_one=adds_up_exactly(y))
-            term = gradient.times(error)
-            yield term if base == "e" else term.over(ln(int(base)))
-
-    def _through_the_softmax(self) -> Iterator[Product]:
-        """A loss that takes ln p goes back from there, so that nothing is divided by a tiny p."""
-        p, logs = self.net.result, self.net["log_probabilities"]
-        in_p = self._terms.get(p.name, [])
-        if logs.name in self._terms:
-            terms = [*self._terms[logs.name], *(term.weighed_by(p["nj"]) for term in in_p)]
-            gradient = self._as_one_term(logs, terms)
-            in_all = gradient.summed("j", p.axes[1], self.is_unbounded)
-            yield from (
-                gradient,
-                Product(Fraction(-1)).times(p["nj"]).times(self._sum_of([in_all])),
-            )
-        elif in_p:
-            yield self._rule.through_a_softmax(p["nj"], self._as_one_term(p, in_p))
+    The terms for any weights that the loss names go into the graph's `direct_gradients`.
+    """
+    net, terms = steps.net, _terms_of_the_network(steps)
+    at_the_softmax = {name: collected(terms[name]) for name in _AT_THE_SOFTMAX if name in terms}
+    is_plain = {name: each for name, each in at_the_softmax.items() if each} == {"ce": [Product()]}
+    gradient = None if is_plain else _of_the_logits(steps, terms)
+    for name in (each for each in _IN_THE_LAYERS if each in terms):
+        owner = Stage(f"grad_{name}", "", None, wording=_wording(net, net[name]), written_as="loss")
+        term = over_the_one_sample(_sum_of(steps, terms[name]), whole(net[name]).letters)
+        net.direct_gradients[name] = steps.set_apart(term, owner, net[name])
+    return gradient
 
 
-def _with_its_letters(term: Formula, letters: str) -> Formula:
-    """The gradient of a layer's inputs runs along i."""
-    return with_i_for_j(term) if letters == "ni" else term
+def _terms_of_the_network(steps: StageMaker) -> dict[str, list[Product]]:
+    """The chain rule through the user's formulas, as far as the network's own stages."""
+    net, terms = steps.net, {"loss": [Product()]}
+    for stage in reversed(net.leading_to("loss")):
+        if stage.name not in terms or stage.name in (*_IN_THE_LAYERS, *_AT_THE_SOFTMAX):
+            continue
+        if not (stage.written_as or stage.name in _BY_THEIR_FORMULAS):
+            fault = f"it uses {stage.name}, which has no derivative here. Write it from z or p."
+            raise net.problem.let["loss"].error(fault)
+        for source, term in _terms_of_its_sources(steps, stage, terms.pop(stage.name)):
+            terms.setdefault(source.name, []).append(term)
+    return terms
+
+
+def _terms_of_its_sources(
+    steps: StageMaker, stage: Stage, terms: list[Product]
+) -> Iterator[tuple[Variable, Product]]:
+    formula = steps.written.get(stage.name) or stage.in_full
+    return _chain_rule(steps).back(formula, _as_one_term(steps, stage, terms), whole(stage))
+
+
+def _chain_rule(steps: StageMaker) -> ChainRule:
+    varies = partial(_reaches, steps.net, names={*_WHAT_A_STEP_MOVES, "hidden"})
+    return ChainRule(varies, steps.is_unbounded)
+
+
+def _as_one_term(steps: StageMaker, stage: Stage, terms: list[Product]) -> Product:
+    """The stage's gradient. If it is more than a multiple of something, it has lines."""
+    first, *others = collected(terms) or [Product(Fraction(0))]
+    factors = [factor for factor, _ in first.factors.values()]
+    is_short = sum(bool(each.axes) for each in factors) < 2
+    if not others and is_short and all(isinstance(each, Entry | Named) for each in factors):
+        return first
+    formula, wording = _sum_of(steps, terms), _wording(steps.net, stage)
+    gradient = steps.stage(f"slope in {stage.name}", formula, wording, "loss", like=stage)
+    return Product().times(whole(steps.net.add(replace(gradient, visibility="hidden"))))
+
+
+def _wording(net: Graph, stage: Stage) -> Wording:
+    why = f"Differentiate each formula that uses {stage.symbol.plain}, by the chain rule."
+    return gradient_wording(net, stage.symbol, Topic(f"Gradient of {stage.symbol.plain}", why))
+
+
+def _sum_of(steps: StageMaker, terms: list[Product]) -> Formula:
+    formula = added_up(terms, steps.is_unbounded)
+    if formula.size > limits.DERIVATIVE_SIZE:
+        raise TooLarge
+    return _in_the_workings_terms(steps.net, formula)
+
+
+def _in_the_workings_terms(net: Graph, formula: Formula) -> Formula:
+    """softmax(z) is p, and the nats in a bit are ln(2)."""
+    match formula:
+        case Call(function, (Entry(variable),)) if function is softmax_row:
+            if variable is net.scores and variable is not net.result and "temperature" not in net:
+                return net.result["nj"]
+        case Entry(variable) if variable is net["nats in a unit"]:
+            return ln(int(net.problem.log_base))
+    return with_parts(formula, partial(_in_the_workings_terms, net))
+
+
+def _of_the_logits(steps: StageMaker, terms: Mapping[str, list[Product]]) -> Stage:
+    net = steps.net
+    of_the_scaled = [*_through_the_cross_entropy(steps, terms), *_through_the_softmax(steps, terms)]
+    if "temperature" in net:
+        of_the_scaled = [term.over(net["temperature"][""]) for term in of_the_scaled]
+    why = "Go back through the softmax." if of_the_scaled else "Use the chain rule."
+    formula = _sum_of(steps, [*of_the_scaled, *terms.get("logits", ())])
+    has_a_step = any(isinstance(n, Call) and n.function is step for n in nodes(formula))
+    where = "step is 1 above 0, and 0 elsewhere." if has_a_step else ""
+    wording = gradient_wording(net, letter("z"), Topic("Gradient of the logits", why, where), "g")
+    wording = wording._replace(noun="the gradient of the logits")
+    stage = steps.stage("grad_logits", formula, wording, "loss", like=net.result)
+    marking = Marking(lambda own: [guess(number(0)), flipped(net, own)])
+    return net.add(replace(stage, marking=marking))
+
+
+def _through_the_cross_entropy(
+    steps: StageMaker, terms: Mapping[str, list[Product]]
+) -> Iterator[Product]:
+    """Each sample's gives p - y."""
+    net, base = steps.net, steps.net.problem.log_base
+    each = "losses" if "losses" in net else "ce"
+    own = list(terms.get(each, ()))
+    if each == "losses" and "ce" in terms:
+        own += [term for _, term in _terms_of_its_sources(steps, net["ce"], terms["ce"])]
+    if own:
+        p, y = net.result, net["target"]
+        error = equations.cross_entropy_backward(p, y, y_sums_to_one=adds_up_exactly(y))
+        term = _as_one_term(steps, net[each], own).times(error)
+        yield term if base == "e" else term.over(ln(int(base)))
+
+
+def _through_the_softmax(
+    steps: StageMaker, terms: Mapping[str, list[Product]]
+) -> Iterator[Product]:
+    """A loss that takes ln p goes back from there, so that nothing is divided by a tiny p."""
+    p, logs = steps.net.result, steps.net["log_probabilities"]
+    in_p = terms.get(p.name, [])
+    if logs.name in terms:
+        in_logs = [*terms[logs.name], *(term.weighed_by(p["nj"]) for term in in_p)]
+        gradient = _as_one_term(steps, logs, in_logs)
+        in_all = gradient.summed("j", p.axes[1], steps.is_unbounded)
+        yield gradient
+        yield Product(Fraction(-1)).times(p["nj"]).times(_sum_of(steps, [in_all]))
+    elif in_p:
+        yield _chain_rule(steps).through_a_softmax(p["nj"], _as_one_term(steps, p, in_p))

@@ -13,11 +13,12 @@ from softmax_cli.core.stage import Marking, Stage, given
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array
-from softmax_cli.maths.formula import LOGS, Call, Entry, Formula, entries_in, nodes, with_parts
+from softmax_cli.maths.derivative import TooLarge
+from softmax_cli.maths.formula import Entry, Formula, entries_in, with_parts
 from softmax_cli.maths.variable import letter
-from softmax_cli.networks.formulas import Formulas, names
+from softmax_cli.networks.formulas import names
 from softmax_cli.networks.formulas.lowering import TARGET, Lowering, with_log_probabilities
-from softmax_cli.networks.formulas.own_loss import WayBack, refuse_unfit_loss
+from softmax_cli.networks.formulas.own_loss import own_loss_backward, refuse_unfit_loss
 from softmax_cli.networks.formulas.steps import StageMaker
 from softmax_cli.networks.needs import PHASE_OF
 from softmax_cli.ops.loss import what_y_is
@@ -37,14 +38,12 @@ _MASKED = (
 )
 
 
-class OwnStages(Formulas):
+class OwnStages:
     def __init__(self, net: Graph) -> None:
         self._net, self._steps = net, StageMaker(net)
         self._waiting = dict(net.problem.let)
-        # Each formula before any of it is set apart, which is how it is differentiated.
-        self._written: dict[str, Formula] = {}
         self._masked = set(_MASKED if net.problem.has_mask else ())
-        self._unbounded = {*self._masked, "log_probabilities"}
+        self._steps.unbounded |= self._masked
         for definition in self._waiting.values():
             for reference in references_in(definition.value):
                 names.refuse_unknown(net, definition, reference)
@@ -62,15 +61,23 @@ class OwnStages(Formulas):
             raise names.lacking(self._net, definition, reference)
 
     def finish(self) -> None:
+        """Add the last, and refuse any that names what the problem lacks."""
         self.add_those_ready()
         if "loss" in self._waiting:
             raise self._waiting["loss"].error("attention has no loss. Choose another name.")
         for definition in self._waiting.values():
             raise names.lacking(self._net, *self._first_missing(definition))
 
+    def backward(self) -> Stage | None:
+        """The gradient of the logits. None where it is just the cross-entropy's."""
+        try:
+            return own_loss_backward(self._steps)
+        except TooLarge:
+            fault = "its derivative grows too long to show. Give parts of it names of their own."
+            raise self._net.problem.let["loss"].error(fault) from None
+
     def loss_again(self, renewed: Mapping[str, Stage]) -> None:
-        if not self._net.problem.has_own_loss:
-            return
+        """After the step. `renewed` has, by its old name, each stage that is evaluated again."""
         net, new, needed = self._net, dict(renewed), {"loss"}
 
         def anew(formula: Formula) -> Formula:
@@ -108,25 +115,23 @@ class OwnStages(Formulas):
         net, name, value = self._net, definition.name, definition.value
         if not isinstance(value, Constant | Reference | Operation):
             return self._given(definition, value)
-        formula = Lowering(net, definition, self._is_unbounded).of(value)
-        written = self._written[name] = with_log_probabilities(net, formula)
+        formula = Lowering(net, definition, self._steps.is_unbounded).of(value)
+        written = self._steps.written[name] = with_log_probabilities(net, formula)
         used = {entry.variable.name for entry in entries_in(written)}
-        if self._is_unbounded(written):
-            self._unbounded.add(name)
+        if self._steps.is_unbounded(written):
+            self._steps.unbounded.add(name)
         if keeps_a_mask := "j" in formula.axes and bool(used & self._masked):
             self._masked.add(name)
         uses_y = any(each.name in ("y", "targets", TARGET) for each in references_in(value))
         topic = Topic(name, where=what_y_is(net[TARGET]) if uses_y else "")
         wording = Wording(letter(name), f"the value of {name}", topic)
-        backward, marking = None, Marking()
+        marking = Marking()
         if name == "loss":
             refuse_unfit_loss(net, definition, formula)
             wording = Wording(letter("L"), "the loss", topic._replace(title="Loss"), is_short=True)
             marking = Marking(lambda own: [_sign_flipped(own)])
-            backward = WayBack(net, self._written, self._steps, self._is_unbounded)
         return replace(
             self._steps.stage(name, formula, wording, name),
-            backward=backward,
             marking=marking,
             refuse=partial(_refuse_unless_finite, name, keeps_a_mask),
         )
@@ -143,14 +148,6 @@ class OwnStages(Formulas):
         wording = Wording(letter(name), "list" if values.ndim else "constant")
         stage = given(name, values, *[classes] * values.ndim, wording=wording, visibility="json")
         return replace(stage, written_as=name)
-
-    def _is_unbounded(self, formula: Formula) -> bool:
-        """Whether it has a logarithm or a masked logit, which a factor of 0 is to drop."""
-        return any(
-            (isinstance(part, Call) and part.function in LOGS.values() and bool(entries_in(part)))
-            or (isinstance(part, Entry) and part.variable.name in self._unbounded)
-            for part in nodes(formula)
-        )
 
 
 def _sign_flipped(loss: Stage) -> Mistake:

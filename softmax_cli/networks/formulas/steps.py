@@ -10,6 +10,7 @@ from softmax_cli.core.stage import Stage
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.derivative import exponents_of_log_sum_exp, softmax_row
 from softmax_cli.maths.formula import (
+    LOGS,
     Call,
     Entry,
     Formula,
@@ -19,6 +20,7 @@ from softmax_cli.maths.formula import (
     exp,
     largest,
     ln,
+    nodes,
     total,
     with_parts,
     with_roundable_terms,
@@ -32,9 +34,21 @@ class StageMaker:
     """A sum that has had its line once is not worked again."""
 
     def __init__(self, net: Graph) -> None:
-        self._net = net
+        self.net = net
+        # Each formula before any of it is set apart, which is how it is differentiated.
+        self.written: dict[str, Formula] = {}
+        # The stages that may be infinite.
+        self.unbounded = {"log_probabilities"}
         self._made: dict[Hashable, Stage] = {}
         self._counts = Counter[tuple[Topic | None, str]]()
+
+    def is_unbounded(self, formula: Formula) -> bool:
+        """Whether it has a logarithm or a masked logit, which a factor of 0 is to drop."""
+        return any(
+            (isinstance(part, Call) and part.function in LOGS.values() and bool(entries_in(part)))
+            or (isinstance(part, Entry) and part.variable.name in self.unbounded)
+            for part in nodes(formula)
+        )
 
     def stage(
         self,
@@ -52,7 +66,7 @@ class StageMaker:
         letters = like.letters if like else "".join(each for each in "nij" if each in axes)
         owner = Stage(name, letters, None, wording=wording, written_as=written_as)
         shown = self.set_apart(over_the_one_sample(written, letters), owner, like)
-        worked = with_log_probabilities(self._net, shown)
+        worked = with_log_probabilities(self.net, shown)
         forms = [shown] if structure(shown) == structure(worked) else [shown, worked]
         matrices = (entry.variable for entry in entries_in(written) if entry.variable.is_matrix)
         return replace(
@@ -77,7 +91,7 @@ class StageMaker:
                 return formula
             case Call(function) if function is softmax_row:
                 return self._step(formula, "softmax", owner)
-            case Call() if not self._net.problem.is_exact and (
+            case Call() if not self.net.problem.is_exact and (
                 z := exponents_of_log_sum_exp(formula)
             ):
                 peak = self._step(largest("j", z), "max", owner)
@@ -93,7 +107,7 @@ class StageMaker:
         """Exact decimals have room for any power of e. In floats the largest is taken off first."""
         if isinstance(formula, Call) and formula.function is softmax_row:
             (x,) = formula.operands
-            powers = exp(x if self._net.problem.is_exact else x - largest("j", x))
+            powers = exp(x if self.net.problem.is_exact else x - largest("j", x))
             return powers / total("j", powers)
         return formula
 
@@ -105,7 +119,7 @@ class StageMaker:
             symbol = letter(kind if count == 1 else f"{kind} {count}")
             wording = Wording(symbol, f"the {kind}", owner.wording.topic)
             step = self.stage(f"{kind} {count} in {owner.name}", formula, wording, owner.written_as)
-            self._made[key] = self._net.add(replace(step, visibility="hidden"))
+            self._made[key] = self.net.add(replace(step, visibility="hidden"))
         step = self._made[key]
         return step[step.letters]
 
