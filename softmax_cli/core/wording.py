@@ -1,10 +1,13 @@
 """What the working, a question and the feedback say of a stage."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from softmax_cli.maths.formula import Formula
 from softmax_cli.maths.variable import Symbol
+
+_PLURAL = r"(the )?(\w+ )?\w+[^s ]s\b"
 
 
 class Topic(NamedTuple):
@@ -34,10 +37,6 @@ class Wording(NamedTuple):
     # As in ∂L/∂z, where the symbol is g.
     also_called: Symbol | None = None
 
-    is_plural: bool = False
-    # Whether the noun reads well in "These are the logits you get when …".
-    is_short: bool = False
-
     # A test holds each formula from here on equal to the stage's own.
     # In place of that, a line takes the first of these that a calculator can redo.
     forms: Sequence[Formula] = ()
@@ -54,3 +53,13 @@ class Wording(NamedTuple):
     is_symmetric: bool = False
     # Whether finding its formula is the exercise, so that a question sheet leaves it out.
     is_the_exercise: bool = False
+
+    @property
+    def is_plural(self) -> bool:
+        """As "the shifted logits" is, and "the gradient of the logits" is not."""
+        return bool(re.match(_PLURAL, self.noun))
+
+    @property
+    def is_short(self) -> bool:
+        """Whether the noun reads well in "These are the logits you get when …"."""
+        return bool(re.fullmatch(rf"(?=the )(the \w+|{_PLURAL})", self.noun))

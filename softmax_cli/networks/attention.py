@@ -80,7 +80,7 @@ def _given(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
     stages = {}
     for name, values in net.problem.arrays.items():
         if name == "scores":
-            wording = Wording(letter("score"), name, is_plural=True)
+            wording = Wording(letter("score"), name)
             stages[name] = given(name, values, queries, keys, wording=wording, visibility="json")
         elif name in _NOUNS:
             axes = queries if name == "Q" else keys, Axis("dimension", values.shape[1])
@@ -115,8 +115,6 @@ def _projected(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
             f"the {noun}",
             Topic(noun.capitalize(), f"Multiply each token's x by W{name}."),
             as_matrices=joined("x ", W.symbol, TRANSPOSE if is_transposed else ""),
-            is_plural=True,
-            is_short=True,
         )
         stages[name] = net.add(
             layer_in_one(net, name, net.add(as_rows), Layer(net.add(W)), wording)

@@ -152,7 +152,7 @@ def _start(net: Graph) -> Stage:
     if start == "logits":
         marking = Marking(partial(logits.logit_mistakes, net))
     visibility: Visibility = "json" if across.noun == "class" else "hidden"
-    wording = Wording(symbol, noun, is_plural=True)
+    wording = Wording(symbol, noun)
     return net.add(
         given(
             start, values, samples, across, wording=wording, marking=marking, visibility=visibility
@@ -203,9 +203,7 @@ def _output_layer(net: Graph, x: Stage, layer: Layer, *, in_steps: bool) -> Stag
             "logits",
             x,
             layer,
-            Wording(
-                letter("z"), "the logits", Topic("Output layer"), is_plural=True, is_short=True
-            ),
+            Wording(letter("z"), "the logits", Topic("Output layer")),
         )
     return net.add(with_mistakes(z, partial(logits.logit_mistakes, net)))
 

@@ -62,7 +62,7 @@ def activation(net: Graph, z: Stage) -> Stage:
     which, symbol = net.problem.activation, letter("h")
     noun, function = f"the hidden activations {symbol.plain}", FUNCTIONS.get(which)
     if function is None:
-        wording = Wording(symbol, noun, is_plural=True)
+        wording = Wording(symbol, noun)
         return net.add(Stage("hidden", "nj", z["nj"], wording=wording, picked_from=z))
     topic = Topic(f"Activation: {function.name}", f"It {function.does}.")
     instead = f"Put each value of {z.symbol.plain} through it before the next layer."
@@ -71,7 +71,7 @@ def activation(net: Graph, z: Stage) -> Stage:
         "hidden",
         "nj",
         function.value(z["nj"]),
-        wording=Wording(symbol, noun, topic, in_brief=applied(which, z.symbol), is_plural=True),
+        wording=Wording(symbol, noun, topic, in_brief=applied(which, z.symbol)),
         marking=Marking(lambda _: [omitted]),
     )
     return net.add(stage)

@@ -41,12 +41,7 @@ def scores(net: Graph, Q: Stage, K: Stage) -> Stage:
         "nj",
         with_roundable_terms(formula),
         wording=Wording(
-            letter("score"),
-            "the scores",
-            topic,
-            as_matrices=Symbol("Q Kᵀ", r"Q K^\top"),
-            is_plural=True,
-            is_short=True,
+            letter("score"), "the scores", topic, as_matrices=Symbol("Q Kᵀ", r"Q K^\top")
         ),
         marking=Marking(mistakes, slips=partial(slips, parts_of(formula)[0])),
     )
@@ -81,14 +76,7 @@ def scale_by(net: Graph, scores: Stage, divisor: Stage, width: int | None) -> St
 
 
 def _scaled(net: Graph, formula: Formula, divisor: str, topic: Topic, mistakes: Mistakes) -> Stage:
-    wording = Wording(
-        letter("scaled"),
-        "the scaled scores",
-        topic,
-        prompt=f"divide by {divisor}",
-        is_plural=True,
-        is_short=True,
-    )
+    wording = Wording(letter("scaled"), "the scaled scores", topic, prompt=f"divide by {divisor}")
     return net.add(
         Stage(
             "scaled", "nj", formula, wording=wording, marking=Marking(mistakes), visibility="quiz"
@@ -119,14 +107,7 @@ def mask(net: Graph, scores: Stage, M: Stage) -> Stage:
         "masked",
         "nj",
         equations.attention_mask(scores, M),
-        wording=Wording(
-            letter("masked"),
-            "the masked scores",
-            Topic("Mask", why),
-            prompt,
-            is_plural=True,
-            is_short=True,
-        ),
+        wording=Wording(letter("masked"), "the masked scores", Topic("Mask", why), prompt),
         marking=Marking(lambda _: [omitted]),
         visibility="quiz",
     )
@@ -146,9 +127,7 @@ def output(net: Graph, weights: Stage, V: Stage) -> Stage:
         "output",
         "nj",
         with_roundable_terms(formula),
-        wording=Wording(
-            letter("output"), "the output", topic, as_matrices=joined("A V"), is_short=True
-        ),
+        wording=Wording(letter("output"), "the output", topic, as_matrices=joined("A V")),
         marking=Marking(slips=partial(slips, parts_of(formula)[0])),
     )
     return net.add(stage)

@@ -45,7 +45,7 @@ def layer_in_steps(net: Graph, x: Stage, layer: Layer) -> Stage:
             "logits",
             "nj",
             d["nj"],
-            wording=Wording(d.symbol, "the logits", is_plural=True, is_short=True),
+            wording=Wording(d.symbol, "the logits"),
             picked_from=d,
         )
     topic = Topic("Bias add", "Add each class's bias to its dot product." + are_logits)
@@ -53,9 +53,7 @@ def layer_in_steps(net: Graph, x: Stage, layer: Layer) -> Stage:
         "logits",
         d,
         b,
-        Wording(
-            letter("z"), "the logits", topic, f"add {b.symbol.plain}", is_plural=True, is_short=True
-        ),
+        Wording(letter("z"), "the logits", topic, f"add {b.symbol.plain}"),
     )
 
 
@@ -68,8 +66,6 @@ def _dot_products(net: Graph, inputs: Stage, layer: Layer, why: str) -> Stage:
         Topic("Dot products", why),
         prompt=f"{x.symbol.plain} times each {_line(W)} of {W.symbol.plain}",
         in_brief=as_matrices(net, inputs, Layer(W)),
-        is_plural=True,
-        is_short=True,
     )
     formula = with_roundable_terms(equations.dot_products(x, W))
     if net.problem.is_exact:
@@ -96,9 +92,7 @@ def _products(net: Graph, x: Stage, W: Stage) -> Stage:
         "products",
         "nij",
         equations.products(x, W),
-        wording=Wording(
-            letter("product"), "the products of each weight and its input", topic, is_plural=True
-        ),
+        wording=Wording(letter("product"), "the products of each weight and its input", topic),
         marking=_of_products(net, x, W),
         visibility="json",
         is_transposed=W.is_transposed,

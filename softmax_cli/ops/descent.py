@@ -76,7 +76,6 @@ def after_the_step(net: Graph, stage: Stage) -> Stage:
         symbol=symbol,
         noun=f"{stage.wording.noun} after the step",
         topic=_AGAIN if stage.wording.topic else None,
-        is_short=False,
     )
     return replace(
         stage,

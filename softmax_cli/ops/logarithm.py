@@ -55,7 +55,6 @@ def log_probabilities(net: Graph, shares: Distribution) -> Stage:
         "the natural logarithms of the probabilities",
         Topic("Log-probabilities", "Take the natural logarithm of each probability."),
         forms=logarithms(shares, "e"),
-        is_plural=True,
     )
     stage = Stage(
         "log_probabilities",

@@ -27,7 +27,7 @@ def over_temperature(net: Graph, z: Stage, T: Stage) -> Stage:
     effect = "above 1 evens out" if T.given > 1 else "below 1 sharpens"
     where = f"Here T = {Notation().input(T.given.item()).text}."
     topic = Topic("Temperature", f"A temperature {effect} the probabilities.", where)
-    wording = Wording(letter("t"), "the logits over the temperature", topic, is_plural=True)
+    wording = Wording(letter("t"), "the logits over the temperature", topic)
     return net.add(
         Stage("scaled", "nj", equations.scale(z, T[""]), wording=wording, visibility="quiz")
     )

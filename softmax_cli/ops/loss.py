@@ -103,9 +103,7 @@ def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
         "losses" if y.has_rows else name,
         "n",
         equations.cross_entropy(y, outputs.logs["nj"]) / net["nats in a unit"][""],
-        wording=Wording(
-            own_symbol, noun, topic, forms=forms, is_short=not net.problem.has_own_loss
-        ),
+        wording=Wording(own_symbol, noun, topic, forms=forms),
         marking=Marking(partial(_loss_mistakes, net, outputs, y), unit=UNITS[base]),
         visibility=visibility,
     )

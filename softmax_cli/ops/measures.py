@@ -38,11 +38,7 @@ def entropy(net: Graph, outputs: Outputs) -> Stage:
         "n",
         -with_roundable_terms(total("j", weigh(p["nj"], outputs.logs["nj"]) / nats)),
         wording=Wording(
-            letter("H"),
-            "the entropy",
-            Topic(f"Entropy, in {UNITS[base]}", why),
-            forms=forms,
-            is_short=True,
+            letter("H"), "the entropy", Topic(f"Entropy, in {UNITS[base]}", why), forms=forms
         ),
         marking=Marking(lambda own: [minus_left_out(own)], unit=UNITS[base]),
         visibility="on request",
@@ -91,9 +87,7 @@ def perplexity(net: Graph, loss: Stage) -> Stage:
         "perplexity",
         "",
         exp(mean),
-        wording=Wording(
-            letter("perplexity"), "the perplexity", Topic("Perplexity", why), is_short=True
-        ),
+        wording=Wording(letter("perplexity"), "the perplexity", Topic("Perplexity", why)),
         marking=Marking(lambda _: [Mistake("wrong_log_base", exp(mean * ln(2)), done, instead)]),
         visibility="on request",
     )
@@ -111,7 +105,7 @@ def ratios(net: Graph, outputs: Outputs) -> Stage:
         "ratios",
         "ij",
         total("n", p["ni"] / p["nj"]),
-        wording=Wording(letter("r"), "the ratios of the probabilities", topic, is_plural=True),
+        wording=Wording(letter("r"), "the ratios of the probabilities", topic),
         visibility="on request",
         # Two probabilities may both be too small for a double, while their ratio is not.
         stable=total("n", exp(logs["ni"] - logs["nj"])) if outputs.z else None,

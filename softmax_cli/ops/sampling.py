@@ -53,7 +53,6 @@ def sampling(net: Graph, p: Stage) -> Stage:
             "the probabilities after the cut",
             topic,
             heading=equations.normalize(kept, equations.denominator(kept)),
-            is_plural=True,
         ),
         marking=Marking(
             lambda _: [stopped],

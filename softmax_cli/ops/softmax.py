@@ -92,8 +92,6 @@ def softmax(net: Graph, z: Stage, words: Vocabulary, variations: Variations) -> 
             words.noun,
             topic,
             heading=equations.normalize(u, equations.denominator(u)),
-            is_plural=True,
-            is_short=True,
         ),
         marking=Marking(
             partial(_normalize_mistakes, net, z, u, words),
@@ -130,8 +128,6 @@ def _max_shift(net: Graph, z: Stage, words: Vocabulary, stable: Formula | None) 
             topic,
             prompt="subtract the largest",
             heading=equations.max_shift(z, equations.row_max(z)),
-            is_plural=True,
-            is_short=True,
         ),
         marking=Marking(
             lambda own: [negated(-own["nj"], words)],
@@ -150,7 +146,7 @@ def _exp(z: Stage, powers: Stage, words: Vocabulary) -> Stage:
         "exp",
         "nj",
         Roundable("e", equations.exponentials(powers)),
-        wording=Wording(letter("u"), "the exponentials", topic, is_plural=True, is_short=True),
+        wording=Wording(letter("u"), "the exponentials", topic),
         marking=Marking(
             partial(_exp_mistakes, z, powers, words),
             shift=Shift(z, to_powers=np.log) if is_shifted else None,

@@ -128,7 +128,7 @@ class OwnStages:
         marking = Marking()
         if name == "loss":
             refuse_unfit_loss(net, definition, formula)
-            wording = Wording(letter("L"), "the loss", topic._replace(title="Loss"), is_short=True)
+            wording = Wording(letter("L"), "the loss", topic._replace(title="Loss"))
             marking = Marking(lambda own: [_sign_flipped(own)])
         return replace(
             self._steps.stage(name, formula, wording, name),
