@@ -9,7 +9,6 @@ from itertools import chain
 from types import SimpleNamespace
 from typing import Any
 
-from softmax_cli.classroom.keys import OF_A_HOMEWORK, read_posed
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Method
 from softmax_cli.document import Document
@@ -22,7 +21,8 @@ from softmax_cli.marking.marker import mark
 from softmax_cli.maths.arithmetic import calculating
 from softmax_cli.networks import NETWORKS, solve, stage_names
 from softmax_cli.reading.answers.reader import AnswerReader
-from softmax_cli.reading.problem.fields import named_fields
+from softmax_cli.reading.problem.fields import named_fields, of_the_problem
+from softmax_cli.reading.problem.reader import read_problem
 from softmax_cli.reading.problem.settings import whole_number
 from softmax_cli.render.data import solution_data, strict
 from softmax_cli.render.markdown import markdown
@@ -113,7 +113,7 @@ def check(answers: Any, *, hint: bool = False, sample: int | None = None, **prob
 
 def _problem(keys: dict[str, Any], sample: int | None) -> Problem:
     given = {key: value for key, value in keys.items() if value is not None}
-    return read_posed(named_fields(given, OF_A_HOMEWORK), _whole("sample", sample, 0)).problem
+    return read_problem(of_the_problem(named_fields(given)), _whole("sample", sample, 0))
 
 
 def _whole(name: str, value: Any, least: int) -> int | None:

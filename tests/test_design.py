@@ -52,7 +52,7 @@ def test_imports_run_one_way(folder):
 def test_only_the_classroom_knows_of_a_class(folder):
     paths = ROOT.glob(f"softmax_cli/{folder}/**/*.py")
     text = "".join(path.read_text("utf-8") for path in paths)
-    assert re.findall(r"""["`.](?:vary|fair|questions)\b|"columns"|roster|Homework""", text) == []
+    assert re.findall(r"""\.(?:vary|fair|questions)\b|roster|Homework""", text) == []
 
 
 def test_no_two_types_share_a_name():

@@ -5,7 +5,6 @@ from typing import Any
 
 from softmax_cli import limits
 from softmax_cli.classroom.homework import Homework
-from softmax_cli.classroom.keys import OF_A_HOMEWORK
 from softmax_cli.errors import InputError
 from softmax_cli.reading.problem.fields import Fields, named_fields, read_settings, replaced
 from softmax_cli.text import counted
@@ -54,7 +53,7 @@ def _numbered(file: Fields) -> Homework:
 
 
 def _question(value: Any) -> Fields:
-    fields = named_fields(value, OF_A_HOMEWORK) if isinstance(value, dict) else {}
+    fields = named_fields(value) if isinstance(value, dict) else {}
     if "ask" not in fields:
         raise InputError('it must be a problem that says what it asks for, as in "ask": ["loss"].')
     return fields

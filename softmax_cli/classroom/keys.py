@@ -8,19 +8,11 @@ from softmax_cli import limits
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Inexact
-from softmax_cli.reading.problem.fields import Fields, optional
-from softmax_cli.reading.problem.keys import ALL_ARRAYS, KEYS, OWN_LETTERS, Key, KeyTable, key_named
+from softmax_cli.reading.problem.fields import Fields, of_the_problem, optional
+from softmax_cli.reading.problem.keys import ALL_ARRAYS, OWN_LETTERS, key_named
 from softmax_cli.reading.problem.reader import read_problem
 from softmax_cli.reading.problem.settings import switch
 from softmax_cli.text import listed, quoted
-
-_FOR_A_CLASS = [
-    Key("questions", "other"),
-    Key("columns", "other"),
-    Key("vary", "other", may_be_json=True),
-    Key("fair", "other", read=switch),
-]
-OF_A_HOMEWORK = KeyTable([*KEYS.values(), *_FOR_A_CLASS])
 
 
 class Posed(NamedTuple):
@@ -33,14 +25,6 @@ class Posed(NamedTuple):
     fair: bool | None = None
     # For each answer, its header in a sheet.
     columns: Mapping[str, str] = {}
-
-
-def of_the_problem(fields: Fields) -> Fields:
-    if "questions" in fields:
-        raise InputError(
-            "this is a homework, where one problem is needed. Give one of its questions."
-        )
-    return {key: value for key, value in fields.items() if key in KEYS}
 
 
 def read_posed(fields: Fields, sample: int | None = None) -> Posed:

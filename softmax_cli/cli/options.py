@@ -10,12 +10,12 @@ import typer
 
 from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.homework_file import homework_in
-from softmax_cli.classroom.keys import OF_A_HOMEWORK, Posed, of_the_problem, read_posed
+from softmax_cli.classroom.keys import Posed, read_posed
 from softmax_cli.cli import help
 from softmax_cli.cli.arguments import file_and_numbers, is_a_file, is_numbers, is_one_formula
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
-from softmax_cli.reading.problem.fields import Fields, replaced
+from softmax_cli.reading.problem.fields import Fields, of_the_problem, replaced
 from softmax_cli.reading.problem.keys import ALL_ARRAYS, GROUPS, WHOLE, Key, key_named
 from softmax_cli.reading.problem.written import fields_in, read_fields
 from softmax_cli.text import quoted
@@ -82,7 +82,7 @@ class Flags(NamedTuple):
         # h=1,2 W=… are the lines of a problem, and never rows of logits.
         gap = ", " if any(map(is_one_formula, numbers)) else " "
         spaced = (("\n" if key_named(each.partition("=")[0]) else gap) + each for each in numbers)
-        typed = fields_in("".join(spaced).lstrip(gap + "\n"), OF_A_HOMEWORK) if numbers else {}
+        typed = fields_in("".join(spaced).lstrip(gap + "\n")) if numbers else {}
         is_bare = "logits" in typed and not key_named(numbers[0].partition("=")[0])
         return file, self._replace(values=replaced(typed, self.values), has_bare_logits=is_bare)
 
@@ -120,7 +120,7 @@ def _fields_in(path: str | None) -> Fields:
     """The argument may be the problem's own text."""
     if not path:
         return {}
-    return fields_in(path, OF_A_HOMEWORK) if is_numbers(path) else read_fields(path, OF_A_HOMEWORK)
+    return fields_in(path) if is_numbers(path) else read_fields(path)
 
 
 def takes_problem(*, unlisted: Collection[str] = ()) -> Callable[[Body], Body]:

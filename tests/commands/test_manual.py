@@ -12,11 +12,10 @@ from typing import get_args
 import pytest
 from support import ROOT, SAMPLE
 
-from softmax_cli.classroom.keys import OF_A_HOMEWORK
 from softmax_cli.marking.marks import Verdict
 from softmax_cli.networks import stage_names
 from softmax_cli.reading.arrays.reader import read_plain
-from softmax_cli.reading.problem.keys import SPELLINGS
+from softmax_cli.reading.problem.keys import KEYS, SPELLINGS
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 EXAMPLES = [
@@ -39,7 +38,7 @@ def test_console_examples(block, tmp_path):
             command,
             shell=True,
             cwd=tmp_path,
-            env={"PATH": path, "COLUMNS": "80"},
+            env={"PATH": path, "COLUMNS": "80", "PYTHONPATH": str(ROOT)},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
@@ -64,7 +63,7 @@ def test_each_pasted_form_in_the_manual_is_read():
 @pytest.mark.parametrize(
     ("page", "heading", "live"),
     [
-        ("input.md", "| key", OF_A_HOMEWORK.keys),
+        ("input.md", "| key", KEYS),
         ("explain.md", "| stage", stage_names("classifier")),
         ("attention.md", "| stage", stage_names("attention")),
         ("marking.md", "| verdict", get_args(Verdict)),

@@ -6,12 +6,13 @@ from typing import Any, TypeAlias, TypeVar
 from softmax_cli.errors import InputError, about, did_you_mean, given_twice
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.reading.problem.keys import (
+    CLASS_KEYS,
     KEYS,
-    OF_A_PROBLEM,
     OWN_LETTERS,
+    SPELLINGS,
     SYNONYMS,
-    KeyTable,
     Kind,
+    key_named,
 )
 from softmax_cli.reading.problem.recipes import RECIPES, how_to_write
 from softmax_cli.text import folded, quoted
@@ -22,21 +23,29 @@ Fields: TypeAlias = dict[str, Any]
 _ALTERNATIVES = [*map(set, OWN_LETTERS.items()), {"target", "targets"}]
 
 
-def named_fields(values: Mapping[str, Any], keys: KeyTable = OF_A_PROBLEM) -> Fields:
+def named_fields(values: Mapping[str, Any]) -> Fields:
     fields: Fields = {}
     for spelling, value in values.items():
-        key = keys.named(str(spelling))
+        key = key_named(str(spelling))
         if key is None:
-            raise unknown_key(str(spelling), keys)
+            raise unknown_key(str(spelling))
         if key in fields:
             raise given_twice(key, spelling)
         fields[key] = value
     return fields
 
 
-def unknown_key(name: str, keys: KeyTable) -> InputError:
+def of_the_problem(fields: Fields) -> Fields:
+    if "questions" in fields:
+        raise InputError(
+            "this is a homework, where one problem is needed. Give one of its questions."
+        )
+    return {key: value for key, value in fields.items() if key not in CLASS_KEYS}
+
+
+def unknown_key(name: str) -> InputError:
     usual = " The usual ones are hidden, W2, b2, logits, labels and target."
-    hint = did_you_mean(name, keys.spellings, SYNONYMS) or usual
+    hint = did_you_mean(name, SPELLINGS, SYNONYMS) or usual
     if folded(name) in RECIPES:
         return InputError(f"{quoted(name)} is not a known key.", how_to_write(folded(name)))
     return InputError(f"{quoted(name)} is not a known key.{hint}")

@@ -1,6 +1,6 @@
 """Every key of a problem, declared once: its spellings, how it is read, its flag and its help."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from softmax_cli.core.problem import End, LogBase, Reduction
@@ -214,25 +214,18 @@ GROUPS = {
         Key("answers", "other"),
     ],
 }
-KEYS = {key.name: key for group in GROUPS.values() for key in group}
+# These say how a problem is set for a class. Only classroom/ reads them.
+_FOR_A_CLASS = [
+    Key("questions", "other"),
+    Key("columns", "other"),
+    Key("vary", "other", may_be_json=True),
+    Key("fair", "other", read=settings.switch),
+]
+CLASS_KEYS = {key.name for key in _FOR_A_CLASS}
+KEYS = {key.name: key for group in [*GROUPS.values(), _FOR_A_CLASS] for key in group}
+SPELLINGS = {each: key.name for key in KEYS.values() for each in (key.name, *key.spellings)}
+_FOLDED_SPELLINGS = {folded(spelling): name for spelling, name in SPELLINGS.items()}
 
-
-class KeyTable:
-    """The keys that a text may have. Whoever has keys of their own reads it with a longer table."""
-
-    def __init__(self, keys: Iterable[Key]) -> None:
-        self.keys = {key.name: key for key in keys}
-        self.spellings = {
-            each: key.name for key in self.keys.values() for each in (key.name, *key.spellings)
-        }
-        self._folded = {folded(spelling): name for spelling, name in self.spellings.items()}
-
-    def named(self, spelling: str) -> str | None:
-        return self._folded.get(folded(spelling))
-
-
-OF_A_PROBLEM = KeyTable(KEYS.values())
-SPELLINGS, key_named = OF_A_PROBLEM.spellings, OF_A_PROBLEM.named
 
 ALL_ARRAYS = tuple(key.name for key in KEYS.values() if key.kind == "array")
 ATTENTION_ARRAYS = tuple(key.name for key in GROUPS[ATTENTION] if key.kind == "array")
@@ -261,6 +254,10 @@ SYNONYMS = {
 
 
 _FOLDED_SYNONYMS = {folded(synonym): name for synonym, name in SYNONYMS.items()}
+
+
+def key_named(spelling: str) -> str | None:
+    return _FOLDED_SPELLINGS.get(folded(spelling))
 
 
 def key_meant_by(word: str) -> str | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from softmax_cli.errors import InputError, given_twice
 from softmax_cli.reading.problem.fields import Fields, unknown_key
-from softmax_cli.reading.problem.keys import ALL_ARRAYS, KeyTable, key_meant_by
+from softmax_cli.reading.problem.keys import ALL_ARRAYS, KEYS, key_meant_by, key_named
 from softmax_cli.reading.problem.settings import switch
 from softmax_cli.reading.text.comments import without_comment_lines, without_comments
 from softmax_cli.reading.text.formula import is_number
@@ -32,16 +32,16 @@ _SOFTMAX_OF = re.compile(r"(?is)softmax *+\((.+)\)")
 _PRINTOUT = re.compile(r"\A\s*+<\w|\bdtype: ")
 
 
-def fields_in_lines(commented: str, keys: KeyTable) -> Fields:
+def fields_in_lines(commented: str) -> Fields:
     text = without_comment_lines(_CODE_FENCE.sub("", plain(commented)))
     lines = without_comments(text)
     has_names = any(sign in lines for sign in ("=", ":", "<-", "≈")) and not _PRINTOUT.search(lines)
     starts = list(_OPENS_A_LINE.finditer(outside_brackets(lines))) if has_names else []
     names = [unquoted(lines[start.start(1) : start.end(1)]) for start in starts]
-    if not starts or _are_named_numbers(lines, names, keys):
+    if not starts or _are_named_numbers(lines, names):
         asked = _SOFTMAX_OF.fullmatch(lines.strip())
-        return {_the_one_key(asked[1] if asked else lines, keys): asked[1] if asked else commented}
-    _refuse_unread_lines(lines[: starts[0].start()].strip(), names, keys)
+        return {_the_one_key(asked[1] if asked else lines): asked[1] if asked else commented}
+    _refuse_unread_lines(lines[: starts[0].start()].strip(), names)
     ends = [*(start.start() for start in starts[1:]), len(lines)]
     fields: Fields = {}
     for name, start, end in zip(names, starts, ends, strict=True):
@@ -49,12 +49,12 @@ def fields_in_lines(commented: str, keys: KeyTable) -> Fields:
             written = lines[start.end() : end].strip().rstrip(",;")
             fields.setdefault("let", []).append(f"{formula[1]} = {written}")
             continue
-        key = _key_of(name, keys)
+        key = _key_of(name)
         if key == "let":
             raise InputError("write each formula on a line, as in let m = sum(p*z).")
         # A title may have a # of its own, and a table's header may be indented.
         written = (text if key in _FREE_TEXT else lines)[start.end() : end]
-        chain, value = _chain(key, _BLANK_START.sub("", written).rstrip().rstrip(",;"), keys)
+        chain, value = _chain(key, _BLANK_START.sub("", written).rstrip().rstrip(",;"))
         if key in ALL_ARRAYS and _is_a_formula(value, names):
             raise InputError(
                 f"{quoted(f'{name} = {value}')} is a formula, and only numbers are read. "
@@ -63,11 +63,11 @@ def fields_in_lines(commented: str, keys: KeyTable) -> Fields:
         for each in chain:
             if each in fields:
                 raise given_twice(each, name if each == key else each)
-            fields[each] = _value(each, value, keys)
+            fields[each] = _value(each, value)
     return fields
 
 
-def _the_one_key(text: str, keys: KeyTable) -> str:
+def _the_one_key(text: str) -> str:
     """The logits, unless a caption such as LaTeX's \\mathbf{p} names another key."""
     classes = [name for name, _ in named_values(text)]
     for name in classes:
@@ -78,30 +78,30 @@ def _the_one_key(text: str, keys: KeyTable) -> str:
             )
     caption = caption_of(text)
     is_named = caption and caption not in classes
-    return _key_of(_IN_BOLD.sub(r"\1", caption), keys) if is_named else "logits"
+    return _key_of(_IN_BOLD.sub(r"\1", caption)) if is_named else "logits"
 
 
-def _chain(key: str, value: str, keys: KeyTable) -> tuple[list[str], str]:
+def _chain(key: str, value: str) -> tuple[list[str], str]:
     """In b1 = b2 = 1, both keys have the value."""
-    chain, holds_numbers = [key], keys.keys[key].kind in ("array", "number") or key == "target"
+    chain, holds_numbers = [key], KEYS[key].kind in ("array", "number") or key == "target"
     while holds_numbers and (found := _NEXT_NAME.match(value)):
         if found[1] in dict(named_values(value)):
             break
-        chain.append(key if key_meant_by(found[1]) == key else _key_of(found[1], keys))
+        chain.append(key if key_meant_by(found[1]) == key else _key_of(found[1]))
         value = value[found.end() :]
     return list(dict.fromkeys(chain)), value
 
 
-def _refuse_unread_lines(opening: str, names: list[str], keys: KeyTable) -> None:
+def _refuse_unread_lines(opening: str, names: list[str]) -> None:
     """All at once, so that one edit mends the text."""
     faults = [f"{quoted(opening)} has no name."] if opening else []
-    unknown = [name for name in names if _key_for(name, keys) is None]
+    unknown = [name for name in names if _key_for(name) is None]
     if len(unknown) > 1:
         faults.append(f"{listed([*map(quoted, unknown)], limit=4)} are not known keys.")
     elif unknown and not opening:
-        raise unknown_key(unknown[0], keys)
+        raise unknown_key(unknown[0])
     elif unknown:
-        faults.append(str(unknown_key(unknown[0], keys)))
+        faults.append(str(unknown_key(unknown[0])))
     if faults:
         raise InputError(
             f"{' '.join(faults)}\nSentences are not read. Give each input a line, as in h = [1, 2] "
@@ -115,42 +115,42 @@ def _is_a_formula(value: str, names: list[str]) -> bool:
     return any(word in names for word in words) and not any(word[0].isdigit() for word in words)
 
 
-def _key_for(name: str, keys: KeyTable) -> str | None:
+def _key_for(name: str) -> str | None:
     """W₂ is W2. The mark of K' or b -= would change the meaning, so it is never dropped."""
     if _LET.fullmatch(name):
         return "let"
-    if (marked := _WITH_A_MARK.fullmatch(name)) and keys.named(marked[1]):
+    if (marked := _WITH_A_MARK.fullmatch(name)) and key_named(marked[1]):
         key = marked[1]
         raise InputError(f"{quoted(name)} is not {key} itself. Write out {key}, as in {key} = …")
-    return keys.named(unicodedata.normalize("NFKC", name))
+    return key_named(unicodedata.normalize("NFKC", name))
 
 
-def _key_of(name: str, keys: KeyTable) -> str:
-    if key := _key_for(name, keys):
+def _key_of(name: str) -> str:
+    if key := _key_for(name):
         return key
-    raise unknown_key(name, keys)
+    raise unknown_key(name)
 
 
-def _are_named_numbers(text: str, names: list[str], keys: KeyTable) -> bool:
+def _are_named_numbers(text: str, names: list[str]) -> bool:
     """As in cat = 2, dog = 1. A mistyped key beside a real one is never taken for a class."""
     pairs = named_values(text)
     every_name = [*names, *(name for name, _ in pairs)]
     return (
         bool(pairs)
-        and not any(_key_for(name, keys) for name in every_name)
+        and not any(_key_for(name) for name in every_name)
         and all(is_number(v) for _, v in pairs)
     )
 
 
-def _value(key: str, text: str, keys: KeyTable) -> Any:
+def _value(key: str, text: str) -> Any:
     if key in _FREE_TEXT:
         return text.strip()
     for other in _WITHIN_A_LINE.finditer(outside_brackets(text)):
-        if (keys.named(other[1]) or key_meant_by(other[1])) and key != "ask":
+        if (key_named(other[1]) or key_meant_by(other[1])) and key != "ask":
             raise InputError(f"{other[1]} is on the line of {key}. Start a new line for each name.")
-    if keys.keys[key].read is switch:
+    if KEYS[key].read is switch:
         return {"true": True, "false": False}.get(text.strip().lower(), text)
-    if keys.keys[key].may_be_json and text.lstrip().startswith('["'):
+    if KEYS[key].may_be_json and text.lstrip().startswith('["'):
         return parse_json(text)
     in_quotes = re.fullmatch(r"""(['"])([^'"]*)\1""", text.strip())
     return in_quotes[2] if in_quotes else text if "\n" in text else text.strip()
