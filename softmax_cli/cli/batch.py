@@ -12,7 +12,7 @@ from softmax_cli.batch.sample import Arrival, RowFormat
 from softmax_cli.cli import output
 from softmax_cli.cli.arguments import Grammar, is_numbers
 from softmax_cli.cli.help import Help
-from softmax_cli.cli.options import FLAG_OF, Flags, Positional, takes_problem
+from softmax_cli.cli.load import FLAG_OF, Flags, Positional, takes_problem
 from softmax_cli.errors import InputError, about
 from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading import files

@@ -8,8 +8,8 @@ import typer
 from softmax_cli.cli import output
 from softmax_cli.cli.arguments import Grammar, file_and_numbers, is_numbers
 from softmax_cli.cli.help import Help
-from softmax_cli.cli.options import Flags, ForStudent, Positional, QuestionNumber, takes_problem
-from softmax_cli.cli.students import problems_for
+from softmax_cli.cli.homework import problems_for
+from softmax_cli.cli.load import Flags, ForStudent, Positional, QuestionNumber, takes_problem
 from softmax_cli.errors import InputError
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.marking.key import AnswerKey

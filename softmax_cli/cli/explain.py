@@ -10,8 +10,8 @@ from softmax_cli.classroom.keys import Posed
 from softmax_cli.cli import output
 from softmax_cli.cli.arguments import Grammar
 from softmax_cli.cli.help import Help
-from softmax_cli.cli.options import Flags, ForStudent, Positional, QuestionNumber, takes_problem
-from softmax_cli.cli.students import problems_for
+from softmax_cli.cli.homework import problems_for
+from softmax_cli.cli.load import Flags, ForStudent, Positional, QuestionNumber, takes_problem
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Method, Solution
 from softmax_cli.errors import InputError

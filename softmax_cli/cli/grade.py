@@ -25,7 +25,7 @@ from softmax_cli.classroom.sheet import read_sheet
 from softmax_cli.cli import output
 from softmax_cli.cli.arguments import Grammar
 from softmax_cli.cli.help import Help
-from softmax_cli.cli.options import Flags, Positional, takes_problem
+from softmax_cli.cli.load import Flags, Positional, takes_problem
 from softmax_cli.errors import InputError, about
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.reading import files

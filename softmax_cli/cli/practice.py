@@ -16,7 +16,8 @@ from softmax_cli.classroom.question_sheet import question_sheet
 from softmax_cli.cli import output
 from softmax_cli.cli.arguments import Grammar
 from softmax_cli.cli.help import Help
-from softmax_cli.cli.options import (
+from softmax_cli.cli.homework import issued_to, problems_for
+from softmax_cli.cli.load import (
     Flags,
     ForStudent,
     Positional,
@@ -24,7 +25,6 @@ from softmax_cli.cli.options import (
     for_a_class,
     takes_problem,
 )
-from softmax_cli.cli.students import issued_to, problems_for
 from softmax_cli.core.stage import Phase
 from softmax_cli.errors import InputError
 from softmax_cli.marking.key import AnswerKey

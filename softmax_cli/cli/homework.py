@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.keys import Posed
 from softmax_cli.cli import output
-from softmax_cli.cli.options import FLAG_OF, Flags
+from softmax_cli.cli.load import FLAG_OF, Flags
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
 from softmax_cli.reading.problem.fields import Fields
