@@ -134,3 +134,12 @@ Document: TypeAlias = Sequence[Section]
 
 def aside(text: str) -> Words:
     return Words(text, "aside")
+
+
+def whose(student: str | None) -> list[Section]:
+    """The line that opens a student's own page."""
+    return [] if student is None else [Section("", [Words(f"For {student.strip()}")])]
+
+
+def paragraphs(text: str) -> list[Words]:
+    return [Words(line) for line in text.splitlines() if line.strip()]

@@ -5,7 +5,6 @@ from decimal import Decimal
 from softmax_cli.classroom.asking import lettered, question_parts
 from softmax_cli.classroom.attempts import Attempt
 from softmax_cli.classroom.homework import Homework
-from softmax_cli.classroom.homework_pages import as_one, whose
 from softmax_cli.document import Document
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.lesson.marked import marked
@@ -17,7 +16,7 @@ def feedback_page(homework: Homework, student: str, attempt: Attempt) -> Documen
     most = sum((each.max_score for each in attempt.markings.values()), Decimal(0))
     total = f"Your total is {points(attempt.score)} of {points(most)}."
     documents = [_question(prefix, marking) for prefix, marking in attempt.markings.items()]
-    return as_one(homework, documents, whose(student), total if homework.is_numbered else "")
+    return homework.as_one(documents, student, total if homework.is_numbered else "")
 
 
 def _question(prefix: str, marking: MarkedPaper) -> Document:

@@ -5,6 +5,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from softmax_cli.document import Document, Section, paragraphs, whose
 from softmax_cli.errors import InputError, about
 
 S = TypeVar("S")
@@ -44,6 +45,21 @@ class Homework(NamedTuple):
             with _in_question(number) if self.is_numbered else nullcontext():
                 results.append(work(item))
         return results
+
+    def as_one(
+        self, documents: Sequence[Document], student: str | None, said: str = ""
+    ) -> Document:
+        """The questions' documents, after whose they are and what is `said` of them all."""
+        opening = [*paragraphs(self.description), *(b for s in whose(student) for b in s.blocks)]
+        opening += paragraphs(said)
+        title = Section(self.title, opening, is_major=True, is_title=bool(self.title))
+        sections = [title] if self.title or opening else []
+        for number, document in enumerate(documents, 1):
+            sections += [*self.heading_of(number), *document]
+        return sections
+
+    def heading_of(self, number: int) -> list[Section]:
+        return [Section(f"Question {number}", [], is_major=True)] if self.is_numbered else []
 
 
 @contextmanager

@@ -8,9 +8,8 @@ from softmax_cli import limits
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Inexact
-from softmax_cli.reading.problem.fields import Fields, of_the_problem, optional
+from softmax_cli.reading.problem.fields import Fields, optional
 from softmax_cli.reading.problem.keys import ALL_ARRAYS, OWN_LETTERS, key_named
-from softmax_cli.reading.problem.reader import read_problem
 from softmax_cli.reading.problem.settings import switch
 from softmax_cli.text import listed, quoted
 
@@ -27,8 +26,7 @@ class Posed(NamedTuple):
     columns: Mapping[str, str] = {}
 
 
-def read_posed(fields: Fields, sample: int | None = None) -> Posed:
-    problem = read_problem(of_the_problem(fields), sample)
+def read_posed(problem: Problem, fields: Fields) -> Posed:
     vary = optional(fields, "vary", partial(_inputs_to_vary, problem)) or ()
     columns = optional(fields, "columns", _headers) or {}
     return Posed(problem, vary, optional(fields, "fair", switch), columns)

@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from softmax_cli.classroom.asking import lettered, question_parts
 from softmax_cli.classroom.homework import Homework
-from softmax_cli.classroom.homework_pages import as_one, whose
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part, Problem
 from softmax_cli.core.solution import Solution
@@ -37,7 +36,7 @@ def question_sheet(
         total = sum((worth for each in problems for worth in each.ask.values()), Decimal(0))
         in_all = f"The questions are worth {in_points(total)}."
     return [
-        *as_one(homework, documents, whose(student), in_all),
+        *homework.as_one(documents, student, in_all),
         Section("", [aside(_HOW_TO_TYPE)]),
     ]
 

@@ -11,11 +11,11 @@ from typing import Annotated, Any
 import typer
 
 from softmax_cli import __version__, limits
-from softmax_cli.cli.arguments import is_a_file, is_a_flag, is_numbers
 from softmax_cli.cli.command import Command
+from softmax_cli.cli.words import is_a_file, is_a_flag, is_numbers
 from softmax_cli.errors import InputError, did_you_mean
 from softmax_cli.reading import files
-from softmax_cli.text import printable, quoted
+from softmax_cli.text import folded, printable, quoted
 
 COMMANDS = ("explain", "check", "grade", "practice", "batch")
 
@@ -102,11 +102,12 @@ def _dispatch(arguments: list[str], once_loaded: Callable[[], None]) -> int:
     csv.field_size_limit(limits.TEXT_BYTES)
     files.remember_what_is_read()
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
-    app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_root)
+    settings = {"help_option_names": ["-h", "--help"], "token_normalize_func": folded}
+    app.callback(context_settings=settings)(_root)
     # Only the command that was asked for is loaded.
     for name in [arguments[0]] if arguments[0] in COMMANDS else COMMANDS:
         module = import_module(f"softmax_cli.cli.{name}")
-        maker: Any = partial(Command, module.HELP, module.GRAMMAR)
+        maker: Any = partial(Command, module.HELP)
         app.command(name, short_help=module.__doc__, cls=maker)(getattr(module, name))
     command = typer.main.get_command(app)
     once_loaded()

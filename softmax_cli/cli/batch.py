@@ -10,14 +10,15 @@ from softmax_cli.batch.json_lines import json_blocks
 from softmax_cli.batch.results import Results
 from softmax_cli.batch.sample import Arrival, RowFormat
 from softmax_cli.cli import output
-from softmax_cli.cli.arguments import Grammar, is_numbers
-from softmax_cli.cli.help import Help
-from softmax_cli.cli.load import FLAG_OF, Flags, Positional, takes_problem
+from softmax_cli.cli.command import Help, Positional
+from softmax_cli.cli.words import FLAG_OF, Flags, is_numbers
 from softmax_cli.errors import InputError, about
 from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading import files
+from softmax_cli.reading.problem.fields import of_the_problem, replaced
 from softmax_cli.reading.problem.keys import ATTENTION_ARRAYS
 from softmax_cli.reading.problem.notes import SINGLE_LOGIT
+from softmax_cli.reading.problem.written import read_fields
 from softmax_cli.render.progress import progress_bar
 from softmax_cli.text import counted
 
@@ -47,25 +48,24 @@ _REFUSED = {
 
 
 _FILES_OF_ROWS = (".csv", ".tsv", ".jsonl", ".npy")
-GRAMMAR = Grammar(
+HELP = Help(
+    "[FILE] [ROWS] [OPTIONS]",
+    "--rows --w2 --b2 --layout --labels --target -T --top-k --top-p",
+    unlisted=[key for keys in _REFUSED.values() for key in keys],
     in_place_of=dict.fromkeys(
         ["-o", "--output"], "It writes to standard output. To save that, add > results.jsonl."
-    )
-)
-HELP = Help(
-    "[FILE] [ROWS] [OPTIONS]", "--rows --w2 --b2 --layout --labels --target -T --top-k --top-p"
+    ),
 )
 
 
-@takes_problem(unlisted=[key for keys in _REFUSED.values() for key in keys])
 def batch(
+    context: typer.Context,
     words: Positional = None,
     *,
     rows: Annotated[
         str | None,
         typer.Option(metavar="PATH", help="JSON Lines, CSV or .npy. Left out: standard input."),
     ] = None,
-    flags: Flags,
 ) -> int:
     """\b
     Examples:
@@ -80,6 +80,7 @@ def batch(
 
     A bad row gets an error line, the rest go on, and the exit status is 2.
     """
+    flags: Flags = context.obj
     given = [*flags.values, *([] if flags.sample is None else ["sample"])]
     for why, keys in _REFUSED.items():
         if refused := [key for key in keys if key in given]:
@@ -88,7 +89,7 @@ def batch(
     path = rows or files.STANDARD_INPUT
     if path == file == files.STANDARD_INPUT:
         raise InputError("standard input holds the problem, so name the rows with --rows PATH.")
-    fields = flags.over(file)
+    fields = of_the_problem(replaced(read_fields(file) if file else {}, flags.values))
     if file and files.suffix_of(file) == ".txt" and fields.keys() - flags.values == {"logits"}:
         raise InputError(
             f"{file} has only numbers, and rows are not read from a .txt file. "

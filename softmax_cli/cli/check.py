@@ -6,25 +6,23 @@ from typing import Annotated
 import typer
 
 from softmax_cli.cli import output
-from softmax_cli.cli.arguments import Grammar, file_and_numbers, is_numbers
-from softmax_cli.cli.help import Help
-from softmax_cli.cli.homework import problems_for
-from softmax_cli.cli.load import Flags, ForStudent, Positional, QuestionNumber, takes_problem
-from softmax_cli.errors import InputError
+from softmax_cli.cli.command import ForStudent, Help, Positional, QuestionNumber
+from softmax_cli.cli.load import load
+from softmax_cli.cli.words import Flags, file_and_numbers, is_numbers
+from softmax_cli.core.problem import Problem
+from softmax_cli.errors import InputError, about
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
 from softmax_cli.reading import files
 from softmax_cli.reading.answers.parts import names_any_stage
 from softmax_cli.reading.answers.reader import AnswerReader, answers_in, answers_in_file
-from softmax_cli.reading.problem.fields import optional
 from softmax_cli.reading.problem.keys import PROBLEM, QUESTION
 from softmax_cli.reading.problem.notes import probably_meant
 
 NOT_PASSED = 1
 
 
-GRAMMAR = Grammar(takes_logits=True, takes_answers=True, lists=["--answer"])
 HELP = Help(
     "[FILE [ANSWER] | LOGITS] [OPTIONS]",
     "--answer --hint --hidden --w2 --b2 --labels --target -T --digits --json -o",
@@ -32,8 +30,8 @@ HELP = Help(
 )
 
 
-@takes_problem()
 def check(
+    context: typer.Context,
     words: Positional = None,
     *,
     answer: Annotated[
@@ -46,7 +44,6 @@ def check(
     hint: Annotated[bool, typer.Option("--hint", help="Give no right value away.")] = False,
     question: QuestionNumber = None,
     student: ForStudent = None,
-    flags: Flags,
     format: Annotated[str | None, output.format_option(output.FORMATS)] = None,
     as_json: output.Json = False,
     path: output.File = None,
@@ -66,21 +63,20 @@ def check(
     The exit status is 0 for a pass and 1 otherwise.
     """
     out = output.chosen_output(output.FORMATS, format, as_json, path, standalone)
-    problem_words, answer_words = _problem_and_answers(words or [], flags)
-    file, flags = flags.with_words(problem_words)
+    flags: Flags = context.obj
+    words, answer_words = _problem_and_answers(words or [], flags)
     answer = [*answer_words, *(answer or [])]
-    if answers == files.STANDARD_INPUT and (file == answers or not (file or flags.has_numbers)):
+    if answers == files.STANDARD_INPUT and (answers in words or not (words or flags.has_numbers)):
         raise InputError("standard input holds the answers, so give the problem in a file.")
-    homework = flags.homework(flags.or_piped(file, "check", ' --answer "0.66 0.24 0.10"'), question)
-    if homework.is_numbered:
+    problem = load(words, flags, question, student)
+    if not isinstance(problem, Problem):
         raise InputError("check marks one question of a homework. Say which, as in --question 1.")
-    (fields,) = homework.questions
-    (problem,) = problems_for(student, homework, flags.posed)
     key = AnswerKey(problem)
     reader = AnswerReader(key.solution.graph)
     saved = answers_in_file(answers) if answers else []
-    if not answer and not answers:
-        saved = optional(fields, "answers", answers_in) or []
+    if not answer and not answers and problem.answers is not None:
+        with about("answers"):
+            saved = answers_in(problem.answers)
     typed = [pair for text in answer or [] for pair in reader.split(text)]
     marking = mark(key, reader.read_all(saved, typed))
 

@@ -1,31 +1,22 @@
 """Show the working, stage by stage."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 import typer
 
-from softmax_cli.classroom.keys import Posed
 from softmax_cli.cli import output
-from softmax_cli.cli.arguments import Grammar
-from softmax_cli.cli.help import Help
-from softmax_cli.cli.homework import problems_for
-from softmax_cli.cli.load import Flags, ForStudent, Positional, QuestionNumber, takes_problem
+from softmax_cli.cli.command import ForStudent, Help, Positional, QuestionNumber
+from softmax_cli.cli.load import load
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.solution import Method, Solution
+from softmax_cli.document import Document, whose
 from softmax_cli.errors import InputError
 from softmax_cli.networks import solve
-from softmax_cli.reading.problem.fields import Fields, optional
 from softmax_cli.reading.problem.notes import probably_meant
-from softmax_cli.reading.problem.settings import read_temperatures
-
-if TYPE_CHECKING:
-    from softmax_cli.document import Document
-
 
 _FORMATS = (*output.FORMATS, "svg")
-GRAMMAR = Grammar(takes_logits=True)
 HELP = Help(
     "[FILE | LOGITS] [OPTIONS]",
     "--hidden --w2 --layout --b2 --labels --target --gradients --lr -T --no-shift --exact --let "
@@ -33,8 +24,8 @@ HELP = Help(
 )
 
 
-@takes_problem()
 def explain(
+    context: typer.Context,
     words: Positional = None,
     *,
     gradients: Annotated[
@@ -52,7 +43,6 @@ def explain(
     brief: Annotated[bool, typer.Option("--brief", help="Only the results.")] = False,
     question: QuestionNumber = None,
     student: ForStudent = None,
-    flags: Flags,
     format: Annotated[str | None, output.format_option(_FORMATS)] = None,
     as_json: output.Json = False,
     path: output.File = None,
@@ -74,27 +64,29 @@ def explain(
     """
     out = output.chosen_output(_FORMATS, format, as_json, path, standalone)
     method = Method(round_steps, gradients, ("jacobian",) if jacobian else (), exact)
-    file, flags = flags.with_words(words or [])
-    homework = flags.homework(flags.or_piped(file, "explain"), question)
-    problems = problems_for(student, homework, partial(_at_the_first_temperature, flags))
-    questions = list(zip(problems, homework.questions, strict=True))
-    worked = homework.each(lambda each: _at_each_temperature(*each, method), questions)
-    if out.format == "json":
-        data = homework.each(partial(_data, is_brief=brief), worked)
-        out.write_data(
-            {"title": homework.title, "questions": data} if homework.is_numbered else data[0]
-        )
-    elif out.format == "svg":
-        if homework.is_numbered:
-            raise InputError("a picture is of one question. Say which, as in --question 1.")
-        out.write([_picture(worked[0], top)])
+    loaded = load(words or [], context.obj._replace(compares_temperatures=True), question, student)
+    data, working = (
+        partial(_data, is_brief=brief),
+        partial(_working, top=top, out=out, is_brief=brief),
+    )
+    if isinstance(loaded, Problem):
+        solved = [_at_each_temperature(method, loaded)]
+        if out.format == "json":
+            out.write_data(data(solved[0]))
+        elif out.format == "svg":
+            out.write([_picture(solved[0], top)])
+        else:
+            out.write_document([*whose(student), *working(solved[0])])
     else:
-        from softmax_cli.classroom.homework_pages import as_one, whose
-
-        working = partial(_working, top=top, out=out, is_brief=brief)
-        documents = homework.each(working, worked)
-        out.write_document(as_one(homework, documents, whose(student)))
-    for first, *_ in worked:
+        homework, problems = loaded
+        solved = homework.each(partial(_at_each_temperature, method), problems)
+        if out.format == "json":
+            out.write_data({"title": homework.title, "questions": homework.each(data, solved)})
+        elif out.format == "svg":
+            raise InputError("a picture is of one question. Say which, as in --question 1.")
+        else:
+            out.write_document(homework.as_one(homework.each(working, solved), student))
+    for first, *_ in solved:
         for doubt in probably_meant(
             first.graph, is_working_shown=out.format not in ("json", "svg") and not brief
         ):
@@ -102,14 +94,9 @@ def explain(
     return 0
 
 
-def _at_the_first_temperature(flags: Flags, fields: Fields) -> Posed:
-    first, *others = optional(fields, "temperature", read_temperatures) or [np.ones(1)]
-    return flags.posed(fields | {"temperature": first} if others else fields)
-
-
-def _at_each_temperature(problem: Problem, fields: Fields, method: Method) -> list[Solution]:
-    others = (optional(fields, "temperature", read_temperatures) or [])[1:]
-    return [solve(each, method) for each in (problem, *map(problem.at_temperature, others))]
+def _at_each_temperature(method: Method, problem: Problem) -> list[Solution]:
+    others = map(problem.at_temperature, problem.other_temperatures)
+    return [solve(each, method) for each in (problem, *others)]
 
 
 def _data(solutions: list[Solution], *, is_brief: bool) -> dict[str, Any] | list[dict[str, Any]]:
@@ -133,7 +120,7 @@ def _data(solutions: list[Solution], *, is_brief: bool) -> dict[str, Any] | list
 
 def _working(
     solutions: list[Solution], top: int | None, out: output.Output, *, is_brief: bool
-) -> "Document":
+) -> Document:
     first, *beside = solutions
     if is_brief:
         from softmax_cli.lesson.brief import in_brief

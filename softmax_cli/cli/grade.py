@@ -23,9 +23,9 @@ from softmax_cli.classroom.pages import refuse_too_many, write_pages
 from softmax_cli.classroom.roster import read_roster
 from softmax_cli.classroom.sheet import read_sheet
 from softmax_cli.cli import output
-from softmax_cli.cli.arguments import Grammar
-from softmax_cli.cli.help import Help
-from softmax_cli.cli.load import Flags, Positional, takes_problem
+from softmax_cli.cli.command import Help, Positional
+from softmax_cli.cli.homework import homework_of, posed_in
+from softmax_cli.cli.words import Flags, source_of
 from softmax_cli.errors import InputError, about
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.reading import files
@@ -40,7 +40,6 @@ _LONGEST_NAME = 100
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
-GRAMMAR = Grammar()
 HELP = Help(
     "FILE SHEET [OPTIONS]",
     "--column --student --roster --into --out-of --replace --feedback --ask --json -o",
@@ -48,8 +47,8 @@ HELP = Help(
 )
 
 
-@takes_problem()
 def grade(
+    context: typer.Context,
     words: Positional = None,
     *,
     column: Annotated[
@@ -90,7 +89,6 @@ def grade(
     feedback_format: Annotated[
         str | None, typer.Option(metavar="NAME", help="markdown (the default), latex or html.")
     ] = None,
-    flags: Flags,
     format: Annotated[str | None, output.format_option(_FORMATS)] = None,
     as_json: output.Json = False,
     path: output.File = None,
@@ -108,6 +106,7 @@ def grade(
     In a homework, the question's number goes first, as in 2.loss. For other headers give
     --column, with the header or its beginning.
     """
+    flags: Flags = context.obj
     *file, sheet_path = words or [""]
     if len(file) > 1 or not (sheet_path and (file or flags.has_numbers)) or file == [sheet_path]:
         raise InputError("give a problem and a sheet, as in: softmax-cli grade a.json answers.csv")
@@ -119,8 +118,8 @@ def grade(
     out = output.chosen_output(formats, format, as_json, path)
     with about("--feedback-format"):
         pages = output.Output(one_of([*output.SUFFIXES])(feedback_format or "markdown"), None, True)
-    homework = flags.homework(file[0] if file else None)
-    posed = homework.each(flags.posed, homework.questions)
+    homework = homework_of(source_of(file, flags))
+    posed = posed_in(homework, flags)
     keys = homework.each(lambda each: AnswerKey(each.problem), posed)
     varies = any(each.vary for each in posed)
     for option, is_given, needed, has_it in (

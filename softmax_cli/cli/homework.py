@@ -1,33 +1,63 @@
 """A homework's problems, with the numbers of the student that --for or --roster names."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 from softmax_cli.classroom.homework import Homework
-from softmax_cli.classroom.keys import Posed
+from softmax_cli.classroom.homework_file import homework_in
+from softmax_cli.classroom.issuing import drawn, issue
+from softmax_cli.classroom.keys import Posed, read_posed
+from softmax_cli.classroom.record import read_record
 from softmax_cli.cli import output
-from softmax_cli.cli.load import FLAG_OF, Flags
+from softmax_cli.cli.words import FLAG_OF, Flags, Source
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
+from softmax_cli.reading import files
 from softmax_cli.reading.problem.fields import Fields
 from softmax_cli.reading.problem.keys import OWN_LETTERS
 from softmax_cli.text import counted, quoted
 
 
+class Questions(NamedTuple):
+    homework: Homework
+    problems: list[Problem]
+
+
+def load_for_a_class(
+    source: Source, question: int | None, student: str | None
+) -> Problem | Questions:
+    homework = homework_of(source, question)
+    problems = problems_for(student, homework, source.flags)
+    return Questions(homework, problems) if homework.is_numbered else problems[0]
+
+
+def homework_of(source: Source, question: int | None = None) -> Homework:
+    path = source.path
+    is_saved = path and path != files.STANDARD_INPUT and files.is_a_saved_file(path)
+    file = Path(path).expanduser() if path and is_saved else None
+    return homework_in(source.written, source.flags.values, question, file)
+
+
+def posed_in(homework: Homework, flags: Flags) -> list[Posed]:
+    def read(fields: Fields) -> Posed:
+        posed = read_posed(flags.read(fields), fields)
+        if posed.vary and flags.sample is not None:
+            raise InputError("--sample would change a student's numbers. Use --ask for one entry.")
+        return posed
+
+    return homework.each(read, homework.questions)
+
+
 def problems_for(
-    student: str | None,
-    homework: Homework,
-    read: Callable[[Fields], Posed],
-    *,
-    needs_a_sheet: bool = True,
+    student: str | None, homework: Homework, flags: Flags, *, needs_a_sheet: bool = True
 ) -> list[Problem]:
     """It records nothing."""
     if student is None:
-        return [each.problem for each in homework.each(read, homework.questions)]
-    from softmax_cli.classroom.issuing import drawn
-    from softmax_cli.classroom.record import read_record
+        return [each.problem for each in posed_in(homework, flags)]
 
     _refuse_blank([student])
-    posed = homework.whole.each(read, homework.whole.questions)
+    posed = posed_in(homework.whole, flags)
     record = read_record(homework, posed)
     if record and student in record:
         return [record.problem_of(student, question) for question in homework.picked]
@@ -48,10 +78,9 @@ def issued_to(
     ids: Sequence[str], homework: Homework, flags: Flags, *, must_be_fair: bool
 ) -> dict[str, list[Problem]]:
     """For sheets that are about to be written, whose numbers are first put on record."""
-    from softmax_cli.classroom.issuing import issue
 
     _refuse_blank(ids)
-    posed = homework.whole.each(flags.posed, homework.whole.questions)
+    posed = posed_in(homework.whole, flags)
     varied = {key for question in homework.picked for key in posed[question].vary}
     if typed := [key for key in flags.values if varied & {key, OWN_LETTERS.get(key)}]:
         raise InputError(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from softmax_cli.cli.help import OUTPUT
+from softmax_cli.cli.command import OUTPUT
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
 from softmax_cli.saving import write_text, write_whole

@@ -14,17 +14,9 @@ from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.homework_file import homework_in
 from softmax_cli.classroom.question_sheet import question_sheet
 from softmax_cli.cli import output
-from softmax_cli.cli.arguments import Grammar
-from softmax_cli.cli.help import Help
-from softmax_cli.cli.homework import issued_to, problems_for
-from softmax_cli.cli.load import (
-    Flags,
-    ForStudent,
-    Positional,
-    QuestionNumber,
-    for_a_class,
-    takes_problem,
-)
+from softmax_cli.cli.command import ForStudent, Help, Positional, QuestionNumber, for_a_class
+from softmax_cli.cli.homework import homework_of, issued_to, posed_in, problems_for
+from softmax_cli.cli.words import Flags, source_of
 from softmax_cli.core.stage import Phase
 from softmax_cli.errors import InputError
 from softmax_cli.marking.key import AnswerKey
@@ -40,7 +32,6 @@ _USUAL_SIZE = 3
 _PAGES = tuple(output.SUFFIXES)
 
 
-GRAMMAR = Grammar(takes_logits=True)
 HELP = Help(
     "[FILE | LOGITS] [OPTIONS]",
     "--through --seed --hidden-size --classes --target --for --roster --roster-id --json -o",
@@ -48,8 +39,8 @@ HELP = Help(
 )
 
 
-@takes_problem()
 def practice(
+    context: typer.Context,
     words: Positional = None,
     *,
     through: Annotated[
@@ -79,7 +70,6 @@ def practice(
     roster_id: Annotated[
         str | None, for_a_class("--roster-id --student", "HEADER", "The roster's column of ids.")
     ] = None,
-    flags: Flags,
     format: Annotated[
         str | None, output.format_option(_PAGES, "markdown, latex or html: the question alone.")
     ] = None,
@@ -97,15 +87,17 @@ def practice(
     Work a problem on paper, one stage at a time. Each answer is marked at once. The problem is
     your own, or a made-up one, which --json prints as a problem file.
     """
-    file, flags = flags.with_words(words or [])
     if roster or roster_id:
         out = _for_a_roster(roster, roster_id, student, as_json, format, path)
     else:
         out = output.chosen_output(("quiz", "json", *_PAGES), format, as_json, path, standalone)
+    if files.STANDARD_INPUT in (words or ()) and out.format == "quiz":
+        raise InputError("the quiz reads your answers from standard input, so name a problem file.")
+    file, _, flags = source = source_of(words or [], context.obj)
     choices = {"--seed": seed, "--hidden-size": hidden_size, "--classes": classes}
     if file or flags.has_numbers:
-        _refuse_with_own_problem(choices, file, out)
-        homework = flags.homework(file, question)
+        _refuse_with_own_problem(choices, out)
+        homework = homework_of(source, question)
         gradients = {"--gradients": ""} if through == "gradients" else {}
         command = _command(
             ["explain", file], {"--question": question, "--for": student} | gradients
@@ -123,10 +115,10 @@ def practice(
     if out.format == "quiz":
         from softmax_cli.cli.quiz import play
 
-        posed = problems_for(student, homework, flags.posed, needs_a_sheet=False)
+        posed = problems_for(student, homework, flags, needs_a_sheet=False)
         play(homework, homework.each(AnswerKey, posed), through, "" if flags.values else command)
     elif out.format == "json":
-        graph = solve(flags.posed(homework.questions[0]).problem).graph
+        graph = solve(posed_in(homework, flags)[0].problem).graph
         asked = [part.name for part in asking.question_parts(graph, through)]
         # What is asked is how a problem file says that it goes on to the gradients.
         ask = {"ask": asked} if through == "gradients" else {}
@@ -135,7 +127,7 @@ def practice(
         _write_sheets(homework, flags, through, (roster, roster_id), out, path)
     else:
         # Whatever stops the sheet must do so before a number is recorded.
-        sheet = question_sheet(homework, problems_for(None, homework, flags.posed), through, None)
+        sheet = question_sheet(homework, problems_for(None, homework, flags), through, None)
         if student is not None:
             own = issued_to([student], homework, flags, must_be_fair=False)
             sheet = question_sheet(homework, own[student], through, student)
@@ -179,7 +171,7 @@ def _write_sheets(
     ids = read_roster(*roster).ids
     refuse_too_many(len(ids), len(homework.whole.questions))
     # Whatever stops the sheets must do so before a number is recorded.
-    question_sheet(homework, problems_for(None, homework, flags.posed), through, None)
+    question_sheet(homework, problems_for(None, homework, flags), through, None)
     own = issued_to(ids, homework, flags, must_be_fair=True)
     write_pages(folder, output.SUFFIXES[out.format], [(id, id) for id in ids], page)
     output.note(f"Wrote {counted(len(ids), 'question sheet')} in {folder}.")
@@ -210,14 +202,10 @@ def _as_data(fields: Fields) -> dict[str, Any]:
     return fields
 
 
-def _refuse_with_own_problem(
-    choices: dict[str, int | None], file: str | None, out: output.Output
-) -> None:
+def _refuse_with_own_problem(choices: dict[str, int | None], out: output.Output) -> None:
     given = [flag for flag, value in choices.items() if value is not None]
     if given := given + (["--json"] if out.format == "json" else []):
         raise InputError(f"{given[0]} is for a made-up problem. Leave it out, or leave out yours.")
-    if file == files.STANDARD_INPUT and out.format == "quiz":
-        raise InputError("the quiz reads your answers from standard input, so name a problem file.")
 
 
 def _command(words: list[str | None], options: Mapping[str, object]) -> str:

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 from softmax_cli.classroom.asking import quiz_parts
 from softmax_cli.classroom.homework import Homework
-from softmax_cli.classroom.homework_pages import question_heading
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.stage import Phase
 from softmax_cli.document import Document
@@ -34,7 +33,7 @@ def play(
     try:
         for number, each in enumerate(quizzes, 1):
             print("\n" if number > 1 else "", end="")
-            _show([*question_heading(homework, number), *quiz.opening(each.solution, each.parts)])
+            _show([*homework.heading_of(number), *quiz.opening(each.solution, each.parts)])
             each.play()
     except EOFError:
         pass

@@ -111,6 +111,10 @@ class Problem:
     ask: Mapping[Part, Decimal] = field(default_factory=dict)
     # Whether it gave some of those, and did not leave them all at 1.
     has_points: bool = False
+    # Those at which it is worked too, side by side.
+    other_temperatures: tuple[Array, ...] = ()
+    # As its file has them, if it has any.
+    answers: object = None
 
     def axis(self, noun: AxisNoun, size: int, *, is_rows: bool = False) -> Axis:
         return Axis(noun, size, self.names.get(noun), is_rows, self.numbering.get(noun))

@@ -6,7 +6,7 @@ from operator import le
 from softmax_cli import limits
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Stage
-from softmax_cli.document import Block, Matrix, Section, Words, aside
+from softmax_cli.document import Block, Matrix, Section, Words, aside, paragraphs
 from softmax_cli.errors import InputError
 from softmax_cli.lesson.view import View
 from softmax_cli.ops.activation import FUNCTIONS
@@ -23,10 +23,6 @@ def heading(problem: Problem) -> list[Section]:
         if problem.title or blocks
         else []
     )
-
-
-def paragraphs(text: str) -> list[Words]:
-    return [Words(line) for line in text.splitlines() if line.strip()]
 
 
 def inputs(view: View, used: Collection[Stage] | None = None, *, is_brief: bool = False) -> Section:

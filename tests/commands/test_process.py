@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import SAMPLE
+from support import ROOT, SAMPLE
 
 from softmax_cli.document import Section, Words
 from softmax_cli.render import terminal
@@ -272,3 +272,12 @@ def test_the_output_never_replaces_an_input(saved, tmp_path, command):
     assert done.returncode == 2
     assert b"one of the inputs" in done.stderr
     assert {name: (tmp_path / name).read_text() for name in texts} == texts
+
+
+def test_a_single_problem_loads_nothing_for_a_class():
+    script = (
+        "import sys; from softmax_cli.cli.app import run; run(sys.argv[1:]); "
+        "sys.exit(any('classroom' in name for name in sys.modules))"
+    )
+    done = subprocess.run([sys.executable, "-c", script, SAMPLE], cwd=ROOT, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")

@@ -32,9 +32,7 @@ class Key(NamedTuple):
     read: Callable[[Any], Any] | None = None
     # Whether, in lines of text, its value may be a JSON list of names.
     may_be_json: bool = False
-    # Whether its value is a list, of which the shell makes several words unless it is in quotes.
-    is_a_list: bool = False
-    # For one that is mostly a single number: whether these several could be its value too.
+    # Whether several numbers could be its value, as they can be an array's.
     may_be_several: Callable[[str], bool] = lambda numbers: False
 
     @property
@@ -61,7 +59,7 @@ GROUPS = {
             "--labels NAMES",
             "Class names, as in cat,dog,bird.",
             ("id2label",),
-            is_a_list=True,
+            may_be_several=bool,
         ),
         Key(
             "target",
@@ -89,7 +87,7 @@ GROUPS = {
             "other",
             "--targets CLASSES",
             "The true class of each sample.",
-            is_a_list=True,
+            may_be_several=bool,
         ),
         Key(
             "learning_rate",
@@ -142,7 +140,7 @@ GROUPS = {
             "other",
             "--let NAME=FORMULA",
             'Your own formula, as in "m = sum(p*z)".',
-            is_a_list=True,
+            may_be_several=bool,
         ),
     ],
     SAMPLING: [
@@ -152,7 +150,7 @@ GROUPS = {
             "-T --temperature T",
             "Divide the logits by T.",
             read=settings.temperature,
-            may_be_several=lambda numbers: True,
+            may_be_several=bool,
         ),
         Key("top_k", "setting", "--top-k K", "Keep the K likeliest classes.", read=settings.count),
         Key(
@@ -183,7 +181,7 @@ GROUPS = {
             "other",
             "--mask ROWS",
             "causal, or numbers to add; -inf blocks.",
-            is_a_list=True,
+            may_be_several=bool,
         ),
     ],
     QUESTION: [

@@ -32,7 +32,7 @@ def read_problem(fields: Fields, sample: int | None = None) -> Problem:
             )
         raise
     numbers = {noun: numbering(names, noun) for noun, names in problem.names.items()}
-    problem = replace(problem, numbering=numbers)
+    problem = replace(problem, numbering=numbers, answers=fields.get("answers"))
     if "let" in fields:
         from softmax_cli.reading.problem.formulas import read_formulas
 
