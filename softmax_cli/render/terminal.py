@@ -1,18 +1,13 @@
-"""A document on a terminal.
-
-rich crops what does not fit, so every line is fitted here, and rich is told to leave it be.
-All text reaches it as `Text`, never as markup.
-"""
+"""A document on a terminal. All text reaches rich as `Text`, never as markup."""
 
 import io
-import sys
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
 from typing import TextIO
 
-from rich.cells import cell_len, chop_cells
-from rich.console import Console
-from rich.segment import Segments
+import rich.box
+import rich.table
+from rich.cells import cell_len
+from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from softmax_cli.document import (
@@ -72,17 +67,15 @@ def _drawn(document: Document, console: Console) -> str:
 def _draw(document: Document, console: Console) -> None:
     # Some CI machines and editors report a width of 0.
     console.width = width = max(console.width, _NARROWEST) if console.width > 0 else _USUAL_WIDTH
-    text = Text("\n").join(_paragraphs(document, width))
-    # As segments, which rich writes as they are.
-    console.print(Segments(text.render(console, end="\n" if document else "")), crop=False)
+    console.print(Group(*_paragraphs(document, width)), crop=False)
 
 
-def _paragraphs(document: Document, width: int) -> Iterator[Text]:
+def _paragraphs(document: Document, width: int) -> Iterator[RenderableType]:
     for position, section in enumerate(document):
         if position:
             yield Text()
         if section.title:
-            yield _prose(section.title, width, _STYLES["heading"])
+            yield _prose(section.title, _STYLES["heading"])
         if section.title and section.is_major:
             yield Text("═" * min(cell_len(section.title), width), _ACCENT)
         for before, block in zip([None, *section.blocks], section.blocks, strict=False):
@@ -105,12 +98,12 @@ def _stand_apart(before: Block, block: Block) -> bool:
     return not (isinstance(before, Matrix) and not before.rows)
 
 
-def _block(block: Block, width: int) -> Sequence[Text]:
+def _block(block: Block, width: int) -> Sequence[RenderableType]:
     match block:
         case Words(text, tone):
-            return [_prose(text, width, _STYLES[tone])]
+            return [_prose(text, _STYLES[tone])]
         case Symbol():
-            return [_prose(block.plain, width)]
+            return [_prose(block.plain)]
         case Lines():
             return [_lines(block, width)]
         case Matrix():
@@ -119,68 +112,38 @@ def _block(block: Block, width: int) -> Sequence[Text]:
             return _table(block, width)
 
 
-def _wrapped(text: str, width: int) -> list[str]:
-    """Lines of at most `width`. Only a word that is not a number is ever broken."""
-    words = [
-        part
-        for word in printable(text).split(" ")
-        for part in (
-            chop_cells(word, width)
-            if cell_len(word) > width and not word.lstrip("-")[:1].isdigit()
-            else [word]
-        )
-    ]
-    return [" ".join(run) for run in in_runs(words, cell_len, width)]
+def _prose(text: str, style: str = "") -> Text:
+    return Text(printable(text), style, overflow="fold")
 
 
-def _prose(text: str, width: int, style: str = "") -> Text:
-    return Text("\n".join(_wrapped(text, width)), style)
-
-
-def _grid(headings: Sequence[Text] | None, rows: Sequence[Sequence[Text]]) -> Text:
-    """Cells that already fit, in columns. rich's tables would measure them again, slowly."""
-    cells = [[_rows_of(cell) for cell in row] for row in [headings or [], *rows]]
-    widths = [
-        max(text.cell_len for cell in column for text in cell)
-        for column in zip_longest(*cells, fillvalue=[Text()])
-    ]
-
-    def joined(row: Sequence[Text]) -> Text:
-        gaps = (
-            " " * (width - text.cell_len + _GAP) for text, width in zip(row, widths, strict=True)
-        )
-        return Text.assemble(*[part for pair in zip(row, gaps, strict=True) for part in pair][:-1])
-
-    # A heading of several lines ends on the rule.
-    top = [*map(joined, zip_longest(*(cell[::-1] for cell in cells[0]), fillvalue=Text()))][::-1]
-    rule = [Text("─" * (sum(widths) + _GAP * (len(widths) - 1)), "dim")] if headings else []
-    body = (joined(line) for row in cells[1:] for line in zip_longest(*row, fillvalue=Text()))
-    return Text("\n").join([*top, *rule, *body])
-
-
-def _rows_of(cell: Text) -> Sequence[Text]:
-    return list(cell.split("\n", allow_blank=True)) if "\n" in cell.plain else [cell]
-
-
-def _lines(block: Lines, width: int) -> Text:
-    names = [line.name.plain for line in block.lines]
-    name_width = min(
-        max(cell_len(printable(name)) for name in [block.heading, *names]), max(width // 4, 5)
+def _grid(*, has_headings: bool) -> rich.table.Table:
+    return rich.table.Table(
+        box=rich.box.SIMPLE_HEAD,
+        show_header=has_headings,
+        show_edge=False,
+        pad_edge=False,
+        header_style="",
+        border_style="dim",
     )
-    room = width - name_width - _GAP
-    rows = set_out(block.lines, room)
-    cells = []
+
+
+def _lines(block: Lines, width: int) -> rich.table.Table:
+    names = [printable(line.name.plain) for line in block.lines]
+    name_width = min(max(map(cell_len, [block.heading, *names])), max(width // 4, 5))
+    grid = _grid(has_headings=bool(block.formula))
+    grid.add_column(_prose(block.heading), width=name_width)
+    grid.add_column(_prose(block.formula.plain if block.formula else ""))
+    rows = set_out(block.lines, width - name_width - _GAP)
     for name, row, line in zip(names, rows, block.lines, strict=True):
-        working = Text("\n".join(row))
+        working = Text("\n".join(row), overflow="fold")
         working.stylize("bold", len(working) - len(Printer().pieces(line.parts[-1])[-1]))
-        cells.append([_prose(name, name_width), working])
-    headings = block.formula and [Text(block.heading), _prose(block.formula.plain, room)]
-    return _grid(headings, cells)
+        grid.add_row(_prose(name), working)
+    return grid
 
 
 def _matrix(matrix: Matrix, width: int) -> list[Text]:
     name = matrix.name.plain
-    title = _prose(f"{name}: {matrix.caption}" if matrix.caption else name, width)
+    title = _prose(f"{name}: {matrix.caption}" if matrix.caption else name)
     title.stylize("bold", 0, len(name))
     title.stylize("dim", len(name))
     columns = [
@@ -193,44 +156,36 @@ def _matrix(matrix: Matrix, width: int) -> list[Text]:
         if len(runs) > 1 and len(matrix.rows) > 1:
             parts.append(Text(f"  {columns_named(run[0][0], run[-1][0])}", "dim"))
         parts += [
-            Text("  " + "  ".join(row)) for row in zip(*(cells for _, cells in run), strict=True)
+            Text("  " + "  ".join(row), overflow="ignore", no_wrap=True)
+            for row in zip(*(cells for _, cells in run), strict=True)
         ]
     return parts
 
 
-def _table(table: Table, width: int) -> list[Text]:
+def _table(table: Table, width: int) -> list[RenderableType]:
     """Words wrap and bars shrink. If that is not enough, the columns go into several tables."""
-    columns = list(zip(*table.rows, strict=True))
+    columns, narrow = list(zip(*table.rows, strict=True)), max(10, width // 6)
+    has_figures = [any(isinstance(cell, Figure | Share) for cell in cells) for cells in columns]
     natural = [
-        _natural_width(heading, cells)
+        max(text.cell_len for text in [_prose(heading), *_column(cells, narrow)])
         for heading, cells in zip(table.headings, columns, strict=True)
     ]
-    least = [
-        min(size, max(10, width // 6))
-        if not any(isinstance(cell, Figure | Share) for cell in cells)
-        else size
-        for size, cells in zip(natural, columns, strict=True)
-    ]
-    parts: list[Text] = []
+    least = [size if has_figures[n] else min(size, narrow) for n, size in enumerate(natural)]
+    parts: list[RenderableType] = []
     for run in in_runs(range(1, len(columns)), least.__getitem__, width - least[0] - _GAP, _GAP):
-        sizes = {index: natural[index] for index in (0, *run)}
-        while sum(sizes.values()) + _GAP * len(run) > width and (
-            spare := [index for index in sizes if sizes[index] > least[index]]
-        ):
-            widest = max(spare, key=sizes.__getitem__)
-            sizes[widest] = min(sizes[widest] - 1, width)
-        cells = [_column(columns[index], size) for index, size in sizes.items()]
-        headings = [_prose(table.headings[index], size) for index, size in sizes.items()]
-        parts += [Text(), _grid(headings, list(zip_longest(*cells)))]
+        grid, shown = _grid(has_headings=True), (0, *run)
+        bars = [n for n in shown if isinstance(columns[n][0], Bar)]
+        spare = width - _GAP * len(run) - sum(natural[n] for n in shown if n not in bars)
+        bar_width = min(max(spare // max(len(bars), 1), narrow), _BAR_WIDTH)
+        for n in shown:
+            grid.add_column(_prose(table.headings[n]), no_wrap=has_figures[n] or n in bars)
+        for row in zip(*(_column(columns[n], bar_width) for n in shown), strict=True):
+            grid.add_row(*row)
+        parts += [Text(), grid]
     return parts[1:]
 
 
-def _natural_width(heading: str, cells: Sequence[Cell]) -> int:
-    widths = [text.cell_len for text in _column(cells, sys.maxsize)]
-    return _BAR_WIDTH if isinstance(cells[0], Bar) else max(cell_len(printable(heading)), *widths)
-
-
-def _column(cells: Sequence[Cell], width: int) -> list[Text]:
+def _column(cells: Sequence[Cell], bar_width: int) -> list[Text]:
     shown = (cell.figure if isinstance(cell, Share) else cell for cell in cells)
     figures = [cell.text for cell in shown if isinstance(cell, Figure)]
     numbers = iter(on_the_point(figures) if figures else ())
@@ -242,9 +197,9 @@ def _column(cells: Sequence[Cell], width: int) -> list[Text]:
             case Share():
                 return Text.assemble(next(numbers), " ", (drawing_of(cell), _ACCENT))
             case Bar(share):
-                return Text(bar(share, min(width, _BAR_WIDTH)), _ACCENT)
+                return Text(bar(share, bar_width), _ACCENT)
             case Words(text, tone):
-                return _prose(text, width, _STYLES[tone])
-        return _prose(cell, width)
+                return _prose(text, _STYLES[tone])
+        return _prose(cell)
 
     return [drawn(cell) for cell in cells]
