@@ -2,11 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from itertools import chain, starmap
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -25,7 +24,7 @@ from softmax_cli.reading.answers.parts import (
     stage_named,
     stages_printed_as,
 )
-from softmax_cli.reading.answers.remarks import its_own_chain, less_its_bracket
+from softmax_cli.reading.answers.remarks import Remarked, statements_for
 from softmax_cli.reading.arrays.names import KnownNames
 from softmax_cli.reading.arrays.reader import Wanted, as_typed, read_array, read_plain
 from softmax_cli.reading.arrays.readings import Reading, settle_one, shape_of
@@ -50,8 +49,15 @@ _NAME_FIRST = re.compile(
 )
 
 
-class _NamesDoNotFit(Exception):
-    """The classes that a text names are not one for each of its numbers."""
+class _Candidate(NamedTuple):
+    """One thing that a statement may mean."""
+
+    statement: Remarked
+    # The text of its numbers or, where each stands with a class, of each one.
+    numbers: list[str]
+    unit: str
+    classes: list[int]
+    is_by_class: bool = False
 
 
 def answers_in(document: Any) -> Pairs:
@@ -201,29 +207,46 @@ class AnswerReader:
         return Answer(values.reshape(self._graph[part.stage].shape), remarks=_remarks_in(entries))
 
     def read(self, part: Part, value: Any) -> Answer:
+        """The first candidate that fits. Failing that, the last statement's most telling error."""
         with about(part.name):
             if not isinstance(value, str) or LITERAL.fullmatch(value):
                 return self._read(part, value)
-            text = without_comments(value).strip(" ")
-            prose.refuse_denial(text, chain(*self._problem.names.values()))
-            text, remarks = less_its_bracket(text, part, self._graph)
-            try:
-                answer = self._read_prose(part, text)
-            except InputError:
-                if (own := its_own_chain(text, part, self._graph)) is None:
-                    raise
-                answer, remarks = self._read_prose(part, own.answer), own.remarks + remarks
-            return answer._replace(remarks=answer.remarks + remarks)
+            errors: dict[Remarked, list[InputError]] = defaultdict(list)
+            for candidate in self._candidates(part, without_comments(value).strip(" ")):
+                try:
+                    return self._read_candidate(part, candidate)
+                except InputError as error:
+                    errors[candidate.statement].append(error)
+            *_, last = errors.values()
+            raise next((error for error in last if not isinstance(error, NotANumber)), last[-1])
 
-    def _read_prose(self, part: Part, text: str) -> Answer:
-        classes, pieces = self._classes_in(text, part)
-        answer = self._read_text(part, text, classes, pieces)
-        if self._graph[part.stage].picks_among and len(classes) == 1 and answer.values != classes:
+    def _candidates(self, part: Part, text: str) -> Iterator[_Candidate]:
+        """As it stands, and then by its classes or less its words, working and decimal commas."""
+        prose.refuse_denial(text, chain(*self._problem.names.values()))
+        for statement in statements_for(text, part, self._graph):
+            classes, pieces = self._classes_in(statement.answer, part)
+            unit = prose.unit_in(pieces[-1] if classes else statement.answer)
+            as_it_stands = _Candidate(statement, [statement.answer], unit, classes)
+            yield as_it_stands
+            if not classes:
+                meanings = prose.meanings(statement.answer)
+                yield from (as_it_stands._replace(numbers=[meant]) for meant in meanings)
+            elif self._names_fit(part, classes, pieces):
+                yield as_it_stands._replace(numbers=[*filter(None, pieces)], is_by_class=True)
+
+    def _read_candidate(self, part: Part, candidate: _Candidate) -> Answer:
+        statement, numbers, unit, classes, is_by_class = candidate
+        stage = self._graph[part.stage]
+        if part.place and part.is_entry and set(classes) - {part.place[-1]}:
+            raise InputError("it names another class. Give only the number.")
+        answer = (
+            self._by_class(part, classes, numbers) if is_by_class else self._read(part, *numbers)
+        )
+        if stage.picks_among and len(classes) == 1 and answer.values != classes:
             raise InputError("it names one class, and gives the number of another. Give one.")
-        unit = "".join(map(prose.unit_in, pieces[-1:])) if classes else prose.unit_in(text)
-        if unit and not self._graph[part.stage].marking.unit:
+        if unit and not stage.marking.unit:
             raise InputError(f"it is not measured in {unit}. Leave the unit out.")
-        return answer._replace(unit=unit)
+        return answer._replace(unit=unit, remarks=answer.remarks + statement.remarks)
 
     def _classes_in(self, text: str, part: Part) -> tuple[list[int], list[str]]:
         """Only in an answer that has a number for each class, or is one."""
@@ -237,46 +260,32 @@ class AnswerReader:
         except InputError:
             return [], [text]
 
-    def _read_text(self, part: Part, text: str, classes: list[int], pieces: list[str]) -> Answer:
-        """As it stands, and then less its words, its working and its decimal commas."""
-        if part.place and part.is_entry and set(classes) - {part.place[-1]}:
-            raise InputError("it names another class. Give only the number.")
-        try:
-            return self._read(part, text)
-        except InputError as as_it_stands:
-            errors = [as_it_stands]
-        if classes:
-            with suppress(_NamesDoNotFit):
-                return self._by_class(part, classes, pieces)
-            raise errors[0]
-        for meant in prose.meanings(text):
-            try:
-                return self._read(part, meant)
-            except InputError as error:
-                errors.append(error)
-        raise next((error for error in errors if not isinstance(error, NotANumber)), errors[-1])
-
-    def _by_class(self, part: Part, classes: list[int], pieces: list[str]) -> Answer:
+    def _names_fit(self, part: Part, classes: list[int], pieces: list[str]) -> bool:
         """Each name stands before its number, or each after it, or all stand together."""
-        stage, numbers = self._graph[part.stage], [piece for piece in pieces if piece]
-        if stage.picks_among and len(classes) == 1 and not numbers:
-            return Answer(np.array([classes]))
+        stage, count = self._graph[part.stage], sum(map(bool, pieces))
+        if stage.picks_among:
+            return len(classes) == 1 and not count
         wanted = [place[-1] for place in part.places_in(stage)]
         if stage.marking.unsaid_zeros == "unnamed classes" and not part.is_entry:
             wanted = sorted(set(classes))
-        if stage.picks_among or sorted(classes) != wanted:
-            raise _NamesDoNotFit
-        if len(numbers) == 1 and (pieces[0] or pieces[-1]):
-            is_some = len(classes) < part.size_in(stage)
-            each = [Answer(read_plain(numbers[0])) if is_some else self.read(part, numbers[0])]
-        elif len(numbers) == len(classes) and not (pieces[0] and pieces[-1]):
+        are_together = count == 1 and bool(pieces[0] or pieces[-1])
+        are_paired = count == len(classes) and not (pieces[0] and pieces[-1])
+        return sorted(classes) == wanted and (are_together or are_paired)
+
+    def _by_class(self, part: Part, classes: list[int], numbers: list[str]) -> Answer:
+        stage = self._graph[part.stage]
+        if stage.picks_among:
+            return Answer(np.array([classes]))
+        if len(numbers) > 1:
             entry = part._replace(place=part.first_place_in(stage), is_row=False)
             each = [self.read(entry, number) for number in numbers]
+        elif len(classes) < part.size_in(stage):
+            each = [Answer(read_plain(numbers[0]))]
         else:
-            raise _NamesDoNotFit
+            each = [self.read(part, numbers[0])]
         values = np.concatenate([answer.values.ravel() for answer in each])
         if len(values) != len(classes):
-            raise _NamesDoNotFit
+            raise InputError("give one number for each class that it names.")
         placed = values if part.is_entry else self._in_their_places(values[None], classes)
         return Answer(placed, remarks=_remarks_in(each))
 

@@ -1,5 +1,6 @@
 """Which part of an answer's text is marked, where a remark stands beside it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from softmax_cli.core.graph import Graph
@@ -17,7 +18,21 @@ class Remarked(NamedTuple):
     remarks: tuple[str, ...] = ()
 
 
-def less_its_bracket(text: str, part: Part, graph: Graph) -> Remarked:
+def statements_for(text: str, part: Part, graph: Graph) -> Iterator[Remarked]:
+    """All the text and then, of several chains, the one that names the part or has no name."""
+    text, remarks = _less_its_bracket(text, part, graph)
+    yield Remarked(text, remarks)
+    chains = statements(text)
+    own = [each for each in chains if not each.name or _may_name(each.name, part, graph)]
+    if len(own) > 1:
+        both = listed([quoted(each.text) for each in own], limit=3)
+        raise InputError(f"{both} may each be the answer. Give one.")
+    if own and len(chains) > 1:
+        others = (each.text for each in chains if each is not own[0])
+        yield Remarked(own[0].text, (*others, *remarks))
+
+
+def _less_its_bracket(text: str, part: Part, graph: Graph) -> Remarked:
     """Less a last bracket with another value, another unit, or a class's probability."""
     stage, bracket = graph[part.stage], last_bracket(text)
     if bracket is None:
@@ -29,18 +44,6 @@ def less_its_bracket(text: str, part: Part, graph: Graph) -> Remarked:
         or (stage.picks_among and part.size_in(stage) == 1 and bracket.is_a_share)
     )
     return Remarked(bracket.before, (bracket.inside,)) if is_a_remark else Remarked(text)
-
-
-def its_own_chain(text: str, part: Part, graph: Graph) -> Remarked | None:
-    """Of several chains, the one that names the part. One with no name is given as the answer."""
-    chains = statements(text)
-    own = [each for each in chains if not each.name or _may_name(each.name, part, graph)]
-    if len(chains) == 1 or not own:
-        return None
-    if len(own) > 1:
-        both = listed([quoted(each.text) for each in own], limit=3)
-        raise InputError(f"{both} may each be the answer. Give one.")
-    return Remarked(own[0].text, tuple(each.text for each in chains if each is not own[0]))
 
 
 def _may_name(name: str, part: Part, graph: Graph) -> bool:
