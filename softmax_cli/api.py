@@ -16,6 +16,7 @@ from softmax_cli.errors import about
 from softmax_cli.lesson.explanation import explanation
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.lesson.marked import marked
+from softmax_cli.lesson.view import PAGE
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
 from softmax_cli.maths.arithmetic import calculating
@@ -91,7 +92,7 @@ def explain(
     solution = solve(_problem(problem, sample), method)
     lesson = partial(explanation, solution, _whole("top", top, 1))
     page, absent = (
-        partial(lesson, on_screen=False, with_picture=True),
+        partial(lesson, PAGE, with_picture=True),
         [*chain(*map(stage_names, NETWORKS)), "let", "layout", "labels", "label"],
     )
     return Result(solution_data(solution), lesson, page, absent)

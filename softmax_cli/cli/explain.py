@@ -121,15 +121,18 @@ def _data(solutions: list[Solution], *, is_brief: bool) -> dict[str, Any] | list
 def _working(
     solutions: list[Solution], top: int | None, out: output.Output, *, is_brief: bool
 ) -> Document:
+    from softmax_cli.lesson.view import PAGE, SCREEN
+
     first, *beside = solutions
+    style = PAGE if out.is_page else SCREEN
     if is_brief:
         from softmax_cli.lesson.brief import in_brief
 
-        return in_brief(first, top, on_screen=not out.is_page, beside=beside)
+        return in_brief(first, top, style, beside=beside)
     from softmax_cli.lesson.explanation import explanation
 
     can_draw = out.format == "html"
-    return explanation(first, top, on_screen=not out.is_page, beside=beside, with_picture=can_draw)
+    return explanation(first, top, style, beside=beside, with_picture=can_draw)
 
 
 def _picture(solutions: list[Solution], top: int | None) -> str:

@@ -71,7 +71,7 @@ def _value(view: View, part: Part) -> Cell:
         return view.cell(stage, *place).text
 
     places = part.places_in(stage)
-    if not (axes or view.on_screen or stage.picks_among) and view.exact:
+    if view.exact and view.style.is_typeset and not (axes or stage.picks_among):
         return view.cell(stage, *places[0])
     if axes and (split := _shown(view, axes[0])).others:
         named = [f"{axes[0].name_of(n)}: {text(places[n])}" for n in split.shown]

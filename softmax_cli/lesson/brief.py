@@ -8,7 +8,7 @@ from softmax_cli.document import Block, Document, Lines, Section, aside
 from softmax_cli.lesson.answers import answers_asked
 from softmax_cli.lesson.comparisons import side_by_side, temperature_of, the_other_layout
 from softmax_cli.lesson.results import attention_result, result_table
-from softmax_cli.lesson.view import View
+from softmax_cli.lesson.view import Style, View
 
 TOO_LONG = "Where an exact form would be too long, the figure is a decimal."
 
@@ -27,11 +27,11 @@ def results(solution: Solution) -> list[Part]:
 
 
 def in_brief(
-    solution: Solution, top: int | None, *, on_screen: bool, beside: Sequence[Solution] = ()
+    solution: Solution, top: int | None, style: Style, beside: Sequence[Solution] = ()
 ) -> Document:
-    views = [View(each, top, on_screen=on_screen) for each in (solution, *beside)]
+    views = [View(each, top, style) for each in (solution, *beside)]
     if not beside:
-        doubt = the_other_layout(views[0]) if on_screen else []
+        doubt = the_other_layout(views[0]) if style.names_options else []
         too_long = [aside(TOO_LONG)] if views[0].exact and views[0].exact.gives_way_at else []
         return [Section("", [*_results(views[0]), *too_long]), *doubt]
     if solution.problem.ask or solution.method.gradients or solution.method.also:

@@ -9,7 +9,7 @@ from softmax_cli.document import Section
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.lesson.sections import steps_alone
 from softmax_cli.lesson.selection import Shown, own_working, with_their_sources
-from softmax_cli.lesson.view import View
+from softmax_cli.lesson.view import PAGE, SCREEN, View
 from softmax_cli.marking.marks import Mark, MarkedPaper
 from softmax_cli.marking.reworking import MAX_SHIFT, NO_SHIFT
 from softmax_cli.maths.arithmetic import as_decimal
@@ -31,7 +31,7 @@ def correction(feedback: Feedback, top: int | None) -> list[Section]:
         return []
     solution = _route(marking)
     digits = _digits_that_differ(marking.marks[first], solution.digits)
-    view = View(solution, top, on_screen=not is_page, digits=digits)
+    view = View(solution, top, PAGE if is_page else SCREEN, digits)
     to_redo = {
         stage: _places(view, stage, marking.marks[first])
         for stage in _wrong_steps(feedback, view, first)
@@ -96,7 +96,7 @@ def _places(view: View, stage: Stage, mark: Mark) -> list[Place]:
     )
     if place is not None and response.part.is_entry:
         return [place]
-    if not view.on_screen and place is not None and response.part.place is None:
+    if view.style.is_complete and place is not None and response.part.place is None:
         wrong = map(response.place_of, np.flatnonzero(mark.wrong)[:_MOST_WRONG_PLACES].tolist())
         return [*own_working(view, stage, place)[stage].places, *wrong]
     return own_working(view, stage, place)[stage].places

@@ -14,27 +14,27 @@ from softmax_cli.lesson.results import attention_result
 from softmax_cli.lesson.sections import Step, steps
 from softmax_cli.lesson.selection import Selection, usual_places, with_their_sources
 from softmax_cli.lesson.summary import summary
-from softmax_cli.lesson.view import View
+from softmax_cli.lesson.view import PAGE, SCREEN, Style, View
 from softmax_cli.maths.variable import Place
 
 
 def explanation(
     solution: Solution,
     top: int | None = None,
+    style: Style = SCREEN,
     *,
-    on_screen: bool = True,
     beside: Sequence[Solution] = (),
     with_picture: bool = False,
 ) -> Document:
     """With `ask`, only the way to those answers. `beside` has it at other temperatures."""
-    view, graph = _view_of(solution, top, on_screen=on_screen), solution.graph
+    view, graph = _view_of(solution, top, style), solution.graph
     ask, shown = solution.problem.ask, selection(view)
-    views = [view, *(_view_of(other, top, on_screen=on_screen) for other in beside)]
+    views = [view, *(_view_of(other, top, style) for other in beside)]
     own_steps = _steps(view, shown)
     sections = [step.section for step in own_steps]
     if solution.problem.network == "attention" and not ask:
         sections.append(Section("Result", list(attention_result(view, graph.worked_row))))
-    works_each = not on_screen and len(beside) < limits.WORKED_ON_A_PAGE
+    works_each = style.is_complete and len(beside) < limits.WORKED_ON_A_PAGE
     if beside and works_each:
         sections = [_at_its_temperature(view, step) for step in own_steps]
         for other in views[1:]:
@@ -44,27 +44,29 @@ def explanation(
     numbered = [each._replace(title=f"{n}. {each.title}") for n, each in enumerate(sections, 1)]
 
     has_wholes = any(each.is_whole for each in shown.values())
-    given = inputs(view, shown, is_brief=on_screen and has_wholes)
+    given = inputs(view, shown, is_brief=has_wholes and not style.is_complete)
     notes = what_is_shown(view) if has_wholes else []
     if beside and not works_each:
-        another = "For another, give it first." if on_screen else "The others go the same way."
+        another = (
+            "For another, give it first." if style.names_options else "The others go the same way."
+        )
         notes.append(aside(f"The steps are worked for {temperature_of(view)}. {another}"))
     return [
         *heading(solution.problem),
-        *([] if on_screen else [summary(views)]),
+        *([summary(views)] if style.is_typeset else []),
         *([Section("", [], picture=_picture(view, shown, beside))] if with_picture else []),
         *_opening(view, own_steps),
         given._replace(blocks=[*given.blocks, *notes]),
         *numbered,
         *([Section("Answers", list(answers_asked(views, ask)))] if ask else []),
-        *(the_other_layout(view) if on_screen else []),
+        *(the_other_layout(view) if style.names_options else []),
     ]
 
 
 def picture_of(
     solution: Solution, top: int | None, beside: Sequence[Solution] = ()
 ) -> Picture | None:
-    view = _view_of(solution, top, on_screen=False)
+    view = _view_of(solution, top, PAGE)
     return _picture(view, selection(view), beside)
 
 
@@ -81,9 +83,9 @@ def selection(view: View) -> Selection:
     return with_their_sources(view, [*wholes, *view.solution.unasked], entries)
 
 
-def _view_of(solution: Solution, top: int | None, *, on_screen: bool) -> View:
-    view = View(solution, top, on_screen=on_screen)
-    if not on_screen:
+def _view_of(solution: Solution, top: int | None, style: Style) -> View:
+    view = View(solution, top, style)
+    if style.is_complete:
         view.work_every_row_if_few()
     return view
 

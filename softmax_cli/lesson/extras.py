@@ -37,7 +37,7 @@ def _why_p_less_y(view: View, row: int) -> Iterator[Block]:
 def _how_to_leave_the_shift_out(view: View, row: int) -> Iterator[Block]:
     is_asked = view.problem.without_the_shift().shifts
     scores = view.solution[view.graph.softmax_input.name]
-    if view.on_screen and not is_asked and can_do_without_the_shift(scores):
+    if view.style.names_options and not is_asked and can_do_without_the_shift(scores):
         yield aside("If your course does without this step, add --no-shift.")
 
 

@@ -73,7 +73,7 @@ def _matrix(view: View, stage: Stage) -> Matrix:
     size = shape[::-1] if view.turns(stage) else shape
     caption = f"{stage.wording.noun}, {'×'.join(map(str, size))}"
     # A page cannot send its reader to a file, so it has all that fits on one.
-    fits_a_page = not view.on_screen and _fits_a_page(stage)
+    fits_a_page = view.style.is_complete and _fits_a_page(stage)
     is_too_large = max(shape) > limits.FEW_CLASSES and not fits_a_page
     if is_too_large and stage.has_rows and shape[1] <= limits.FEW_CLASSES:
         caption, is_too_large = f"{caption} ({view.which_rows()})", False
@@ -116,7 +116,7 @@ def _how_it_was_read(view: View, arrays: list[Stage]) -> Iterator[str]:
 
 
 def _most_listed(view: View) -> int:
-    return limits.FEW_CLASSES if view.on_screen else max(_LARGEST_ON_A_PAGE)
+    return max(_LARGEST_ON_A_PAGE) if view.style.is_complete else limits.FEW_CLASSES
 
 
 def _settings(view: View) -> Iterator[Block]:
@@ -149,16 +149,18 @@ def what_is_shown(view: View) -> list[Block]:
     if len(view.worked_rows) < rows.size:
         said.append(f"The steps are worked for {rows.in_words(view.graph.worked_row)}.")
         said.append(
-            _how_to_ask_for_another(view) if view.on_screen else "The others go the same way."
+            _how_to_ask_for_another(view)
+            if view.style.names_options
+            else "The others go the same way."
         )
     if view.along(columns).others:
         also = ", and the target" if "target" in view.graph else ""
         said.append(
             f"The tables show the likeliest of {counted(columns.size, columns.noun)}{also}."
         )
-    if view.on_screen and view.along(columns).others:
+    if view.style.names_options and view.along(columns).others:
         said.append("--top sets how many; --json has all.")
-    elif view.on_screen and view.along(rows).others:
+    elif view.style.names_options and view.along(rows).others:
         said.append("--json has them all.")
     return [aside(" ".join(said))] if said else []
 

@@ -13,7 +13,7 @@ from softmax_cli.lesson.correction import MOST_DIGITS, correction
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.lesson.inputs import heading, inputs
 from softmax_cli.lesson.stage_lines import entry_symbol
-from softmax_cli.lesson.view import DEFAULT_TOP, QuestionView, View
+from softmax_cli.lesson.view import DEFAULT_TOP, PAGE, SCREEN, QuestionView, View
 from softmax_cli.marking.marks import Mark
 from softmax_cli.marking.response import Response
 from softmax_cli.maths.arithmetic import Inexact
@@ -32,7 +32,7 @@ _FEW_ENTRIES = limits.FEW_CLASSES + 5
 
 def marked(feedback: Feedback, top: int | None = None) -> Document:
     marking, is_page = feedback.marking, feedback.reader == "student"
-    view = View(marking.solution, top, on_screen=not is_page)
+    view = View(marking.solution, top, PAGE if is_page else SCREEN)
     document: list[Section] = []
     if is_page:
         # Its reader wants the result first, and may no longer have the question.

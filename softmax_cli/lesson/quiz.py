@@ -17,7 +17,7 @@ from softmax_cli.lesson.nouns import asked_for
 from softmax_cli.lesson.sections import steps_alone
 from softmax_cli.lesson.selection import Shown, has_lines, own_working, usual_places
 from softmax_cli.lesson.stage_lines import lines_of, rule
-from softmax_cli.lesson.view import QuestionView, View
+from softmax_cli.lesson.view import PAGE, QuestionView, View
 from softmax_cli.marking.marks import Mark
 from softmax_cli.maths.arithmetic import Inexact, as_decimal
 from softmax_cli.text import counted, listed
@@ -31,7 +31,7 @@ _HOW = (
 
 
 def _view(solution: Solution) -> View:
-    return View(solution, on_screen=False)
+    return View(solution, style=PAGE)
 
 
 def _said(*blocks: Block) -> Document:

@@ -94,7 +94,7 @@ def _section(
     blocks: list[Block] = [aside(why)] if why else []
     # A row's max or sum is a step on the way, and the heading is that of what it leads to.
     arrays = [stage for stage in worked if set(stage.axes) - {view.rows}]
-    if topic.heading and len(arrays) > 1 and not view.on_screen:
+    if topic.heading and len(arrays) > 1 and view.style.is_complete:
         # On a page, each new weight is to be copied whole.
         blocks.append(topic.heading)
         for stage, shown in worked.items():
@@ -165,7 +165,7 @@ def _ends_with_its_matrix(
     """A page is copied from, so there each does. A screen has only what is not yet given."""
     if not (len(stage.in_view(stage.axes)) == len(stage.axes) == 2):
         return False
-    if not view.on_screen:
+    if view.style.is_complete:
         return stage.is_listed
     is_wanted = stage.visibility == "question" or view.graph.shows_every_matrix
     is_given = len(shown.places) == stage.size or stage.name in given_elsewhere

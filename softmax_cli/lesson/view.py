@@ -30,6 +30,19 @@ HANDFUL = 5
 _ENTRIES_LOOKED_AT = 100
 
 
+class Style(NamedTuple):
+    # Whether it may advise options. A page is handed in, and so names none.
+    names_options: bool
+    # Whether it has all that would be copied out: each matrix, and each of a few samples.
+    is_complete: bool
+    # Whether it is set as a document, with its result first, typeset figures and column vectors.
+    is_typeset: bool
+
+
+SCREEN = Style(names_options=True, is_complete=False, is_typeset=False)
+PAGE = Style(names_options=False, is_complete=True, is_typeset=True)
+
+
 class Split(NamedTuple):
     """The indexes along an axis that are shown, and how many there are in all."""
 
@@ -47,18 +60,15 @@ class Split(NamedTuple):
 
 
 class View:
-    """A page to hand in is not `on_screen`, and so names no option."""
-
     def __init__(
         self,
         solution: Solution,
         top: int | None = None,
-        *,
-        on_screen: bool = True,
+        style: Style = SCREEN,
         digits: int | None = None,
     ):
         self.solution, self.graph, self.problem = solution, solution.graph, solution.problem
-        self.on_screen = on_screen
+        self.style = style
         self.notation = Notation(digits or solution.digits, solution.method.round_steps)
         # The samples and the classes, or the queries and the keys.
         self.rows, self.columns = self.graph.result.axes
@@ -158,7 +168,7 @@ class View:
         problem, has_rows = self.problem, self.graph.result.has_rows
         are_columns = problem.by_column if has_rows else problem.layout == "CxH"
         fits = stage.size <= limits.ROWS_ON_A_PAGE
-        return are_columns and fits and bool(self.graph.layers) and not self.on_screen
+        return are_columns and fits and bool(self.graph.layers) and self.style.is_typeset
 
     def for_row(self, row: int) -> str:
         """The end of a title, as in ", for sample 2". A single sample needs none."""
@@ -195,7 +205,7 @@ class QuestionView(View):
     """For somebody who has to work from the inputs, and so needs them unrounded."""
 
     def __init__(self, solution: Solution, top: int | None = None) -> None:
-        super().__init__(solution, top, on_screen=False)
+        super().__init__(solution, top, PAGE)
 
     def figure(self, stage: Stage, *place: int) -> Figure:
         if stage.is_given:
