@@ -3,9 +3,8 @@
 import gc
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import chain
 from math import inf
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -13,15 +12,17 @@ from softmax_cli.classroom import class_report, columns, gradebook
 from softmax_cli.classroom.added_columns import without_earlier_marks
 from softmax_cli.classroom.attempts import Attempt
 from softmax_cli.classroom.class_report import on_the_column
+from softmax_cli.classroom.columns import Question
 from softmax_cli.classroom.gradebook import Clash
 from softmax_cli.classroom.grading import Counting, Grades, Rules, grade_sheet, total_points
-from softmax_cli.classroom.headings import column_of
+from softmax_cli.classroom.headings import Headings, column_of
 from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.issuing import record_to_grade_by, refuse_for_another_column
+from softmax_cli.classroom.keys import Posed
 from softmax_cli.classroom.marks_export import grades_data, marks_csv, marks_header
 from softmax_cli.classroom.pages import refuse_too_many, write_pages
 from softmax_cli.classroom.roster import read_roster
-from softmax_cli.classroom.sheet import read_sheet
+from softmax_cli.classroom.sheet import Sheet, read_sheet
 from softmax_cli.cli import output
 from softmax_cli.cli.command import Help, Positional
 from softmax_cli.cli.homework import homework_of, posed_in
@@ -38,6 +39,18 @@ _FORMATS = ("table", "json", "csv")
 _LONGEST_NAME = 100
 # A class's marks are many small objects that live to the end, so garbage is looked for seldom.
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
+# For an option: the one that it needs, and that in words.
+_NEEDS = {
+    "vary": ("roster", "--student and --roster, so that no mistyped id is marked"),
+    "into": ("roster", "--roster, the gradebook's export"),
+    "replace": ("into", "--into, the column for the scores"),
+    "out_of": ("into", "--into, the column for the scores"),
+    "feedback_format": ("feedback", "--feedback, the folder for the pages"),
+    "sheets_by": ("roster", "--roster"),
+    "roster_id": ("roster", "--roster"),
+    "roster": ("student", "--student, the sheet's column of ids"),
+    "attempt": ("student", "--student, the sheet's column of ids"),
+}
 
 
 HELP = Help(
@@ -107,11 +120,7 @@ def grade(
     --column, with the header or its beginning.
     """
     flags: Flags = context.obj
-    *file, sheet_path = words or [""]
-    if len(file) > 1 or not (sheet_path and (file or flags.has_numbers)) or file == [sheet_path]:
-        raise InputError("give a problem and a sheet, as in: softmax-cli grade a.json answers.csv")
-    if file and files.suffix_of(sheet_path) == ".json":
-        raise InputError(f"the problem goes first, as in: softmax-cli grade {sheet_path} {file[0]}")
+    file, sheet_path = _problem_and_sheet(words or [""], flags)
     if into is not None and (as_json or (format or "csv").lower() != "csv"):
         raise InputError("--into writes the roster as csv. Leave out --json and --format.")
     formats = _FORMATS if into is None else ("csv",)
@@ -122,29 +131,14 @@ def grade(
     posed = posed_in(homework, flags)
     keys = homework.each(lambda each: AnswerKey(each.problem), posed)
     varies = any(each.vary for each in posed)
-    for option, is_given, needed, has_it in (
-        ("vary", varies, "--student and --roster, so that no mistyped id is marked", roster),
-        ("--into", into is not None, "--roster, the gradebook's export", roster),
-        ("--replace", replace, "--into, the column for the scores", into),
-        ("--out-of", out_of is not None, "--into, the column for the scores", into),
-        ("--feedback-format", feedback_format, "--feedback, the folder for the pages", feedback),
-        ("--sheets-by", sheets_by, "--roster", roster),
-        ("--roster-id", roster_id, "--roster", roster),
-        ("--roster", roster, "--student, the sheet's column of ids", student),
-        ("--attempt", attempt, "--student, the sheet's column of ids", student),
-    ):
-        if is_given and not has_it:
-            raise InputError(f"{option} needs {needed}.")
+    _refuse_lone_options(context.params | {"vary": varies})
 
     record = record_to_grade_by(homework, posed)
     headings = columns.headings_of(posed, keys, _mapped(column or []))
     with about(files.name_of(sheet_path)):
-        sheet = read_sheet(sheet_path, lambda cells: sum(h.count_in(cells) for h in headings))
-        sheet = without_earlier_marks(sheet, [name for each in posed for name in each.problem.let])
-        questions = columns.questions_in(sheet, homework, posed, keys, headings)
-        ids = None if student is None else column_of(student, sheet.header)
-        doubtful = columns.passed_over(sheet, questions, ids)
-        columns.refuse_unmarked(sheet, questions, doubtful, is_mapped=bool(headings[0].mapped))
+        sheet, questions, ids, doubtful = _answers_in(
+            sheet_path, homework, posed, keys, headings, student
+        )
     listed = None
     if roster and ids is not None:
         listed = read_roster(roster, roster_id or student or "", sheets_by)
@@ -171,18 +165,53 @@ def grade(
         _write_csv(grades, out, text)
     else:
         _write_marks(grades, out)
-    for note in chain(
-        class_report.notes(grades, doubtful), on_the_column(scores) if scores else ()
-    ):
-        output.note(f"Note: {note}")
-    faults = [
-        *_report_rows(grades, files.name_of(sheet_path)),
-        *_report_clashes(clashes, files.name_of(roster or "")),
-        *class_report.on_few_passes(grades),
-    ]
-    if faults:
-        raise InputError("\nError: ".join(faults))
+    notes = [*class_report.notes(grades, doubtful), *(on_the_column(scores) if scores else ())]
+    _report(grades, notes, clashes, files.name_of(sheet_path), files.name_of(roster or ""))
     return 0
+
+
+def _problem_and_sheet(words: list[str], flags: Flags) -> tuple[list[str], str]:
+    *file, sheet = words
+    if len(file) > 1 or not (sheet and (file or flags.has_numbers)) or file == [sheet]:
+        raise InputError("give a problem and a sheet, as in: softmax-cli grade a.json answers.csv")
+    if file and files.suffix_of(sheet) == ".json":
+        raise InputError(f"the problem goes first, as in: softmax-cli grade {sheet} {file[0]}")
+    return file, sheet
+
+
+def _refuse_lone_options(given: dict[str, Any]) -> None:
+    for name, (needed, words) in _NEEDS.items():
+        if given[name] not in (None, False) and not given[needed]:
+            option = name if name == "vary" else f"--{name.replace('_', '-')}"
+            raise InputError(f"{option} needs {words}.")
+
+
+def _answers_in(
+    path: str,
+    homework: Homework,
+    posed: list[Posed],
+    keys: list[AnswerKey],
+    headings: list[Headings],
+    student: str | None,
+) -> tuple[Sheet, list[Question], int | None, list[int]]:
+    """The sheet, its columns of answers, its column of ids, and any that may hold answers too."""
+    sheet = read_sheet(path, lambda cells: sum(each.count_in(cells) for each in headings))
+    sheet = without_earlier_marks(sheet, [name for each in posed for name in each.problem.let])
+    questions = columns.questions_in(sheet, homework, posed, keys, headings)
+    ids = None if student is None else column_of(student, sheet.header)
+    doubtful = columns.passed_over(sheet, questions, ids)
+    columns.refuse_unmarked(sheet, questions, doubtful, is_mapped=bool(headings[0].mapped))
+    return sheet, questions, ids, doubtful
+
+
+def _report(
+    grades: Grades, notes: list[str], clashes: list[Clash], sheet: str, roster: str
+) -> None:
+    for note in notes:
+        output.note(f"Note: {note}")
+    faults = [*_report_rows(grades, sheet), *_report_clashes(clashes, roster)]
+    if faults := [*faults, *class_report.on_few_passes(grades)]:
+        raise InputError("\nError: ".join(faults))
 
 
 def _scale(out_of: str | None) -> Decimal | None:

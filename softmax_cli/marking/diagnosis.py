@@ -14,7 +14,7 @@ from softmax_cli.marking.causes import (
     Causes,
     in_writing,
 )
-from softmax_cli.marking.evidence import Evidence, is_guess, likelihood_ratios
+from softmax_cli.marking.evidence import Evidence, evidence_for, is_guess, likelihood_ratios
 from softmax_cli.marking.response import Response
 from softmax_cli.marking.submission import Submission
 from softmax_cli.marking.suspects import pairs_of_mistakes, single_mistakes
@@ -54,7 +54,7 @@ def diagnose(
     suspects = single_mistakes(submission, with_slips=True)
     if not suspects:
         return []
-    singles = Evidence(submission, shown, suspects)
+    singles = evidence_for(submission, shown, suspects)
     if not singles.is_copied and (too_short := _too_short(submission, singles.right)):
         return [too_short]
 
@@ -83,7 +83,7 @@ def look_alike(submission: Submission, shown: Sequence[Response]) -> Cause | Non
     suspects = single_mistakes(submission, with_slips=False)
     if not suspects:
         return None
-    test = Evidence(submission._replace(passing=()), shown, suspects)
+    test = evidence_for(submission._replace(passing=()), shown, suspects)
     return next((causes[0] for causes in test.exact if not is_guess(causes)), None)
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,53 +20,24 @@ from softmax_cli.marking.suspects import usual_habits
 from softmax_cli.maths.arithmetic import Array
 
 
-class Evidence:
+class Evidence(NamedTuple):
     """Sets of mistakes, all of one size, tried against an answer and the figures before it."""
 
-    def __init__(
-        self, submission: Submission, shown: Sequence[Response], suspects: tuple[Causes, ...]
-    ) -> None:
-        self._submission, response = submission, submission.response
-        sets, own, lesser = submission.key.once(_with_the_lesser, suspects, submission.known)
-        shown_work = submission.shown_work(submission.passing)
-        # Each has an axis for the set of mistakes, the habit of rounding, and the entry.
-        *before, rows = submission.key.all_rows(
-            [*shown, response], usual_habits(submission), shown_work, sets
-        )
-        # The answer with none of these mistakes, with each habit of rounding.
-        self.right = rows[0]
+    submission: Submission
+    # The answer with none of these mistakes, with each habit of rounding.
+    right: Array
+    # Those that spoil no figure shown before, those of them that make a difference, and those
+    # that give the answer with no rounding.
+    possible: list[Causes]
+    telling: list[Causes]
+    exact: list[Causes]
+    # Old weights that are handed in as new look like the new ones, rounded short.
+    is_copied: bool
+    # For each set that fits: its likelihood over a slip's.
+    ratios: dict[Causes, float]
 
-        # Each mistake must make a difference, and must spoil no figure that was shown before.
-        changes = odds.tells_apart(response, rows[own], rows[lesser]).all(axis=0)
-        spoils = np.zeros_like(changes)
-        for earlier, worked in zip(shown, before, strict=True):
-            is_theirs = (earlier.distance(worked[own]) <= odds.last_digit(earlier)).all(axis=-1)
-            spoils |= odds.tells_apart(earlier, worked[own], worked[0]) & ~is_theirs
-        likelihoods = odds.likelihood(response, rows[own]) * (changes & ~spoils)
-
-        def under_some_habit(holds: Array) -> list[Causes]:
-            return [suspects[n] for n in np.flatnonzero(holds.any(axis=-1)).tolist()]
-
-        self.possible = under_some_habit(~spoils)
-        self.telling = under_some_habit(changes & ~spoils)
-        self.exact = under_some_habit(likelihoods[:, habits.UNROUNDED] == 1)
-        # Old weights that are handed in as new look like the new ones, rounded short.
-        self.is_copied = (changes & (rows[own] == response.values).all(axis=-1)).any()
-        # For each set that fits: its likelihood over a slip's.
-        self.ratios: dict[Causes, float] = {}
-        for n in np.flatnonzero(likelihoods.any(axis=-1)).tolist():
-            is_one_term = len(suspects[n]) == 1 and suspects[n][0].first.at is not None
-            with_no_mistake = self.likelihood_of_no_mistake(is_one_term=is_one_term)
-            self.ratios[suspects[n]] = float(likelihoods[n].mean()) / with_no_mistake
-
-    def likelihood_of_no_mistake(self, *, is_one_term: bool = False) -> float:
-        """The likelihood with no known mistake. A slip in one term moves the figures together."""
-        response, graph = self._submission.response, self._submission.key.graph
-        # After the softmax, one sample with two classes has only one figure of its own.
-        is_late = graph.result in graph.leading_to(response.stage.name)
-        is_lone = response.values.size == 1 or (is_late and graph.result.size == 2)
-        slip = odds.of_a_slip(response, self.right, 1 if is_one_term or is_lone else 2)
-        return slip + (odds.of_an_unknown_mistake(response) if is_lone and not is_one_term else 0)
+    def likelihood_of_no_mistake(self) -> float:
+        return _likelihood_of_no_mistake(self.submission, self.right, is_one_term=False)
 
     @property
     def for_guessing(self) -> float:
@@ -91,10 +63,59 @@ class Evidence:
         }
 
 
+def evidence_for(
+    submission: Submission, shown: Sequence[Response], suspects: tuple[Causes, ...]
+) -> Evidence:
+    key, response = submission.key, submission.response
+    sets, own, lesser = key.once(_with_the_lesser, suspects, submission.known)
+    shown_work = submission.shown_work(submission.passing)
+    # Each has an axis for the set of mistakes, the habit of rounding, and the entry.
+    *before, rows = key.all_rows([*shown, response], usual_habits(submission), shown_work, sets)
+    changes = odds.tells_apart(response, rows[own], rows[lesser]).all(axis=0)
+    spoils = np.zeros_like(changes)
+    for earlier, values in zip(shown, before, strict=True):
+        spoils |= _spoils(earlier, values[own], values[0])
+    likelihoods = odds.likelihood(response, rows[own]) * (changes & ~spoils)
+
+    def under_some_habit(holds: Array) -> list[Causes]:
+        return [suspects[n] for n in np.flatnonzero(holds.any(axis=-1)).tolist()]
+
+    def ratio(n: int) -> float:
+        is_one_term = len(suspects[n]) == 1 and suspects[n][0].first.at is not None
+        with_none = _likelihood_of_no_mistake(submission, rows[0], is_one_term=is_one_term)
+        return float(likelihoods[n].mean()) / with_none
+
+    return Evidence(
+        submission,
+        right=rows[0],
+        possible=under_some_habit(~spoils),
+        telling=under_some_habit(changes & ~spoils),
+        exact=under_some_habit(likelihoods[:, habits.UNROUNDED] == 1),
+        is_copied=(changes & (rows[own] == response.values).all(axis=-1)).any(),
+        ratios={suspects[n]: ratio(n) for n in np.flatnonzero(likelihoods.any(axis=-1)).tolist()},
+    )
+
+
+def _spoils(earlier: Response, mistaken: Array, right: Array) -> Array:
+    """Whether a mistake would have changed figures that were shown, to others than those."""
+    is_theirs = (earlier.distance(mistaken) <= odds.last_digit(earlier)).all(axis=-1)
+    return np.asarray(odds.tells_apart(earlier, mistaken, right) & ~is_theirs)
+
+
+def _likelihood_of_no_mistake(submission: Submission, right: Array, *, is_one_term: bool) -> float:
+    """A slip in one term moves the figures together."""
+    response, graph = submission.response, submission.key.graph
+    # After the softmax, one sample with two classes has only one figure of its own.
+    is_late = graph.result in graph.leading_to(response.stage.name)
+    is_lone = response.values.size == 1 or (is_late and graph.result.size == 2)
+    slip = odds.of_a_slip(response, right, 1 if is_one_term or is_lone else 2)
+    return slip + (odds.of_an_unknown_mistake(response) if is_lone and not is_one_term else 0)
+
+
 def likelihood_ratios(
     submission: Submission, shown: Sequence[Response], suspects: tuple[Causes, ...]
 ) -> dict[Causes, float]:
-    return Evidence(submission, shown, suspects).ratios if suspects else {}
+    return evidence_for(submission, shown, suspects).ratios if suspects else {}
 
 
 def is_guess(causes: Causes) -> bool:

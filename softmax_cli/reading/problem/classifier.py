@@ -96,7 +96,9 @@ def _fitted(fields: Fields, own_letters: dict[str, str], start: str, sample: int
                 refuse_unusable(picked, masks="class" if start == "logits" else "")
                 if start == "probabilities":
                     refuse_improper(picked, readings[start].stored_as)
-        is_layout_open = network.refuse_doubtful_layout(start, fields.get("target"))
+        network.refuse_crossed_names()
+        is_layout_open = network.is_layout_open(fields.get("target"))
+        network.refuse_signs_of_the_other_layout(start, is_open=is_layout_open)
         arrays = {start: _picked(rows, sample), **network.layers(start, width), **numbers}
         classes = arrays.get("W2", rows).shape[1]
         refuse_miscounted(labels, classes, "class")

@@ -69,43 +69,48 @@ class Layers(NamedTuple):
             source, width = keys.weights, arrays[keys.weights].shape[1]
         return arrays
 
-    def refuse_doubtful_layout(self, start: str, target: object) -> bool:
-        """The names must agree with the layout. With none stated, nothing may point away.
-
-        It returns whether the other layout would have fitted just as well.
-        """
-        weights = {
-            keys: self.readings[keys.weights].turned(self.layout == "CxH") for keys in self._keys
-        }
-        is_settled = False
-        for keys, own in weights.items():
-            others = self._named_without(keys)
-            if self._folded and own.rows:
-                own = own._replace(
-                    rows=own.rows[1:] if self.bias_in_weights == "first" else own.rows[:-1]
-                )
-            if others.are_crossed(own, keys.ins, keys.outs):
+    def refuse_crossed_names(self) -> None:
+        """The weights' names must agree with the layout."""
+        for keys in self._keys:
+            if self._named_without(keys).are_crossed(
+                self._less_the_bias(keys), keys.ins, keys.outs
+            ):
                 raise InputError(f"{self._name(keys.weights)}: {_CROSSED} {self._turn(keys)}")
-            is_settled |= others.are_for(own.rows, keys.ins) or others.are_for(
-                own.columns, keys.outs
-            )
-            is_settled |= are_real(own.columns) and str(target) in own.columns
-        squares = [
-            keys for keys, own in weights.items() if 1 < len(own.array) == own.array.shape[1]
-        ]
-        for keys in squares:
-            if weights[keys].is_from_pytorch and not self.layout:
-                raise self._either_way(keys, "from PyTorch or a .npy file")
-        if self.layout or is_settled or len(squares) < len(weights):
-            return False
+
+    def is_layout_open(self, target: object) -> bool:
+        """Whether the other layout would fit just as well, by every shape and name."""
+
+        def is_named(keys: LayerKeys) -> bool:
+            own, others = self._less_the_bias(keys), self._named_without(keys)
+            has_the_target = are_real(own.columns) and str(target) in own.columns
+            is_known = others.are_for(own.rows, keys.ins) or others.are_for(own.columns, keys.outs)
+            return is_known or has_the_target
+
+        are_square = bool(self._keys) and all(map(self._is_square, self._keys))
+        return are_square and not self.layout and not any(map(is_named, self._keys))
+
+    def refuse_signs_of_the_other_layout(self, start: str, *, is_open: bool) -> None:
+        """With no layout stated, nothing may point away from the usual one."""
         inputs = self.readings.get(start)
         is_column = inputs and inputs.is_typed and inputs.array.shape[1:] == (1,)
-        for keys, own in weights.items():
-            if are_real(own.rows) and not own_numbers(own.rows):
+        for keys in filter(self._is_square, () if self.layout else self._keys):
+            own = self.readings[keys.weights]
+            if own.is_from_pytorch:
+                raise self._either_way(keys, "from PyTorch or a .npy file")
+            if is_open and are_real(own.rows) and not own_numbers(own.rows):
                 raise self._either_way(keys, "nothing matches the names of its rows")
-            if is_column and self._inputs_taken() != 1:
+            if is_open and is_column and self._inputs_taken() != 1:
                 raise self._either_way(keys, f"{self._name(start)} is a column, as in Wx")
-        return bool(squares)
+
+    def _is_square(self, keys: LayerKeys) -> bool:
+        rows, columns = self.readings[keys.weights].as_rows().array.shape
+        return bool(1 < rows == columns)
+
+    def _less_the_bias(self, keys: LayerKeys) -> Reading:
+        """The weights as the layout has them, with names for the inputs' rows only."""
+        own = self.readings[keys.weights].turned(self.layout == "CxH")
+        names = {"first": own.rows[1:], "last": own.rows[:-1], None: own.rows}
+        return own._replace(rows=names[self.bias_in_weights])
 
     def _named_without(self, keys: LayerKeys) -> KnownNames:
         """What the labels and the other arrays call each axis."""
