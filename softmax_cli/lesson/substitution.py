@@ -13,7 +13,6 @@ from softmax_cli.maths.formula import (
     Delta,
     Entry,
     Formula,
-    Indicator,
     Named,
     Number,
     Pad,
@@ -58,10 +57,8 @@ class Substitution:
                 index = at[letter] + offset
                 is_inside = 0 <= index < body.axes[letter].size
                 return self._substituted(body, {**at, letter: index}) if is_inside else number(fill)
-            case Delta(letters):
-                return number(int(at[letters[0]] == at[letters[1]]))
-            case Indicator(letter, _, index):
-                return number(int(at[letter] == index))
+            case Delta():
+                return number(int(formula.is_one(at)))
             case Named(body=body):
                 return self._substituted(body, at)
             case Sum(terms) if (kept := self._weighing_something(terms, at)) != terms:

@@ -18,7 +18,6 @@ from softmax_cli.maths.formula import (
     Entry,
     Formula,
     Function,
-    Indicator,
     Named,
     Number,
     Pad,
@@ -121,10 +120,8 @@ class Algebra:
                 index = at[letter] + offset
                 is_inside = 0 <= index < body.axes[letter].size
                 return self.work(body, {**at, letter: index}) if is_inside else sympy.Integer(fill)
-            case Delta(letters):
-                return sympy.Integer(int(at[letters[0]] == at[letters[1]]))
-            case Indicator(letter, _, index):
-                return sympy.Integer(int(at[letter] == index))
+            case Delta():
+                return sympy.Integer(int(formula.is_one(at)))
             case Named() | Tagged():
                 return self.work(parts_of(formula)[0], at)
         raise TypeError(formula)

@@ -14,7 +14,6 @@ from softmax_cli.maths.formula import (
     Delta,
     Entry,
     Formula,
-    Indicator,
     Named,
     Number,
     Pad,
@@ -56,17 +55,11 @@ class Evaluator(NamedTuple):
                 return self._reduce(formula, letters, at)
             case Pad():
                 return self._pad(formula, letters, at)
-            case Delta(pair, axis):
-                row, column = pair[0], pair[1]
-                indexes = np.arange(axis.size)
-                is_same = _arranged(indexes, row, letters, at) == _arranged(
-                    indexes, column, letters, at
-                )
-                return self._one_where(is_same)
-            case Indicator(letter, axis, index):
-                return self._one_where(
-                    _arranged(np.arange(axis.size), letter, letters, at) == index
-                )
+            case Delta(own, axis, index):
+                indexes = (_arranged(np.arange(axis.size), each, letters, at) for each in own)
+                left, right, *_ = *indexes, index
+                one, zero = (self._constant(Decimal(each)) for each in (1, 0))
+                return np.where(left == right, one, zero)
             case Computed(work, takes, gives, operands):
                 return _arranged(
                     work(*[self.work(each, takes) for each in operands]), gives, letters, at
@@ -79,9 +72,6 @@ class Evaluator(NamedTuple):
 
     def _constant(self, value: Decimal) -> Array:
         return np.asarray(value if self.is_exact else float(value))
-
-    def _one_where(self, holds: Array) -> Array:
-        return np.where(holds, self._constant(Decimal(1)), self._constant(Decimal(0)))
 
     def _reduce(self, reduction: Reduce, letters: str, at: Mapping[str, int]) -> Array:
         inner, body = reduction.letter, reduction.body

@@ -40,8 +40,6 @@ class Formula:
                 axes[letter] = axis
             case Delta(letters, axis):
                 axes = dict.fromkeys(letters, axis)
-            case Indicator(letter, axis):
-                axes = {letter: axis}
             case Computed(gives=gives):
                 axes = {name: axes[name] for name in gives}
         return axes
@@ -143,19 +141,15 @@ class Pad(Formula):
 
 @dataclass(eq=False, repr=False)
 class Delta(Formula):
-    """1 where its two letters have the same index, and 0 elsewhere."""
+    """1 where its two letters have the same index or, with one, where that has `index`."""
 
     letters: str
     axis: Axis
+    index: int = 0
 
-
-@dataclass(eq=False, repr=False)
-class Indicator(Formula):
-    """1 at one index of its letter, and 0 elsewhere."""
-
-    letter: str
-    axis: Axis
-    index: int
+    def is_one(self, at: Mapping[str, int]) -> bool:
+        first, second, *_ = *(at[each] for each in self.letters), self.index
+        return first == second
 
 
 @dataclass(eq=False, repr=False)
@@ -299,9 +293,9 @@ def with_i_for_j(formula: Formula) -> Formula:
     """The same formula, with those two letters changing places."""
     swap = str.maketrans("ij", "ji")
     match formula := with_parts(formula, with_i_for_j):
-        case Entry():
+        case Entry() | Delta():
             return replace(formula, letters=formula.letters.translate(swap))
-        case Reduce() | Indicator():
+        case Reduce():
             return replace(formula, letter=formula.letter.translate(swap))
     return formula
 

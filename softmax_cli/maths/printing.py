@@ -13,7 +13,6 @@ from softmax_cli.maths.formula import (
     Delta,
     Entry,
     Formula,
-    Indicator,
     Named,
     Number,
     Pad,
@@ -101,12 +100,11 @@ class Printer(NamedTuple):
             case Entry(variable, letters):
                 name = self._name(variable.symbol, variable.in_view(tuple(letters)))
                 return [f"({name})" if within == _DIVISOR and "/" in name else name]
-            case Delta(letters):
-                return [self._name(Symbol("δ", r"\delta"), tuple(letters))]
-            case Indicator(letter, axis, index):
-                own = (self.indexes or {}).get(letter, letter)
-                symbol = Symbol("δ", r"\delta").indexed(own, axis.number_of(index))
-                return [symbol.text(is_tex=self.is_tex)]
+            case Delta(letters, axis, index):
+                own = ((self.indexes or {}).get(each, each) for each in letters)
+                is_plain = self.indexes is None and len(letters) == 2
+                indexes = [] if is_plain else [*own, axis.number_of(index)][:2]
+                return [Symbol("δ", r"\delta").indexed(*indexes).text(is_tex=self.is_tex)]
             case Named(symbol):
                 return [symbol.text(is_tex=self.is_tex)]
         raise TypeError(formula)

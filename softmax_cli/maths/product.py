@@ -12,9 +12,9 @@ from softmax_cli.maths.arithmetic import Inexact, quotient
 from softmax_cli.maths.figures import Notation
 from softmax_cli.maths.formula import (
     Call,
+    Delta,
     Entry,
     Formula,
-    Indicator,
     Named,
     Number,
     Reduce,
@@ -168,7 +168,7 @@ def _shared_weight(terms: list[Product]) -> Formula | None:
     shared = (
         factor
         for key, (factor, _) in terms[0].factors.items()
-        if isinstance(factor, Entry | Indicator) and "j" in factor.axes
+        if isinstance(factor, Entry | Delta) and "j" in factor.axes
         if all(term.factors.get(key, (factor, 0))[1] == 1 for term in terms)
     )
     return next(shared, None)

@@ -10,10 +10,10 @@ from softmax_cli.maths.derivative import softmax_row
 from softmax_cli.maths.formula import (
     LOGS,
     Call,
+    Delta,
     Entry,
     Formula,
     Function,
-    Indicator,
     Named,
     Reduce,
     absolute,
@@ -143,7 +143,7 @@ class Lowering(NamedTuple):
         for each, text in zip(letters, typed, strict=True):
             axis = own[each]
             place = self.definition.read_index(axis, text.strip())
-            picked = total(each, weigh(Indicator(each, axis, place), picked))
+            picked = total(each, weigh(Delta(each, axis, place), picked))
             shown.append(
                 axis.unique_name_of(place) if axis.fits_in_maths else axis.number_of(place)
             )
