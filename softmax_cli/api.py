@@ -24,7 +24,7 @@ from softmax_cli.networks import NETWORKS, solve, stage_names
 from softmax_cli.reading.answers.reader import AnswerReader
 from softmax_cli.reading.problem.fields import named_fields, of_the_problem
 from softmax_cli.reading.problem.reader import read_problem
-from softmax_cli.reading.problem.settings import whole_number
+from softmax_cli.reading.problem.settings import read_integer
 from softmax_cli.render.data import solution_data, strict
 from softmax_cli.render.markdown import markdown
 from softmax_cli.render.marking_data import marking_data
@@ -90,7 +90,7 @@ def explain(
     """
     method = Method(round_steps, gradients, ("jacobian",) if jacobian else (), exact)
     solution = solve(_problem(problem, sample), method)
-    lesson = partial(explanation, solution, _whole("top", top, 1))
+    lesson = partial(explanation, solution, _integer("top", top, 1))
     page, absent = (
         partial(lesson, PAGE, with_picture=True),
         [*chain(*map(stage_names, NETWORKS)), "let", "layout", "labels", "label"],
@@ -114,9 +114,9 @@ def check(answers: Any, *, hint: bool = False, sample: int | None = None, **prob
 
 def _problem(keys: dict[str, Any], sample: int | None) -> Problem:
     given = {key: value for key, value in keys.items() if value is not None}
-    return read_problem(of_the_problem(named_fields(given)), _whole("sample", sample, 0))
+    return read_problem(of_the_problem(named_fields(given)), _integer("sample", sample, 0))
 
 
-def _whole(name: str, value: Any, least: int) -> int | None:
+def _integer(name: str, value: Any, least: int) -> int | None:
     with about(name):
-        return None if value is None else whole_number(value, least)
+        return None if value is None else read_integer(value, least)

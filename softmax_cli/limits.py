@@ -25,7 +25,7 @@ SHOWN_CLASSES = 1000
 # No matrix of attention may have more entries than the scores of this many tokens.
 ATTENTION_TOKENS = 2048
 TEMPERATURES = 20
-# A made-up problem is to be worked by hand.
+# A made-up problem is to be evaluated by hand.
 PRACTICE_UNITS = 12
 PRACTICE_CLASSES = 10
 # A taller matrix would run off a page, and nobody works a wider one by hand.
@@ -40,7 +40,7 @@ OWN_PROBLEMS = 5000
 
 # Past the rest, the work goes on in another way.
 
-# A problem with more weights times samples than this is worked in float64.
+# A problem with more weights times samples than this is evaluated in float64.
 EXACT_PRODUCTS = 10_000
 # With --exact, a form of more characters than this gives way to its decimal.
 EXACT_FORM_LENGTH = 60

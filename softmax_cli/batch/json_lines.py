@@ -14,7 +14,7 @@ from softmax_cli import limits
 from softmax_cli.batch.sample import (
     BLOCK_BYTES,
     TOO_LONG,
-    Arrival,
+    RowBlock,
     RowFormat,
     Sample,
     decode_numbers,
@@ -32,7 +32,7 @@ _decode_row = msgspec.json.Decoder(list[float] | dict[str, msgspec.Raw]).decode
 _REFUSED = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
-def json_blocks(stream: BinaryIO, wanted: RowFormat) -> Iterator[Arrival]:
+def json_blocks(stream: BinaryIO, wanted: RowFormat) -> Iterator[RowBlock]:
     first = 1
     for lines in _lines_at_hand(stream):
         samples = [
@@ -41,7 +41,7 @@ def json_blocks(stream: BinaryIO, wanted: RowFormat) -> Iterator[Arrival]:
             if line and not line.isspace()
         ]
         first += len(lines)
-        yield Arrival(samples, files.share_read(stream))
+        yield RowBlock(samples, files.share_read(stream))
 
 
 def _lines_at_hand(stream: Any) -> Iterator[list[bytes]]:

@@ -12,9 +12,9 @@ import numpy as np
 
 from softmax_cli.batch.sample import RowFormat, Sample
 from softmax_cli.batch.settings import settings_check
+from softmax_cli.core.evaluation import Evaluation
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.solution import too_large
-from softmax_cli.core.working import Working
 from softmax_cli.errors import InputError, about
 from softmax_cli.maths.arithmetic import Array, calculating, floats
 from softmax_cli.networks import graph_of
@@ -84,7 +84,9 @@ class Results:
         worked: dict[int, _Line] = {}
         for size, group in by_size.items():
             if self.wanted.width in (None, size):
-                worked |= zip([sample.line for sample in group], self._worked(group), strict=True)
+                worked |= zip(
+                    [sample.line for sample in group], self._evaluated(group), strict=True
+                )
             else:
                 for sample in group:
                     sample.error = self._wrong_length(size)
@@ -107,14 +109,14 @@ class Results:
         return f"{name}: it has {counted(size, 'number')}, but {needs} {width:,}."
 
     @calculating()
-    def _worked(self, samples: list[Sample]) -> list[_Line]:
+    def _evaluated(self, samples: list[Sample]) -> list[_Line]:
         """A sample that turns out to be bad is given its error."""
         inputs = np.frombuffer(b"".join([s.numbers for s in samples])).reshape(len(samples), -1)
         arrays, classes = {self.wanted.name: inputs}, self._classes or inputs.shape[1]
         self.has_single_logits |= classes == 1
         if self._target is not None or any(sample.target for sample in samples):
             arrays["target"] = self._targets(samples, classes)
-        w = Working(self._graph(*((key, each.shape) for key, each in arrays.items())), arrays)
+        w = Evaluation(self._graph(*((key, each.shape) for key, each in arrays.items())), arrays)
         predictions = w["prediction"].tolist()
         lines = [
             _Line(probabilities=probabilities, prediction=prediction)
@@ -178,7 +180,7 @@ class Results:
         return str(too_large(stage))
 
 
-def _faults(w: Working, loss: str | None) -> Iterator[tuple[str, Array | np.bool_]]:
+def _faults(w: Evaluation, loss: str | None) -> Iterator[tuple[str, Array | np.bool_]]:
     """The rows in which a stage is NaN, or is infinite with no mask to account for it."""
     masks = [w[name] for name in ("b2", "logits") if name in w.problem.arrays]
     is_masked = np.isneginf(masks[0] if masks else np.zeros(1))

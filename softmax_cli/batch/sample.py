@@ -11,7 +11,7 @@ from softmax_cli.errors import about
 from softmax_cli.maths.arithmetic import floats
 from softmax_cli.reading.arrays.names import KnownNames
 from softmax_cli.reading.arrays.reader import read_array
-from softmax_cli.reading.arrays.readings import Doubt, Reading, settle_one
+from softmax_cli.reading.arrays.readings import Ambiguity, Reading, resolve_one
 from softmax_cli.reading.arrays.usable import refuse_unusable
 
 TOO_LONG = f"the line is over the limit of {limits.ROW_BYTES // 10**6} MB. Save the rows as .npy."
@@ -47,13 +47,13 @@ class RowFormat(NamedTuple):
         return self.noun if self.name == "logits" else ""
 
 
-class Arrival(NamedTuple):
+class RowBlock(NamedTuple):
     """The rows that are at hand, and the share of the input that is read, where that is known."""
 
     samples: list[Sample]
     share_read: float | None
     # What is passed over without having been asked for.
-    left_out: tuple[Doubt, ...] = ()
+    left_out: tuple[Ambiguity, ...] = ()
 
 
 def packed(numbers: Sequence[float]) -> bytes:
@@ -64,7 +64,7 @@ def read_slowly(wanted: RowFormat, value: Any) -> bytes:
     """The reader of `explain`, for what the fast parser refuses. It takes more, or says why."""
     with about(wanted.name):
         row = wanted.known.line_up(
-            settle_one(read_array(value), Reading.as_one_row), "", wanted.noun
+            resolve_one(read_array(value), Reading.as_one_row), "", wanted.noun
         )
         refuse_unusable(row, masks=wanted.masks)
         return floats(row).tobytes()

@@ -1,4 +1,4 @@
-"""Every row is worked with the problem's settings, so one that has others is a bad row."""
+"""Every row is computed with the problem's settings, so one that has others is a bad row."""
 
 from collections.abc import Callable
 from functools import lru_cache

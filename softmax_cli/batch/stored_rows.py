@@ -14,7 +14,7 @@ from softmax_cli import limits
 from softmax_cli.batch.sample import (
     BLOCK_BYTES,
     TOO_LONG,
-    Arrival,
+    RowBlock,
     RowFormat,
     Sample,
     decode_numbers,
@@ -26,7 +26,7 @@ from softmax_cli.errors import InputError
 from softmax_cli.reading import files
 from softmax_cli.reading.arrays.names import KnownNames
 from softmax_cli.reading.arrays.reader import real_numbers
-from softmax_cli.reading.arrays.readings import Doubt, as_rows, settle_one, unsettled
+from softmax_cli.reading.arrays.readings import Ambiguity, as_rows, resolve_one, unresolved
 from softmax_cli.reading.problem.keys import key_named
 from softmax_cli.reading.tables import table
 from softmax_cli.reading.tables.frames import ID_HEADING, Frame, find_frames
@@ -39,7 +39,7 @@ from softmax_cli.text import folded, quoted
 _TRUE_CLASSES = ("label", "class", "y", "truelabel", "trueclass")
 
 
-def npy_blocks(path: str) -> Iterator[Arrival]:
+def npy_blocks(path: str) -> Iterator[RowBlock]:
     count, width = as_rows(real_numbers(files.read_npy(path))).shape
     step = max(1, BLOCK_BYTES // width)
     for start in range(0, count, step):
@@ -47,23 +47,23 @@ def npy_blocks(path: str) -> Iterator[Arrival]:
         with np.errstate(all="ignore"):
             rows = as_rows(files.read_npy(path))[start : start + step].astype(np.float64)
         samples = [Sample(line, row.tobytes()) for line, row in enumerate(rows, start + 1)]
-        yield Arrival(samples, (start + len(rows)) / count)
+        yield RowBlock(samples, (start + len(rows)) / count)
 
 
-def csv_blocks(stream: Any, wanted: RowFormat) -> Iterator[Arrival]:
+def csv_blocks(stream: Any, wanted: RowFormat) -> Iterator[RowBlock]:
     encoding = json.detect_encoding(stream.peek(4)[:4])
     with io.TextIOWrapper(stream, encoding, errors="replace") as text:
         lines = _lines(text)
         head = table.head_of(lines)
         reader, samples, size = _CsvReader(head, wanted), [], 0
-        yield Arrival([], None, reader.left_out)
+        yield RowBlock([], None, reader.left_out)
         for number, record in _records(chain(head, lines), reader.delimiter):
             samples += reader.samples(number, record)
             size += len(record)
             if size > BLOCK_BYTES:
-                yield Arrival(samples, files.share_read(stream))
+                yield RowBlock(samples, files.share_read(stream))
                 samples, size = [], 0
-        yield Arrival(samples, files.share_read(stream))
+        yield RowBlock(samples, files.share_read(stream))
 
 
 def _lines(text: io.TextIOWrapper) -> Iterator[str]:
@@ -95,8 +95,8 @@ class _CsvReader:
         self.delimiter, self._wanted = table.find_delimiter(head), wanted
         top = [row for each in _records(iter(head), self.delimiter) for row in self._rows(*each)]
         frames = find_frames(table.under_comment(top, head), self.delimiter, is_saved=True)
-        frame = self._settled(frames)
-        self.left_out = () if self._doubtful else frame.doubts
+        frame = self._resolved(frames)
+        self.left_out = () if self._ambiguous else frame.ambiguities
         order = wanted.known.order(frame.column_names, wanted.noun)
         self._frame = frame._replace(columns=[frame.columns[n] for n in order]) if order else frame
         others = [(n, name) for n, name in enumerate(frame.header) if n not in frame.columns]
@@ -104,28 +104,34 @@ class _CsvReader:
         self._target = next((n for n, name in others if folded(name) == "target"), None)
         if self._target is None:
             self.left_out += tuple(
-                Doubt(f'its column {quoted(name)} (for a loss, head it "target")')
+                Ambiguity(f'its column {quoted(name)} (for a loss, head it "target")')
                 for n, name in others
                 if folded(name) in _TRUE_CLASSES
-                and all(doubt.column != n for doubt in frame.doubts)
+                and all(ambiguity.column != n for ambiguity in frame.ambiguities)
             )
         self._settings = [(n, name) for n, name in others if key_named(name) in IN_ANY_ROW]
         self._is_plain = (
             list(self._frame.columns) == list(range(frame.width)) and self.delimiter == ","
         )
 
-    def _settled(self, frames: list[Frame]) -> Frame:
+    def _resolved(self, frames: list[Frame]) -> Frame:
         """A first row that may be a header is neither passed over nor worked: it gets an error."""
         width, known = self._wanted.width, self._wanted.known
         with_roles = [*map(_less_roles, frames)]
         for choices in (with_roles, frames):
             if fitting := [frame for frame in choices if width in (None, len(frame.columns))]:
                 break
-        plain = [frame for frame in fitting if not any(doubt.is_faint for doubt in frame.doubts)]
+        plain = [
+            frame
+            for frame in fitting
+            if not any(ambiguity.is_faint for ambiguity in frame.ambiguities)
+        ]
         fitting = plain or fitting
         first, last = (fitting or with_roles)[0], (fitting or with_roles)[-1]
-        is_doubtful = last.first_line < first.first_line and not first.doubts[0].is_pandas
-        self._doubtful = {last.first_line: unsettled(first.doubts[0])} if is_doubtful else {}
+        is_ambiguous = last.first_line < first.first_line and not first.ambiguities[0].is_pandas
+        self._ambiguous = (
+            {last.first_line: unresolved(first.ambiguities[0])} if is_ambiguous else {}
+        )
 
         def named_rightly(frame: Frame) -> Frame:
             KnownNames(known.by_noun).order(frame.column_names, self._wanted.noun)
@@ -134,7 +140,7 @@ class _CsvReader:
         below = [
             frame for frame in fitting or with_roles[-1:] if frame.first_line == first.first_line
         ]
-        return settle_one(below or [first], named_rightly)
+        return resolve_one(below or [first], named_rightly)
 
     def _rows(self, number: int, record: str) -> list[Row]:
         return [row._replace(line=number) for row in table.number_rows([record], self.delimiter)]
@@ -144,7 +150,7 @@ class _CsvReader:
             return [Sample(number, error=TOO_LONG)]
         if number < self._frame.first_line:
             return (
-                [Sample(number, error=self._doubtful[number])] if number in self._doubtful else []
+                [Sample(number, error=self._ambiguous[number])] if number in self._ambiguous else []
             )
         if self._is_plain:
             try:
@@ -185,5 +191,7 @@ def _less_roles(frame: Frame) -> Frame:
         if ID_HEADING.fullmatch(name) or key_named(name) in ("target", *IN_ANY_ROW)
     }
     columns = [n for n in frame.columns if n not in roles]
-    doubts = tuple(doubt for doubt in frame.doubts if doubt.column not in roles)
-    return frame._replace(columns=columns, doubts=doubts) if columns else frame
+    ambiguities = tuple(
+        ambiguity for ambiguity in frame.ambiguities if ambiguity.column not in roles
+    )
+    return frame._replace(columns=columns, ambiguities=ambiguities) if columns else frame

@@ -88,7 +88,7 @@ class RowMarker:
         self._finders = {
             question.prefix: SheetFinder(question, place, record)
             for place, question in enumerate(questions)
-            if record and question.posed.vary
+            if record and question.assigned.vary
         }
         self._readers = [AnswerReader(question.key.graph) for question in questions]
         self._answer, self._key = cache(self._read), cache(self._own_key)
@@ -111,8 +111,8 @@ class RowMarker:
     def _attempt(self, row: Row, id: str, sheet_id: str, barred: Sequence[str] = ()) -> Attempt:
         """Nothing follows through in the questions that are `barred`."""
         cells, markings = row.first(self._width), {}
-        for number, (prefix, posed, key, columns) in enumerate(self._questions):
-            whose = sheet_id if posed.vary else None
+        for number, (prefix, assigned, key, columns) in enumerate(self._questions):
+            whose = sheet_id if assigned.vary else None
             if row.width > self._width:
                 cells[-1] = ",".join(row.cells[self._width - 1 :])
                 errors = dict.fromkeys([*columns, *key.problem.ask], self._too_wide(row))

@@ -85,12 +85,12 @@ def read_cells(
     for text in texts:
         if text.endswith(NEVER_WORKED):
             raise InputError(f"{part.name}: it is {NEEDS_OPENING}")
-        if _DATE.fullmatch(text) and not stage.picks_among:
+        if _DATE.fullmatch(text) and not stage.argmax_of:
             raise InputError(
                 f"{part.name}: {quoted(text)} is a date, which a spreadsheet makes of a fraction "
                 "such as 1/2. Format the column as text, and enter it again."
             )
-    is_whole = part.place is None and stage.size > 1
+    is_whole = part.index is None and stage.size > 1
     if is_whole and len(texts) == 1:
         # Two entries of which the second ends in 0 look like one number with a decimal comma.
         texts = [cells[0]] if re.fullmatch(r"\s*\d+,\d+\s*", cells[0]) else texts
@@ -99,9 +99,9 @@ def read_cells(
     if not is_whole or len(texts) != stage.size:
         return reader.read(part, "; ".join(texts)) if all(texts) else None
     # What there is of an incomplete answer must still be readable.
-    entry = part._replace(place=part.first_place_in(stage))
+    entry = part._replace(index=part.first_index_in(stage))
     entries = [reader.read(entry, text) for text in texts if text]
     if not all(texts):
         return None
     places = stage.taken_in(np.arange(stage.size)).ravel() if len(cells) == 1 else range(stage.size)
-    return reader.joined(part, [entries[place] for place in places])
+    return reader.joined(part, [entries[index] for index in places])

@@ -12,7 +12,7 @@ from softmax_cli.classroom.grading import Grades
 from softmax_cli.classroom.ids import fault_in, same_id
 from softmax_cli.classroom.other_sheets import WRITTEN, first_varied
 from softmax_cli.document import Bar, Block, Cell, Document, Section, Table, Tone, Words, aside
-from softmax_cli.maths.figures import Figure, whole
+from softmax_cli.maths.figures import Figure, integer_figure
 from softmax_cli.text import counted, listed, points, quoted
 
 _VERDICTS = {
@@ -76,10 +76,14 @@ def _the_class(grades: Grades) -> Iterator[Block]:
         heading: [sum(tally[verdict] for verdict in verdicts) for tally in tallies.values()]
         for heading, verdicts in _VERDICTS.items()
     }
-    if columns := {heading: [*map(whole, each)] for heading, each in counts.items() if any(each)}:
+    if columns := {
+        heading: [*map(integer_figure, each)] for heading, each in counts.items() if any(each)
+    }:
         yield Table(["stage", *columns], list(zip(tallies, *columns.values(), strict=True)))
     if causes := Counter(cause for s in grades.students for cause in _causes(s)).most_common():
-        bars: list[list[Cell]] = [[why, whole(n), Bar(n / causes[0][1])] for why, n in causes]
+        bars: list[list[Cell]] = [
+            [why, integer_figure(n), Bar(n / causes[0][1])] for why, n in causes
+        ]
         yield Table(["what went wrong", "students", ""], bars)
 
 

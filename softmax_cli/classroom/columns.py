@@ -11,7 +11,7 @@ import numpy as np
 from softmax_cli.classroom.cells import entries_in
 from softmax_cli.classroom.headings import UNSAFE_IN_A_SHELL, Headings, column_of, split_number
 from softmax_cli.classroom.homework import Homework
-from softmax_cli.classroom.keys import Posed
+from softmax_cli.classroom.keys import ClassProblem
 from softmax_cli.classroom.sheet import Sheet
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part, entry_of
@@ -32,7 +32,7 @@ _LONGEST_HEADER_SHOWN = 30
 class Question(NamedTuple):
     # As in "2.", or nothing for a single problem.
     prefix: str
-    posed: Posed
+    assigned: ClassProblem
     # For the numbers as they are written.
     key: AnswerKey
     # For each part that is marked: its one column, or its column for each entry.
@@ -40,12 +40,12 @@ class Question(NamedTuple):
 
 
 def headings_of(
-    posed: Sequence[Posed], keys: Sequence[AnswerKey], options: Mapping[str, str]
+    assigned: Sequence[ClassProblem], keys: Sequence[AnswerKey], options: Mapping[str, str]
 ) -> list[Headings]:
     """`options` are those of --column, and each replaces the file's header for its answer."""
     mapped = [
         {_proper(name, key.graph): h for name, h in each.columns.items()}
-        for each, key in zip(posed, keys, strict=True)
+        for each, key in zip(assigned, keys, strict=True)
     ]
     for option, heading in options.items():
         number, name = split_number(option)
@@ -69,7 +69,7 @@ def _proper(name: str, graph: Graph) -> str:
 def questions_in(
     sheet: Sheet,
     homework: Homework,
-    posed: Sequence[Posed],
+    assigned: Sequence[ClassProblem],
     keys: Sequence[AnswerKey],
     headings: Sequence[Headings],
 ) -> list[Question]:
@@ -81,7 +81,7 @@ def questions_in(
         return {part: found[part] for part in keys[n].graph.in_order(found)}
 
     columns = homework.each(with_lettered, range(len(columns)))
-    questions = [*map(Question, homework.prefixes, posed, keys, columns)]
+    questions = [*map(Question, homework.prefixes, assigned, keys, columns)]
     for column, times in Counter(taken_by(questions)).items():
         if times > 1:
             raise InputError(f"{quoted(sheet.header[column])} is given to two answers. Keep one.")
@@ -177,7 +177,7 @@ def _by_their_sizes(
         stage = question.key.graph[part.stage]
         size = part.size_in(stage)
         fitting = [n for n in counts if n not in names and max(counts[n], 1) == size]
-        if fitting and not stage.picks_among:
+        if fitting and not stage.argmax_of:
             signs = [rf"\A\D*{question.prefix[:-1]}(?!\d)"] if question.prefix else []
             signs.append(rf"(?i)\b{stage.name}\b")
             best = max(fitting, key=lambda n: [bool(re.search(s, sheet.header[n])) for s in signs])
@@ -189,7 +189,7 @@ def _named_columns(question: Question) -> dict[int, str]:
     names: dict[int, str] = {}
     for part, columns in question.columns.items():
         stage = question.key.graph[part.stage]
-        entries = (entry_of(stage, stage.in_view(place)).name for place in np.ndindex(stage.shape))
+        entries = (entry_of(stage, stage.in_view(index)).name for index in np.ndindex(stage.shape))
         names |= zip(columns, entries if len(columns) > 1 else [part.name], strict=True)
     return names
 

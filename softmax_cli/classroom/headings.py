@@ -129,7 +129,7 @@ class Headings(NamedTuple):
         parts: dict[Part, int] = {}
         for part, column in found:
             if any(
-                p.stage == part.stage and (p == part or None in (p.place, part.place))
+                p.stage == part.stage and (p == part or None in (p.index, part.index))
                 for p in parts
             ):
                 raise InputError(

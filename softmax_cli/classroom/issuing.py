@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from softmax_cli.classroom.homework import Homework
-from softmax_cli.classroom.keys import Posed
+from softmax_cli.classroom.keys import ClassProblem
 from softmax_cli.classroom.own_numbers import (
     Draw,
     drawn_for,
@@ -20,52 +20,52 @@ from softmax_cli.text import quoted
 
 
 def issue(
-    homework: Homework, posed: Sequence[Posed], ids: Sequence[str], *, must_be_fair: bool
+    homework: Homework, assigned: Sequence[ClassProblem], ids: Sequence[str], *, must_be_fair: bool
 ) -> Record | None:
-    """Put these students on record, unless nothing is varied. `posed` are all of the file's."""
-    record = read_record(homework, posed)
-    if not any(each.vary for each in posed):
+    """Put these students on record, unless nothing is varied. `assigned` are all of the file's."""
+    record = read_record(homework, assigned)
+    if not any(each.vary for each in assigned):
         return None
     if homework.file is None:
         raise InputError(
             "vary: the students' numbers are recorded beside the problem's file, and this one has "
             "none. Save it, and name the file."
         )
-    record = record or Record(record_path(homework.file), posed)
+    record = record or Record(record_path(homework.file), assigned)
     new = [id for id in ids if id not in record]
 
     def draws(question: int) -> list[Draw]:
-        first_posed = record.as_first_posed(question)
-        graph = graph_to_draw_on(first_posed.problem)
-        drawn = [drawn_for(first_posed, graph, id) for id in new]
+        first_issued = record.as_first_issued(question)
+        graph = graph_to_draw_on(first_issued.problem)
+        drawn = [drawn_for(first_issued, graph, id) for id in new]
         if must_be_fair:
-            refuse_unfair(first_posed, graph, drawn)
+            refuse_unfair(first_issued, graph, drawn)
         # A formula may have no value at some student's numbers, as ln(z) has none below 0.
-        for id, draw in zip(new, drawn, strict=True) if first_posed.problem.let else ():
+        for id, draw in zip(new, drawn, strict=True) if first_issued.problem.let else ():
             with about(f"the numbers for {id}"):
-                solve(with_numbers(first_posed.problem, draw))
+                solve(with_numbers(first_issued.problem, draw))
         return drawn
 
-    for id, *own in zip(new, *homework.whole.each(draws, range(len(posed))), strict=True):
+    for id, *own in zip(new, *homework.whole.each(draws, range(len(assigned))), strict=True):
         record.add(id, own)
     if new:
         record.save()
     return record
 
 
-def drawn(homework: Homework, posed: Sequence[Posed], id: str) -> list[Problem]:
+def drawn(homework: Homework, assigned: Sequence[ClassProblem], id: str) -> list[Problem]:
     """The questions that are picked, with numbers that are on no record."""
 
-    def problem(each: Posed) -> Problem:
+    def problem(each: ClassProblem) -> Problem:
         return with_numbers(each.problem, drawn_for(each, graph_to_draw_on(each.problem), id))
 
-    return homework.each(problem, [posed[n] for n in homework.picked])
+    return homework.each(problem, [assigned[n] for n in homework.picked])
 
 
-def record_to_grade_by(homework: Homework, posed: Sequence[Posed]) -> Record | None:
+def record_to_grade_by(homework: Homework, assigned: Sequence[ClassProblem]) -> Record | None:
     """None where nothing is varied."""
-    record = read_record(homework, posed)
-    if not any(each.vary for each in posed):
+    record = read_record(homework, assigned)
+    if not any(each.vary for each in assigned):
         return None
     if record is None:
         name = record_path(homework.file) if homework.file else "NAME.numbers.json, beside its file"

@@ -14,7 +14,7 @@ from softmax_cli.reading.problem.settings import switch
 from softmax_cli.text import listed, quoted
 
 
-class Posed(NamedTuple):
+class ClassProblem(NamedTuple):
     """A problem as it is set for a class."""
 
     problem: Problem
@@ -26,17 +26,17 @@ class Posed(NamedTuple):
     columns: Mapping[str, str] = {}
 
 
-def read_posed(problem: Problem, fields: Fields) -> Posed:
+def read_class_problem(problem: Problem, fields: Fields) -> ClassProblem:
     vary = optional(fields, "vary", partial(_inputs_to_vary, problem)) or ()
     columns = optional(fields, "columns", _headers) or {}
-    return Posed(problem, vary, optional(fields, "fair", switch), columns)
+    return ClassProblem(problem, vary, optional(fields, "fair", switch), columns)
 
 
 def _inputs_to_vary(problem: Problem, value: Any) -> tuple[str, ...]:
     names = value.split(",") if isinstance(value, str) else value
     if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
         raise InputError('give a list of inputs, as in ["W2", "b2"].')
-    if not problem.is_exact:
+    if not problem.is_decimal:
         raise InputError(f"it is for problems of up to {limits.EXACT_PRODUCTS:,} products.")
     offered = [key for key in ALL_ARRAYS if key in problem.arrays]
     offered = [key for key in offered if key != "probabilities"]

@@ -6,8 +6,8 @@ import numpy as np
 
 from softmax_cli.classroom.columns import Question
 from softmax_cli.classroom.record import Record
+from softmax_cli.core.evaluation import Evaluation
 from softmax_cli.core.problem import Part
-from softmax_cli.core.working import Working
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import passes_alone
 from softmax_cli.marking.marks import Mark, MarkedPaper, Withheld
@@ -28,7 +28,7 @@ FITS_ANOTHER_SHEET = Withheld(
 
 def first_varied(marking: MarkedPaper, question: Question) -> Mark | None:
     """The first answer given that depends on the student's own numbers."""
-    graph, varied = question.key.graph, set(question.posed.vary)
+    graph, varied = question.key.graph, set(question.assigned.vary)
     marks = (
         mark
         for part, mark in marking.marks.items()
@@ -43,7 +43,7 @@ class SheetFinder:
     def __init__(self, question: Question, place: int, record: Record) -> None:
         self._question, self._place, self._record = question, place, record
         self._ids = [WRITTEN, *(sheet.id for sheet in record.sheets.values())]
-        self._true_values, self._passed_by = cache(self._work), cache(self._sheets_that_pass)
+        self._true_values, self._passed_by = cache(self._evaluate), cache(self._sheets_that_pass)
 
     def sheets_fitted_by(self, marking: MarkedPaper) -> list[str]:
         mark = first_varied(marking, self._question)
@@ -70,7 +70,7 @@ class SheetFinder:
             return key
         return AnswerKey(self._record.problem_of(id, self._place), beside=key)
 
-    def _work(self, part: Part) -> Array:
+    def _evaluate(self, part: Part) -> Array:
         """With the max shift and, where that matters, without: the stage for every sheet."""
         problem, stage = (
             self._question.key.problem.in_floats(),
@@ -82,4 +82,6 @@ class SheetFinder:
         if stage.marking.shift and not stage.marking.shift.is_taken_here:
             routes.append(problem.without_the_shift())
         graphs = [*map(graph_of, routes)]
-        return np.array([[Working(graph, own)[stage.name] for own in inputs] for graph in graphs])
+        return np.array(
+            [[Evaluation(graph, own)[stage.name] for own in inputs] for graph in graphs]
+        )

@@ -14,10 +14,10 @@ from typing import TypeAlias
 import numpy as np
 
 from softmax_cli.classroom.ids import caseless
-from softmax_cli.classroom.keys import Posed
+from softmax_cli.classroom.keys import ClassProblem
+from softmax_cli.core.evaluation import Evaluation
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Problem
-from softmax_cli.core.working import Working
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import EXACT, Array, calculating, floats, leaders
 from softmax_cli.networks import graph_of
@@ -40,13 +40,13 @@ def graph_to_draw_on(problem: Problem) -> Graph:
     return graph_of(replace(problem.with_the_shift(), let={}))
 
 
-def drawn_for(posed: Posed, written: Graph, student: str) -> Draw:
+def drawn_for(assigned: ClassProblem, written: Graph, student: str) -> Draw:
     """The first draw or, with `fair`, the first of those that have the fewest extra zeros."""
-    if not posed.vary:
+    if not assigned.vary:
         return {}
-    seed = caseless(student) + (f"\n{fingerprint(posed)}" if posed.fair else "")
-    draws = _draws(written, posed.vary, seed)
-    own = _fairest(written, draws) if posed.fair else next(draws, None)
+    seed = caseless(student) + (f"\n{fingerprint(assigned)}" if assigned.fair else "")
+    draws = _draws(written, assigned.vary, seed)
+    own = _fairest(written, draws) if assigned.fair else next(draws, None)
     if own is None:
         raise InputError(
             "vary: the prediction is a tie however these are drawn. Vary another input."
@@ -60,11 +60,11 @@ def with_numbers(problem: Problem, own: Draw) -> Problem:
     )
 
 
-def refuse_unfair(posed: Posed, written: Graph, draws: Sequence[Draw]) -> None:
+def refuse_unfair(assigned: ClassProblem, written: Graph, draws: Sequence[Draw]) -> None:
     """Where the file does not say. It may be one whose sheets are already out."""
-    if posed.fair is not None or not posed.vary:
+    if assigned.fair is not None or not assigned.vary:
         return
-    ours = Working(written)
+    ours = Evaluation(written)
     if unfair := sum(_extra_zeros(ours, draw) > 0 for draw in draws):
         raise InputError(
             f"{unfair:,} of {counted(len(draws), 'student')} would get more dead units, "
@@ -77,12 +77,14 @@ def _draws(written: Graph, vary: Sequence[str], seed: str) -> Iterator[Draw]:
     """Those that have no tie for the prediction, and no input of zeros alone."""
     for draw in range(_DRAWS):
         own = {key: _drawn(written.problem, key, f"{seed}\n{draw}") for key in vary}
-        if all(values.any() for values in own.values()) and not _has_a_tie(Working(written, own)):
+        if all(values.any() for values in own.values()) and not _has_a_tie(
+            Evaluation(written, own)
+        ):
             yield own
 
 
 def _fairest(written: Graph, draws: Iterator[Draw]) -> Draw | None:
-    ours = Working(written)
+    ours = Evaluation(written)
     by_extra_zeros: dict[int, Draw] = {}
     for draw in islice(draws, _FAIR_DRAWS):
         by_extra_zeros.setdefault(_extra_zeros(ours, draw), draw)
@@ -92,18 +94,18 @@ def _fairest(written: Graph, draws: Iterator[Draw]) -> Draw | None:
 
 
 @calculating()
-def _extra_zeros(ours: Working, draw: Draw) -> int:
-    theirs = Working(ours.graph, draw)
+def _extra_zeros(ours: Evaluation, draw: Draw) -> int:
+    theirs = Evaluation(ours.graph, draw)
     names = (name for name in _SPARED_BY_A_ZERO if name in ours.graph)
     return sum(max(int((theirs[name] == 0).sum() - (ours[name] == 0).sum()), 0) for name in names)
 
 
-def fingerprint(posed: Posed) -> str:
+def fingerprint(assigned: ClassProblem) -> str:
     """The numbers and settings that a fair draw is seeded with. Nothing may ever be added."""
-    problem = posed.problem
+    problem = assigned.problem
     numbers = {key: floats(problem.arrays[key]).tolist() for key in sorted(problem.arrays)}
     settings = [problem.activation, problem.bias_in_weights, problem.top_k, problem.log_base]
-    return repr([numbers, *settings, problem.reduction, problem.is_causal, sorted(posed.vary)])
+    return repr([numbers, *settings, problem.reduction, problem.is_causal, sorted(assigned.vary)])
 
 
 def _drawn(problem: Problem, key: str, seed: str) -> Array:
@@ -135,7 +137,7 @@ def as_written(problem: Problem, key: str, values: Array) -> Array:
 
 
 @calculating()
-def _has_a_tie(working: Working) -> bool:
-    if "prediction" not in working.graph:
+def _has_a_tie(evaluation: Evaluation) -> bool:
+    if "prediction" not in evaluation.graph:
         return False
-    return bool((leaders(working[working.graph.scores.name]).sum(axis=-1) > 1).any())
+    return bool((leaders(evaluation[evaluation.graph.scores.name]).sum(axis=-1) > 1).any())

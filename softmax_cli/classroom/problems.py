@@ -69,13 +69,13 @@ def _smallest_gap(drawn: dict[str, Any]) -> float:
 def _right_and_mistaken(hidden: Array, weights: Array, bias: Array) -> list[Array]:
     """The probabilities, and what the common mistakes make of them."""
 
-    def shares(values: Array) -> Array:
+    def probabilities(values: Array) -> Array:
         return np.asarray(values / values.sum())
 
     dots = hidden @ weights
     z = dots + bias
     logits = [z, dots, dots - bias, np.maximum(z, 0), -z, z * np.log(10), z * np.log(2)]
     logits += [weights @ hidden + bias] if len(weights) == len(weights.T) else []
-    logits += [shares(np.exp(z))]
-    others = [shares(z), shares(np.exp(z) - z.max()), np.exp(z) / z.sum(), np.exp(z)]
-    return [*(shares(np.exp(each)) for each in logits), *others, 1 / (1 + np.exp(-z))]
+    logits += [probabilities(np.exp(z))]
+    others = [probabilities(z), probabilities(np.exp(z) - z.max()), np.exp(z) / z.sum(), np.exp(z)]
+    return [*(probabilities(np.exp(each)) for each in logits), *others, 1 / (1 + np.exp(-z))]

@@ -69,7 +69,7 @@ def _with_its_name(graph: Graph, part: Part) -> str:
 
 
 def _conventions(view: View, parts: Sequence[Part]) -> Iterator[Block]:
-    """Those that the answers rest on. The softmax, the loss and the way back are the exercise."""
+    """Those that the answers rest on. The softmax, loss and gradients are the exercise."""
     graph = view.graph
     shown = with_their_sources(view, [graph[part.stage] for part in parts])
     in_the_softmax = graph.in_the_softmax
@@ -82,7 +82,9 @@ def _conventions(view: View, parts: Sequence[Part]) -> Iterator[Block]:
             and stage.wording.topic
             and has_lines(stage)
             and stage not in in_the_softmax
-            and not (stage.written_as or (stage.name == "log_probabilities" and graph.problem.let))
+            and not (
+                stage.user_formula or (stage.name == "log_probabilities" and graph.problem.let)
+            )
         ):
             yield rule(stage)
     yield from formulas_stated(graph, parts)

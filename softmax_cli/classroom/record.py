@@ -13,7 +13,7 @@ import numpy as np
 
 from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.ids import same_id
-from softmax_cli.classroom.keys import Posed
+from softmax_cli.classroom.keys import ClassProblem
 from softmax_cli.classroom.own_numbers import Draw, as_written, fingerprint, with_numbers
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError, about
@@ -51,11 +51,11 @@ class IssuedSheet(NamedTuple):
 
 
 class Record:
-    """For a homework's questions as they are `posed` today."""
+    """For a homework's questions as they are `assigned` today."""
 
-    def __init__(self, path: Path, posed: Sequence[Posed]) -> None:
-        self.path, self.posed = path, posed
-        self.questions = [*map(_recorded, posed)]
+    def __init__(self, path: Path, assigned: Sequence[ClassProblem]) -> None:
+        self.path, self.assigned = path, assigned
+        self.questions = [*map(_recorded, assigned)]
         # By `same_id`.
         self.sheets: dict[str, IssuedSheet] = {}
 
@@ -63,21 +63,24 @@ class Record:
         return same_id(id) in self.sheets
 
     def draw_of(self, id: str, question: int) -> Draw:
-        if not self.posed[question].vary:
+        if not self.assigned[question].vary:
             return {}
         return self._arrays(self.sheets[same_id(id)].inputs[question], question)
 
     def problem_of(self, id: str, question: int) -> Problem:
-        return with_numbers(self.posed[question].problem, self.draw_of(id, question))
+        return with_numbers(self.assigned[question].problem, self.draw_of(id, question))
 
-    def as_first_posed(self, question: int) -> Posed:
+    def as_first_issued(self, question: int) -> ClassProblem:
         """With the decimals that it had, which a formatter may since have taken off the file."""
-        posed = self.posed[question]
-        written = self._arrays(self.questions[question].written, question) if posed.vary else {}
-        return posed._replace(problem=with_numbers(posed.problem, written))
+        assigned = self.assigned[question]
+        written = self._arrays(self.questions[question].written, question) if assigned.vary else {}
+        return assigned._replace(problem=with_numbers(assigned.problem, written))
 
     def add(self, id: str, draws: Sequence[Draw]) -> None:
-        inputs = [_inputs(posed.problem, own) for posed, own in zip(self.posed, draws, strict=True)]
+        inputs = [
+            _inputs(assigned.problem, own)
+            for assigned, own in zip(self.assigned, draws, strict=True)
+        ]
         self.sheets.setdefault(same_id(id), IssuedSheet(id.strip(), inputs))
 
     def save(self) -> None:
@@ -90,7 +93,7 @@ class Record:
             ) from None
 
     def _arrays(self, inputs: Inputs, question: int) -> Draw:
-        problem = self.posed[question].problem
+        problem = self.assigned[question].problem
 
         def array(key: str) -> Array:
             shape = as_written(problem, key, problem.arrays[key]).shape
@@ -113,13 +116,13 @@ def record_path(file: Path) -> Path:
     return file.with_name(f"{file.stem}.numbers.json")
 
 
-def read_record(homework: Homework, posed: Sequence[Posed]) -> Record | None:
-    """None where there is none. `posed` are all the questions of the homework's file."""
+def read_record(homework: Homework, assigned: Sequence[ClassProblem]) -> Record | None:
+    """None where there is none. `assigned` are all the questions of the homework's file."""
     if homework.file is None or not os.path.lexists(path := record_path(homework.file)):
         return None
     with about(str(path)):
         saved = _read(path)
-    record = Record(path, posed)
+    record = Record(path, assigned)
     _refuse_changes(record, saved.questions, is_numbered=homework.whole.is_numbered)
     record.questions = saved.questions
     record.sheets = {same_id(id): IssuedSheet(id, own) for id, own in saved.students.items()}
@@ -131,17 +134,17 @@ def _read(path: Path) -> _File:
     try:
         version = msgspec.json.decode(text, type=_Versioned).version
         saved = msgspec.json.decode(text, type=_File) if version == VERSION else None
-        is_whole = saved is None or _is_whole(saved)
+        is_intact = saved is None or _is_intact(saved)
     except (ValueError, ArithmeticError, RecursionError):
         raise InputError(_DAMAGED) from None
     if saved is None:
         raise InputError(f"it has version {version}, and needs a later release of softmax-cli.")
-    if not is_whole:
+    if not is_intact:
         raise InputError(_DAMAGED)
     return saved
 
 
-def _is_whole(saved: _File) -> bool:
+def _is_intact(saved: _File) -> bool:
     """Each student comes once, with numbers in the shape of every varied input."""
 
     def shapes(sheet: list[Inputs]) -> list[tuple[int, str, tuple[int, ...]]]:
@@ -158,7 +161,7 @@ def _refuse_changes(now: Record, before: list[RecordedQuestion], *, is_numbered:
     absent = [RecordedQuestion({}, "")] * abs(len(now.questions) - len(before))
     pairs = list(zip([*now.questions, *absent], [*before, *absent], strict=False))
     for number, (new, old) in enumerate(pairs, 1):
-        own = now.posed[number - 1].problem.own_letters if number <= len(now.posed) else {}
+        own = now.assigned[number - 1].problem.own_letters if number <= len(now.assigned) else {}
         where = f" in question {number}" if is_numbered else ""
         if was := _former_number(new, old, pairs):
             change = f"the questions' order has changed: question {number} was question {was}"
@@ -196,9 +199,13 @@ def _are_equal(new: RecordedQuestion, old: RecordedQuestion, key: str) -> bool:
     return np.array_equal(_parsed(new.written[key]), _parsed(old.written[key]))
 
 
-def _recorded(posed: Posed) -> RecordedQuestion:
-    written = _inputs(posed.problem, {key: posed.problem.arrays[key] for key in posed.vary})
-    return RecordedQuestion(written, hashlib.sha256(fingerprint(posed).encode()).hexdigest()[:16])
+def _recorded(assigned: ClassProblem) -> RecordedQuestion:
+    written = _inputs(
+        assigned.problem, {key: assigned.problem.arrays[key] for key in assigned.vary}
+    )
+    return RecordedQuestion(
+        written, hashlib.sha256(fingerprint(assigned).encode()).hexdigest()[:16]
+    )
 
 
 def _inputs(problem: Problem, arrays: Draw) -> Inputs:

@@ -8,7 +8,7 @@ import typer
 
 from softmax_cli.batch.json_lines import json_blocks
 from softmax_cli.batch.results import Results
-from softmax_cli.batch.sample import Arrival, RowFormat
+from softmax_cli.batch.sample import RowBlock, RowFormat
 from softmax_cli.cli import output
 from softmax_cli.cli.command import Help, Positional
 from softmax_cli.cli.words import FLAG_OF, Flags, is_numbers
@@ -103,8 +103,8 @@ def batch(
 
     with about(files.name_of(path)), progress_bar("row", is_streaming=True) as report:
         for samples, share, left_out in _blocks(path, results.wanted):
-            for doubt in left_out:
-                output.note(f"Note: {doubt.note(files.name_of(path))}")
+            for ambiguity in left_out:
+                output.note(f"Note: {ambiguity.note(files.name_of(path))}")
             sys.stdout.buffer.writelines(results.lines(samples))
             sys.stdout.buffer.flush()
             report(results.rows, share)
@@ -131,7 +131,7 @@ def _problem_and_rows(words: list[str], rows: str | None) -> tuple[str | None, s
     return next(iter(problems), None), next(iter(of_rows), None)
 
 
-def _blocks(path: str, wanted: RowFormat) -> Iterator[Arrival]:
+def _blocks(path: str, wanted: RowFormat) -> Iterator[RowBlock]:
     suffix = files.suffix_of(path)
     with files.opened(path) as stream:
         if suffix not in (".npy", ".csv", ".tsv"):

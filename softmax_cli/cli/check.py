@@ -89,8 +89,8 @@ def check(
         from softmax_cli.lesson.marked import marked
 
         out.write_document(marked(feedback, top))
-    for doubt in probably_meant(key.graph):
-        output.note(f"Note: {doubt}")
+    for note in probably_meant(key.graph):
+        output.note(f"Note: {note}")
     return 0 if marking.passed else NOT_PASSED
 
 

@@ -87,10 +87,10 @@ def explain(
         else:
             out.write_document(homework.as_one(homework.each(working, solved), student))
     for first, *_ in solved:
-        for doubt in probably_meant(
+        for note in probably_meant(
             first.graph, is_working_shown=out.format not in ("json", "svg") and not brief
         ):
-            output.note(f"Note: {doubt}")
+            output.note(f"Note: {note}")
     return 0
 
 

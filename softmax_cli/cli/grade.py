@@ -18,14 +18,14 @@ from softmax_cli.classroom.grading import Counting, Grades, Rules, grade_sheet, 
 from softmax_cli.classroom.headings import Headings, column_of
 from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.issuing import record_to_grade_by, refuse_for_another_column
-from softmax_cli.classroom.keys import Posed
+from softmax_cli.classroom.keys import ClassProblem
 from softmax_cli.classroom.marks_export import grades_data, marks_csv, marks_header
 from softmax_cli.classroom.pages import refuse_too_many, write_pages
 from softmax_cli.classroom.roster import read_roster
 from softmax_cli.classroom.sheet import Sheet, read_sheet
 from softmax_cli.cli import output
 from softmax_cli.cli.command import Help, Positional
-from softmax_cli.cli.homework import homework_of, posed_in
+from softmax_cli.cli.homework import class_problems_in, homework_of
 from softmax_cli.cli.words import Flags, source_of
 from softmax_cli.errors import InputError, about
 from softmax_cli.marking.key import AnswerKey
@@ -128,16 +128,16 @@ def grade(
     with about("--feedback-format"):
         pages = output.Output(one_of([*output.SUFFIXES])(feedback_format or "markdown"), None, True)
     homework = homework_of(source_of(file, flags))
-    posed = posed_in(homework, flags)
-    keys = homework.each(lambda each: AnswerKey(each.problem), posed)
-    varies = any(each.vary for each in posed)
+    assigned = class_problems_in(homework, flags)
+    keys = homework.each(lambda each: AnswerKey(each.problem), assigned)
+    varies = any(each.vary for each in assigned)
     _refuse_lone_options(context.params | {"vary": varies})
 
-    record = record_to_grade_by(homework, posed)
-    headings = columns.headings_of(posed, keys, _mapped(column or []))
+    record = record_to_grade_by(homework, assigned)
+    headings = columns.headings_of(assigned, keys, _mapped(column or []))
     with about(files.name_of(sheet_path)):
         sheet, questions, ids, doubtful = _answers_in(
-            sheet_path, homework, posed, keys, headings, student
+            sheet_path, homework, assigned, keys, headings, student
         )
     listed = None
     if roster and ids is not None:
@@ -189,15 +189,15 @@ def _refuse_lone_options(given: dict[str, Any]) -> None:
 def _answers_in(
     path: str,
     homework: Homework,
-    posed: list[Posed],
+    assigned: list[ClassProblem],
     keys: list[AnswerKey],
     headings: list[Headings],
     student: str | None,
 ) -> tuple[Sheet, list[Question], int | None, list[int]]:
     """The sheet, its columns of answers, its column of ids, and any that may hold answers too."""
     sheet = read_sheet(path, lambda cells: sum(each.count_in(cells) for each in headings))
-    sheet = without_earlier_marks(sheet, [name for each in posed for name in each.problem.let])
-    questions = columns.questions_in(sheet, homework, posed, keys, headings)
+    sheet = without_earlier_marks(sheet, [name for each in assigned for name in each.problem.let])
+    questions = columns.questions_in(sheet, homework, assigned, keys, headings)
     ids = None if student is None else column_of(student, sheet.header)
     doubtful = columns.passed_over(sheet, questions, ids)
     columns.refuse_unmarked(sheet, questions, doubtful, is_mapped=bool(headings[0].mapped))

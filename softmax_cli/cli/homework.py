@@ -7,7 +7,7 @@ from typing import NamedTuple
 from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.homework_file import homework_in
 from softmax_cli.classroom.issuing import drawn, issue
-from softmax_cli.classroom.keys import Posed, read_posed
+from softmax_cli.classroom.keys import ClassProblem, read_class_problem
 from softmax_cli.classroom.record import read_record
 from softmax_cli.cli import output
 from softmax_cli.cli.words import FLAG_OF, Flags, Source
@@ -39,12 +39,12 @@ def homework_of(source: Source, question: int | None = None) -> Homework:
     return homework_in(source.written, source.flags.values, question, file)
 
 
-def posed_in(homework: Homework, flags: Flags) -> list[Posed]:
-    def read(fields: Fields) -> Posed:
-        posed = read_posed(flags.read(fields), fields)
-        if posed.vary and flags.sample is not None:
+def class_problems_in(homework: Homework, flags: Flags) -> list[ClassProblem]:
+    def read(fields: Fields) -> ClassProblem:
+        assigned = read_class_problem(flags.read(fields), fields)
+        if assigned.vary and flags.sample is not None:
             raise InputError("--sample would change a student's numbers. Use --ask for one entry.")
-        return posed
+        return assigned
 
     return homework.each(read, homework.questions)
 
@@ -54,11 +54,11 @@ def problems_for(
 ) -> list[Problem]:
     """It records nothing."""
     if student is None:
-        return [each.problem for each in posed_in(homework, flags)]
+        return [each.problem for each in class_problems_in(homework, flags)]
 
     _refuse_blank([student])
-    posed = posed_in(homework.whole, flags)
-    record = read_record(homework, posed)
+    assigned = class_problems_in(homework.whole, flags)
+    record = read_record(homework, assigned)
     if record and student in record:
         return [record.problem_of(student, question) for question in homework.picked]
     if record and needs_a_sheet:
@@ -66,8 +66,8 @@ def problems_for(
             f"{quoted(student)} has no sheet in {record.path}. Check the id, or make them one "
             "with practice --for ID -o sheet.html."
         )
-    problems = drawn(homework, posed, student)
-    if any(posed[question].vary for question in homework.picked):
+    problems = drawn(homework, assigned, student)
+    if any(assigned[question].vary for question in homework.picked):
         output.note(
             f"Note: No sheet is on record for {quoted(student)}, so these are drawn afresh."
         )
@@ -80,16 +80,16 @@ def issued_to(
     """For sheets that are about to be written, whose numbers are first put on record."""
 
     _refuse_blank(ids)
-    posed = posed_in(homework.whole, flags)
-    varied = {key for question in homework.picked for key in posed[question].vary}
+    assigned = class_problems_in(homework.whole, flags)
+    varied = {key for question in homework.picked for key in assigned[question].vary}
     if typed := [key for key in flags.values if varied & {key, OWN_LETTERS.get(key)}]:
         raise InputError(
             f"{FLAG_OF[typed[0]]} replaces a varied input, which grade would not find in the "
             "file. Put it there."
         )
-    record = issue(homework, posed, ids, must_be_fair=must_be_fair)
+    record = issue(homework, assigned, ids, must_be_fair=must_be_fair)
     if record is None:
-        return {id: [posed[question].problem for question in homework.picked] for id in ids}
+        return {id: [assigned[question].problem for question in homework.picked] for id in ids}
     whose = counted(len(record.sheets), "student")
     output.note(f"The numbers of {whose} are recorded in {record.path}. Keep it: grade needs it.")
     return {id: [record.problem_of(id, question) for question in homework.picked] for id in ids}

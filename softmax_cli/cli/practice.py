@@ -15,7 +15,7 @@ from softmax_cli.classroom.homework_file import homework_in
 from softmax_cli.classroom.question_sheet import question_sheet
 from softmax_cli.cli import output
 from softmax_cli.cli.command import ForStudent, Help, Positional, QuestionNumber, for_a_class
-from softmax_cli.cli.homework import homework_of, issued_to, posed_in, problems_for
+from softmax_cli.cli.homework import class_problems_in, homework_of, issued_to, problems_for
 from softmax_cli.cli.words import Flags, source_of
 from softmax_cli.core.stage import Phase
 from softmax_cli.errors import InputError
@@ -115,10 +115,10 @@ def practice(
     if out.format == "quiz":
         from softmax_cli.cli.quiz import play
 
-        posed = problems_for(student, homework, flags, needs_a_sheet=False)
-        play(homework, homework.each(AnswerKey, posed), through, "" if flags.values else command)
+        assigned = problems_for(student, homework, flags, needs_a_sheet=False)
+        play(homework, homework.each(AnswerKey, assigned), through, "" if flags.values else command)
     elif out.format == "json":
-        graph = solve(posed_in(homework, flags)[0].problem).graph
+        graph = solve(class_problems_in(homework, flags)[0].problem).graph
         asked = [part.name for part in asking.question_parts(graph, through)]
         # What is asked is how a problem file says that it goes on to the gradients.
         ask = {"ask": asked} if through == "gradients" else {}

@@ -28,7 +28,7 @@ def play(
     homework: Homework, keys: Sequence[AnswerKey], through: Phase | None, solution: str
 ) -> None:
     """Each question in turn. `solution` is the command that shows the whole working."""
-    quizzes = [_Quiz(key, quiz_parts(key.as_posed.graph, through)) for key in keys]
+    quizzes = [_Quiz(key, quiz_parts(key.as_set.graph, through)) for key in keys]
     _prepare_keyboard()
     try:
         for number, each in enumerate(quizzes, 1):
@@ -52,7 +52,7 @@ class _Quiz:
         self._key, self.parts, self._reader = key, parts, AnswerReader(key.solution.graph)
         # What the student has in front of them, and so may go on from.
         self._page: dict[Part, Answer] = {}
-        self.solution = key.as_posed
+        self.solution = key.as_set
         self.outcomes: dict[Part, quiz.Outcome] = {}
 
     def play(self) -> None:
@@ -69,9 +69,7 @@ class _Quiz:
         next_part = self._after_the_shift(part)
         hints, tried = 0, None
         names = (
-            self._key.graph.result.axes[1].names
-            if self._key.graph[part.stage].picks_among
-            else None
+            self._key.graph.result.axes[1].names if self._key.graph[part.stage].argmax_of else None
         )
         while typed := _typed_line():
             if typed.lower() in ("q", "quit") and typed not in (names or ()):
@@ -106,7 +104,7 @@ class _Quiz:
             try:
                 return self._reader.read(part, "\n".join(lines))
             except InputError:
-                is_matrix = part.place is None and len(shape) == 2
+                is_matrix = part.index is None and len(shape) == 2
                 if not (is_matrix and len(lines) < shape[0] and _is_a_row(lines[-1], shape[1])):
                     raise
                 if not (line := _typed_line("  ")):
@@ -133,7 +131,7 @@ class _Quiz:
     def _show_working(self, part: Part) -> None:
         solution = self.solution
         _show(quiz.working(solution, part))
-        if part.place is None and not self._key.graph[part.stage].picks_among:
+        if part.index is None and not self._key.graph[part.stage].argmax_of:
             with calculating():
                 self._page[part] = Answer(
                     round_array(decimals(solution[part.stage]), solution.digits)

@@ -1,1 +1,1 @@
-"""Stages, their graph, and working them. It knows no operation, and shows nothing."""
+"""Stages, their graph, and evaluating them. It knows no operation, and shows nothing."""

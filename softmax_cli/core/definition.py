@@ -26,7 +26,7 @@ class Reference(NamedTuple):
     # Where it starts in the formula's text.
     column: int
     # What stands in square brackets after it, as typed.
-    subscript: str | None = None
+    typed_index: str | None = None
 
 
 class Operation(NamedTuple):

@@ -152,7 +152,7 @@ def tanh_derivative(z: Formula, h: Formula) -> Formula:
 
 def gradient_descent(W: Stage, gradient: Stage, rate: Stage) -> Formula:
     """new W = W − rate × ∂L/∂W, and the same for a bias"""
-    return W[W.letters] - rate[""] * gradient[W.letters]
+    return W[W.subscripts] - rate[""] * gradient[W.subscripts]
 
 
 # Attention. n is the query, and the softmax is the one above.
@@ -165,7 +165,7 @@ def attention_scores(Q: Stage, K: Stage) -> Formula:
 
 def attention_mask(scores: Stage, M: Stage) -> Formula:
     """masked = scaled + M"""
-    return scores["nj"] + M[M.letters]
+    return scores["nj"] + M[M.subscripts]
 
 
 def attention_output(A: Stage, V: Stage) -> Formula:

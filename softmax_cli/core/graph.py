@@ -9,7 +9,7 @@ from typing import NamedTuple
 from softmax_cli.core.problem import Part, Problem
 from softmax_cli.core.stage import Phase, Stage
 from softmax_cli.maths.formula import Formula
-from softmax_cli.maths.variable import Symbol, letter
+from softmax_cli.maths.variable import Symbol, symbol_for
 
 
 class Layer(NamedTuple):
@@ -31,7 +31,7 @@ class Graph:
         self.problem = problem
         # The phase of the stages that are added next.
         self.phase: Phase = "probabilities"
-        # The sample or query that is worked in full.
+        # The sample or query that is evaluated in full.
         self.worked_row = 0
         # Whether each step is given as a matrix, and not only the results.
         self.shows_every_matrix = False
@@ -53,7 +53,7 @@ class Graph:
         first_name = stage.name
         if self._restate:
             stage = self._restate(stage)
-        if self.problem.let and stage.name != stage.written_as:
+        if self.problem.let and stage.name != stage.user_formula:
             stage = self._giving_way(stage)
         if stage.name in self._stages:
             raise ValueError(f"the graph already has a stage called {stage.name}")
@@ -64,7 +64,7 @@ class Graph:
         self._stages[stage.name] = stage
         if self._restate:
             self._restated[first_name] = stage
-        if stage.written_as:
+        if stage.user_formula:
             # One by one, since a long chain of formulas would be too deep to recurse along.
             self.sources(stage.name)
         return stage
@@ -74,7 +74,7 @@ class Graph:
         if stage.name in self.problem.let:
             stage = replace(stage, name=f"built-in {stage.name}")
         if stage.symbol.plain in self.problem.let:
-            return replace(stage, wording=stage.wording._replace(symbol=letter(stage.name)))
+            return replace(stage, wording=stage.wording._replace(symbol=symbol_for(stage.name)))
         return stage
 
     @contextmanager
@@ -84,9 +84,9 @@ class Graph:
         yield self._restated
         self._restate = None
 
-    def letter(self, name: str, usual: str = "") -> Symbol:
+    def symbol_for(self, name: str, usual: str = "") -> Symbol:
         """An input's symbol: the person's own letter, where they used another."""
-        return letter(self.problem.own_letters.get(name) or usual or name)
+        return symbol_for(self.problem.own_letters.get(name) or usual or name)
 
     def __getitem__(self, name: str) -> Stage:
         return self._stages[name]
@@ -107,7 +107,7 @@ class Graph:
         return [stage.name for stage in self if stage.visibility == "question"]
 
     def sources(self, name: str) -> frozenset[str]:
-        """All that a stage is worked from, however far back."""
+        """All that a stage is computed from, however far back."""
         if name not in self._sources:
             needs = self[name].needs
             self._sources[name] = frozenset(needs).union(*map(self.sources, needs))
@@ -139,13 +139,13 @@ class Graph:
         return self[self.softmax_steps[0].needs[0]]
 
     def in_order(self, parts: Iterable[Part]) -> list[Part]:
-        """As they are worked."""
+        """As they are evaluated."""
         names = list(self._stages)
-        return sorted(parts, key=lambda part: (names.index(part.stage), part.place or ()))
+        return sorted(parts, key=lambda part: (names.index(part.stage), part.index or ()))
 
     def wholes(self, parts: Collection[Part]) -> dict[Part, Part]:
         """Entries or rows that make up a stage are that stage, unless they were asked singly."""
-        loose = [part for part in parts if part.place and part not in self.problem.ask]
+        loose = [part for part in parts if part.index and part not in self.problem.ask]
         counts = Counter((part.stage, part.is_row) for part in loose)
         return {part: part for part in parts} | {
             part: part.whole

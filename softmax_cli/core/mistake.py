@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 from softmax_cli.core.problem import Problem
 from softmax_cli.maths.formula import Formula
 
-# Writes a formula with figures for its letters, at some indexes.
+# Writes a formula with figures for its subscripts, at some indexes.
 InFigures: TypeAlias = Callable[[Formula, Mapping[str, int]], str]
 
 
@@ -28,7 +28,7 @@ class Mistake(NamedTuple):
     done: str | Callable[[InFigures], str] = ""
     instead: str = ""
     convention: Convention | None = None
-    # For a slip in one entry, the index of each letter.
+    # For a slip in one entry, the index of each subscript.
     at: Mapping[str, int] | None = None
     # Among the forms of this mistake.
     commonness: float = 1

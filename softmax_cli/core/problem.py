@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Self, TypeAlias
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.maths.arithmetic import Array, decimals, floats, is_exact
-from softmax_cli.maths.variable import Axis, AxisNoun, Place, Variable
+from softmax_cli.maths.arithmetic import Array, decimals, floats, is_decimal
+from softmax_cli.maths.variable import Axis, AxisNoun, Index, Variable
 
 if TYPE_CHECKING:
     from softmax_cli.core.definition import Definition
@@ -29,26 +29,26 @@ class Part(NamedTuple):
     name: str
     stage: str
     # An index along each axis or, for a row, along the first.
-    place: Place | None = None
+    index: Index | None = None  # type: ignore[assignment]
     is_row: bool = False
 
     @property
     def is_entry(self) -> bool:
-        return self.place is not None and not self.is_row
+        return self.index is not None and not self.is_row
 
     def axes_in(self, stage: Variable) -> tuple[Axis, ...]:
         """Those that its answer has, as people see them."""
-        return stage.in_view(stage.axes) if self.place is None else stage.axes[len(self.place) :]
+        return stage.in_view(stage.axes) if self.index is None else stage.axes[len(self.index) :]
 
     def size_in(self, stage: Variable) -> int:
         return prod(axis.size for axis in self.axes_in(stage))
 
-    def places_in(self, stage: Variable) -> list[Place]:
-        start = self.place or ()
+    def indexes_in(self, stage: Variable) -> list[Index]:
+        start = self.index or ()
         return [start + rest for rest in np.ndindex(stage.shape[len(start) :])]
 
-    def first_place_in(self, stage: Variable) -> Place:
-        start = self.place or ()
+    def first_index_in(self, stage: Variable) -> Index:
+        start = self.index or ()
         return start + (0,) * (len(stage.axes) - len(start))
 
     @property
@@ -59,9 +59,9 @@ class Part(NamedTuple):
 def entry_of(stage: Variable, indexes: tuple[int, ...]) -> Part:
     """`indexes` are as people see the stage."""
     axes = stage.in_view(tuple(range(len(stage.axes))))
-    place = dict(zip(axes, indexes, strict=True))
-    name = ",".join(stage.axes[axis].unique_name_of(index) for axis, index in place.items())
-    at = tuple(place.get(axis, 0) for axis in range(len(stage.axes)))
+    by_axis = dict(zip(axes, indexes, strict=True))
+    name = ",".join(stage.axes[axis].unique_name_of(index) for axis, index in by_axis.items())
+    at = tuple(by_axis.get(axis, 0) for axis in range(len(stage.axes)))
     return Part(f"{stage.name}[{name}]", stage.name, at)
 
 
@@ -71,7 +71,7 @@ class Problem:
     arrays: Mapping[str, Array]
     network: NetworkName = "classifier"
     # Whether those are exact decimals, and not floats.
-    is_exact: bool = False
+    is_decimal: bool = False
 
     activation: str = "none"
     bias_in_weights: End | None = None
@@ -111,7 +111,7 @@ class Problem:
     ask: Mapping[Part, Decimal] = field(default_factory=dict)
     # Whether it gave some of those, and did not leave them all at 1.
     has_points: bool = False
-    # Those at which it is worked too, side by side.
+    # Those at which it is evaluated too, side by side.
     other_temperatures: tuple[Array, ...] = ()
     # As its file has them, if it has any.
     answers: object = None
@@ -121,7 +121,7 @@ class Problem:
 
     @cached_property
     def has_mask(self) -> bool:
-        """Whether some class or key can get no share at all, which accounts for infinities."""
+        """Whether some class or key has a probability of 0, which accounts for infinities."""
         masks = (
             self.arrays[key] for key in ("b2", "logits", "scores", "mask") if key in self.arrays
         )
@@ -144,16 +144,16 @@ class Problem:
     def without_the_shift(self) -> Self:
         return replace(self, no_shift=True)
 
-    def constant(self, whole: int) -> Array:
+    def constant(self, integer: int) -> Array:
         """A number of the same kind as the problem's own."""
-        return np.asarray(Decimal(whole) if self.is_exact else float(whole))
+        return np.asarray(Decimal(integer) if self.is_decimal else float(integer))
 
-    def to_be_worked(self, products: int) -> Self:
+    def with_precision_for(self, products: int) -> Self:
         """In exact decimals, unless it takes too many products."""
         if products > limits.EXACT_PRODUCTS:
             return self.in_floats()
         arrays = {key: decimals(values) for key, values in self.arrays.items()}
-        return replace(self, arrays=arrays, is_exact=True)
+        return replace(self, arrays=arrays, is_decimal=True)
 
     def at_temperature(self, temperature: Array) -> Self:
         """A temperature of 1 changes nothing, and so has no stage."""
@@ -162,16 +162,16 @@ class Problem:
             return replace(
                 self, arrays=arrays, ask={p: n for p, n in self.ask.items() if p.stage != "scaled"}
             )
-        arrays["temperature"] = decimals(temperature) if self.is_exact else floats(temperature)
+        arrays["temperature"] = decimals(temperature) if self.is_decimal else floats(temperature)
         return replace(self, arrays=arrays)
 
     def in_floats(self) -> Self:
         # Stored weights stay as they are, since a copy of a real model's would be large.
         arrays = {
-            key: values if key.startswith("W") and not is_exact(values) else floats(values)
+            key: values if key.startswith("W") and not is_decimal(values) else floats(values)
             for key, values in self.arrays.items()
         }
-        return replace(self, arrays=arrays, is_exact=False)
+        return replace(self, arrays=arrays, is_decimal=False)
 
 
 class Answer(NamedTuple):

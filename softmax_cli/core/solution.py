@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from softmax_cli import limits
+from softmax_cli.core.evaluation import Evaluation
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Stage
-from softmax_cli.core.working import Working
 from softmax_cli.errors import InputError
-from softmax_cli.maths.arithmetic import Array, calculating, is_exact, leaders
+from softmax_cli.maths.arithmetic import Array, calculating, is_decimal, leaders
 from softmax_cli.maths.formula import Formula
 from softmax_cli.maths.rounding import round_array
-from softmax_cli.maths.variable import Place
+from softmax_cli.maths.variable import Index
 
 USUAL_DIGITS = 3
 
@@ -25,7 +25,7 @@ class Method(NamedTuple):
     exact: bool = False
 
 
-class Solution(Working):
+class Solution(Evaluation):
     """The right working of one problem. `stages` are those wanted, and each fits in a double."""
 
     def __init__(self, graph: Graph, method: Method) -> None:
@@ -34,18 +34,18 @@ class Solution(Working):
         self.digits = USUAL_DIGITS if self.problem.digits is None else self.problem.digits
         self.stages = self._wanted()
         for stage in self.stages:
-            if stage.is_listed and not self._is_worked_by_entry(stage):
+            if stage.is_listed and not self._is_evaluated_by_entry(stage):
                 self.checked(stage.name)
 
     def formula_of(self, stage: Stage) -> Formula:
         """On paper nothing is rearranged."""
-        return stage.in_full if self.method.round_steps else super().formula_of(stage)
+        return stage.plain_formula if self.method.round_steps else super().formula_of(stage)
 
     @calculating()
-    def work(self, stage: Stage) -> Array:
-        if stage.written_as and not stage.is_given:
+    def evaluate(self, stage: Stage) -> Array:
+        if stage.user_formula and not stage.is_given:
             self._refuse_if_undefined(stage)
-        return super().work(stage)
+        return super().evaluate(stage)
 
     @calculating()
     def keep(self, stage: Stage, values: Array) -> Array:
@@ -73,14 +73,14 @@ class Solution(Working):
         """On paper a logarithm is written down rounded, though the loss goes on from it in full."""
         return self._as_written(stage, self.checked(stage.name))
 
-    def entry(self, stage: Stage, place: Place) -> Any:
-        """A stage that is too large to build for a look at it is worked at this place alone."""
-        if not self._is_worked_by_entry(stage) or stage.name in self._worked:
-            values = np.asarray(self[stage.name][place])
+    def entry(self, stage: Stage, index: Index) -> Any:
+        """A stage that is too large to build for a look at it is evaluated at this index alone."""
+        if not self._is_evaluated_by_entry(stage) or stage.name in self._evaluated:
+            values = np.asarray(self[stage.name][index])
         else:
-            at = dict(zip(stage.letters, place, strict=True))
+            at = dict(zip(stage.subscripts, index, strict=True))
             with calculating():
-                values = self.keep(stage, self.evaluator.work(self.formula_of(stage), "", at))
+                values = self.keep(stage, self.evaluator.evaluate(self.formula_of(stage), "", at))
             self._refuse_overflow(stage, values)
         return (self._as_written(stage, values) if stage.is_listed else values).item()
 
@@ -95,7 +95,7 @@ class Solution(Working):
         with calculating():
             return round_array(values, self.digits)
 
-    def _is_worked_by_entry(self, stage: Stage) -> bool:
+    def _is_evaluated_by_entry(self, stage: Stage) -> bool:
         is_large = stage.size > limits.EXACT_PRODUCTS and not stage.is_given
         return is_large and len(stage.axes) > 1 and not stage.axes[0].is_rows
 
@@ -114,10 +114,12 @@ class Solution(Working):
     def _refuse_if_undefined(self, stage: Stage) -> None:
         from softmax_cli.maths.domain import fault_in
 
-        if fault := fault_in(stage.in_full, self.evaluator):
-            is_a_slope = stage.phase == "gradients" and self.graph[stage.written_as].phase == "loss"
-            whose = "its derivative" if is_a_slope else "it"
-            raise InputError(f"let {stage.written_as}: with these numbers, {whose} {fault}.")
+        if fault := fault_in(stage.plain_formula, self.evaluator):
+            is_a_derivative = (
+                stage.phase == "gradients" and self.graph[stage.user_formula].phase == "loss"
+            )
+            whose = "its derivative" if is_a_derivative else "it"
+            raise InputError(f"let {stage.user_formula}: with these numbers, {whose} {fault}.")
 
     def _refuse_overflow(self, stage: Stage, values: Array) -> None:
         """Only a mask accounts for an infinity."""
@@ -126,7 +128,7 @@ class Solution(Working):
             stage.refuse(doubles)
         if np.isfinite(doubles).all():
             return
-        is_true_infinity = np.isinf(doubles) & (not is_exact(values) or values == doubles)
+        is_true_infinity = np.isinf(doubles) & (not is_decimal(values) or values == doubles)
         if not (np.isfinite(doubles) | (is_true_infinity & self.problem.has_mask)).all():
             raise too_large(stage.name)
 

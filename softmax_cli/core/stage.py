@@ -7,8 +7,16 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.wording import Wording
-from softmax_cli.maths.arithmetic import Array, floats, is_exact
-from softmax_cli.maths.formula import Entry, Formula, Roundable, by_hand, entries_in, in_full, nodes
+from softmax_cli.maths.arithmetic import Array, floats, is_decimal
+from softmax_cli.maths.formula import (
+    Entry,
+    Formula,
+    Roundable,
+    by_hand,
+    entries_in,
+    nodes,
+    without_roundables,
+)
 from softmax_cli.maths.variable import Axis, Symbol, Variable
 
 # How far an exercise goes.
@@ -32,7 +40,7 @@ class Shift(NamedTuple):
     # Whether this is the stage that takes it off.
     is_taken_here: bool = False
     # Recovers the shifted scores from the stage's own values, where that can be done.
-    to_powers: Callable[[Array], Array] | None = None
+    to_shifted: Callable[[Array], Array] | None = None
 
 
 class Marking(NamedTuple):
@@ -61,7 +69,7 @@ class Stage(Variable):
     """An input is a stage too, so that a mistake can misread it and the wording can quote it."""
 
     name: str
-    letters: str
+    subscripts: str
     # As a textbook has it, with what people round marked. An input has none.
     formula: Formula | None
     _: KW_ONLY
@@ -81,19 +89,19 @@ class Stage(Variable):
     # Its values are entries of this stage, so they need no rounding and are shown as those are.
     picked_from: "Stage | None" = None
     # Its values are indexes along the last axis of this stage: those of its largest entries.
-    picks_among: "Stage | None" = None
-    # Raises an error if its values cannot be worked on from.
+    argmax_of: "Stage | None" = None
+    # Raises an error if its values cannot be evaluated on from.
     refuse: Callable[[Array], None] | None = None
-    # The name of the person's own formula that it is, or is a step or a slope of.
-    written_as: str = ""
+    # The name of the person's own formula that it is, or is a step or a derivative of.
+    user_formula: str = ""
 
     def __post_init__(self) -> None:
         if self.formula and not self.axes:
             axes = self.formula.axes
-            object.__setattr__(self, "axes", tuple(axes[each] for each in self.letters))
+            object.__setattr__(self, "axes", tuple(axes[each] for each in self.subscripts))
 
-    def __getitem__(self, letters: str) -> Entry:
-        return Entry(self, letters)
+    def __getitem__(self, subscripts: str) -> Entry:
+        return Entry(self, subscripts)
 
     @property
     def symbol(self) -> Symbol:
@@ -107,13 +115,15 @@ class Stage(Variable):
     def is_always_one(self) -> bool:
         """As the divisor of a loss that is summed, or is in nats."""
         return (
-            self.given is not None and not (self.axes or self.written_as) and self.given.item() == 1
+            self.given is not None
+            and not (self.axes or self.user_formula)
+            and self.given.item() == 1
         )
 
     @property
     def is_rounded(self) -> bool:
         """Whether a person who works on paper rounds it."""
-        return not (self.is_given or self.is_unwritten or self.picked_from or self.picks_among)
+        return not (self.is_given or self.is_unwritten or self.picked_from or self.argmax_of)
 
     @property
     def is_listed(self) -> bool:
@@ -131,9 +141,9 @@ class Stage(Variable):
         return list(dict.fromkeys(entry.variable.name for entry in entries))
 
     @cached_property
-    def in_full(self) -> Formula:
+    def plain_formula(self) -> Formula:
         assert self.formula
-        return in_full(self.formula) if self.roundable else self.formula
+        return without_roundables(self.formula) if self.roundable else self.formula
 
     @cached_property
     def by_hand(self) -> Formula:
@@ -148,13 +158,13 @@ class Stage(Variable):
 
     @cached_property
     def forms(self) -> Sequence[Formula]:
-        return self.wording.forms or ([] if self.is_given else [self.in_full])
+        return self.wording.forms or ([] if self.is_given else [self.plain_formula])
 
     @cached_property
     def in_floats(self) -> Array:
         """An input's values. Stored weights stay as they are, since a copy may be large."""
         assert self.given is not None
-        return floats(self.given) if is_exact(self.given) else self.given
+        return floats(self.given) if is_decimal(self.given) else self.given
 
     @cached_property
     def mistakes(self) -> list[Mistake]:
@@ -172,10 +182,10 @@ def given(
 ) -> Stage:
     """An input of the problem."""
     has_rows = bool(axes) and axes[0].is_rows
-    letters = "nj" if has_rows else {0: "", 1: "j", 2: "ij"}[len(axes)]
+    subscripts = "nj" if has_rows else {0: "", 1: "j", 2: "ij"}[len(axes)]
     return Stage(
         name,
-        letters,
+        subscripts,
         None,
         wording=wording,
         marking=marking,

@@ -52,11 +52,11 @@ def _apart_if_long(view: View, part: Part) -> list[Part]:
     stage = view.graph[part.stage]
     if not view.exact or len(part.axes_in(stage)) != 1 or part.size_in(stage) > limits.FEW_CLASSES:
         return [part]
-    places = part.places_in(stage)
-    entries = (view.exact_entry(stage, place) for place in places)
+    indexes = part.indexes_in(stage)
+    entries = (view.exact_entry(stage, index) for index in indexes)
     if not any(entry and entry.is_irrational for entry in entries):
         return [part]
-    return [entry_of(stage, stage.in_view(place)) for place in places]
+    return [entry_of(stage, stage.in_view(index)) for index in indexes]
 
 
 def _value(view: View, part: Part) -> Cell:
@@ -65,18 +65,18 @@ def _value(view: View, part: Part) -> Cell:
     if len(axes) > 1:
         return "a matrix for each sample"
 
-    def text(place: tuple[int, ...]) -> str:
-        if stage.picks_among:
-            return listed([*map(view.columns.in_words, view.solution.winners(place[0]))], "or")
-        return view.cell(stage, *place).text
+    def text(index: tuple[int, ...]) -> str:
+        if stage.argmax_of:
+            return listed([*map(view.columns.in_words, view.solution.winners(index[0]))], "or")
+        return view.cell(stage, *index).text
 
-    places = part.places_in(stage)
-    if view.exact and view.style.is_typeset and not (axes or stage.picks_among):
-        return view.cell(stage, *places[0])
+    indexes = part.indexes_in(stage)
+    if view.exact and view.style.is_typeset and not (axes or stage.argmax_of):
+        return view.cell(stage, *indexes[0])
     if axes and (split := _shown(view, axes[0])).others:
-        named = [f"{axes[0].name_of(n)}: {text(places[n])}" for n in split.shown]
+        named = [f"{axes[0].name_of(n)}: {text(indexes[n])}" for n in split.shown]
         return listed([*named, split.others])
-    return ", ".join(map(text, places))
+    return ", ".join(map(text, indexes))
 
 
 def _shown(view: View, axis: Axis) -> Split:

@@ -31,9 +31,9 @@ def in_brief(
 ) -> Document:
     views = [View(each, top, style) for each in (solution, *beside)]
     if not beside:
-        doubt = the_other_layout(views[0]) if style.names_options else []
+        note = the_other_layout(views[0]) if style.names_options else []
         too_long = [aside(TOO_LONG)] if views[0].exact and views[0].exact.gives_way_at else []
-        return [Section("", [*_results(views[0]), *too_long]), *doubt]
+        return [Section("", [*_results(views[0]), *too_long]), *note]
     if solution.problem.ask or solution.method.gradients or solution.method.also:
         return [Section(temperature_of(view), _results(view)) for view in views]
     return [side_by_side([solution, *beside], top)]
@@ -43,7 +43,7 @@ def _results(view: View) -> list[Block]:
     graph, parts = view.graph, results(view.solution)
     if view.problem.ask:
         return list(answers_asked([view], parts))
-    shares = attention_result if view.problem.network == "attention" else result_table
-    blocks = [block for block in shares(view, graph.worked_row) if not isinstance(block, Lines)]
+    table = attention_result if view.problem.network == "attention" else result_table
+    blocks = [block for block in table(view, graph.worked_row) if not isinstance(block, Lines)]
     others = [part for part in parts if part.stage not in (*graph.in_the_result, "prediction")]
     return [*blocks, *(answers_asked([view], others) if others else ())]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from softmax_cli.core.evaluation import Evaluation
 from softmax_cli.core.solution import Solution
-from softmax_cli.core.working import Working
 from softmax_cli.document import Block, Cell, Section, Share, Table, Words, aside
 from softmax_cli.lesson.view import DEFAULT_TOP, View
 from softmax_cli.maths.arithmetic import calculating, floats
@@ -26,14 +26,14 @@ def side_by_side(solutions: Sequence[Solution], top: int | None) -> Section:
 def temperatures_table(views: Sequence[View]) -> Table:
     """The probabilities of the first sample, and each result that is one number."""
     first, graph = views[0], views[0].graph
-    entries = {p.name: (p.stage, p.place) for p in first.problem.ask if p.place and p.is_entry}
+    entries = {p.name: (p.stage, p.index) for p in first.problem.ask if p.index and p.is_entry}
     for stage in first.solution.stages:
         if stage.size == 1 and stage.visibility in ("question", "on request") and stage.is_rounded:
             name = f"{stage.name} of all" if graph.result.has_rows else stage.name
             entries[name] = stage.name, (0,) * len(stage.axes)
     rows: list[list[Cell]] = [
-        [name, *(v.cell(v.graph[of], *place) if of in v.graph else "" for v in views)]
-        for name, (of, place) in entries.items()
+        [name, *(v.cell(v.graph[of], *index) if of in v.graph else "" for v in views)]
+        for name, (of, index) in entries.items()
     ]
     table = _by_class(views, "probabilities")
     return table._replace(rows=[*table.rows, *rows])
@@ -60,7 +60,7 @@ def the_other_layout(view: View) -> list[Section]:
     graph, name = graph_of(problem), view.graph.layers[-1].W.name
     transposed = {name: problem.arrays[name].T}
     with calculating():
-        ours, theirs = (Working(graph, each)["probabilities"] for each in ({}, transposed))
+        ours, theirs = (Evaluation(graph, each)["probabilities"] for each in ({}, transposed))
     if np.allclose(floats(ours), floats(theirs), rtol=1e-9, atol=0):
         return []
     notation = Notation(view.notation.digits)

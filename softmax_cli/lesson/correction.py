@@ -11,16 +11,16 @@ from softmax_cli.lesson.sections import steps_alone
 from softmax_cli.lesson.selection import Shown, own_working, with_their_sources
 from softmax_cli.lesson.view import PAGE, SCREEN, View
 from softmax_cli.marking.marks import Mark, MarkedPaper
-from softmax_cli.marking.reworking import MAX_SHIFT, NO_SHIFT
+from softmax_cli.marking.simulation import MAX_SHIFT, NO_SHIFT
 from softmax_cli.maths.arithmetic import as_decimal
 from softmax_cli.maths.rounding import round_decimal
-from softmax_cli.maths.variable import Place
+from softmax_cli.maths.variable import Index
 
 MOST_DIGITS = 12
 # Past e^±20, exponentials are too large or too small to work with on paper.
 _LARGEST_UNSHIFTED = 20
 # A page redoes this many wrong entries of an answer, besides the usual ones.
-_MOST_WRONG_PLACES = 12
+_MOST_WRONG_ENTRIES = 12
 
 
 def correction(feedback: Feedback, top: int | None) -> list[Section]:
@@ -33,13 +33,13 @@ def correction(feedback: Feedback, top: int | None) -> list[Section]:
     digits = _digits_that_differ(marking.marks[first], solution.digits)
     view = View(solution, top, PAGE if is_page else SCREEN, digits)
     to_redo = {
-        stage: _places(view, stage, marking.marks[first])
+        stage: _indexes(view, stage, marking.marks[first])
         for stage in _wrong_steps(feedback, view, first)
     }
     failed = [part for part, mark in marking.marks.items() if is_page and not mark.passes]
     for part in failed:
         stage = view.graph[part.stage]
-        to_redo[stage] = [*to_redo.get(stage, []), *_places(view, stage, marking.marks[part])]
+        to_redo[stage] = [*to_redo.get(stage, []), *_indexes(view, stage, marking.marks[part])]
 
     # Figures with a shift of their own are right, but are not those that the lines go on from.
     right = [
@@ -49,14 +49,14 @@ def correction(feedback: Feedback, top: int | None) -> list[Section]:
         and mark.submission.shifts.get(mark.submission.response) in (None, MAX_SHIFT, NO_SHIFT)
     ]
 
-    def is_on_the_paper(stage: Stage, place: Place) -> bool:
-        starts = (part.place or () for part in right if part.stage == stage.name)
-        return stage not in to_redo and any(place[: len(start)] == start for start in starts)
+    def is_on_the_paper(stage: Stage, index: Index) -> bool:
+        starts = (part.index or () for part in right if part.stage == stage.name)
+        return stage not in to_redo and any(index[: len(start)] == start for start in starts)
 
-    entries = [(stage, place) for stage, places in to_redo.items() for place in places]
+    entries = [(stage, index) for stage, indexes in to_redo.items() for index in indexes]
     shown = with_their_sources(view, [], entries, is_known=is_on_the_paper)
-    for stage in (view.graph[part.stage] for part in failed if part.place is None):
-        shown[stage] = Shown(shown[stage].places, is_whole=True)
+    for stage in (view.graph[part.stage] for part in failed if part.index is None):
+        shown[stage] = Shown(shown[stage].indexes, is_whole=True)
     return [
         step.section
         if to_redo.keys().isdisjoint(step.stages)
@@ -74,7 +74,7 @@ def _route(marking: MarkedPaper) -> Solution:
         return key.unshifted if shifts[-1] == NO_SHIFT else key.solution
     scores = key.truth(key.graph.softmax_input.name)
     is_unwieldy = (np.abs(scores[np.isfinite(scores)]) > _LARGEST_UNSHIFTED).any()
-    return key.as_posed if is_unwieldy else key.unshifted
+    return key.as_set if is_unwieldy else key.unshifted
 
 
 def _wrong_steps(feedback: Feedback, view: View, part: Part) -> list[Stage]:
@@ -88,18 +88,18 @@ def _wrong_steps(feedback: Feedback, view: View, part: Part) -> list[Stage]:
     return [view.graph[name if name in view.graph else "exp"] for name in names]
 
 
-def _places(view: View, stage: Stage, mark: Mark) -> list[Place]:
+def _indexes(view: View, stage: Stage, mark: Mark) -> list[Index]:
     """The usual ones and the first that is wrong. With several samples, that is the one to redo."""
     response = mark.submission.response
-    place = (
-        response.place_of(int(mark.wrong.argmax())) if response.stage.name == stage.name else None
+    index = (
+        response.index_of(int(mark.wrong.argmax())) if response.stage.name == stage.name else None
     )
-    if place is not None and response.part.is_entry:
-        return [place]
-    if view.style.is_complete and place is not None and response.part.place is None:
-        wrong = map(response.place_of, np.flatnonzero(mark.wrong)[:_MOST_WRONG_PLACES].tolist())
-        return [*own_working(view, stage, place)[stage].places, *wrong]
-    return own_working(view, stage, place)[stage].places
+    if index is not None and response.part.is_entry:
+        return [index]
+    if view.style.is_complete and index is not None and response.part.index is None:
+        wrong = map(response.index_of, np.flatnonzero(mark.wrong)[:_MOST_WRONG_ENTRIES].tolist())
+        return [*own_working(view, stage, index)[stage].indexes, *wrong]
+    return own_working(view, stage, index)[stage].indexes
 
 
 def _digits_that_differ(mark: Mark, usual: int) -> int:

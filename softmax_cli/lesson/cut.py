@@ -10,7 +10,7 @@ from softmax_cli.lesson.view import View
 from softmax_cli.maths.arithmetic import calculating
 from softmax_cli.maths.formula import Number
 from softmax_cli.maths.lines import line, value_of
-from softmax_cli.maths.variable import letter
+from softmax_cli.maths.variable import symbol_for
 from softmax_cli.ops.sampling import down_to, filter_rules
 from softmax_cli.text import counted
 
@@ -22,12 +22,12 @@ def where_the_cut_falls(view: View, row: int) -> Iterator[Block]:
     problem, order, p = view.problem, view.ranking(row), view.graph.result
     k, share = problem.top_k, problem.arrays.get("top_p")
     with calculating():
-        shares = view.solution[p.name][row, order]
-        running = shares.cumsum()
-        after_k = int(np.count_nonzero(down_to(shares, np.array([k or len(order)]))))
+        probabilities = view.solution[p.name][row, order]
+        running = probabilities.cumsum()
+        after_k = int(np.count_nonzero(down_to(probabilities, np.array([k or len(order)]))))
     kept = int(np.count_nonzero(view.solution["kept shares"][row]))
     rules = list(filter_rules(problem))
-    if kept > 1 and shares[kept - 1] == shares[kept - 2]:
+    if kept > 1 and probabilities[kept - 1] == probabilities[kept - 2]:
         rules.append("Classes that tie at the cut are all kept.")
     yield aside(" ".join(rules))
     if share is not None and view.notation.result(running[after_k - 1]).value != 1:
@@ -48,7 +48,7 @@ def where_the_cut_falls(view: View, row: int) -> Iterator[Block]:
         rows.append([view.columns.name_of(order[rank]), *figures, fate(rank)])
         if between := following - rank - 1:
             with calculating():
-                totals = shares[rank + 1 : following].sum(), running[following - 1]
+                totals = probabilities[rank + 1 : following].sum(), running[following - 1]
             rows.append(
                 [counted(between, "other"), *map(view.notation.result, totals), fate(rank + 1)]
             )
@@ -62,5 +62,5 @@ def _goal(view: View, share: Any, left: Any) -> Lines:
     with calculating():
         goal = value_of(product) if notation.on_paper else left * share
     return Lines(
-        "", None, [line(letter("goal"), [product], notation.result(goal), notation.digits)]
+        "", None, [line(symbol_for("goal"), [product], notation.result(goal), notation.digits)]
     )

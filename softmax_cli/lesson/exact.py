@@ -12,7 +12,7 @@ from softmax_cli.maths.algebra import Algebra, Exact, NoShortForm, from_decimal
 from softmax_cli.maths.arithmetic import Inexact, Typed, as_decimal
 from softmax_cli.maths.formula import Computed, Formula, Number, entries_in, nodes
 from softmax_cli.maths.lines import figures_in
-from softmax_cli.maths.variable import Place, Variable
+from softmax_cli.maths.variable import Index, Variable
 
 
 class ExactEntry(NamedTuple):
@@ -30,16 +30,16 @@ class ExactForms:
     def __init__(self, solution: Solution, wanted: Iterable[Stage]) -> None:
         self._solution, self._graph = solution, solution.graph
         self._algebra = Algebra(self._value_of)
-        self._entries: dict[str, dict[Place, ExactEntry]] = {}
+        self._entries: dict[str, dict[Index, ExactEntry]] = {}
         self.gives_way_at: Stage | None = None
         needed = {stage.name for stage in wanted}
         for stage in reversed(list(self._graph)):
             if stage.name in needed:
                 forms = [*stage.forms[:1], *filter(None, [stage.wording.step_between])]
                 needed.update(entry.variable.name for form in forms for entry in entries_in(form))
-        for stage in (each for each in self._graph if each.name in needed and not each.picks_among):
+        for stage in (each for each in self._graph if each.name in needed and not each.argmax_of):
             try:
-                self._entries[stage.name] = self._worked(stage)
+                self._entries[stage.name] = self._evaluated(stage)
             except NoShortForm:
                 self.gives_way_at = stage
                 break
@@ -47,33 +47,35 @@ class ExactForms:
     def __contains__(self, stage: Stage) -> bool:
         return stage.name in self._entries
 
-    def entry(self, stage: Stage, place: Place) -> ExactEntry:
-        return self._entries[stage.name][place]
+    def entry(self, stage: Stage, index: Index) -> ExactEntry:
+        return self._entries[stage.name][index]
 
-    def _value_of(self, variable: Variable, place: Place) -> Exact:
-        return self._entries[variable.name][place].value
+    def _value_of(self, variable: Variable, index: Index) -> Exact:
+        return self._entries[variable.name][index].value
 
-    def _worked(self, stage: Stage) -> dict[Place, ExactEntry]:
+    def _evaluated(self, stage: Stage) -> dict[Index, ExactEntry]:
         in_decimals = self._is_from_decimals(stage)
         return {
-            place: ExactEntry(
-                *self._algebra.tidied(self._at(stage, place), in_decimals=in_decimals)
+            index: ExactEntry(
+                *self._algebra.tidied(self._at(stage, index), in_decimals=in_decimals)
             )
-            for place in np.ndindex(stage.shape)
+            for index in np.ndindex(stage.shape)
         }
 
-    def _at(self, stage: Stage, place: Place) -> Exact:
-        number = as_decimal(self._solution[stage.name][place])
+    def _at(self, stage: Stage, index: Index) -> Exact:
+        number = as_decimal(self._solution[stage.name][index])
         if stage.is_given and isinstance(number, Typed) and number.form:
-            return self._algebra.work(number.form, {})
+            return self._algebra.evaluate(number.form, {})
         if stage.is_given and isinstance(number, Inexact):
             raise NoShortForm
         if stage.is_given or number.is_infinite():
             return from_decimal(number)
         if isinstance(stage.forms[0], Computed) and stage.picked_from:
             # A cut keeps an entry as it is, or makes it 0.
-            return self._value_of(stage.picked_from, place) if number else from_decimal(number)
-        return self._algebra.work(stage.forms[0], dict(zip(stage.letters, place, strict=True)))
+            return self._value_of(stage.picked_from, index) if number else from_decimal(number)
+        return self._algebra.evaluate(
+            stage.forms[0], dict(zip(stage.subscripts, index, strict=True))
+        )
 
     def _is_from_decimals(self, stage: Stage) -> bool:
         """Then 1.64 stays 1.64, and is never 41/25."""
@@ -82,7 +84,7 @@ class ExactForms:
         numbers = (
             number for each in inputs if each.given is not None for number in each.given.flat
         )
-        own = (each for each in stages if each.written_as)
+        own = (each for each in stages if each.user_formula)
         written = (figure for each in own for form in each.forms for figure in figures_in(form))
         return any(map(_has_decimals, [*numbers, *(figure.value for figure in written)]))
 

@@ -12,10 +12,10 @@ from softmax_cli.lesson.comparisons import side_by_side, temperature_of, the_oth
 from softmax_cli.lesson.inputs import heading, inputs, what_is_shown
 from softmax_cli.lesson.results import attention_result
 from softmax_cli.lesson.sections import Step, steps
-from softmax_cli.lesson.selection import Selection, usual_places, with_their_sources
+from softmax_cli.lesson.selection import Selection, usual_indexes, with_their_sources
 from softmax_cli.lesson.summary import summary
 from softmax_cli.lesson.view import PAGE, SCREEN, Style, View
-from softmax_cli.maths.variable import Place
+from softmax_cli.maths.variable import Index
 
 
 def explanation(
@@ -78,8 +78,8 @@ def _picture(view: View, shown: Selection, beside: Sequence[Solution]) -> Pictur
 
 def selection(view: View) -> Selection:
     graph, ask = view.graph, view.problem.ask
-    wholes = [graph[part.stage] for part in ask if part.place is None]
-    entries = [entry for part in ask if part.place for entry in _entries_shown(view, part)]
+    wholes = [graph[part.stage] for part in ask if part.index is None]
+    entries = [entry for part in ask if part.index for entry in _entries_shown(view, part)]
     return with_their_sources(view, [*wholes, *view.solution.unasked], entries)
 
 
@@ -90,16 +90,16 @@ def _view_of(solution: Solution, top: int | None, style: Style) -> View:
     return view
 
 
-def _entries_shown(view: View, part: Part) -> list[tuple[Stage, Place]]:
+def _entries_shown(view: View, part: Part) -> list[tuple[Stage, Index]]:
     stage = view.graph[part.stage]
-    row = part.first_place_in(stage)[0]
-    places = usual_places(view, stage, row) if part.is_row else part.places_in(stage)
-    return [(stage, place) for place in places]
+    row = part.first_index_in(stage)[0]
+    indexes = usual_indexes(view, stage, row) if part.is_row else part.indexes_in(stage)
+    return [(stage, index) for index in indexes]
 
 
 def _steps(view: View, shown: Selection) -> list[Step]:
     ask = view.problem.ask
-    in_the_answers = [part.stage for part in ask if part.place is None]
+    in_the_answers = [part.stage for part in ask if part.index is None]
     return steps(view, shown, in_the_answers if ask else view.graph.in_the_result)
 
 
@@ -133,6 +133,6 @@ def _from_the_logits_on(view: View) -> list[Section]:
     shown = {
         stage: each
         for stage, each in selection(view).items()
-        if _follows_the_logits(view, stage) and not stage.picks_among
+        if _follows_the_logits(view, stage) and not stage.argmax_of
     }
     return [_at_its_temperature(view, step) for step in steps(view, shown, (), with_why=False)]

@@ -43,8 +43,8 @@ def _how_to_leave_the_shift_out(view: View, row: int) -> Iterator[Block]:
 
 def how_the_loss_moved(view: View, row: int = 0) -> Iterator[Block]:
     loss = view.graph["loss"]
-    place = (0,) * len(loss.axes)
-    was, now = (view.figure(stage, *place) for stage in (loss, view.graph[f"new_{loss.name}"]))
+    index = (0,) * len(loss.axes)
+    was, now = (view.figure(stage, *index) for stage in (loss, view.graph[f"new_{loss.name}"]))
     if was.value == now.value:
         said = f"stays at {'about ' if now.rounded else ''}{now.text}."
     elif now.value < was.value:

@@ -17,9 +17,9 @@ from softmax_cli.marking.habits import Habit
 from softmax_cli.marking.marker import is_right_under, passes_alone
 from softmax_cli.marking.marks import Mark, MarkedPaper
 from softmax_cli.marking.response import Response
-from softmax_cli.marking.reworking import MAX_SHIFT, NO_SHIFT
+from softmax_cli.marking.simulation import MAX_SHIFT, NO_SHIFT
 from softmax_cli.maths.arithmetic import calculating
-from softmax_cli.maths.figures import Notation, as_typed
+from softmax_cli.maths.figures import Notation, typed_figure
 from softmax_cli.maths.formula import Formula
 from softmax_cli.maths.printing import Printer
 from softmax_cli.ops.dense_backward import TRANSPOSED
@@ -73,7 +73,7 @@ class Feedback:
             return self._wrong_stage(stage, other, is_sure=finding.is_sure)
         wording = stage.wording
         is_named = wording.is_short and (
-            part.place is None if wording.is_plural else stage.size == 1
+            part.index is None if wording.is_plural else stage.size == 1
         )
         opening = _this_is(is_plural=is_named and wording.is_plural, is_sure=finding.is_sure)
         advice = [mistake.instead for mistake in mistakes]
@@ -154,7 +154,7 @@ class Feedback:
                 wholes = [
                     each
                     for each in graph.leading_to(stage.name)
-                    if not part.place or (each.size == 1 and each.is_rounded)
+                    if not part.index or (each.size == 1 and each.is_rounded)
                 ]
                 cleared.update(*({each.name, *graph.sources(each.name)} for each in wholes))
         unseen = [
@@ -202,7 +202,7 @@ class Feedback:
         if mark.passes and [part] == shifted[:1] and shift != self.marking.key.usual_shift:
             how = _SHIFTS.get(shift, "with another shift than the max")
             yield f"Worked {how}, which is just as right."
-        if stage.marking.adds_up_to_one and not part.place and not stage.has_rows:
+        if stage.marking.adds_up_to_one and not part.index and not stage.has_rows:
             yield from _on_the_total(mark.response, mark.passes)
         if mark.verdict != "wrong":
             return
@@ -218,12 +218,12 @@ class Feedback:
     def _counts_from_one(self, mark: Mark) -> bool:
         """Whether it is one more than the prediction, or an entry of the class before."""
         response, key = mark.submission.response, self.marking.key
-        if response.stage.picks_among:
+        if response.stage.argmax_of:
             return bool((response.values - 1 == mark.expected).all())
         if not response.part.is_entry or response.stage.axes[-1].noun != "class":
             return False
-        *row, index = response.part.first_place_in(response.stage)
-        before = response.part._replace(place=(*row, index - 1))
+        *row, index = response.part.first_index_in(response.stage)
+        before = response.part._replace(index=(*row, index - 1))
         return index > 0 and passes_alone(key, before, response.answer)
 
     def _coarse(self, habit: Habit) -> str:
@@ -256,5 +256,5 @@ def _on_the_total(response: Response, passes: bool) -> Iterator[str]:
     if passes and not figure.rounded:
         yield f"These add up to {figure.text}: rounded figures need not make exactly 1."
     elif not passes and abs(float(total) - 1) > response.unit.sum() and figure.value != 1:
-        text = f"about {figure.text}" if figure.rounded else as_typed(total).text
+        text = f"about {figure.text}" if figure.rounded else typed_figure(total).text
         yield f"These add up to {text}, but they must add up to 1."

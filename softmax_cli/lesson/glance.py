@@ -1,4 +1,4 @@
-"""With many classes or keys, the stages that lead to their shares are the columns of one table."""
+"""With many classes or keys, the stages up to the softmax are the columns of one table."""
 
 from collections.abc import Collection
 

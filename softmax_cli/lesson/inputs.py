@@ -38,7 +38,7 @@ def inputs(view: View, used: Collection[Stage] | None = None, *, is_brief: bool 
     constants = [
         f"{stage.symbol.plain} = {view.cell(stage).text}."
         for stage in view.graph
-        if stage.is_given and stage.written_as and not stage.axes
+        if stage.is_given and stage.user_formula and not stage.axes
     ]
     blocks += [Words(" ".join(constants))] if constants else []
     if not is_brief:
@@ -105,7 +105,7 @@ def _how_it_was_read(view: View, arrays: list[Stage]) -> Iterator[str]:
             "before" if end == "first" else "after",
         )
         yield f"The {end} {line} of weights is the bias, so a 1 goes {where} a layer's inputs."
-    elif absent := [view.graph.letter(name).plain for name in biases if name not in view.graph]:
+    elif absent := [view.graph.symbol_for(name).plain for name in biases if name not in view.graph]:
         whose = "every bias is" if len(absent) == len(biases) else "that layer's biases are"
         yield f"No {listed(absent, 'or')} was given, so {whose} 0."
     for axis in (view.columns, view.rows):
@@ -124,7 +124,7 @@ def _settings(view: View) -> Iterator[Block]:
     stated = {
         stage.wording.noun.capitalize(): view.cell(stage).text
         for stage in graph
-        if stage.is_given and stage.wording.noun and not (stage.axes or stage.written_as)
+        if stage.is_given and stage.wording.noun and not (stage.axes or stage.user_formula)
     }
     if len(graph.layers) > 1:
         function = FUNCTIONS.get(problem.activation)
@@ -132,7 +132,7 @@ def _settings(view: View) -> Iterator[Block]:
     if problem.top_k:
         stated["Top-k"] = str(problem.top_k)
     if "top_p" in problem.arrays:
-        stated["Top-p"] = view.notation.in_full(problem.arrays["top_p"].item()).text
+        stated["Top-p"] = view.notation.unabridged(problem.arrays["top_p"].item()).text
     if view.target_classes:
         names = [view.columns.in_words(j) for j in view.target_classes]
         stated["Target" if len(names) == 1 else "Targets, in order"] = listed(

@@ -12,7 +12,7 @@ from softmax_cli.maths.arithmetic import calculating, floats
 from softmax_cli.maths.figures import Figure
 from softmax_cli.maths.formula import Number
 from softmax_cli.maths.lines import line
-from softmax_cli.maths.variable import letter
+from softmax_cli.maths.variable import symbol_for
 from softmax_cli.ops.dense import feeds
 
 # How many activations are named on each side.
@@ -33,20 +33,25 @@ def margin(view: View, row: int) -> Iterator[Block]:
     causes: list[tuple[str, Cell, Cell, Figure]] = []
     with calculating():
         gaps = weights[:, winner].astype(h.dtype) - weights[:, rival]
-        shares, whole = h[row] * gaps, result(logits[row, winner] - logits[row, rival])
+        contributions, gap = h[row] * gaps, result(logits[row, winner] - logits[row, rival])
         if b:
             biases = view.solution[b.name]
             causes.append(("bias", "", "", result(biases[winner] - biases[rival])))
-    order, sizes = descending(shares), floats(shares)
+    order, sizes = descending(contributions), floats(contributions)
     units = [i for i in order[:_EACH_WAY] if sizes[i] > 0] + [
         i for i in order[-_EACH_WAY:] if sizes[i] < 0
     ]
     causes += [
-        (x.symbol.indexed(i).plain, view.figure(x, row, i), result(gaps[i]), result(shares[i]))
+        (
+            x.symbol.indexed(i).plain,
+            view.figure(x, row, i),
+            result(gaps[i]),
+            result(contributions[i]),
+        )
         for i in units
     ]
-    named = Split(units, len(shares))
-    causes.append((named.others, "", "", result(named.total_of_others(shares))))
+    named = Split(units, len(contributions))
+    causes.append((named.others, "", "", result(named.total_of_others(contributions))))
     longest = max(abs(float(cause[-1].value)) for cause in causes) or 1.0
 
     inputs = feeds(view.graph, x)
@@ -59,7 +64,7 @@ def margin(view: View, row: int) -> Iterator[Block]:
     rows = [[*cause, *_bars(float(cause[-1].value) / longest)] for cause in causes]
     yield Table(["cause", x.symbol.plain, "weight gap", "adds", "against", "for"], rows)
     difference = Number(view.figure(z, row, winner)) - Number(view.figure(z, row, rival))
-    yield Lines("", None, [line(letter("margin"), [difference], whole, view.notation.digits)])
+    yield Lines("", None, [line(symbol_for("margin"), [difference], gap, view.notation.digits)])
 
 
 def _rivals(view: View, row: int) -> tuple[int, int] | None:

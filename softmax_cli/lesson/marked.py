@@ -17,7 +17,7 @@ from softmax_cli.lesson.view import DEFAULT_TOP, PAGE, SCREEN, QuestionView, Vie
 from softmax_cli.marking.marks import Mark
 from softmax_cli.marking.response import Response
 from softmax_cli.maths.arithmetic import Inexact
-from softmax_cli.maths.figures import Figure, Notation, as_typed, at_places
+from softmax_cli.maths.figures import Figure, Notation, at_places, typed_figure
 from softmax_cli.text import counted, in_points, listed, points
 
 _VERDICTS = {
@@ -124,8 +124,8 @@ def _ranges(feedback: Feedback, mark: Mark, entries: list[int]) -> list[Cell]:
         return low if low == high else f"{low} to {high}"
 
     if feedback.reader == "student":
-        return [] if response.stage.picks_among else [*map(text, entries)]
-    if mark.verdict != "wrong" or response.stage.picks_among or mark.range.holds(response).all():
+        return [] if response.stage.argmax_of else [*map(text, entries)]
+    if mark.verdict != "wrong" or response.stage.argmax_of or mark.range.holds(response).all():
         return []
     return [text(entry) if mark.wrong[entry] else "" for entry in entries]
 
@@ -136,17 +136,17 @@ def _heading(stage: Stage) -> str:
 
 
 def entry_name(response: Response, entry: int) -> str:
-    stage, place = response.stage, response.place_of(entry)
-    axes, indexes = stage.in_view(stage.axes), stage.in_view(place)
+    stage, index = response.stage, response.index_of(entry)
+    axes, indexes = stage.in_view(stage.axes), stage.in_view(index)
     if len(axes) > 1:
-        return entry_symbol(stage, place).plain
+        return entry_symbol(stage, index).plain
     return axes[0].name_of(indexes[0]) if axes else stage.name
 
 
 def _entries(view: View, response: Response, mark: Mark, *, by_rank: bool) -> list[int]:
     """Every entry of a small stage. Of a large one, the likeliest classes and some wrong ones."""
     stage, count = response.stage, mark.wrong.size
-    if response.part.place:
+    if response.part.index:
         return [*range(count)] if count <= _FEW_ENTRIES else [int(mark.wrong.argmax())]
     if by_rank and stage.in_view(stage.axes) == (view.columns,):
         shown = list(view.along(view.columns).shown)
@@ -164,7 +164,7 @@ def _figures(
 ) -> tuple[list[Cell], list[Cell]]:
     """What was given, and what was expected."""
     typed, stage = response.answer.values.ravel()[entries].tolist(), response.stage
-    if stage.picks_among:
+    if stage.argmax_of:
         name, samples = view.columns.name_of, np.arange(stage.size)[response.at][entries]
         winners = (view.solution.winners(sample)[:DEFAULT_TOP] for sample in samples)
         return [*map(name, typed)], [" or ".join(map(name, each)) for each in winners]
@@ -176,7 +176,7 @@ def _figures(
         is_same = np.isclose(float(exact[entry]), mark.expected[entry], 1e-9, 0)
         return notation.result(exact[entry] if is_same else mark.expected[entry])
 
-    return [*map(as_typed, typed)], [*map(expected, entries)]
+    return [*map(typed_figure, typed)], [*map(expected, entries)]
 
 
 def _notation(numbers: list[Decimal], asked: int | None) -> Notation:

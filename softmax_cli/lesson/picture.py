@@ -35,18 +35,18 @@ def picture(view: View, shown: Selection, caption: str) -> Picture | None:
     return _diagram(view, shown, stages, caption) if stages else None
 
 
-def _figure(view: View, shown: Selection, stage: Stage, *place: int) -> Figure | None:
-    is_shown = stage.is_given or shown[stage].is_whole or place in shown[stage].places
+def _figure(view: View, shown: Selection, stage: Stage, *index: int) -> Figure | None:
+    is_shown = stage.is_given or shown[stage].is_whole or index in shown[stage].indexes
     if not is_shown:
         return None
-    entry, figure = view.exact_entry(stage, place), view.figure(stage, *place)
+    entry, figure = view.exact_entry(stage, index), view.figure(stage, *index)
     form = as_symbol(entry.form).plain if entry else figure.text
     return figure._replace(text=form) if len(form) <= _LONGEST_FORM else figure
 
 
 def _diagram(view: View, shown: Selection, stages: list[Stage], caption: str) -> Diagram:
     last = shown[stages[-1]]
-    row = 0 if last.is_whole or not last.places else last.places[0][0]
+    row = 0 if last.is_whole or not last.indexes else last.indexes[0][0]
     columns = [
         _column(view, shown, stage, before, row)
         for before, stage in zip([None, *stages], stages, strict=False)
@@ -117,8 +117,8 @@ def _note(view: View, stage: Stage, row: int, column: int) -> str:
     """Where the formula ends by adding, subtracting or dividing by one figure."""
 
     def figure_of(entry: Entry) -> Figure:
-        place = ({"n": row, "j": column}[each] for each in entry.letters)
-        return view.figure(view.graph[entry.variable.name], *place)
+        index = ({"n": row, "j": column}[each] for each in entry.subscripts)
+        return view.figure(view.graph[entry.variable.name], *index)
 
     match stage.forms[0]:
         case Sum((_, (sign, Entry() as entry))):
@@ -132,12 +132,12 @@ def _added(figure: Figure) -> str:
     return f"− {figure.negated().typeset}" if figure.value < 0 else f"+ {figure.typeset}"
 
 
-def _outcomes(view: View, shares: Column, row: int) -> list[ClassBar]:
+def _outcomes(view: View, probabilities: Column, row: int) -> list[ClassBar]:
     indexes = view.along(view.columns).shown
-    winners = view.solution.winners(row) if all(node.figure for node in shares.nodes) else []
+    winners = view.solution.winners(row) if all(node.figure for node in probabilities.nodes) else []
     target = view.target_classes[row] if view.target_classes else None
     outcomes = []
-    for j, (figure, _) in zip(indexes, shares.nodes, strict=True):
+    for j, (figure, _) in zip(indexes, probabilities.nodes, strict=True):
         remarks = ["predicted"] if j in winners else []
         if j == target:
             remarks.append("target")

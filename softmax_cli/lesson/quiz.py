@@ -15,7 +15,7 @@ from softmax_cli.lesson.inputs import heading, inputs
 from softmax_cli.lesson.marked import entry_name
 from softmax_cli.lesson.nouns import asked_for
 from softmax_cli.lesson.sections import steps_alone
-from softmax_cli.lesson.selection import Shown, has_lines, own_working, usual_places
+from softmax_cli.lesson.selection import Shown, has_lines, own_working, usual_indexes
 from softmax_cli.lesson.stage_lines import lines_of, rule
 from softmax_cli.lesson.view import PAGE, QuestionView, View
 from softmax_cli.marking.marks import Mark
@@ -54,11 +54,11 @@ def question(
     stage, words = solution.graph[part.stage], asked_for(solution.graph, part)
     if stage.wording.prompt:
         words += f": {stage.wording.prompt}{' (or skip to the exponentials)' if may_skip else ''}"
-    if stage.picks_among and not stage.picks_among.axes[1].names:
+    if stage.argmax_of and not stage.argmax_of.axes[1].names:
         words += ", counting from 0"
-    if not stage.picks_among and not _comes_out_exactly(solution, part):
+    if not stage.argmax_of and not _comes_out_exactly(solution, part):
         words += f", to {counted(solution.digits, 'decimal')}"
-    if not part.place and len(shape := stage.in_view(stage.shape)) > 1:
+    if not part.index and len(shape := stage.in_view(stage.shape)) > 1:
         words += f" ({'×'.join(map(str, shape))})"
     return [Section(f"{number}/{count}  {words[0].upper()}{words[1:]}", [])]
 
@@ -93,10 +93,10 @@ def hint(solution: Solution, part: Part, tried: Mark | None, level: int) -> Docu
 
 def _hints(view: View, part: Part, tried: Mark | None) -> Iterator[Block]:
     stage = view.graph[part.stage]
-    place = part.place and part.first_place_in(stage)
+    index = part.index and part.first_index_in(stage)
     if tried and tried.response and tried.wrong.size > 1:
         wrong = np.flatnonzero(tried.wrong).tolist()
-        noun, place = stage.in_view(stage.axes)[0].noun, tried.response.place_of(wrong[0])
+        noun, index = stage.in_view(stage.axes)[0].noun, tried.response.index_of(wrong[0])
         names = [
             f"{noun} {name}" if name.isdigit() else name
             for name in (entry_name(tried.response, n) for n in wrong)
@@ -104,7 +104,7 @@ def _hints(view: View, part: Part, tried: Mark | None) -> Iterator[Block]:
         yield Words(
             f"Look again at {'every entry' if tried.wrong.all() else listed(names, limit=6)}."
         )
-    elif stage.picks_among:
+    elif stage.argmax_of:
         yield Words("It is the class with the largest probability.")
     elif stage.wording.hint:
         yield Words(stage.wording.hint)
@@ -112,14 +112,14 @@ def _hints(view: View, part: Part, tried: Mark | None) -> Iterator[Block]:
         yield Words(f"{stage.wording.topic.why} {stage.wording.topic.where}".strip())
     if has_lines(stage):
         yield rule(stage)
-        yield lines_of(view, {stage: Shown([place or usual_places(view, stage)[0]])}, None)[-1]
+        yield lines_of(view, {stage: Shown([index or usual_indexes(view, stage)[0]])}, None)[-1]
 
 
 def working(solution: Solution, part: Part) -> Document:
     """The stage's own, with nothing in it that a later question asks."""
     view, stage = _view(solution), solution.graph[part.stage]
-    shown = own_working(view, stage, part.place and part.first_place_in(stage))
-    shown[stage] = shown[stage]._replace(is_whole=part.place is None)
+    shown = own_working(view, stage, part.index and part.first_index_in(stage))
+    shown[stage] = shown[stage]._replace(is_whole=part.index is None)
     steps = steps_alone(view, shown, with_why=shown)
     blocks = [block for step in steps for block in step.section.blocks]
     return _said(*blocks or [view.matrix(stage, "")])

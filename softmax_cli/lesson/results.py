@@ -11,7 +11,7 @@ from softmax_cli.maths.arithmetic import EXACT
 from softmax_cli.maths.figures import Notation
 from softmax_cli.maths.formula import Number, Sum, number, total
 from softmax_cli.maths.lines import Line, value_of
-from softmax_cli.maths.variable import letter
+from softmax_cli.maths.variable import symbol_for
 from softmax_cli.text import listed
 
 # With more classes than this, a row for each sample has room for the winner's probability only.
@@ -66,7 +66,7 @@ def _closing_sum(view: View, p: Stage) -> Line:
     """The figures as they are shown, added up."""
     terms, name, one = (
         Substitution(view, total("j", p["nj"]), {"n": 0}).figures,
-        letter("sum"),
+        symbol_for("sum"),
         number(1),
     )
     added = value_of(terms)

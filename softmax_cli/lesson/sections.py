@@ -99,10 +99,10 @@ def _section(
         blocks.append(topic.heading)
         for stage, shown in worked.items():
             blocks += lines_of(view, {stage: shown}, None)
-            blocks += _whole(view, stage, len(shown.places)) if shown.is_whole else ()
+            blocks += _whole(view, stage, len(shown.indexes)) if shown.is_whole else ()
         return Section(topic.title, blocks)
     if worked:
-        is_one_formula = len(arrays) < 2 or all(stage.written_as for stage in worked)
+        is_one_formula = len(arrays) < 2 or all(stage.user_formula for stage in worked)
         formula = rule([*worked][-1]) if is_one_formula else topic.heading
         blocks += _row_by_row(view, topic, worked, formula)
     else:
@@ -111,7 +111,7 @@ def _section(
         if (source := copied_by(stage)) and source.variable.symbol != stage.symbol:
             blocks.append(rule(stage))
         elif shown.is_whole and _ends_with_its_matrix(view, stage, shown, given_elsewhere):
-            blocks += _whole(view, stage, len(shown.places))
+            blocks += _whole(view, stage, len(shown.indexes))
     blocks += () if is_alone else _extras(AFTER, topic, view, row)
     return Section(topic.title + (view.for_row(row) if worked and row is not None else ""), blocks)
 
@@ -121,7 +121,7 @@ def _row_by_row(
 ) -> Iterator[Block]:
     """Each sample or query has its lines together. What is for them all stands apart."""
     by_row = [s for s in worked if s.has_rows and not is_one_result_each(view, s)]
-    rows = sorted({place[0] for stage in by_row for place in worked[stage].places})
+    rows = sorted({index[0] for stage in by_row for index in worked[stage].indexes})
     if len(rows) < 2 or len(view.worked_rows) < 2:
         yield from _extras(BEFORE, topic, view, the_one_row(view, worked))
         yield from lines_of(view, worked, formula)
@@ -133,7 +133,7 @@ def _row_by_row(
         name = view.rows.unique_name_of(row)
         yield Words(f"For {view.rows.noun} {name if name.isdigit() else quoted(name)}:")
         yield from _extras(BEFORE, topic, view, row)
-        own = {s: Shown([place for place in worked[s].places if place[0] == row]) for s in by_row}
+        own = {s: Shown([index for index in worked[s].indexes if index[0] == row]) for s in by_row}
         yield from lines_of(view, own, None)
     if others := {
         stage: shown for stage, shown in worked.items() if stage not in (*by_row, *before)
@@ -151,7 +151,7 @@ def _how_many_are_worked(view: View, worked: Selection) -> Iterator[str]:
     """Which classes are shown has been said with the inputs."""
     wholes = [stage for stage in worked if worked[stage].is_whole]
     others = [stage for stage in wholes if set(stage.axes) - {view.rows, view.columns}]
-    lines = sum(len(worked[stage].places) for stage in others)
+    lines = sum(len(worked[stage].indexes) for stage in others)
     entries = sum(stage.size // (view.rows.size if stage.has_rows else 1) for stage in others)
     if lines < entries:
         yield f"Worked here: {lines} of {entries:,}."
@@ -168,7 +168,7 @@ def _ends_with_its_matrix(
     if view.style.is_complete:
         return stage.is_listed
     is_wanted = stage.visibility == "question" or view.graph.shows_every_matrix
-    is_given = len(shown.places) == stage.size or stage.name in given_elsewhere
+    is_given = len(shown.indexes) == stage.size or stage.name in given_elsewhere
     return not is_given and (not stage.has_rows or (stage.is_listed and is_wanted))
 
 

@@ -9,20 +9,20 @@ from softmax_cli.core.stage import Stage
 from softmax_cli.lesson.substitution import substitution_for
 from softmax_cli.lesson.view import DEFAULT_TOP, HANDFUL, View
 from softmax_cli.maths.formula import Computed, entries_in, nodes
-from softmax_cli.maths.variable import Place
+from softmax_cli.maths.variable import Index
 
 # A matrix of up to this many entries has a line for each.
 _FEW_ENTRIES = 12
 
 
 class Shown(NamedTuple):
-    places: list[Place]
-    # Whether the stage is wanted whole, though only some places may get a line.
+    indexes: list[Index]
+    # Whether the stage is wanted whole, though only some entries may get a line.
     is_whole: bool = True
 
 
 Selection: TypeAlias = Mapping[Stage, Shown]
-IsKnown: TypeAlias = Callable[[Stage, Place], bool]
+IsKnown: TypeAlias = Callable[[Stage, Index], bool]
 
 
 def has_lines(stage: Stage) -> bool:
@@ -40,8 +40,8 @@ def shown_from(view: View, stage: Stage) -> list[Stage]:
 def with_their_sources(
     view: View,
     wholes: Iterable[Stage],
-    entries: Iterable[tuple[Stage, Place]] = (),
-    is_known: IsKnown = lambda stage, place: False,
+    entries: Iterable[tuple[Stage, Index]] = (),
+    is_known: IsKnown = lambda stage, index: False,
 ) -> dict[Stage, Shown]:
     """An entry is traced back to the inputs, or to a figure that its reader already has."""
     wanted = set(wholes)
@@ -51,30 +51,32 @@ def with_their_sources(
     traced, shown = _traced(view, entries, is_known), {}
     for stage in view.graph:
         if stage in wanted or stage in traced:
-            usual = usual_places(view, stage) if stage in wanted and stage.wording.topic else []
+            usual = usual_indexes(view, stage) if stage in wanted and stage.wording.topic else []
             others = sorted(traced.get(stage, set()).difference(usual), key=stage.in_view)
             shown[stage] = Shown(usual + others, stage in wanted)
     return shown
 
 
-def usual_places(view: View, stage: Stage, row: int | None = None) -> list[Place]:
+def usual_indexes(view: View, stage: Stage, row: int | None = None) -> list[Index]:
     """Each entry shown of the rows that are worked, or of a matrix its first few or its largest."""
     rows = view.worked_rows if row is None else [row]
     if is_one_result_each(view, stage):
         return [(each,) for each in view.along(view.rows).shown]
-    indexes = [rows if axis.is_rows else view.along(axis).shown for axis in stage.axes]
+    by_axis = [rows if axis.is_rows else view.along(axis).shown for axis in stage.axes]
     has_a_row_for_each_key = len(stage.axes) == 2 and stage.axes[0].noun == "key"
     if has_a_row_for_each_key:
         # Every token is both a query and a key, so the query's own is enough.
-        return list(product(rows, *indexes[1:]))
+        return list(product(rows, *by_axis[1:]))
     if not stage.is_matrix:
-        return list(product(*indexes))
-    places = sorted(product(*(each[:DEFAULT_TOP] for each in indexes)), key=stage.in_view)
-    places = [place for place in places if not stage.wording.is_symmetric or place[0] <= place[1]]
-    if len(places) <= _FEW_ENTRIES and not any(view.along(axis).others for axis in stage.axes[-2:]):
-        return places
-    places.sort(key=lambda place: -abs(float(view.solution.entry(stage, place))))
-    return places[:HANDFUL]
+        return list(product(*by_axis))
+    indexes = sorted(product(*(each[:DEFAULT_TOP] for each in by_axis)), key=stage.in_view)
+    indexes = [index for index in indexes if not stage.wording.is_symmetric or index[0] <= index[1]]
+    if len(indexes) <= _FEW_ENTRIES and not any(
+        view.along(axis).others for axis in stage.axes[-2:]
+    ):
+        return indexes
+    indexes.sort(key=lambda index: -abs(float(view.solution.entry(stage, index))))
+    return indexes[:HANDFUL]
 
 
 def is_one_result_each(view: View, stage: Stage) -> bool:
@@ -85,26 +87,26 @@ def is_one_result_each(view: View, stage: Stage) -> bool:
 
 
 def _traced(
-    view: View, entries: Iterable[tuple[Stage, Place]], is_known: IsKnown
-) -> dict[Stage, set[Place]]:
+    view: View, entries: Iterable[tuple[Stage, Index]], is_known: IsKnown
+) -> dict[Stage, set[Index]]:
     """Back from each entry through every figure that its line shows."""
-    traced, to_trace = defaultdict[Stage, set[Place]](set), list(entries)
+    traced, to_trace = defaultdict[Stage, set[Index]](set), list(entries)
     while to_trace:
-        stage, place = to_trace.pop()
-        if is_known(stage, place) or place in traced[stage]:
+        stage, index = to_trace.pop()
+        if is_known(stage, index) or index in traced[stage]:
             continue
-        traced[stage].add(place)
+        traced[stage].add(index)
         if has_lines(stage):
-            to_trace += substitution_for(view, stage, place).uses
+            to_trace += substitution_for(view, stage, index).uses
         else:
             for source in shown_from(view, stage):
-                to_trace += [(source, at) for at in usual_places(view, source, place[0])]
+                to_trace += [(source, at) for at in usual_indexes(view, source, index[0])]
     return dict(traced)
 
 
-def own_working(view: View, stage: Stage, place: Place | None = None) -> dict[Stage, Shown]:
+def own_working(view: View, stage: Stage, index: Index | None = None) -> dict[Stage, Shown]:
     """A stage with its own steps, and none that may be asked for in their own right."""
-    row = place[0] if place and stage.axes[0].is_rows else None
+    row = index[0] if index and stage.axes[0].is_rows else None
     wanted = {stage}
     for each in reversed(view.graph.leading_to(stage.name)):
         if each not in wanted:
@@ -116,10 +118,10 @@ def own_working(view: View, stage: Stage, place: Place | None = None) -> dict[St
             if is_in_its_section and source.visibility not in ("quiz", "question"):
                 wanted.add(source)
     shown = {
-        each: Shown(usual_places(view, each, row), is_whole=False)
+        each: Shown(usual_indexes(view, each, row), is_whole=False)
         for each in view.graph
         if each in wanted
     }
-    if place and place not in shown[stage].places:
-        shown[stage].places.append(place)
+    if index and index not in shown[stage].indexes:
+        shown[stage].indexes.append(index)
     return shown

@@ -29,7 +29,7 @@ from softmax_cli.maths.formula import (
     with_parts,
 )
 from softmax_cli.maths.lines import Line, exact_line, line, plainest
-from softmax_cli.maths.variable import Place, Symbol
+from softmax_cli.maths.variable import Index, Symbol
 
 # Of a sum that is too long to show, this many terms are, and then the total of the others.
 _LARGEST_TERMS = 3
@@ -41,22 +41,25 @@ class Substitution:
     ) -> None:
         self._view, self.formula, self._is_exact = view, formula, is_exact
         # Each entry that it shows, which is all that a reader needs to have worked before.
-        self.uses: list[tuple[Stage, Place]] = []
+        self.uses: list[tuple[Stage, Index]] = []
         self.figures = self._substituted(formula, at)
 
     def _substituted(self, formula: Formula, at: Mapping[str, int]) -> Formula:
         match formula:
-            case Entry(variable, letters):
-                stage, place = self._view.graph[variable.name], tuple(at[each] for each in letters)
-                self.uses.append((stage, place))
-                exact = self._view.exact_entry(stage, place) if self._is_exact else None
-                return exact.form if exact else Number(self._view.figure(stage, *place))
+            case Entry(variable, subscripts):
+                stage, index = (
+                    self._view.graph[variable.name],
+                    tuple(at[each] for each in subscripts),
+                )
+                self.uses.append((stage, index))
+                exact = self._view.exact_entry(stage, index) if self._is_exact else None
+                return exact.form if exact else Number(self._view.figure(stage, *index))
             case Reduce():
                 return self._reduce(formula, at)
-            case Pad(letter, body, offset, _, fill):
-                index = at[letter] + offset
-                is_inside = 0 <= index < body.axes[letter].size
-                return self._substituted(body, {**at, letter: index}) if is_inside else number(fill)
+            case Pad(subscript, body, offset, _, fill):
+                moved = {**at, subscript: at[subscript] + offset}
+                is_inside = 0 <= moved[subscript] < body.axes[subscript].size
+                return self._substituted(body, moved) if is_inside else number(fill)
             case Delta():
                 return number(int(formula.is_one(at)))
             case Named(body=body):
@@ -82,13 +85,13 @@ class Substitution:
         return tuple((sign, term) for sign, term in terms if not is_left_out(term))
 
     def _reduce(self, reduction: Reduce, at: Mapping[str, int]) -> Formula:
-        letter, body = reduction.letter, reduction.body
-        at = {name: index for name, index in at.items() if name != letter}
+        subscript, body = reduction.subscript, reduction.body
+        at = {name: index for name, index in at.items() if name != subscript}
         split, is_by_size = self._terms_shown(reduction, at)
-        terms = [self._substituted(body, {**at, letter: index}) for index in split.shown]
+        terms = [self._substituted(body, {**at, subscript: index}) for index in split.shown]
         if not reduction.is_total and split.others:
-            rest = descending(self._values(body, letter, at))[len(split.shown)]
-            terms.append(Tagged(self._substituted(body, {**at, letter: rest}), split.others))
+            rest = descending(self._values(body, subscript, at))[len(split.shown)]
+            terms.append(Tagged(self._substituted(body, {**at, subscript: rest}), split.others))
         if not reduction.is_total:
             return maximum(*terms)
         if reduction.is_over_a_matrix and not (is_by_size or split.others):
@@ -96,14 +99,14 @@ class Substitution:
                 -term if sign == "-" else term for row in terms for sign, term in terms_of(row)
             ]
         if is_by_size:
-            noun = body.axes[letter].noun
+            noun = body.axes[subscript].noun
             terms = [
                 Tagged(term, f"{noun} {n}") for term, n in zip(terms, split.shown, strict=True)
             ]
         if split.others:
             notation, rest = (
                 self._view.notation,
-                split.total_of_others(self._values(body, letter, at)),
+                split.total_of_others(self._values(body, subscript, at)),
             )
             # On paper a line must add up as it is shown, so the rest keeps all its digits.
             figure = notation.unrounded(rest) if notation.on_paper else notation.result(rest)
@@ -113,26 +116,27 @@ class Substitution:
 
     def _terms_shown(self, reduction: Reduce, at: Mapping[str, int]) -> tuple[Split, bool]:
         """And whether they were chosen by their size."""
-        view, letter, body = self._view, reduction.letter, reduction.body
-        axis = body.axes[letter]
+        view, subscript, body = self._view, reduction.subscript, reduction.body
+        axis = body.axes[subscript]
         if isinstance(body, Call) and body.function is weigh:
-            weights = np.broadcast_to(self._values(body.operands[0], letter, at), axis.size)
+            weights = np.broadcast_to(self._values(body.operands[0], subscript, at), axis.size)
             counting = np.flatnonzero(weights).tolist()
             if len(counting) <= limits.FEW_CLASSES:
                 return Split(counting, len(counting)), False
         if not reduction.is_total and view.along(axis).others:
             return Split(
-                descending(self._values(body, letter, at))[: len(view.along(axis).shown)], axis.size
+                descending(self._values(body, subscript, at))[: len(view.along(axis).shown)],
+                axis.size,
             ), False
         is_short = not view.along(axis).others and axis.size <= limits.FEW_CLASSES
         if is_short or (isinstance(body, Entry) and axis in view.graph.result.axes):
             return view.along(axis), False
-        sizes = np.abs(floats(self._values(body, letter, at)))
+        sizes = np.abs(floats(self._values(body, subscript, at)))
         return Split(descending(sizes)[:_LARGEST_TERMS], axis.size), True
 
-    def _values(self, formula: Formula, letters: str, at: Mapping[str, int]) -> Array:
+    def _values(self, formula: Formula, subscripts: str, at: Mapping[str, int]) -> Array:
         with calculating():
-            return self._view.solution.evaluator.work(formula, letters, at)
+            return self._view.solution.evaluator.evaluate(formula, subscripts, at)
 
 
 def _with_its_sign(term: Formula) -> tuple[Sign, Formula]:
@@ -148,21 +152,21 @@ def _with_its_sign(term: Formula) -> tuple[Sign, Formula]:
     return "+", term
 
 
-def substitution_for(view: View, stage: Stage, place: Place) -> Substitution:
-    at = dict(zip(stage.letters, place, strict=True))
-    if view.exact_entry(stage, place):
+def substitution_for(view: View, stage: Stage, index: Index) -> Substitution:
+    at = dict(zip(stage.subscripts, index, strict=True))
+    if view.exact_entry(stage, index):
         return Substitution(view, stage.forms[0], at, is_exact=True)
     substitutions = [Substitution(view, form, at) for form in stage.forms]
     forms = [each.figures for each in substitutions]
-    return substitutions[plainest(forms, view.figure(stage, *place), view.notation.digits)]
+    return substitutions[plainest(forms, view.figure(stage, *index), view.notation.digits)]
 
 
-def line_for(view: View, stage: Stage, place: Place, name: Symbol) -> tuple[Line, Formula]:
+def line_for(view: View, stage: Stage, index: Index, name: Symbol) -> tuple[Line, Formula]:
     """And the form that it is an instance of."""
-    substitution, exact = substitution_for(view, stage, place), view.exact_entry(stage, place)
-    working, figure = [substitution.figures], view.figure(stage, *place)
+    substitution, exact = substitution_for(view, stage, index), view.exact_entry(stage, index)
+    working, figure = [substitution.figures], view.figure(stage, *index)
     if stage.wording.step_between:
-        at = dict(zip(stage.letters, place, strict=True))
+        at = dict(zip(stage.subscripts, index, strict=True))
         between = Substitution(view, stage.wording.step_between, at, is_exact=bool(exact)).figures
         is_all_shown = isinstance(between, Sum) and not isinstance(between.terms[-1][1], Tagged)
         working += [between] if is_all_shown else []

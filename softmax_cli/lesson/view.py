@@ -16,7 +16,7 @@ from softmax_cli.maths.arithmetic import Array, calculating, floats
 from softmax_cli.maths.figures import Figure, Notation, is_long
 from softmax_cli.maths.formula import Number
 from softmax_cli.maths.printing import as_symbol, tex_number
-from softmax_cli.maths.variable import Axis, Place, Symbol, joined
+from softmax_cli.maths.variable import Axis, Index, Symbol, joined
 from softmax_cli.ops.loss import is_hard
 from softmax_cli.text import counted, plural
 
@@ -91,8 +91,8 @@ class View:
         asked = (self.graph[part.stage] for part in self.problem.ask)
         return ExactForms(self.solution, [*self.solution.unasked, *asked])
 
-    def exact_entry(self, stage: Stage, place: Place) -> "ExactEntry | None":
-        return self.exact.entry(stage, place) if self.exact and stage in self.exact else None
+    def exact_entry(self, stage: Stage, index: Index) -> "ExactEntry | None":
+        return self.exact.entry(stage, index) if self.exact and stage in self.exact else None
 
     @cached_property
     def target_classes(self) -> list[int]:
@@ -128,9 +128,9 @@ class View:
         """The classes or keys, from the likeliest."""
         return descending(self.solution[self.graph.scores.name][row])
 
-    def figure(self, stage: Stage, *place: int) -> Figure:
+    def figure(self, stage: Stage, *index: int) -> Figure:
         """An input is shown as it was typed, wherever it is only repeated."""
-        value = self.solution.entry(stage, place)
+        value = self.solution.entry(stage, index)
         while stage.picked_from:
             stage = stage.picked_from
         if stage.given is None:
@@ -139,9 +139,9 @@ class View:
             self._is_stored[stage.name] = any(map(is_long, stage.given.flat[:_ENTRIES_LOOKED_AT]))
         return self.notation.input(value, among_long=self._is_stored[stage.name])
 
-    def cell(self, stage: Stage, *place: int) -> Figure:
+    def cell(self, stage: Stage, *index: int) -> Figure:
         """For a table or a matrix: the figure or its exact form, as in e^2 ≈ 7.389."""
-        figure, entry = self.figure(stage, *place), self.exact_entry(stage, place)
+        figure, entry = self.figure(stage, *index), self.exact_entry(stage, index)
         if entry is None:
             return figure
         if isinstance(entry.form, Number):
@@ -207,10 +207,10 @@ class QuestionView(View):
     def __init__(self, solution: Solution, top: int | None = None) -> None:
         super().__init__(solution, top, PAGE)
 
-    def figure(self, stage: Stage, *place: int) -> Figure:
+    def figure(self, stage: Stage, *index: int) -> Figure:
         if stage.is_given:
-            return self.notation.in_full(self.solution.entry(stage, place))
-        return super().figure(stage, *place)
+            return self.notation.unabridged(self.solution.entry(stage, index))
+        return super().figure(stage, *index)
 
 
 def descending(values: Array) -> list[int]:

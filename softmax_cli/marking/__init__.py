@@ -6,7 +6,7 @@ response.py    a student's figures for one answer, and the decimals that they ar
 marker.py      the paper, answer by answer, and what each may follow from
 submission.py  one response beside the answer key and the working shown before it
 verdict.py     correct, rounding, follow-through or wrong
-ranges.py      the figures that pass, found by reworking the problem with each of habits.py
+ranges.py      the figures that pass, found by simulation the problem with each of habits.py
 diagnosis.py   for a wrong answer, the likeliest of the known mistakes in suspects.py
 marks.py       the points
 """

@@ -6,7 +6,7 @@ from softmax_cli.core.stage import Stage
 from softmax_cli.marking import habits
 from softmax_cli.marking.habits import Habit, Habits
 from softmax_cli.marking.response import FLOAT_ERROR
-from softmax_cli.marking.reworking import Reworking
+from softmax_cli.marking.simulation import Simulation
 from softmax_cli.marking.submission import Submission
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.formula import EACH_TERM
@@ -27,7 +27,7 @@ def coarse_habit(submission: Submission, digits: tuple[int, ...] = COARSE_DIGITS
     """The plainest that gives the whole answer. Whole numbers alone are too easy a guess."""
     key, response = submission.key, submission.response
     tried = habits.coarse(key.steps_to(response.stage.name), digits, response.decimals)
-    if response.is_whole or len(tried) > key.budget(response.stage.name):
+    if response.is_integer or len(tried) > key.budget(response.stage.name):
         return None
     rows = submission.rows(tried) + (0.0 if submission.wrong else submission.float_error())
     fitting = np.flatnonzero(response.is_rounding_of(rows).all(axis=-1))
@@ -53,7 +53,7 @@ def is_a_programs(submission: Submission) -> bool:
     return bool(response.is_rounding_of(submission.truth(), noise).all())
 
 
-class _Noisy(Reworking):
+class _Noisy(Simulation):
     """Each stage is off either way: by the share that is `lost`, and by a printout's rounding."""
 
     def __init__(
@@ -78,7 +78,7 @@ class _Noisy(Reworking):
 
     def keep(self, stage: Stage, values: Array) -> Array:
         is_shared = stage.is_given and len(stage.axes) > 1 and not stage.axes[0].is_rows
-        if stage.picked_from or stage.picks_among or (is_shared and not self.problem.is_exact):
+        if stage.picked_from or stage.argmax_of or (is_shared and not self.problem.is_decimal):
             return values
         size = np.abs(np.nan_to_num(values, posinf=0, neginf=0))
         if stage.roundable == EACH_TERM or stage.marking.terms:

@@ -34,7 +34,9 @@ Causes: TypeAlias = tuple[Cause, ...]
 
 
 def in_writing(stage: Stage, id: str, done: str, instead: str) -> Cause:
-    return Cause({stage.name: Mistake(id, stage[stage.letters], done, instead)}, is_in_writing=True)
+    return Cause(
+        {stage.name: Mistake(id, stage[stage.subscripts], done, instead)}, is_in_writing=True
+    )
 
 
 def can_both_be_made(one: Cause, other: Cause) -> bool:
@@ -55,7 +57,7 @@ def can_both_be_made(one: Cause, other: Cause) -> bool:
 
 
 def starts_afresh(mistake: Mistake, name: str) -> bool:
-    """Whether it works its stage by another formula, and does not change the right values."""
+    """Whether it evaluates its stage by another formula, and does not change the right values."""
     return all(entry.variable.name != name for entry in entries_in(mistake.formula))
 
 
@@ -92,9 +94,9 @@ def _outline(formula: Formula) -> tuple[object, ...]:
     def essence(node: Formula) -> object:
         match node:
             case Call(function):
-                return function.work
-            case Computed(work):
-                return work
+                return function.evaluate
+            case Computed(evaluate):
+                return evaluate
             case Sum(terms):
                 return tuple(sign for sign, _ in terms)
             case Number(figure):

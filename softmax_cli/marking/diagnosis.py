@@ -137,7 +137,7 @@ def _in_another_order(submission: Submission, singles: Evidence) -> Odds:
 def _reordered(response: Response, columns: Axis, right: Array) -> float:
     """The likelihood that someone who muddles the classes gives these figures."""
     stage = response.stage
-    if stage.axes[-1:] != (columns,) or response.part.place or columns.size == 1:
+    if stage.axes[-1:] != (columns,) or response.part.index or columns.size == 1:
         return 0.0
     # The first row shows the order, which the others must share.
     rows, given = right.reshape(len(right), -1, stage.shape[-1]), response.values[: stage.shape[-1]]

@@ -19,7 +19,7 @@ def has_work_in_it(mark: Mark, earlier: Iterable[Mark]) -> bool:
     ]
     if followed.withheld or _are_all_alike(its_stage):
         return False
-    if response.stage.picks_among:
+    if response.stage.argmax_of:
         return True
     inputs = (each.in_floats for each in mark.submission.key.graph if each.is_given and each.axes)
     return bool(response.values.any()) and not any(
@@ -29,7 +29,7 @@ def has_work_in_it(mark: Mark, earlier: Iterable[Mark]) -> bool:
 
 def _are_all_alike(responses: list[Response]) -> bool:
     """Each sample is worked on its own, so 1 1; 2 2 is no better than 1 1; 1 1."""
-    whole = next((response for response in responses if response.part.place is None), None)
+    whole = next((response for response in responses if response.part.index is None), None)
     if whole:
         has_rows = whole.stage.has_rows and len(whole.stage.axes) > 1
         rows = whole.values.reshape(whole.stage.shape[0] if has_rows else 1, -1)
@@ -41,7 +41,7 @@ def _are_all_alike(responses: list[Response]) -> bool:
 
 def _is_copied_from(response: Response, given: Array) -> bool:
     """The whole of an input, or a row or a column of it."""
-    if response.part.place is not None:
+    if response.part.index is not None:
         return given.shape == response.stage.shape and bool(
             (response.among(given) == response.values).all()
         )

@@ -1,4 +1,4 @@
-"""The habits of rounding that students have on paper. A problem is reworked with each."""
+"""The habits of rounding that students have on paper. A problem is simulated with each."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache

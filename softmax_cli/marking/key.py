@@ -1,4 +1,4 @@
-"""The answer key: one problem's true stages, and its reworkings."""
+"""The answer key: one problem's true stages, and its simulations."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
@@ -13,12 +13,12 @@ from softmax_cli.errors import InputError
 from softmax_cli.marking.causes import Causes
 from softmax_cli.marking.habits import Habits, Steps
 from softmax_cli.marking.response import Response
-from softmax_cli.marking.reworking import MAX_SHIFT, NO_SHIFT, Reworking, ShownWork
+from softmax_cli.marking.simulation import MAX_SHIFT, NO_SHIFT, ShownWork, Simulation
 from softmax_cli.maths.arithmetic import Array, decimals, floats
 from softmax_cli.networks import solve
 
 T = TypeVar("T")
-# How many numbers one reworking may hold. A larger one is worked in pieces.
+# How many numbers one simulation may hold. A larger one is evaluated in pieces.
 _AT_ONCE = 1_000_000
 # How many all those pieces may come to, which is a few seconds' work.
 _IN_ALL = 100 * _AT_ONCE
@@ -34,7 +34,7 @@ class AnswerKey:
         # Any shift is right, so answers are marked on the route that has every stage.
         self.solution = solve(problem.with_the_shift())
         self.problem, self.graph = problem, self.solution.graph
-        self.as_posed = self.solution if problem.shifts else solve(problem)
+        self.as_set = self.solution if problem.shifts else solve(problem)
         self.usual_shift = MAX_SHIFT if problem.shifts else NO_SHIFT
         self._kept: dict[Hashable, Any] = beside._kept if beside else {}
 
@@ -46,13 +46,13 @@ class AnswerKey:
         except InputError:
             return self.solution
 
-    def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
+    def once(self, evaluate: Callable[..., T], *arguments: Hashable) -> T:
         """`work(key, *arguments)`, kept for the next paper."""
-        call = (self, work, *arguments)
+        call = (self, evaluate, *arguments)
         if call not in self._kept:
             if len(self._kept) >= _MOST_KEPT:
                 del self._kept[next(iter(self._kept))]
-            self._kept[call] = work(self, *arguments)
+            self._kept[call] = evaluate(self, *arguments)
         result: T = self._kept[call]
         return result
 
@@ -102,7 +102,7 @@ class AnswerKey:
         shown_work: ShownWork,
         suspects: tuple[Causes, ...],
     ) -> list[Array]:
-        """The same for several responses, of which the last is worked from the others."""
+        """The same for several responses, of which the last is computed from the others."""
         stages = self.passes(
             [response.stage.name for response in responses], habits, shown_work, suspects
         )
@@ -119,7 +119,9 @@ class AnswerKey:
         arguments = tuple(names), habits, shown_work, suspects
         size = len(habits) * len(suspects) * sum(self.graph[name].size for name in names)
         return (
-            self.once(_worked, *arguments) if size <= _LARGEST_KEPT else _worked(self, *arguments)
+            self.once(_evaluated, *arguments)
+            if size <= _LARGEST_KEPT
+            else _evaluated(self, *arguments)
         )
 
 
@@ -130,7 +132,7 @@ def _truth(key: AnswerKey, name: str) -> Array:
 def _steps_to(key: AnswerKey, name: str) -> Steps:
     stages = key.graph.leading_to(name)
     # A large layer's inputs are a program's, and stay as they are.
-    inputs = [stage for stage in stages if stage.is_given and stage.axes and key.problem.is_exact]
+    inputs = [stage for stage in stages if stage.is_given and stage.axes and key.problem.is_decimal]
     return Steps(
         tuple(stage.name for stage in stages if stage.is_rounded),
         tuple(stage.name for stage in inputs),
@@ -141,10 +143,10 @@ def _steps_to(key: AnswerKey, name: str) -> Steps:
 def _numbers_in_a_pass(key: AnswerKey, name: str) -> int:
     """Every pass shares a large layer's weights."""
     stages = key.graph.leading_to(name)
-    return sum(s.size for s in stages if key.problem.is_exact or not s.is_given or s.name == name)
+    return sum(s.size for s in stages if key.problem.is_decimal or not s.is_given or s.name == name)
 
 
-def _worked(
+def _evaluated(
     key: AnswerKey,
     names: tuple[str, ...],
     habits: Habits,
@@ -156,9 +158,9 @@ def _worked(
     for across in _pieces(len(habits), passes):
         some = habits if passes >= len(habits) else Habits(habits.each[across])
         for down in _pieces(len(suspects), passes // len(some)):
-            reworking = Reworking(key.graph, some, suspects[down], shown_work)
+            simulation = Simulation(key.graph, some, suspects[down], shown_work)
             for name, result in zip(names, results, strict=True):
-                result[down, across] = reworking.unrounded(name)
+                result[down, across] = simulation.unrounded(name)
     return results
 
 

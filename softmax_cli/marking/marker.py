@@ -17,7 +17,7 @@ from softmax_cli.marking.follow_through import has_work_in_it
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marks import NO_WORK, Mark, MarkedPaper, Withheld
 from softmax_cli.marking.response import Response
-from softmax_cli.marking.reworking import Amount
+from softmax_cli.marking.simulation import Amount
 from softmax_cli.marking.submission import Submission
 from softmax_cli.marking.verdict import (
     followed_from,
@@ -55,7 +55,7 @@ def mark(
 def passes_alone(key: AnswerKey, part: Part, answer: Answer) -> bool:
     """Quicker than `mark`, since it looks for no cause."""
     submission = Submission(key, key.response(part, answer))
-    if submission.response.stage.picks_among:
+    if submission.response.stage.argmax_of:
         return verdict_on_prediction(submission, []).passes
     shift = submission.response.stage.marking.shift
     return verdict_on_numbers(
@@ -71,10 +71,10 @@ def is_right_under(convention: Convention, marking: MarkedPaper, part: Part) -> 
         return False
 
     def as_they_read(response: Response) -> Answer:
-        if response.part.place is not None:
+        if response.part.index is not None:
             return response.answer
-        as_typed = response.stage.laid_out(response.answer.values.reshape(response.stage.shape))
-        return response.answer._replace(values=theirs.graph[response.part.stage].taken_in(as_typed))
+        laid_out = response.stage.laid_out(response.answer.values.reshape(response.stage.shape))
+        return response.answer._replace(values=theirs.graph[response.part.stage].taken_in(laid_out))
 
     answers = {
         its: as_they_read(each.response) for its, each in marking.marks.items() if each.response
@@ -88,11 +88,11 @@ def _entries_asked(
     """A whole stage answers any row or entry of it, and a row any of its entries."""
     found = {}
     for part, (wider, answer) in product(asked, answers.items()):
-        start, place = wider.place or (), part.place or ()
-        is_inside = wider.stage == part.stage and place[: len(start)] == start and place != start
+        start, index = wider.index or (), part.index or ()
+        is_inside = wider.stage == part.stage and index[: len(start)] == start and index != start
         if is_inside and isinstance(answer, Answer):
             values = answer.values[0] if wider.is_row else answer.values
-            found[part] = answer._replace(values=np.atleast_2d(values[place[len(start) :]]))
+            found[part] = answer._replace(values=np.atleast_2d(values[index[len(start) :]]))
     return found
 
 
@@ -131,7 +131,7 @@ class _Paper:
             shifts=dict(self.shifts),
             known=self._found(response),
         )
-        if response.stage.picks_among:
+        if response.stage.argmax_of:
             mark = verdict_on_prediction(
                 submission, [each for each in self.marks.values() if each.response]
             )
@@ -227,9 +227,9 @@ class _Paper:
     def _unanswered(self, part: Part) -> Mark:
         key, fault = self._key, self._answers.get(part)
         stage = key.graph[part.stage]
-        has_a_shift = stage.marking.shift and stage.name in key.as_posed.graph
-        truth = floats(key.as_posed[stage.name]) if has_a_shift else key.truth(stage.name)
-        truth = truth if part.place is None else np.atleast_2d(truth[part.place])
+        has_a_shift = stage.marking.shift and stage.name in key.as_set.graph
+        truth = floats(key.as_set[stage.name]) if has_a_shift else key.truth(stage.name)
+        truth = truth if part.index is None else np.atleast_2d(truth[part.index])
         right = Answer(round_array(decimals(truth), key.solution.digits))
         response = Response(part, stage, right, key.solution.digits)
         shifts = {response: key.usual_shift} if has_a_shift else {}
@@ -249,7 +249,7 @@ class _Paper:
             other
             for other in self._responses.values()
             if response.stage.name in self._key.graph.sources(other.stage.name)
-            if not (other.stage.picks_among or other.stage.marking.shift)
+            if not (other.stage.argmax_of or other.stage.marking.shift)
         ]
 
     def _found(self, for_response: Response | None) -> Causes:

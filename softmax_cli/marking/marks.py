@@ -14,7 +14,7 @@ from softmax_cli.marking.habits import Habit
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.ranges import Range, as_printed, range_of
 from softmax_cli.marking.response import Response
-from softmax_cli.marking.reworking import MAX_SHIFT, NO_SHIFT, Amount
+from softmax_cli.marking.simulation import MAX_SHIFT, NO_SHIFT, Amount
 from softmax_cli.marking.submission import Submission
 from softmax_cli.maths.arithmetic import Array, calculating
 
@@ -95,7 +95,7 @@ class Mark:
     def look_alike(self) -> Cause | None:
         with calculating():
             is_in_doubt = (
-                self.verdict == "rounding" and not self.submission.response.stage.picks_among
+                self.verdict == "rounding" and not self.submission.response.stage.argmax_of
             )
             return look_alike(self.submission, self.shown) if is_in_doubt else None
 

@@ -31,15 +31,15 @@ def last_digit(response: Response) -> Array:
     return np.asarray(np.maximum(unit, _NOISE * np.maximum(size, 1e-14)))
 
 
-def tells_apart(response: Response, worked: Array, other: Array) -> Array:
+def tells_apart(response: Response, simulated: Array, other: Array) -> Array:
     """For each row, whether the two differ by enough to show in these figures."""
-    is_same = (np.abs(worked - other) <= last_digit(response) / 2) | (worked == other)
+    is_same = (np.abs(simulated - other) <= last_digit(response) / 2) | (simulated == other)
     return np.asarray(~is_same.all(axis=-1))
 
 
-def likelihood(response: Response, worked: Array) -> Array:
+def likelihood(response: Response, simulated: Array) -> Array:
     """For each row, that a person who worked much like it got the figures typed."""
-    misses = response.distance(worked) / last_digit(response)
+    misses = response.distance(simulated) / last_digit(response)
     return _together(np.select([misses <= reach for reach, _ in _NEAR], [p for _, p in _NEAR]), 2)
 
 

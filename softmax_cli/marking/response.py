@@ -8,7 +8,7 @@ from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.solution import USUAL_DIGITS
 from softmax_cli.core.stage import Stage
 from softmax_cli.maths.arithmetic import EXACT, Array, Typed, floats
-from softmax_cli.maths.variable import Place
+from softmax_cli.maths.variable import Index
 
 # How far rounding that is not shown may move an answer: this much, or this share of one above 1.
 # In 57 published examples no right figure was further than 0.007 from the truth.
@@ -39,7 +39,7 @@ class Response:
         """It is judged to the decimals `asked`, or else to its own, but `at_least` so many."""
         self.part, self.stage, self.answer = part, stage, answer
         start = (
-            int(np.ravel_multi_index(part.first_place_in(stage), stage.shape)) if part.place else 0
+            int(np.ravel_multi_index(part.first_index_in(stage), stage.shape)) if part.index else 0
         )
         self.at = slice(start, start + part.size_in(stage))
         typed = [Decimal(n) if type(n) is int else n for n in answer.values.ravel().tolist()]
@@ -57,7 +57,7 @@ class Response:
         self.figures = (
             self.values if asked is None else floats(np.array([_to(n, asked) for n in typed]))
         )
-        self.is_whole = bool((self.figures == np.round(self.figures)).all())
+        self.is_integer = bool((self.figures == np.round(self.figures)).all())
         # How far the rounded figures inside a formula may have moved it.
         self.leeway = np.array([n.leeway if isinstance(n, Typed) else 0.0 for n in typed])
         self.error = FLOAT_ERROR * np.abs(np.nan_to_num(self.values, posinf=0, neginf=0))
@@ -65,7 +65,7 @@ class Response:
         self.decimals = max(int(max(written, default=USUAL_DIGITS)), FEWEST_DECIMALS)
         self._identity = (part, self.values.tobytes(), self.places.tobytes(), self.leeway.tobytes())
 
-    # Equal responses share their reworkings, so a class costs little more than one paper.
+    # Equal responses share their simulations, so a class costs little more than one paper.
     def __hash__(self) -> int:
         return hash(self._identity)
 
@@ -78,7 +78,7 @@ class Response:
         fitting = (n for n in range(self.decimals) if (self.values.round(n) == self.values).all())
         return next(fitting, self.decimals)
 
-    def place_of(self, entry: int) -> Place:
+    def index_of(self, entry: int) -> Index:
         return tuple(map(int, np.unravel_index(self.at.start + entry, self.stage.shape)))
 
     def among(self, values: Array) -> Array:
@@ -86,21 +86,23 @@ class Response:
         passes = values.shape[: values.ndim - len(self.stage.axes)]
         return values.reshape(*passes, -1)[..., self.at]
 
-    def distance(self, worked: Array) -> Array:
+    def distance(self, simulated: Array) -> Array:
         """Infinite where the work broke down."""
-        gap = np.where(worked == self.values, 0, np.abs(worked - self.values) - self.error)
+        gap = np.where(simulated == self.values, 0, np.abs(simulated - self.values) - self.error)
         return np.where(np.isnan(gap), np.inf, gap)
 
-    def is_rounding_of(self, worked: Array, leeway: Array | float = 0.0) -> Array:
-        gap = np.abs(worked - self.figures) - self.error
-        return np.asarray((gap <= self.unit / 2 + leeway) | (worked == self.figures))
+    def is_rounding_of(self, simulated: Array, leeway: Array | float = 0.0) -> Array:
+        gap = np.abs(simulated - self.figures) - self.error
+        return np.asarray((gap <= self.unit / 2 + leeway) | (simulated == self.figures))
 
-    def is_cut_from(self, worked: Array) -> Array:
-        lost = np.abs(worked) - np.abs(self.figures) + self.error
-        return np.asarray((worked * self.figures >= 0) & (lost >= 0) & (lost < self.unit))
+    def is_cut_from(self, simulated: Array) -> Array:
+        lost = np.abs(simulated) - np.abs(self.figures) + self.error
+        return np.asarray((simulated * self.figures >= 0) & (lost >= 0) & (lost < self.unit))
 
-    def is_within_bound(self, worked: Array) -> Array:
-        return np.asarray((self.distance(worked) <= bound_of(worked)) | self.is_rounding_of(worked))
+    def is_within_bound(self, simulated: Array) -> Array:
+        return np.asarray(
+            (self.distance(simulated) <= bound_of(simulated)) | self.is_rounding_of(simulated)
+        )
 
 
 def _places(number: Decimal, padded_to: int | None) -> float:

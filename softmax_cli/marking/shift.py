@@ -7,7 +7,7 @@ import numpy as np
 from softmax_cli.core.stage import Shift
 from softmax_cli.marking.habits import PLAIN
 from softmax_cli.marking.response import BOUND
-from softmax_cli.marking.reworking import MAX_SHIFT, NO_SHIFT, Amount
+from softmax_cli.marking.simulation import MAX_SHIFT, NO_SHIFT, Amount
 from softmax_cli.marking.submission import Submission
 from softmax_cli.maths.arithmetic import row_max, row_sum
 
@@ -18,7 +18,7 @@ _DISTINCT = 0.05
 def usual_shifts(submission: Submission, shift: Shift) -> list[Amount]:
     """An entry must go with the others of its stage, and a sum with what it adds up."""
     stage = submission.response.stage
-    settling = [stage.name] if shift.to_powers else [stage.name, *stage.needs]
+    settling = [stage.name] if shift.to_shifted else [stage.name, *stage.needs]
     settled = [
         amount for response, amount in submission.shifts.items() if response.stage.name in settling
     ]
@@ -34,17 +34,17 @@ def usual_shifts(submission: Submission, shift: Shift) -> list[Amount]:
 def other_shifts(submission: Submission, shift: Shift) -> Iterator[tuple[Amount, bool]]:
     """For a whole stage that shows its own: each with whether it is one that people choose."""
     key, response = submission.key, submission.response
-    if response.part.place is not None or shift.to_powers is None:
+    if response.part.index is not None or shift.to_shifted is None:
         return
     scores = key.truth(shift.scores.name)
-    powers = shift.to_powers(response.values.reshape(scores.shape))
-    # Some shift rounds any exponentials to 0.1 0 0, so they must still give the right shares.
-    exps = np.exp(powers - row_max(powers))
+    shifted = shift.to_shifted(response.values.reshape(scores.shape))
+    # Some shift rounds any exponentials to 0.1 0 0, so they must still give the right p.
+    exps = np.exp(shifted - row_max(shifted))
     if not (abs(exps / row_sum(exps) - key.truth(key.graph.result.name)) <= BOUND).all():
         return
     # The middle of the shifts that every entry allows.
-    highest = shift.to_powers((response.figures + response.unit / 2).reshape(scores.shape))
-    lowest = shift.to_powers((response.figures - response.unit / 2).reshape(scores.shape))
+    highest = shift.to_shifted((response.figures + response.unit / 2).reshape(scores.shape))
+    lowest = shift.to_shifted((response.figures - response.unit / 2).reshape(scores.shape))
     least = np.fmax.reduce(scores - highest, axis=-1)
     most = np.fmin.reduce(scores - lowest, axis=-1)
     fitted = (least + most) / 2
@@ -63,12 +63,12 @@ def other_shifts(submission: Submission, shift: Shift) -> Iterator[tuple[Amount,
 
 def unlikeliness(submission: Submission, shift: Shift) -> tuple[bool, bool, float]:
     """Of the student's shift, for an answer that is wrong under it."""
-    response, (worked,) = submission.response, submission.rows(PLAIN)
+    response, (simulated,) = submission.response, submission.rows(PLAIN)
     is_at_odds = False
-    if shift.to_powers and response.part.place is None:
-        # After the max shift the largest power is 0, whatever else went wrong.
-        looks_shifted = shift.is_taken_here or shift.to_powers(response.values.max()) == 0
+    if shift.to_shifted and response.part.index is None:
+        # After the max shift the largest shifted logit is 0, whatever else went wrong.
+        looks_shifted = shift.is_taken_here or shift.to_shifted(response.values.max()) == 0
         is_at_odds = looks_shifted != (submission.shifts[response] == MAX_SHIFT)
     # Only a problem that does without the shift says how its answers are meant.
     is_off_route = submission.key.usual_shift == NO_SHIFT != submission.shifts[response]
-    return bool(is_at_odds), is_off_route, float(np.median(response.distance(worked)))
+    return bool(is_at_odds), is_off_route, float(np.median(response.distance(simulated)))

@@ -9,7 +9,7 @@ from softmax_cli.marking import habits
 from softmax_cli.marking.causes import Causes
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.response import Response
-from softmax_cli.marking.reworking import MAX_SHIFT, Amount, ShownWork
+from softmax_cli.marking.simulation import MAX_SHIFT, Amount, ShownWork
 from softmax_cli.maths.arithmetic import Array
 
 
@@ -57,6 +57,6 @@ class Submission(NamedTuple):
         return self._replace(wrong=(), known=())
 
     def float_error(self) -> Array:
-        """What reworking in float64 is out by. It shows with logits such as 1e20 + 1."""
+        """What simulation in float64 is out by. It shows with logits such as 1e20 + 1."""
         error = self.truth() - self.as_if_right().rows(habits.PLAIN)[0]
         return np.asarray(np.nan_to_num(error, posinf=0, neginf=0))

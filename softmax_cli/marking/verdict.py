@@ -13,8 +13,8 @@ from softmax_cli.marking.diagnosis import Finding
 from softmax_cli.marking.marks import Excuse, Mark
 from softmax_cli.marking.ranges import Range, expected_from_shown_work, range_of
 from softmax_cli.marking.response import Response
-from softmax_cli.marking.reworking import Amount
 from softmax_cli.marking.shift import other_shifts, unlikeliness, usual_shifts
+from softmax_cli.marking.simulation import Amount
 from softmax_cli.marking.submission import Submission
 from softmax_cli.maths.arithmetic import Array, decimals, leaders
 from softmax_cli.ops.dense_backward import TRANSPOSED
@@ -88,19 +88,19 @@ def under_each_shift(submission: Submission, shift: Shift) -> list[Submission]:
     def under(amount: Amount) -> Submission:
         return submission._replace(shifts={**submission.shifts, response: amount})
 
-    def is_exact(each: Submission) -> bool:
+    def is_right(each: Submission) -> bool:
         return bool(response.is_rounding_of(each.truth()).all())
 
     usual = [under(amount) for amount in usual_shifts(submission, shift)]
     for each in usual:
-        if is_exact(each):
+        if is_right(each):
             return [each]
     others = [(under(amount), is_chosen) for amount, is_chosen in other_shifts(submission, shift)]
     for each in usual + [each for each, is_chosen in others if is_chosen]:
         if verdict_on_numbers(each).verdict != "wrong":
             return [each]
     for each, _ in others:
-        if is_exact(each):
+        if is_right(each):
             return [each]
     return sorted(usual, key=lambda each: unlikeliness(each, shift))
 
@@ -128,11 +128,11 @@ def verdict_on_prediction(submission: Submission, before: list[Mark]) -> Mark:
     """A class that is not the likeliest may still be so by the person's own figures."""
     key, response = submission.key, submission.response
     samples, named = np.arange(response.stage.size)[response.at], response.values.astype(int)
-    assert response.stage.picks_among
-    winners = leaders(key.solution[response.stage.picks_among.name])
+    assert response.stage.argmax_of
+    winners = leaders(key.solution[response.stage.argmax_of.name])
     wrong = ~winners[samples, named]
     mark = Mark("wrong" if wrong.any() else "correct", submission)
-    before = [each for each in before if not each.submission.response.stage.picks_among]
+    before = [each for each in before if not each.submission.response.stage.argmax_of]
     if wrong.any() and before:
         own_scores = _own_scores(submission, before).reshape(winners.shape)
         if own_scores.any() and leaders(own_scores)[samples, named][wrong].all():

@@ -1,1 +1,1 @@
-"""Numbers and formulas: how they are worked, rounded and printed. It knows no network."""
+"""Numbers and formulas: how they are evaluated, rounded and printed. It knows no network."""

@@ -42,7 +42,7 @@ from softmax_cli.maths.formula import (
     weigh,
 )
 from softmax_cli.maths.printing import Printer
-from softmax_cli.maths.variable import Place, Variable
+from softmax_cli.maths.variable import Index, Variable
 
 Exact: TypeAlias = Any
 
@@ -95,35 +95,41 @@ _FUNCTIONS: dict[Function, Callable[..., Exact]] = {
 class Algebra:
     """It remembers the order in which each sum was met, and writes it so from then on."""
 
-    def __init__(self, value_of: Callable[[Variable, Place], Exact]) -> None:
+    def __init__(self, value_of: Callable[[Variable, Index], Exact]) -> None:
         self._value_of = value_of
         self._order: dict[Exact, list[Exact]] = {}
 
-    def work(self, formula: Formula, at: Mapping[str, int]) -> Exact:
+    def evaluate(self, formula: Formula, at: Mapping[str, int]) -> Exact:
         match formula:
             case Number(figure):
                 return from_decimal(figure.value)
-            case Entry(variable, letters):
-                return self._value_of(variable, tuple(at[each] for each in letters))
+            case Entry(variable, subscripts):
+                return self._value_of(variable, tuple(at[each] for each in subscripts))
             case Sum(terms):
-                signed = ((sign, self.work(term, at)) for sign, term in terms)
+                signed = ((sign, self.evaluate(term, at)) for sign, term in terms)
                 return self._added([-term if sign == "-" else term for sign, term in signed])
-            case Call(function, (weight, _)) if function is weigh and self.work(weight, at) == 0:
+            case Call(function, (weight, _)) if (
+                function is weigh and self.evaluate(weight, at) == 0
+            ):
                 return sympy.Integer(0)
             case Call(function, operands):
-                return _FUNCTIONS[function](*(self.work(each, at) for each in operands))
-            case Reduce(letter, body, is_total):
-                indexes = range(body.axes[letter].size)
-                values = [self.work(body, {**at, letter: index}) for index in indexes]
+                return _FUNCTIONS[function](*(self.evaluate(each, at) for each in operands))
+            case Reduce(subscript, body, is_total):
+                indexes = range(body.axes[subscript].size)
+                values = [self.evaluate(body, {**at, subscript: index}) for index in indexes]
                 return self._added(values) if is_total else max(values, key=_size)
-            case Pad(letter, body, offset, _, fill):
-                index = at[letter] + offset
-                is_inside = 0 <= index < body.axes[letter].size
-                return self.work(body, {**at, letter: index}) if is_inside else sympy.Integer(fill)
+            case Pad(subscript, body, offset, _, fill):
+                index = at[subscript] + offset
+                is_inside = 0 <= index < body.axes[subscript].size
+                return (
+                    self.evaluate(body, {**at, subscript: index})
+                    if is_inside
+                    else sympy.Integer(fill)
+                )
             case Delta():
                 return sympy.Integer(int(formula.is_one(at)))
             case Named() | Tagged():
-                return self.work(parts_of(formula)[0], at)
+                return self.evaluate(parts_of(formula)[0], at)
         raise TypeError(formula)
 
     def _added(self, terms: list[Exact]) -> Exact:

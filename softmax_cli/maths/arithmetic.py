@@ -1,7 +1,7 @@
 """One set of operations over two kinds of array: exact decimals, and float64.
 
 A plain Decimal is exact. Anything that had to be cut short is an `Inexact`, and so is whatever
-is worked from it, which is how a line knows whether it may say `=`.
+is computed from it, which is how a line knows whether it may say `=`.
 """
 
 import decimal
@@ -76,8 +76,8 @@ def _inexact(value: Decimal) -> Decimal:
     return Inexact(value) if value.is_finite() else value
 
 
-def _is_exactly(value: Decimal | int, whole: int) -> bool:
-    return value == whole and not isinstance(value, Inexact)
+def _is_exactly(value: Decimal | int, integer: int) -> bool:
+    return value == integer and not isinstance(value, Inexact)
 
 
 def quotient(top: Decimal, bottom: Decimal) -> Decimal:
@@ -113,9 +113,9 @@ def square_root(value: Decimal) -> Decimal:
 
 def raised(base: Decimal, power: Decimal) -> Decimal:
     """A whole power of an exact number is exact, unless it has too many digits to keep."""
-    is_whole = power.is_finite() and power == power.to_integral_value()
-    is_exact = not isinstance(base, Inexact) and not isinstance(power, Inexact)
-    if is_whole and is_exact and power.copy_abs() * len(base.as_tuple().digits) < EXACT.prec:
+    is_integer = power.is_finite() and power == power.to_integral_value()
+    are_exact = not isinstance(base, Inexact) and not isinstance(power, Inexact)
+    if is_integer and are_exact and power.copy_abs() * len(base.as_tuple().digits) < EXACT.prec:
         value = EXACT.power(base, power.copy_abs()) if power else Decimal(1)
         return quotient(Decimal(1), value) if power < 0 else value
     if base in (0, 1) and not isinstance(base, Inexact):
@@ -142,7 +142,7 @@ def _elementwise(on_decimals: Callable[..., Decimal], on_floats: np.ufunc) -> Ca
     each = np.frompyfunc(on_decimals, on_floats.nin, 1)
 
     def apply(*arrays: Array) -> Array:
-        return np.asarray((each if is_exact(arrays[0]) else on_floats)(*arrays))
+        return np.asarray((each if is_decimal(arrays[0]) else on_floats)(*arrays))
 
     return apply
 
@@ -171,13 +171,13 @@ def logistic(values: Array) -> Array:
     return divide(like(values, 1), np.asarray(1 + exp(np.asarray(-values))))
 
 
-def is_exact(values: Array) -> bool:
+def is_decimal(values: Array) -> bool:
     return bool(values.dtype == object)
 
 
-def like(values: Array, whole: int) -> Array:
+def like(values: Array, integer: int) -> Array:
     """A number of the same kind as the values."""
-    return np.asarray(Decimal(whole) if is_exact(values) else float(whole))
+    return np.asarray(Decimal(integer) if is_decimal(values) else float(integer))
 
 
 def floats(values: Array) -> Array:
@@ -196,7 +196,7 @@ def as_decimal(value: Any) -> Decimal:
 
 def decimals(values: Array) -> Array:
     """Stored numbers as exact decimals, each float as Python would print it."""
-    if is_exact(values):
+    if is_decimal(values):
         return values
     plain = values.astype(np.float64) if values.dtype.kind == "f" else values
     return np.array([Decimal(repr(n)) for n in plain.ravel().tolist()]).reshape(values.shape)
@@ -219,7 +219,7 @@ def leaders(scores: Array) -> Array:
 def times_matrix(vector: Array, matrix: Array) -> Array:
     """vector · matrix. A large matrix, perhaps mapped from a file, is never converted whole."""
     rows, columns = matrix.shape[-2:]
-    if is_exact(matrix) or matrix.dtype == np.float64 or matrix.size > rows * columns:
+    if is_decimal(matrix) or matrix.dtype == np.float64 or matrix.size > rows * columns:
         return np.asarray(vector @ matrix)
     matrix = matrix[(0,) * (matrix.ndim - 2)]
     if matrix.flags.f_contiguous:

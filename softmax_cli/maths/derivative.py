@@ -1,6 +1,6 @@
 """The chain rule over a formula's tree, from its result back to each variable in it.
 
-Each part is handed its `gradient`: the slope of the loss in that part, entry by entry.
+Each part is handed its `gradient`: the derivative of the loss in that part, entry by entry.
 """
 
 from collections.abc import Callable, Iterator
@@ -60,7 +60,7 @@ class ChainRule(NamedTuple):
     varies: Callable[[Variable], bool]
     is_unbounded: IsUnbounded
 
-    def back(
+    def backward(
         self, formula: Formula, gradient: Product, result: Formula | None = None
     ) -> Iterator[tuple[Variable, Product]]:
         """Each use of a variable, with its term. `result` stands for the formula's own value."""
@@ -71,23 +71,23 @@ class ChainRule(NamedTuple):
             return
         for part, term in self._to_its_parts(formula, gradient, result or formula):
             if self._is_varying(part):
-                yield from self.back(part, self._over_repeats(term, formula, part))
+                yield from self.backward(part, self._unbroadcast(term, formula, part))
 
-    def through_a_softmax(self, shares: Formula, gradient: Product) -> Product:
+    def through_a_softmax(self, probabilities: Formula, gradient: Product) -> Product:
         """s × (g - Σ s × g). What is the same for the whole row stays outside."""
         own, outside = gradient.split_along("j")
-        mean = own.weighed_by(shares).summed("j", shares.axes["j"], self.is_unbounded)
+        mean = own.weighed_by(probabilities).summed("j", probabilities.axes["j"], self.is_unbounded)
         gap = added_up([own, mean.scaled(-1)], self.is_unbounded)
-        return outside.scaled(bool(own.factors)).weighed_by(shares).times(gap)
+        return outside.scaled(bool(own.factors)).weighed_by(probabilities).times(gap)
 
     def _is_varying(self, formula: Formula) -> bool:
         return any(self.varies(entry.variable) for entry in entries_in(formula))
 
-    def _over_repeats(self, term: Product, whole: Formula, part: Formula) -> Product:
+    def _unbroadcast(self, term: Product, whole: Formula, part: Formula) -> Product:
         """A part that is repeated along an axis gets the sum along it."""
-        for letter, axis in whole.axes.items():
-            if letter not in part.axes and not axis.is_spare:
-                term = term.summed(letter, axis, self.is_unbounded)
+        for subscript, axis in whole.axes.items():
+            if subscript not in part.axes and not axis.is_singleton_batch:
+                term = term.summed(subscript, axis, self.is_unbounded)
         return term
 
     def _to_its_parts(
@@ -100,25 +100,25 @@ class ChainRule(NamedTuple):
                 return [(term, gradient.scaled(-1 if sign == "-" else 1)) for sign, term in terms]
             case Named(body=body) | Reduce(body=body, is_total=True):
                 return [(body, gradient)]
-            case Reduce(letter, body):
-                return [(body, gradient.weighed_by(_peak_along(letter, body)))]
+            case Reduce(subscript, body):
+                return [(body, gradient.weighed_by(_max_derivative(subscript, body)))]
             case Call(function, (x,)) if function is softmax_row:
                 return [(x, self.through_a_softmax(result, gradient))]
             case Call(function, (x,)):
-                return [(x, gradient.times(_slope(function, x, result)))]
+                return [(x, gradient.times(_derivative(function, x, result)))]
             case Call(function, (left, right)):
-                slopes = _slopes(function, left, right, gradient, result)
-                return list(zip((left, right), slopes, strict=True))
+                derivatives = _derivatives(function, left, right, gradient, result)
+                return list(zip((left, right), derivatives, strict=True))
         return []
 
 
-def _peak_along(letter: str, body: Formula) -> Formula:
-    """Entries that tie for the largest share its slope evenly."""
-    is_largest = 1 - step(Reduce(letter, body, is_total=False) - body)
-    return is_largest / Reduce(letter, is_largest)
+def _max_derivative(subscript: str, body: Formula) -> Formula:
+    """Entries that tie for the largest share its derivative evenly."""
+    is_largest = 1 - step(Reduce(subscript, body, is_total=False) - body)
+    return is_largest / Reduce(subscript, is_largest)
 
 
-def _slope(function: Function, x: Formula, result: Formula) -> Formula:
+def _derivative(function: Function, x: Formula, result: Formula) -> Formula:
     return {
         exp: result,
         sqrt: 1 / (2 * result),
@@ -131,7 +131,7 @@ def _slope(function: Function, x: Formula, result: Formula) -> Formula:
     }[function]
 
 
-def _slopes(
+def _derivatives(
     function: Function, left: Formula, right: Formula, gradient: Product, result: Formula
 ) -> tuple[Product, Product]:
     if function is times:

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from softmax_cli.maths.arithmetic import Array, floats
-from softmax_cli.maths.evaluation import Evaluator
+from softmax_cli.maths.evaluator import Evaluator
 from softmax_cli.maths.formula import (
     LOGS,
     Call,
@@ -19,7 +19,7 @@ from softmax_cli.maths.formula import (
     weigh,
 )
 
-_LETTERS = "nij"
+_SUBSCRIPTS = "nij"
 _PARTIAL = (over, sqrt, power, *LOGS.values())
 
 
@@ -33,9 +33,9 @@ def fault_in(formula: Formula, evaluator: Evaluator, weights: Sequence[Formula] 
             return fault
     if not (isinstance(formula, Call) and formula.function in _PARTIAL):
         return ""
-    operands = [evaluator.work(each, _LETTERS) for each in formula.operands]
+    operands = [evaluator.evaluate(each, _SUBSCRIPTS) for each in formula.operands]
     for is_faulty, fault in _faults(formula.function, *operands):
-        counts = (evaluator.work(weight, _LETTERS) != 0 for weight in weights)
+        counts = (evaluator.evaluate(weight, _SUBSCRIPTS) != 0 for weight in weights)
         if np.any(is_faulty) and np.any(reduce(np.logical_and, counts, is_faulty)):
             return fault
     return ""

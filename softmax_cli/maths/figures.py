@@ -13,7 +13,7 @@ _SHORT_INPUT = 12
 _LONGEST = 16
 # Below 0.0001, fixed notation is mostly zeros.
 _SMALLEST_FIXED = -4
-# A mask of -1e9 gives shares such as 4e-434294483, which anybody would call 0.
+# A mask of -1e9 gives probabilities such as 4e-434294483, which anybody would call 0.
 _SMALLEST_SHOWN = -999
 
 
@@ -56,12 +56,12 @@ class Figure(NamedTuple):
         return Figure(text, self.value.copy_negate(), self.rounded, full)
 
 
-def whole(number: int) -> Figure:
+def integer_figure(number: int) -> Figure:
     return Figure(str(number), Decimal(number))
 
 
 class Notation(NamedTuple):
-    """`on_paper` says that the values were rounded as they were worked, and are to be copied."""
+    """`on_paper` says that the values were rounded as they were evaluated, and are to be copied."""
 
     digits: int = 3
     on_paper: bool = False
@@ -110,7 +110,7 @@ class Notation(NamedTuple):
             value, EXACT.prec if self.on_paper else 0 if among_long else _SHORT_INPUT
         )
 
-    def in_full(self, number: Any) -> Figure:
+    def unabridged(self, number: Any) -> Figure:
         """An input that somebody is to work from, as 1/3 or √2 where it has no last digit."""
         value = number if isinstance(number, Decimal) else Decimal(as_decimal(number))
         if not isinstance(value, Inexact):
@@ -165,7 +165,7 @@ def is_long(number: Any) -> bool:
     return len(digits) > _SHORT_INPUT and not isinstance(value, Inexact)
 
 
-def as_typed(number: Decimal) -> Figure:
+def typed_figure(number: Decimal) -> Figure:
     """A person's own number, with its trailing zeros."""
     if isinstance(number, Inexact):
         return Notation(_SHORT_RESULT).result(number)

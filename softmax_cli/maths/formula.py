@@ -1,8 +1,8 @@
-"""A formula in index notation. It is written once, and then worked, spelt out and printed.
+"""A formula in index notation. It is written once, and then evaluated, spelt out and printed.
 
     total("i", x["ni"] * W["ij"]) + b["j"]
 
-Each letter stands for an axis. This is no algebra system: a formula is never rearranged.
+Each subscript stands for an axis. This is no algebra system: a formula is never rearranged.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -29,17 +29,17 @@ EACH_TERM = "each term"
 class Formula:
     @cached_property
     def axes(self) -> Mapping[str, Axis]:
-        """The axis of each letter that is free, and so not summed away."""
+        """The axis of each subscript that is free, and so not summed away."""
         axes = {name: axis for part in parts_of(self) for name, axis in part.axes.items()}
         match self:
-            case Entry(variable, letters):
-                axes = dict(zip(letters, variable.axes, strict=True))
-            case Reduce(letter):
-                del axes[letter]
-            case Pad(letter, axis=axis):
-                axes[letter] = axis
-            case Delta(letters, axis):
-                axes = dict.fromkeys(letters, axis)
+            case Entry(variable, subscripts):
+                axes = dict(zip(subscripts, variable.axes, strict=True))
+            case Reduce(subscript):
+                del axes[subscript]
+            case Pad(subscript, axis=axis):
+                axes[subscript] = axis
+            case Delta(subscripts, axis):
+                axes = dict.fromkeys(subscripts, axis)
             case Computed(gives=gives):
                 axes = {name: axes[name] for name in gives}
         return axes
@@ -78,9 +78,9 @@ class Formula:
 
 
 class Function(NamedTuple):
-    """It works entry by entry. One that is never printed needs no name."""
+    """It evaluates entry by entry. One that is never printed needs no name."""
 
-    work: Callable[..., Array]
+    evaluate: Callable[..., Array]
     name: Symbol = Symbol("", "")
 
     def __call__(self, *operands: Operand) -> Formula:
@@ -95,7 +95,7 @@ class Number(Formula):
 @dataclass(eq=False, repr=False)
 class Entry(Formula):
     variable: Variable
-    letters: str
+    subscripts: str
 
 
 @dataclass(eq=False, repr=False)
@@ -111,9 +111,9 @@ class Call(Formula):
 
 @dataclass(eq=False, repr=False)
 class Reduce(Formula):
-    """The total, or the largest, along one letter."""
+    """The total, or the largest, along one subscript."""
 
-    letter: str
+    subscript: str
     body: Formula
     is_total: bool = True
 
@@ -121,18 +121,18 @@ class Reduce(Formula):
     def is_over_a_matrix(self) -> bool:
         """Whether it is the outer of two that go through one matrix."""
         return (
-            self.letter == "i"
+            self.subscript == "i"
             and isinstance(self.body, Reduce)
-            and self.body.letter == "j"
+            and self.body.subscript == "j"
             and self.body.is_total == self.is_total
         )
 
 
 @dataclass(eq=False, repr=False)
 class Pad(Formula):
-    """The body at `letter + offset`, along another axis. Past either end it is `fill`."""
+    """The body at `subscript + offset`, along another axis. Past either end it is `fill`."""
 
-    letter: str
+    subscript: str
     body: Formula
     offset: int
     axis: Axis
@@ -141,14 +141,14 @@ class Pad(Formula):
 
 @dataclass(eq=False, repr=False)
 class Delta(Formula):
-    """1 where its two letters have the same index or, with one, where that has `index`."""
+    """1 where its two subscripts have the same index or, with one, where that has `index`."""
 
-    letters: str
+    subscripts: str
     axis: Axis
     index: int = 0
 
     def is_one(self, at: Mapping[str, int]) -> bool:
-        first, second, *_ = *(at[each] for each in self.letters), self.index
+        first, second, *_ = *(at[each] for each in self.subscripts), self.index
         return first == second
 
 
@@ -156,7 +156,7 @@ class Delta(Formula):
 class Computed(Formula):
     """A plain function of whole arrays, for what is no formula, such as top-k."""
 
-    work: Callable[..., Array]
+    evaluate: Callable[..., Array]
     # The axes of the operands and of the result, as in "nj" and "n".
     takes: str
     gives: str
@@ -192,12 +192,12 @@ def _weighted(weights: Array, values: Array) -> Array:
 
 
 def _log_to(base: int) -> Function:
-    def work(values: Array) -> Array:
+    def evaluate(values: Array) -> Array:
         return arithmetic.divide(
             arithmetic.ln(values), arithmetic.ln(arithmetic.like(values, base))
         )
 
-    return Function(work, Symbol(f"log{base}", rf"\log_{{{base}}}"))
+    return Function(evaluate, Symbol(f"log{base}", rf"\log_{{{base}}}"))
 
 
 times, over = Function(np.multiply), Function(arithmetic.divide)
@@ -217,8 +217,8 @@ signum = Function(arithmetic.sign, Symbol("sign", r"\mathrm{sign}"))
 logistic = Function(arithmetic.logistic, Symbol("sigmoid", r"\mathrm{sigmoid}"))
 
 
-def total(letter: str, body: Formula) -> Formula:
-    return Reduce(letter, body)
+def total(subscript: str, body: Formula) -> Formula:
+    return Reduce(subscript, body)
 
 
 def with_roundable_terms(formula: Formula) -> Formula:
@@ -226,13 +226,13 @@ def with_roundable_terms(formula: Formula) -> Formula:
     match formula:
         case Named():
             return formula
-        case Reduce(letter, body, True) if not isinstance(body, Entry):
-            return Reduce(letter, Roundable(EACH_TERM, with_roundable_terms(body)))
+        case Reduce(subscript, body, True) if not isinstance(body, Entry):
+            return Reduce(subscript, Roundable(EACH_TERM, with_roundable_terms(body)))
     return with_parts(formula, with_roundable_terms)
 
 
-def largest(letter: str, body: Formula) -> Formula:
-    return Reduce(letter, body, is_total=False)
+def largest(subscript: str, body: Formula) -> Formula:
+    return Reduce(subscript, body, is_total=False)
 
 
 def argmax(scores: Formula) -> Formula:
@@ -240,8 +240,8 @@ def argmax(scores: Formula) -> Formula:
     return Computed(lambda rows: arithmetic.leaders(rows).argmax(axis=-1), "nj", "n", (scores,))
 
 
-def row_by_row(work: Callable[..., Array], *operands: Formula) -> Formula:
-    return Computed(work, "nj", "nj", operands)
+def row_by_row(evaluate: Callable[..., Array], *operands: Formula) -> Formula:
+    return Computed(evaluate, "nj", "nj", operands)
 
 
 def number(value: int | float) -> Number:
@@ -290,19 +290,23 @@ def with_parts(formula: Formula, change: Callable[[Formula], Formula]) -> Formul
 
 
 def with_i_for_j(formula: Formula) -> Formula:
-    """The same formula, with those two letters changing places."""
+    """The same formula, with those two subscripts changing places."""
     swap = str.maketrans("ij", "ji")
     match formula := with_parts(formula, with_i_for_j):
         case Entry() | Delta():
-            return replace(formula, letters=formula.letters.translate(swap))
+            return replace(formula, subscripts=formula.subscripts.translate(swap))
         case Reduce():
-            return replace(formula, letter=formula.letter.translate(swap))
+            return replace(formula, subscript=formula.subscript.translate(swap))
     return formula
 
 
-def in_full(formula: Formula) -> Formula:
+def without_roundables(formula: Formula) -> Formula:
     """With nothing set apart to be rounded."""
-    return in_full(formula.body) if isinstance(formula, Roundable) else with_parts(formula, in_full)
+    return (
+        without_roundables(formula.body)
+        if isinstance(formula, Roundable)
+        else with_parts(formula, without_roundables)
+    )
 
 
 def by_hand(formula: Formula) -> Formula:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple, NoReturn
 
 from softmax_cli.maths.arithmetic import EXACT, Inexact, calculating
-from softmax_cli.maths.evaluation import Evaluator
+from softmax_cli.maths.evaluator import Evaluator
 from softmax_cli.maths.figures import Figure
 from softmax_cli.maths.formula import Formula, Number, nodes, with_parts
 from softmax_cli.maths.printing import Printer
@@ -71,7 +71,7 @@ def plainest(forms: Sequence[Formula], result: Figure, digits: int) -> int:
 
 def value_of(formula: Formula) -> Decimal:
     with calculating():
-        value = Evaluator(_no_variables, is_exact=True).work(formula, "").item()
+        value = Evaluator(_no_variables, is_decimal=True).evaluate(formula, "").item()
     return value if isinstance(value, Decimal) else Decimal(value)
 
 

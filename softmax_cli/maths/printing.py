@@ -94,24 +94,24 @@ class Printer(NamedTuple):
                 return [
                     rf"\underset{{\text{{{tag}}}}}{{{text}}}" if self.is_tex else f"{text} [{tag}]"
                 ]
-            case Pad(letter, body, offset):
-                moved = {letter: f"{letter}{offset:+}"} if offset else {}
+            case Pad(subscript, body, offset):
+                moved = {subscript: f"{subscript}{offset:+}"} if offset else {}
                 return self._replace(indexes={**moved, **(self.indexes or {})}).pieces(body)
-            case Entry(variable, letters):
-                name = self._name(variable.symbol, variable.in_view(tuple(letters)))
+            case Entry(variable, subscripts):
+                name = self._name(variable.symbol, variable.in_view(tuple(subscripts)))
                 return [f"({name})" if within == _DIVISOR and "/" in name else name]
-            case Delta(letters, axis, index):
-                own = ((self.indexes or {}).get(each, each) for each in letters)
-                is_plain = self.indexes is None and len(letters) == 2
+            case Delta(subscripts, axis, index):
+                own = ((self.indexes or {}).get(each, each) for each in subscripts)
+                is_plain = self.indexes is None and len(subscripts) == 2
                 indexes = [] if is_plain else [*own, axis.number_of(index)][:2]
                 return [Symbol("δ", r"\delta").indexed(*indexes).text(is_tex=self.is_tex)]
             case Named(symbol):
                 return [symbol.text(is_tex=self.is_tex)]
         raise TypeError(formula)
 
-    def _name(self, symbol: Symbol, letters: tuple[str, ...]) -> str:
+    def _name(self, symbol: Symbol, subscripts: tuple[str, ...]) -> str:
         if self.indexes is not None:
-            symbol = symbol.indexed(*(self.indexes.get(each, each) for each in letters))
+            symbol = symbol.indexed(*(self.indexes.get(each, each) for each in subscripts))
         return symbol.text(is_tex=self.is_tex)
 
     def _sum(self, formula: Sum, within: int, is_first: bool) -> list[str]:
@@ -188,11 +188,11 @@ class Printer(NamedTuple):
         return _wrapped(f"{function.name.text(is_tex=self.is_tex)}(", pieces, ")")
 
     def _reduce(self, reduction: Reduce, within: int, is_first: bool) -> list[str]:
-        if reduction.body.axes[reduction.letter].is_spare:
+        if reduction.body.axes[reduction.subscript].is_singleton_batch:
             return self.pieces(reduction.body, within, is_first=is_first)
         if not reduction.is_total:
             return self.pieces(maximum(reduction.body))
-        below = "" if self.indexes is None else f"_{reduction.letter}"
+        below = "" if self.indexes is None else f"_{reduction.subscript}"
         if reduction.is_over_a_matrix and not (self.is_tex and below):
             return self.pieces(reduction.body, within, is_first=is_first)
         return _wrapped(
@@ -216,8 +216,8 @@ def _stands_alone(base: Formula) -> bool:
 
 def _ends_in_a_sigma(formula: Formula) -> bool:
     match formula:
-        case Reduce(letter, body, is_total):
-            return _ends_in_a_sigma(body) if body.axes[letter].is_spare else is_total
+        case Reduce(subscript, body, is_total):
+            return _ends_in_a_sigma(body) if body.axes[subscript].is_singleton_batch else is_total
         case Call(function) if function in (times, weigh, over):
             return _ends_in_a_sigma(parts_of(formula)[-1])
         case Sum(((_, term),)):

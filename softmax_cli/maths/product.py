@@ -42,7 +42,7 @@ def structure(part: Any) -> Hashable:
 
 
 def decimal(value: Decimal) -> Number:
-    return Number(Notation().in_full(value))
+    return Number(Notation().unabridged(value))
 
 
 @dataclass(frozen=True)
@@ -87,18 +87,18 @@ class Product:
     def scaled(self, by: Fraction | int) -> "Product":
         return replace(self, coefficient=self.coefficient * by)
 
-    def split_along(self, letter: str) -> tuple["Product", "Product"]:
+    def split_along(self, subscript: str) -> tuple["Product", "Product"]:
         """The factors that vary along it, and the others with the coefficient."""
-        inside = {key: each for key, each in self.factors.items() if letter in each[0].axes}
+        inside = {key: each for key, each in self.factors.items() if subscript in each[0].axes}
         outside = {key: each for key, each in self.factors.items() if key not in inside}
         return Product(factors=inside, is_weighed=self.is_weighed), replace(self, factors=outside)
 
-    def summed(self, letter: str, axis: Axis, is_unbounded: IsUnbounded) -> "Product":
-        """Along one letter. What does not vary along it stays outside the sum."""
-        inside, outside = self.split_along(letter)
+    def summed(self, subscript: str, axis: Axis, is_unbounded: IsUnbounded) -> "Product":
+        """Along one subscript. What does not vary along it stays outside the sum."""
+        inside, outside = self.split_along(subscript)
         if not inside.factors:
             return self.scaled(axis.size)
-        return outside.times(total(letter, inside.size(is_unbounded)))
+        return outside.times(total(subscript, inside.size(is_unbounded)))
 
     def size(self, is_unbounded: IsUnbounded) -> Formula:
         """As a formula, without its sign."""

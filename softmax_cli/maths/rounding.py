@@ -4,7 +4,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 import numpy as np
 
-from softmax_cli.maths.arithmetic import EXACT, TRUSTED_DIGITS, Array, Inexact, is_exact
+from softmax_cli.maths.arithmetic import EXACT, TRUSTED_DIGITS, Array, Inexact, is_decimal
 
 # From here up a value is rounded, and written, in scientific notation.
 HUGE = 10**15
@@ -53,7 +53,7 @@ def round_floats(
 
 def round_array(values: Array, digits: int) -> Array:
     """The figures that a person would write down: 0.2 stays 0.2, while 0.2004 becomes 0.200."""
-    if not is_exact(values):
+    if not is_decimal(values):
         return round_floats(values, digits)
 
     def written(value: Decimal) -> Decimal:

@@ -10,7 +10,7 @@ from softmax_cli.maths.arithmetic import Array
 
 T = TypeVar("T")
 # An index along each axis.
-Place: TypeAlias = tuple[int, ...]
+Index: TypeAlias = tuple[int, ...]
 AxisNoun: TypeAlias = Literal[
     "sample", "input", "unit", "class", "token", "query", "key", "dimension"
 ]
@@ -56,7 +56,7 @@ def joined(*parts: Symbol | str) -> Symbol:
     symbols = [Symbol(part, part) if isinstance(part, str) else part for part in parts]
     plain, tex, breaks = "", "", list[int]()
     for each in symbols:
-        breaks += [len(tex) + place for place in each.breaks]
+        breaks += [len(tex) + index for index in each.breaks]
         plain, tex = plain + each.plain, tex + each.tex
     return Symbol(plain, tex, tuple(breaks))
 
@@ -69,7 +69,7 @@ def applied(function: str, argument: Symbol) -> Symbol:
     return joined(Symbol(function, rf"\mathrm{{{function}}}"), "(", argument, ")")
 
 
-def letter(plain: str) -> Symbol:
+def symbol_for(plain: str) -> Symbol:
     """W2 has its layer below, and z1 above, since its index will need the place below."""
     if found := re.fullmatch("([Wb])([0-9QKV])", plain):
         return Symbol(plain, f"{found[1]}_{found[2]}")
@@ -85,13 +85,13 @@ class Axis(NamedTuple):
     noun: AxisNoun
     size: int
     names: tuple[str, ...] | None = None
-    # Whether each of its entries is worked on its own, as a sample or a query is.
+    # Whether each of its entries is evaluated on its own, as a sample or a query is.
     is_rows: bool = False
     # What an answer writes in place of each index, where a name could be taken for an index.
     numbering: tuple[str, ...] | None = None
 
     @property
-    def is_spare(self) -> bool:
+    def is_singleton_batch(self) -> bool:
         """Nobody writes an axis for a single sample."""
         return self.is_rows and self.size == 1
 
@@ -158,11 +158,11 @@ class Variable:
         return sum(not axis.is_rows for axis in self.axes) > 1
 
     def in_view(self, items: tuple[T, ...]) -> tuple[T, ...]:
-        """One item for each axis, as people see them: in their order, with no spare axis."""
+        """An item for each axis that people see: in their order, with no singleton batch axis."""
         order = list(range(len(self.axes)))
         if self.is_transposed:
             order[-2:] = order[-1], order[-2]
-        return tuple(items[n] for n in order if not self.axes[n].is_spare)
+        return tuple(items[n] for n in order if not self.axes[n].is_singleton_batch)
 
     def laid_out(self, values: Array) -> Array:
         """The values as people see them: a number, a vector or a matrix."""

@@ -24,7 +24,7 @@ def solve(problem: Problem, method: Method | None = None) -> Solution:
         return _solved(problem, method)
     if method.round_steps:
         raise InputError("--exact rounds nothing, so it does not go with --round-steps. Keep one.")
-    if not problem.is_exact:
+    if not problem.is_decimal:
         raise InputError(
             f"--exact is for problems of up to {limits.EXACT_PRODUCTS:,} products, and this one is "
             "worked in float64. Leave it out."

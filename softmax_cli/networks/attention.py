@@ -8,7 +8,7 @@ from softmax_cli.core.stage import Stage, given
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.arithmetic import decimals
 from softmax_cli.maths.formula import Pad
-from softmax_cli.maths.variable import AND, TRANSPOSE, Axis, Symbol, applied, joined, letter
+from softmax_cli.maths.variable import AND, TRANSPOSE, Axis, Symbol, applied, joined, symbol_for
 from softmax_cli.ops import attention
 from softmax_cli.ops.dense import layer_in_one
 from softmax_cli.ops.softmax import Variations, Vocabulary, softmax
@@ -31,7 +31,7 @@ def build(problem: Problem) -> Graph:
         z = attention.scale_by_the_root(net, z, width)
         net.conventions["scaled"] = "d is the width of the keys."
     elif divisor is not None and divisor.item() != 1:
-        by = net.add(given("divide_by", divisor, wording=Wording(letter("divisor"), "divisor")))
+        by = net.add(given("divide_by", divisor, wording=Wording(symbol_for("divisor"), "divisor")))
         z = attention.scale_by(net, z, by, width)
     M = _mask(net, queries, keys)
     net.scores = attention.mask(net, z, M) if M else z
@@ -80,11 +80,13 @@ def _given(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
     stages = {}
     for name, values in net.problem.arrays.items():
         if name == "scores":
-            wording = Wording(letter("score"), name)
+            wording = Wording(symbol_for("score"), name)
             stages[name] = given(name, values, queries, keys, wording=wording, visibility="json")
         elif name in _NOUNS:
             axes = queries if name == "Q" else keys, Axis("dimension", values.shape[1])
-            stages[name] = given(name, values, *axes, wording=Wording(letter(name), _NOUNS[name]))
+            stages[name] = given(
+                name, values, *axes, wording=Wording(symbol_for(name), _NOUNS[name])
+            )
     return {name: net.add(stage) for name, stage in stages.items()}
 
 
@@ -93,13 +95,13 @@ def _projected(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
     problem, stages = net.problem, {}
     tokens, ins = queries._replace(noun="token"), Axis("input", problem.arrays["x"].shape[1])
     x = net.add(
-        given("x", problem.arrays["x"], tokens, ins, wording=Wording(letter("x"), "inputs"))
+        given("x", problem.arrays["x"], tokens, ins, wording=Wording(symbol_for("x"), "inputs"))
     )
     for name, noun in _NOUNS.items():
         if (weights := problem.arrays.get(f"W{name}")) is None:
             continue
         outs = Axis("dimension", weights.shape[1])
-        wording, is_transposed = Wording(letter(f"W{name}"), "weights"), problem.layout == "CxH"
+        wording, is_transposed = Wording(symbol_for(f"W{name}"), "weights"), problem.layout == "CxH"
         W = given(f"W{name}", weights, ins, outs, wording=wording, is_transposed=is_transposed)
         rows = Pad("n", x["ni"], 0, queries if name == "Q" else keys)
         as_rows = Stage(
@@ -111,7 +113,7 @@ def _projected(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
             picked_from=x,
         )
         wording = Wording(
-            letter(name),
+            symbol_for(name),
             f"the {noun}",
             Topic(noun.capitalize(), f"Multiply each token's x by W{name}."),
             as_matrices=joined("x ", W.symbol, TRANSPOSE if is_transposed else ""),
@@ -127,8 +129,8 @@ def _mask(net: Graph, queries: Axis, keys: Axis) -> Stage | None:
     values = problem.arrays.get("mask")
     if problem.is_causal:
         values, noun = np.triu(np.full((keys.size, keys.size), -np.inf), 1), "causal mask"
-        values = decimals(values) if problem.is_exact else values
+        values = decimals(values) if problem.is_decimal else values
     if values is None:
         return None
     axes = (queries, keys) if len(values) > 1 else (keys,)
-    return net.add(given("mask", values, *axes, wording=Wording(letter("M"), noun)))
+    return net.add(given("mask", values, *axes, wording=Wording(symbol_for("M"), noun)))

@@ -1,4 +1,4 @@
-"""Up to two dense layers, softmax and cross-entropy, the way back, and one step of descent."""
+"""Up to two dense layers, softmax and cross-entropy, the backward pass, and one step of descent."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +12,7 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Marking, Phase, Stage, Visibility, given, with_mistakes
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.formula import exp, largest, maximum
-from softmax_cli.maths.variable import AND, Axis, AxisNoun, Symbol, applied, joined, letter
+from softmax_cli.maths.variable import AND, Axis, AxisNoun, Symbol, applied, joined, symbol_for
 from softmax_cli.ops import descent, logits, measures
 from softmax_cli.ops.activation import activation, activation_backward
 from softmax_cli.ops.dense import as_matrices, layer_in_one, layer_in_steps, weighing
@@ -46,7 +46,7 @@ def build(problem: Problem) -> Graph:
     if "learning_rate" in problem.arrays:
         descent.learning_rate(net)
     outputs = _forward(net, x, layers)
-    net.result, net.scores = outputs.shares.p, outputs.z or outputs.shares.p
+    net.result, net.scores = outputs.distribution.p, outputs.z or outputs.distribution.p
     net.in_one_formula = _in_one_formula(net, x, layers) if outputs.z else None
     prediction(net)
     if problem.top_k or "top_p" in problem.arrays:
@@ -83,8 +83,8 @@ def _forward(net: Graph, x: Stage, layers: list[Layer], *, in_steps: bool = True
     if len(layers) == 2:
         h = activation(net, _hidden_layer(net, x, layers[0]))
     z = _output_layer(net, h, layers[-1], in_steps=in_steps) if layers else x
-    shares = _softmax(net, z)
-    return Outputs(z, shares, log_probabilities(net, shares))
+    distribution = _softmax(net, z)
+    return Outputs(z, distribution, log_probabilities(net, distribution))
 
 
 def _backward(net: Graph, x: Stage, grad_z: Stage) -> None:
@@ -110,7 +110,7 @@ def _loss(net: Graph, outputs: Outputs) -> None:
             measures.hinge_loss(net, outputs.z, y)
     if net.result.shape[0] == 1 and net.result.shape[1] <= limits.JACOBIAN_CLASSES:
         measures.ratios(net, outputs)
-        jacobian(net, outputs.shares)
+        jacobian(net, outputs.distribution)
 
 
 def _update(net: Graph, x: Stage, formulas: "OwnStages | None") -> None:
@@ -143,7 +143,10 @@ def _user_formulas(net: Graph) -> "OwnStages | None":
 def _start(net: Graph) -> Stage:
     problem = net.problem
     start = next(key for key in STARTS if key in problem.arrays)
-    values, symbol = problem.arrays[start], net.letter(start, {"logits": "z"}.get(start, start[0]))
+    values, symbol = (
+        problem.arrays[start],
+        net.symbol_for(start, {"logits": "z"}.get(start, start[0])),
+    )
     samples = problem.axis("sample", len(values), is_rows=True)
     across = problem.axis(STARTS[start], values.shape[1])
     is_called_x = start == "x" or start in problem.own_letters
@@ -164,7 +167,7 @@ def _layers(net: Graph, ins: Axis) -> Iterator[Layer]:
     problem = net.problem
 
     def parameter(name: str, noun: str, *axes: Axis) -> Stage:
-        wording, values = Wording(net.letter(name), noun), problem.arrays[name]
+        wording, values = Wording(net.symbol_for(name), noun), problem.arrays[name]
         is_transposed = len(axes) == 2 and problem.layout == "CxH"
         return net.add(given(name, values, *axes, wording=wording, is_transposed=is_transposed))
 
@@ -185,7 +188,7 @@ def _hidden_layer(net: Graph, x: Stage, layer: Layer) -> Stage:
         "Hidden layer", weighing(net, x, layer.W) + (" Then add its bias." if layer.b else "")
     )
     wording = Wording(
-        letter("z1"), "z1, before the activation", topic, in_brief=as_matrices(net, x, layer)
+        symbol_for("z1"), "z1, before the activation", topic, in_brief=as_matrices(net, x, layer)
     )
     z = replace(
         layer_in_one(net, "z1", x, layer, wording),
@@ -203,7 +206,7 @@ def _output_layer(net: Graph, x: Stage, layer: Layer, *, in_steps: bool) -> Stag
             "logits",
             x,
             layer,
-            Wording(letter("z"), "the logits", Topic("Output layer")),
+            Wording(symbol_for("z"), "the logits", Topic("Output layer")),
         )
     return net.add(with_mistakes(z, partial(logits.logit_mistakes, net)))
 

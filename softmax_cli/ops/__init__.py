@@ -1,1 +1,1 @@
-"""The operations. Each file has one's formula, its words, its way back and its mistakes."""
+"""The operations. Each file has one's formula, its words, its backward pass and its mistakes."""

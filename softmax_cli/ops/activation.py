@@ -1,4 +1,4 @@
-"""A hidden layer's activation, and its slope on the way back."""
+"""A hidden layer's activation, and its derivative in the backward pass."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from softmax_cli.core.stage import Marking, Stage
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.formula import Formula
 from softmax_cli.maths.printing import as_symbol
-from softmax_cli.maths.variable import applied, letter
+from softmax_cli.maths.variable import applied, symbol_for
 from softmax_cli.ops.gradient import add_gradient, flipped, gradient_wording
 
 
@@ -20,12 +20,12 @@ class Activation(NamedTuple):
     does: str
     value: Callable[[Formula], Formula]
     # From the input z and the output h.
-    slope: Callable[[Formula, Formula], Formula]
-    # What a letter of the slope's formula stands for, and what a question sheet says of the slope.
+    derivative: Callable[[Formula, Formula], Formula]
+    # What a letter in the derivative stands for, and what a question sheet says of it.
     where: str = ""
     convention: str = ""
-    # Far from 0, h is 1 to every digit kept, while the slope still has digits of its own.
-    slope_in_z: Callable[[Formula], Formula] | None = None
+    # Far from 0, h is 1 to every digit kept, while the derivative still has digits of its own.
+    derivative_in_z: Callable[[Formula], Formula] | None = None
 
 
 FUNCTIONS = {
@@ -42,14 +42,14 @@ FUNCTIONS = {
         "squeezes each value between 0 and 1",
         equations.sigmoid,
         equations.sigmoid_derivative,
-        slope_in_z=lambda z: equations.sigmoid(z) * equations.sigmoid(-z),
+        derivative_in_z=lambda z: equations.sigmoid(z) * equations.sigmoid(-z),
     ),
     "tanh": Activation(
         "tanh",
         "squeezes each value between -1 and 1",
         equations.tanh,
         equations.tanh_derivative,
-        slope_in_z=lambda z: 4 * equations.sigmoid(2 * z) * equations.sigmoid(-2 * z),
+        derivative_in_z=lambda z: 4 * equations.sigmoid(2 * z) * equations.sigmoid(-2 * z),
     ),
 }
 
@@ -59,7 +59,7 @@ ACTIVATIONS = (*FUNCTIONS, "none")
 
 def activation(net: Graph, z: Stage) -> Stage:
     """With none, h only repeats z."""
-    which, symbol = net.problem.activation, letter("h")
+    which, symbol = net.problem.activation, symbol_for("h")
     noun, function = f"the hidden activations {symbol.plain}", FUNCTIONS.get(which)
     if function is None:
         wording = Wording(symbol, noun)
@@ -91,21 +91,21 @@ def activation_backward(net: Graph, z: Stage, h: Stage, g: Stage) -> Stage:
         f"the slope of the {function.name} is left out on the way back",
         "Multiply each unit's gradient by that slope.",
     )
-    formula = equations.activation_backward(g, _slope(net, function, z, h))
+    formula = equations.activation_backward(g, _derivative(net, function, z, h))
     marking = Marking(lambda own: [omitted, flipped(net, own)])
     return add_gradient(net, Stage(name, "nj", formula, wording=wording, marking=marking))
 
 
-def _slope(net: Graph, function: Activation, z: Stage, h: Stage) -> Stage:
-    name, formula = f"slope_at_{z.name}", function.slope(z["nj"], h["nj"])
-    in_z = function.slope_in_z(z["nj"]) if function.slope_in_z else None
+def _derivative(net: Graph, function: Activation, z: Stage, h: Stage) -> Stage:
+    name, formula = f"slope_at_{z.name}", function.derivative(z["nj"], h["nj"])
+    in_z = function.derivative_in_z(z["nj"]) if function.derivative_in_z else None
     why = f"This is the derivative of the {function.name} at each unit."
     topic = Topic(f"Slope of the {function.name}", why, function.where)
     if function.convention:
         net.conventions[name] = function.convention
 
     def mistakes(own: Stage) -> Iterator[Mistake]:
-        """Only a slope that is worked from h can have z in its place."""
+        """Only a derivative that is computed from h can have z in its place."""
         done = f"{z.symbol.plain} and {h.symbol.plain} are mixed up in the slope"
         instead = (
             f"The slope is {as_symbol(formula).plain}, where {h.symbol.plain} is the activation."
@@ -114,7 +114,7 @@ def _slope(net: Graph, function: Activation, z: Stage, h: Stage) -> Stage:
             return
         for in_place_of_h in (z["nj"], function.value(h["nj"])):
             yield Mistake(
-                "slope_at_wrong_value", function.slope(z["nj"], in_place_of_h), done, instead
+                "slope_at_wrong_value", function.derivative(z["nj"], in_place_of_h), done, instead
             )
 
     stage = Stage(
@@ -122,7 +122,7 @@ def _slope(net: Graph, function: Activation, z: Stage, h: Stage) -> Stage:
         "nj",
         formula,
         wording=Wording(
-            letter("slope"),
+            symbol_for("slope"),
             f"the slope of the {function.name}",
             topic,
             forms=[formula, in_z] if in_z else (),

@@ -18,7 +18,7 @@ from softmax_cli.maths.formula import (
     sqrt,
     with_roundable_terms,
 )
-from softmax_cli.maths.variable import Symbol, joined, letter
+from softmax_cli.maths.variable import Symbol, joined, symbol_for
 from softmax_cli.ops.dense import slips
 from softmax_cli.ops.softmax import softmax_of
 
@@ -41,7 +41,7 @@ def scores(net: Graph, Q: Stage, K: Stage) -> Stage:
         "nj",
         with_roundable_terms(formula),
         wording=Wording(
-            letter("score"), "the scores", topic, as_matrices=Symbol("Q Kᵀ", r"Q K^\top")
+            symbol_for("score"), "the scores", topic, as_matrices=Symbol("Q Kᵀ", r"Q K^\top")
         ),
         marking=Marking(mistakes, slips=partial(slips, parts_of(formula)[0])),
     )
@@ -49,7 +49,10 @@ def scores(net: Graph, Q: Stage, K: Stage) -> Stage:
 
 
 def scale_by_the_root(net: Graph, scores: Stage, width: int) -> Stage:
-    d, why = Named(letter("d"), number(width)), "Divide by √d, since wider keys give larger scores."
+    d, why = (
+        Named(symbol_for("d"), number(width)),
+        "Divide by √d, since wider keys give larger scores.",
+    )
     where = f"d is the keys' width, {width}."
 
     def mistakes(_: Stage) -> Iterator[Mistake]:
@@ -76,7 +79,9 @@ def scale_by(net: Graph, scores: Stage, divisor: Stage, width: int | None) -> St
 
 
 def _scaled(net: Graph, formula: Formula, divisor: str, topic: Topic, mistakes: Mistakes) -> Stage:
-    wording = Wording(letter("scaled"), "the scaled scores", topic, prompt=f"divide by {divisor}")
+    wording = Wording(
+        symbol_for("scaled"), "the scaled scores", topic, prompt=f"divide by {divisor}"
+    )
     return net.add(
         Stage(
             "scaled", "nj", formula, wording=wording, marking=Marking(mistakes), visibility="quiz"
@@ -107,7 +112,7 @@ def mask(net: Graph, scores: Stage, M: Stage) -> Stage:
         "masked",
         "nj",
         equations.attention_mask(scores, M),
-        wording=Wording(letter("masked"), "the masked scores", Topic("Mask", why), prompt),
+        wording=Wording(symbol_for("masked"), "the masked scores", Topic("Mask", why), prompt),
         marking=Marking(lambda _: [omitted]),
         visibility="quiz",
     )
@@ -115,7 +120,7 @@ def mask(net: Graph, scores: Stage, M: Stage) -> Stage:
 
 
 def masked_late(scores: Stage, M: Stage) -> Mistake:
-    formula = softmax_of(scores["nj"]) * exp(M[M.letters])
+    formula = softmax_of(scores["nj"]) * exp(M[M.subscripts])
     done = "the blocked weights are set to 0 after the softmax"
     return Mistake("mask_after_softmax", formula, done, _MASK_FIRST)
 
@@ -127,7 +132,7 @@ def output(net: Graph, weights: Stage, V: Stage) -> Stage:
         "output",
         "nj",
         with_roundable_terms(formula),
-        wording=Wording(letter("output"), "the output", topic, as_matrices=joined("A V")),
+        wording=Wording(symbol_for("output"), "the output", topic, as_matrices=joined("A V")),
         marking=Marking(slips=partial(slips, parts_of(formula)[0])),
     )
     return net.add(stage)

@@ -13,7 +13,7 @@ from softmax_cli.core.stage import Marking, Mistakes, Stage
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.formula import Formula, Pad, total, with_roundable_terms
 from softmax_cli.maths.printing import as_symbol
-from softmax_cli.maths.variable import DOT, TRANSPOSE, Symbol, joined, letter
+from softmax_cli.maths.variable import DOT, TRANSPOSE, Symbol, joined, symbol_for
 
 
 def layer_in_one(net: Graph, name: str, x: Stage, layer: Layer, wording: Wording) -> Stage:
@@ -33,7 +33,7 @@ def layer_in_one(net: Graph, name: str, x: Stage, layer: Layer, wording: Wording
             is_unwritten=True,
         )
     )
-    return _bias_add(name, d, layer.b, wording._replace(forms=[d.in_full + layer.b["j"]]))
+    return _bias_add(name, d, layer.b, wording._replace(forms=[d.plain_formula + layer.b["j"]]))
 
 
 def layer_in_steps(net: Graph, x: Stage, layer: Layer) -> Stage:
@@ -53,7 +53,7 @@ def layer_in_steps(net: Graph, x: Stage, layer: Layer) -> Stage:
         "logits",
         d,
         b,
-        Wording(letter("z"), "the logits", topic, f"add {b.symbol.plain}"),
+        Wording(symbol_for("z"), "the logits", topic, f"add {b.symbol.plain}"),
     )
 
 
@@ -61,14 +61,14 @@ def _dot_products(net: Graph, inputs: Stage, layer: Layer, why: str) -> Stage:
     W, x = layer.W, with_its_one(net, "logits", inputs, layer)
     marking = _of_products(net, x, W)
     wording = Wording(
-        letter("d" if layer.b else "z"),
+        symbol_for("d" if layer.b else "z"),
         "the dot products",
         Topic("Dot products", why),
         prompt=f"{x.symbol.plain} times each {_line(W)} of {W.symbol.plain}",
         in_brief=as_matrices(net, inputs, Layer(W)),
     )
     formula = with_roundable_terms(equations.dot_products(x, W))
-    if net.problem.is_exact:
+    if net.problem.is_decimal:
         # A small layer's products are a stage of their own, and so can be answered.
         products = _products(net, x, W)
         formula = total("i", products["nij"])
@@ -92,7 +92,7 @@ def _products(net: Graph, x: Stage, W: Stage) -> Stage:
         "products",
         "nij",
         equations.products(x, W),
-        wording=Wording(letter("product"), "the products of each weight and its input", topic),
+        wording=Wording(symbol_for("product"), "the products of each weight and its input", topic),
         marking=_of_products(net, x, W),
         visibility="json",
         is_transposed=W.is_transposed,
@@ -173,7 +173,7 @@ def _of_products(net: Graph, x: Stage, W: Stage) -> Marking:
     def mistakes(stage: Stage) -> Iterator[Mistake]:
         if W.shape[0] == W.shape[1]:
             products = x["ni"] * W["ji"]
-            yield transposed(net, W, products if "i" in stage.letters else total("i", products))
+            yield transposed(net, W, products if "i" in stage.subscripts else total("i", products))
 
     return Marking(mistakes, slips=partial(slips, equations.products(x, W)))
 
@@ -201,8 +201,8 @@ def transposed(net: Graph, W: Stage, formula: Formula) -> Mistake:
 def slips(
     term: Formula, stage: Stage, output: int | None, commonness: float = 1
 ) -> Iterator[Mistake]:
-    """One term with the wrong sign, or left out. A product has the letter i, and a bias not."""
-    own, terms = stage[stage.letters], term.axes["i"].size if "i" in term.axes else 1
+    """One term with the wrong sign, or left out. A product has the subscript i, and a bias not."""
+    own, terms = stage[stage.subscripts], term.axes["i"].size if "i" in term.axes else 1
     outputs = range(stage.shape[-1]) if output is None else [output % stage.shape[-1]]
     for id, formula, fault, instead in (
         ("sign_slip", own - 2 * term, "has the wrong sign", "Check that sign."),

@@ -1,4 +1,4 @@
-"""The way back through a dense layer: to its bias, its weights and its inputs."""
+"""The backward pass through a dense layer: to its bias, its weights and its inputs."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -26,7 +26,7 @@ def parameters_backward(net: Graph, x: Stage, layer: Layer, z: Stage, g: Stage) 
 
 def _of_the_bias(net: Graph, layer: Layer, g: Stage) -> Stage:
     """A bias that is left out still has a gradient, which only the JSON gives."""
-    symbol, own = net.letter(layer.bias_key), "logit" if g.axes[-1].noun == "class" else "unit"
+    symbol, own = net.symbol_for(layer.bias_key), "logit" if g.axes[-1].noun == "class" else "unit"
     why = f"A bias's gradient is that of its {own}, added up over the samples."
     stage = Stage(
         f"grad_{layer.bias_key}",
@@ -84,7 +84,7 @@ def inputs_backward(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
     def mistakes(own: Stage) -> Iterator[Mistake]:
         if W.shape[0] == W.shape[1] == x.shape[1]:
             yield transposed(net, W, through(W["ji"]))
-        if "learning_rate" in net and net.problem.is_exact:
+        if "learning_rate" in net and net.problem.is_decimal:
             yield Mistake(
                 "updated_too_early",
                 through(equations.gradient_descent(W, net[f"grad_{W.name}"], net["learning_rate"])),
@@ -115,12 +115,12 @@ def inputs_backward(net: Graph, x: Stage, W: Stage, g: Stage) -> Stage:
 def _as_matrices(net: Graph, of: tuple[Stage, str], *factors: tuple[Stage, str]) -> Symbol:
     """As in hᵀ g. Beside a W that has a row for each output, a single sample is a column.
 
-    The gradient is laid out as the stage that it is `of`. Each stage comes with its letters.
+    The gradient is laid out as the stage that it is `of`. Each stage comes with its subscripts.
     """
 
-    def lie(stage: Stage, letters: str) -> str:
-        is_column = stage.axes[0].is_spare and net.problem.layout == "CxH"
-        return letters[::-1] if stage.is_transposed or is_column else letters
+    def lie(stage: Stage, subscripts: str) -> str:
+        is_column = stage.axes[0].is_singleton_batch and net.problem.layout == "CxH"
+        return subscripts[::-1] if stage.is_transposed or is_column else subscripts
 
     rows, columns = tuple(lie(*of))
     left, right = factors if rows in factors[0][1] else factors[::-1]

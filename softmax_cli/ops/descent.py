@@ -12,7 +12,7 @@ from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.stage import Marking, Stage, given
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.formula import Function
-from softmax_cli.maths.variable import Symbol, letter
+from softmax_cli.maths.variable import Symbol, symbol_for
 from softmax_cli.ops.loss import averaged_twice
 
 _STEP = Topic(
@@ -34,7 +34,7 @@ _RESULTS = ("logits", "probabilities", "loss")
 def learning_rate(net: Graph) -> None:
     size = net.problem.arrays["learning_rate"]
     wording, marking = (
-        Wording(letter("rate"), "learning rate"),
+        Wording(symbol_for("rate"), "learning rate"),
         Marking(partial(_rate_mistakes, net)),
     )
     net.add(given("learning_rate", size, wording=wording, marking=marking))
@@ -53,7 +53,7 @@ def _rate_mistakes(net: Graph, rate: Stage) -> Iterator[Mistake]:
 
 
 def update(net: Graph, old: Stage) -> Stage:
-    at = old.letters
+    at = old.subscripts
     omitted = Mistake("update_omitted", old[at], f"{old.symbol.plain} is left as it was", _SUBTRACT)
     new = Stage(
         f"new_{old.name}",

@@ -7,31 +7,31 @@ from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.stage import Stage, with_mistakes
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.formula import Formula, Number, Sum, number, terms_of, with_i_for_j
-from softmax_cli.maths.variable import Symbol, letter
+from softmax_cli.maths.variable import Symbol, symbol_for
 
 
 def gradient_wording(net: Graph, of: Symbol, topic: Topic, short: str = "") -> Wording:
     """A gradient that later formulas use may have a `short` letter too."""
     L = net["loss"].symbol
-    in_full = Symbol(f"∂{L.plain}/∂{of.plain}", rf"\partial {L.tex} / \partial {of.tex}")
+    long_symbol = Symbol(f"∂{L.plain}/∂{of.plain}", rf"\partial {L.tex} / \partial {of.tex}")
     noun = f"the gradient of {of.plain}"
     if short:
-        return Wording(letter(short), noun, topic, also_called=in_full)
-    return Wording(in_full, noun, topic)
+        return Wording(symbol_for(short), noun, topic, also_called=long_symbol)
+    return Wording(long_symbol, noun, topic)
 
 
 def add_gradient(net: Graph, stage: Stage) -> Stage:
     """With the term of an own loss that also uses its source directly."""
     direct = net.direct_gradients.get(stage.name.removeprefix("grad_"), number(0))
     # The gradient of a layer's inputs runs along i.
-    direct = with_i_for_j(direct) if stage.letters == "ni" else direct
+    direct = with_i_for_j(direct) if stage.subscripts == "ni" else direct
     terms = [(sign, term) for sign, term in terms_of(direct) if not _is_zero(term)]
     if not terms:
         return net.add(stage)
     assert stage.formula
     omitted = Mistake(
         "penalty_omitted",
-        stage.in_full,
+        stage.plain_formula,
         f"{stage.wording.noun} has only what comes back through the logits",
         "The loss also has a term of its own in it. Add that term's slope.",
     )
@@ -46,7 +46,7 @@ def add_gradient(net: Graph, stage: Stage) -> Stage:
     )
     formula = Sum((*terms_of(stage.formula), *terms))
     whole = replace(
-        stage, formula=formula, wording=wording, stable=None, picked_from=None, written_as="loss"
+        stage, formula=formula, wording=wording, stable=None, picked_from=None, user_formula="loss"
     )
     return net.add(with_mistakes(whole, lambda _: [omitted]))
 
@@ -59,7 +59,7 @@ def flipped(net: Graph, g: Stage) -> Mistake:
     usual = "" if net.problem.has_own_loss else "It is p - y, not y - p. "
     return Mistake(
         "gradient_sign",
-        -g[g.letters],
+        -g[g.subscripts],
         "the sign of the gradient is flipped",
         f"{usual}The minus sign belongs to the update step.",
     )

@@ -28,7 +28,7 @@ from softmax_cli.maths.formula import (
     weigh,
 )
 from softmax_cli.maths.variable import Symbol
-from softmax_cli.ops.softmax import Distribution, other_shares, others_of, softmax_of, twice
+from softmax_cli.ops.softmax import Distribution, other_probabilities, others_of, softmax_of, twice
 
 UNITS: dict[LogBase, str] = {"e": "nats", "2": "bits", "10": "base-10 units"}
 # A probability below this is past any calculator, but it still has a logarithm.
@@ -40,21 +40,21 @@ KERAS_FLOOR = 1e-7
 _OTHER_FLOORS = (1e-8, 1e-9, 1e-10, 1e-12, 1e-15, float(np.finfo(float).eps))
 
 
-def log_probabilities(net: Graph, shares: Distribution) -> Stage:
+def log_probabilities(net: Graph, distribution: Distribution) -> Stage:
     """For a p that is too small to work with, ln p = s - ln Σ e^s."""
-    p, powers, exps, whole, _ = shares
+    p, shifted, exps, denominator, _ = distribution
     formula, stable = equations.log_probabilities(p), None
-    if powers and exps and whole:
-        from_the_power, miss = powers["nj"] - ln(whole["n"]), exps["nj"] - exp(powers["nj"])
+    if shifted and exps and denominator:
+        from_the_power, miss = shifted["nj"] - ln(denominator["n"]), exps["nj"] - exp(shifted["nj"])
         formula = Function(_of_any_size)(p["nj"], from_the_power, miss)
         # The winner's term is 1. Leaving it out of the sum keeps a loss as small as 4e-18.
-        s = powers["nj"] - largest("j", powers["nj"])
+        s = shifted["nj"] - largest("j", shifted["nj"])
         stable = s - Function(arithmetic.ln_one_plus)(-largest("j", -others_of(exp(s))))
     wording = Wording(
         Symbol("ln p", r"\ln p"),
         "the natural logarithms of the probabilities",
         Topic("Log-probabilities", "Take the natural logarithm of each probability."),
-        forms=logarithms(shares, "e"),
+        forms=logarithms(distribution, "e"),
     )
     stage = Stage(
         "log_probabilities",
@@ -69,22 +69,24 @@ def log_probabilities(net: Graph, shares: Distribution) -> Stage:
     return net.add(stage)
 
 
-def logarithms(shares: Distribution, base: LogBase, target: Stage | None = None) -> list[Formula]:
+def logarithms(
+    distribution: Distribution, base: LogBase, target: Stage | None = None
+) -> list[Formula]:
     """log p, and equal forms for where p as shown is 1.000, or is too small to work with.
 
     They are for each class or, with a `target` of one class, for that class.
     """
-    (p, powers, _, whole, _), log = shares, LOGS[base]
+    (p, shifted, _, denominator, _), log = distribution, LOGS[base]
 
     def entry(stage: Stage) -> Formula:
         return at_target(stage, target) if target else stage["nj"]
 
-    if not (powers and whole):
+    if not (shifted and denominator):
         return [log(entry(p))]
-    in_nats = entry(powers) - ln(whole["n"])
+    in_nats = entry(shifted) - ln(denominator["n"])
     return [
         log(entry(p)),
-        log(1 - other_shares(p, target["nk"] if target else None)),
+        log(1 - other_probabilities(p, target["nk"] if target else None)),
         in_nats if base == "e" else in_nats / ln(int(base)),
     ]
 

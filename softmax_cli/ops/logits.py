@@ -9,14 +9,14 @@ from softmax_cli.core.stage import Marking, Stage, given
 from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.maths.figures import Notation
 from softmax_cli.maths.formula import Formula, maximum, number
-from softmax_cli.maths.variable import letter
+from softmax_cli.maths.variable import symbol_for
 from softmax_cli.ops.softmax import Vocabulary, mask_as_zero, negated, where_masked
 
 VOCABULARY = Vocabulary("logit", "probability", "probabilities", "p", "the probabilities")
 
 
 def temperature(net: Graph) -> Stage:
-    wording, marking = Wording(letter("T"), "temperature"), Marking(_temperature_mistakes)
+    wording, marking = Wording(symbol_for("T"), "temperature"), Marking(_temperature_mistakes)
     return net.add(
         given("temperature", net.problem.arrays["temperature"], wording=wording, marking=marking)
     )
@@ -27,7 +27,7 @@ def over_temperature(net: Graph, z: Stage, T: Stage) -> Stage:
     effect = "above 1 evens out" if T.given > 1 else "below 1 sharpens"
     where = f"Here T = {Notation().input(T.given.item()).text}."
     topic = Topic("Temperature", f"A temperature {effect} the probabilities.", where)
-    wording = Wording(letter("t"), "the logits over the temperature", topic)
+    wording = Wording(symbol_for("t"), "the logits over the temperature", topic)
     return net.add(
         Stage("scaled", "nj", equations.scale(z, T[""]), wording=wording, visibility="quiz")
     )

@@ -26,11 +26,11 @@ from softmax_cli.maths.formula import (
     total,
     weigh,
 )
-from softmax_cli.maths.variable import Symbol, letter
+from softmax_cli.maths.variable import Symbol, symbol_for
 from softmax_cli.ops.gradient import add_gradient, flipped, gradient_wording
 from softmax_cli.ops.logarithm import KERAS_FLOOR, UNITS, logarithms
 from softmax_cli.ops.logits import temperature_ignored
-from softmax_cli.ops.softmax import Distribution, other_shares, others_of, softmax_of, twice
+from softmax_cli.ops.softmax import Distribution, other_probabilities, others_of, softmax_of, twice
 
 
 class Outputs(NamedTuple):
@@ -38,14 +38,14 @@ class Outputs(NamedTuple):
 
     # None where the problem starts from probabilities.
     z: Stage | None
-    shares: Distribution
+    distribution: Distribution
     logs: Stage
 
 
 def target(net: Graph) -> Stage:
     """For each sample, the share of the target that each class has. N comes with it."""
     problem, (samples, _) = net.problem, net.result.axes
-    wording, marking = Wording(letter("y"), "target"), Marking(_other_targets)
+    wording, marking = Wording(symbol_for("y"), "target"), Marking(_other_targets)
     y = net.add(
         given(
             "target", problem.arrays["target"], *net.result.axes, wording=wording, marking=marking
@@ -57,7 +57,7 @@ def target(net: Graph) -> Stage:
         given(
             "samples in the mean",
             problem.constant(count),
-            wording=Wording(letter("N")),
+            wording=Wording(symbol_for("N")),
             marking=marking,
         )
     )
@@ -81,24 +81,27 @@ def adds_up_exactly(y: Stage) -> bool:
 
 
 def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
-    """It is worked in nats, and divided by ln 2 for bits."""
+    """It is evaluated in nats, and divided by ln 2 for bits."""
     base = net.problem.log_base
     title = f"Cross-entropy loss, in {UNITS[base]}"
     topic = Topic(
         title, "Weigh each class's log-probability by its share of the target.", what_y_is(y)
     )
-    forms = [equations.cross_entropy(y, log) for log in logarithms(outputs.shares, base)]
+    forms = [equations.cross_entropy(y, log) for log in logarithms(outputs.distribution, base)]
     if is_hard(y) and y.given is not None:
         wanted = y.axes[1].in_words(int(y.given[0].argmax()))
         why = f"The target is {wanted}. The lower its probability, the larger the loss."
         why = "The lower the target's probability, the larger the loss." if y.has_rows else why
-        topic, forms = Topic(title, why), [-log for log in logarithms(outputs.shares, base, y)]
+        topic, forms = (
+            Topic(title, why),
+            [-log for log in logarithms(outputs.distribution, base, y)],
+        )
 
-    name, symbol, noun = "loss", letter("L"), "the loss"
+    name, symbol, noun = "loss", symbol_for("L"), "the loss"
     visibility: Visibility = "question"
     if net.problem.has_own_loss:
-        name, symbol, noun, visibility = "ce", letter("ce"), "the cross-entropy", "json"
-    own_symbol = letter("losses") if y.has_rows and net.problem.has_own_loss else symbol
+        name, symbol, noun, visibility = "ce", symbol_for("ce"), "the cross-entropy", "json"
+    own_symbol = symbol_for("losses") if y.has_rows and net.problem.has_own_loss else symbol
     each = Stage(
         "losses" if y.has_rows else name,
         "n",
@@ -140,11 +143,11 @@ def _what_n_is(net: Graph) -> str:
 
 def cross_entropy_backward(net: Graph, outputs: Outputs, y: Stage) -> Stage:
     """Through the softmax too, in one piece: g = ∂L/∂z = (p - y) / (T × ln(base) × N)"""
-    p, others = outputs.shares.p, outputs.shares.others
+    p, others = outputs.distribution.p, outputs.distribution.others
     why, where = "Subtract the target from the probabilities.", f"{what_y_is(y)} {_what_n_is(net)}"
     error, also_right = equations.cross_entropy_backward(p, y), None
-    # For the winner p - y may be 0.999… - 1, which the other classes' shares give in full.
-    forms = [error, 1 - other_shares(p) - y["nj"]] if others else [error]
+    # For the winner p - y may be 0.999… - 1, which the other classes' probabilities give in full.
+    forms = [error, 1 - other_probabilities(p) - y["nj"]] if others else [error]
     stable = p["nj"] * others_of(y["nj"]) - y["nj"] * others["nj"] if others else None
     if not adds_up_exactly(y):
         why += " These shares do not add up to exactly 1, so p is scaled to match."
@@ -153,7 +156,7 @@ def cross_entropy_backward(net: Graph, outputs: Outputs, y: Stage) -> Stage:
         error = equations.cross_entropy_backward(p, y, y_sums_to_one=False)
         forms = [error]
     topic = Topic("Gradient of the logits", why, where.strip())
-    wording = gradient_wording(net, letter("z"), topic, short="g")._replace(
+    wording = gradient_wording(net, symbol_for("z"), topic, short="g")._replace(
         noun="the gradient of the logits",
         forms=[_over_the_factors_shown(net, form) for form in forms],
     )
@@ -194,7 +197,7 @@ def _over_the_factors_shown(net: Graph, error: Formula) -> Formula:
 
 
 def _error_mistakes(net: Graph, outputs: Outputs, y: Stage, g: Stage) -> Iterator[Mistake]:
-    p = outputs.shares.p
+    p = outputs.distribution.p
     yield twice(_over_the_factors(net, softmax_of(p["nj"]) - y["nj"]))
     if outputs.z:
         yield _without_softmax(_over_the_factors(net, outputs.z["nj"] - y["nj"]))
@@ -203,7 +206,7 @@ def _error_mistakes(net: Graph, outputs: Outputs, y: Stage, g: Stage) -> Iterato
         yield temperature_ignored(right * net["temperature"][""])
     yield Mistake(
         "target_only",
-        row_by_row(lambda errors, shares: errors * (shares != 0), right, y["nj"]),
+        row_by_row(lambda errors, rows: errors * (rows != 0), right, y["nj"]),
         "only the true class gets a gradient",
         "Every other class has one too: p - 0.",
     )
@@ -220,7 +223,7 @@ def _error_mistakes(net: Graph, outputs: Outputs, y: Stage, g: Stage) -> Iterato
 
 def averaging_mistakes(net: Graph, stage: Stage) -> Iterator[Mistake]:
     """For a gradient that adds up the samples' shares."""
-    samples, right = net.result.shape[0], stage[stage.letters]
+    samples, right = net.result.shape[0], stage[stage.subscripts]
     if net.problem.has_own_loss:
         return
     if samples > 1:
@@ -233,7 +236,7 @@ def averaged_twice(net: Graph, stage: Stage) -> Iterator[Mistake]:
     if net.result.has_rows and net.problem.reduction == "mean" and not net.problem.has_own_loss:
         yield Mistake(
             "averaged_twice",
-            stage[stage.letters] / net.result.shape[0],
+            stage[stage.subscripts] / net.result.shape[0],
             "the gradient is divided by the number of samples twice",
             "The gradient of the logits already has the mean's 1/N in it.",
         )
@@ -258,10 +261,10 @@ def _other_targets(y: Stage) -> Iterator[Mistake]:
     instead = "Use the true class, whichever was predicted."
 
     def moved(places: int) -> Formula:
-        return row_by_row(lambda shares: np.roll(shares, places, axis=-1), y["nj"])
+        return row_by_row(lambda rows: np.roll(rows, places, axis=-1), y["nj"])
 
     def only(index: int) -> Formula:
-        return row_by_row(lambda shares: shares * 0 + (np.arange(classes.size) == index), y["nj"])
+        return row_by_row(lambda rows: rows * 0 + (np.arange(classes.size) == index), y["nj"])
 
     if y.has_rows:
         done = "a neighbouring class is taken as the target"
@@ -295,7 +298,7 @@ def _without_softmax(formula: Formula) -> Mistake:
 
 
 def _loss_mistakes(net: Graph, outputs: Outputs, target: Stage, loss: Stage) -> Iterator[Mistake]:
-    p, y, classes = outputs.shares.p["nj"], target["nj"], target.shape[1]
+    p, y, classes = outputs.distribution.p["nj"], target["nj"], target.shape[1]
 
     def from_terms(terms: Formula) -> Formula:
         return -total("j", terms) / net["nats in a unit"][""]

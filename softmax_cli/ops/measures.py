@@ -1,4 +1,4 @@
-"""Measures of the probabilities. Each is worked only when it is asked for, and has no gradient."""
+"""Measures of the probabilities. Each is evaluated only on request, and has no gradient."""
 
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import Mistake
@@ -16,7 +16,7 @@ from softmax_cli.maths.formula import (
     weigh,
     with_roundable_terms,
 )
-from softmax_cli.maths.variable import letter
+from softmax_cli.maths.variable import symbol_for
 from softmax_cli.ops.logarithm import UNITS, at_target, logarithms
 from softmax_cli.ops.loss import (
     Outputs,
@@ -30,15 +30,15 @@ from softmax_cli.ops.loss import (
 
 def entropy(net: Graph, outputs: Outputs) -> Stage:
     """H = -Σ p × ln p"""
-    base, p, nats = net.problem.log_base, outputs.shares.p, net["nats in a unit"][""]
+    base, p, nats = net.problem.log_base, outputs.distribution.p, net["nats in a unit"][""]
     why = "It is 0 where one class is certain, and largest where all are equally likely."
-    forms = [-total("j", weigh(p["nj"], log)) for log in logarithms(outputs.shares, base)]
+    forms = [-total("j", weigh(p["nj"], log)) for log in logarithms(outputs.distribution, base)]
     stage = Stage(
         "entropy",
         "n",
         -with_roundable_terms(total("j", weigh(p["nj"], outputs.logs["nj"]) / nats)),
         wording=Wording(
-            letter("H"), "the entropy", Topic(f"Entropy, in {UNITS[base]}", why), forms=forms
+            symbol_for("H"), "the entropy", Topic(f"Entropy, in {UNITS[base]}", why), forms=forms
         ),
         marking=Marking(lambda own: [minus_left_out(own)], unit=UNITS[base]),
         visibility="on request",
@@ -49,8 +49,8 @@ def entropy(net: Graph, outputs: Outputs) -> Stage:
 def kl_divergence(net: Graph, outputs: Outputs, target: Stage) -> Stage:
     """KL = Σ y × ln(y / p)"""
     base, nats = net.problem.log_base, net["nats in a unit"][""]
-    y, p, log_p, log = target["nj"], outputs.shares.p["nj"], outputs.logs["nj"], LOGS[base]
-    apart = [total("j", weigh(y, log(y) - each)) for each in logarithms(outputs.shares, base)]
+    y, p, log_p, log = target["nj"], outputs.distribution.p["nj"], outputs.logs["nj"], LOGS[base]
+    apart = [total("j", weigh(y, log(y) - each)) for each in logarithms(outputs.distribution, base)]
     forms = [total("j", weigh(y, log(y / p))), *apart]
     why = "How far the probabilities are from the target. It is 0 only where they are the same."
     topic = Topic(f"KL divergence, in {UNITS[base]}", why, what_y_is(target))
@@ -63,7 +63,7 @@ def kl_divergence(net: Graph, outputs: Outputs, target: Stage) -> Stage:
         "kl",
         "n",
         with_roundable_terms(total("j", weigh(y, ln(y) - log_p) / nats)),
-        wording=Wording(letter("KL"), "the KL divergence", topic, forms=forms),
+        wording=Wording(symbol_for("KL"), "the KL divergence", topic, forms=forms),
         marking=Marking(mistakes, unit=UNITS[base]),
         visibility="on request",
     )
@@ -73,7 +73,7 @@ def kl_divergence(net: Graph, outputs: Outputs, target: Stage) -> Stage:
 def perplexity(net: Graph, loss: Stage) -> Stage:
     """perplexity = e^L, for the mean cross-entropy L in nats."""
     problem = net.problem
-    mean: Formula = loss[loss.letters]
+    mean: Formula = loss[loss.subscripts]
     if problem.log_base != "e":
         mean = mean * ln(int(problem.log_base))
     if loss.axes:
@@ -87,7 +87,7 @@ def perplexity(net: Graph, loss: Stage) -> Stage:
         "perplexity",
         "",
         exp(mean),
-        wording=Wording(letter("perplexity"), "the perplexity", Topic("Perplexity", why)),
+        wording=Wording(symbol_for("perplexity"), "the perplexity", Topic("Perplexity", why)),
         marking=Marking(lambda _: [Mistake("wrong_log_base", exp(mean * ln(2)), done, instead)]),
         visibility="on request",
     )
@@ -99,13 +99,13 @@ def ratios(net: Graph, outputs: Outputs) -> Stage:
 
     For one sample, which is what each sum is over.
     """
-    p, logs = outputs.shares.p, outputs.logs
+    p, logs = outputs.distribution.p, outputs.logs
     topic = Topic("Ratios", "How many times likelier class i is than class j.")
     stage = Stage(
         "ratios",
         "ij",
         total("n", p["ni"] / p["nj"]),
-        wording=Wording(letter("r"), "the ratios of the probabilities", topic),
+        wording=Wording(symbol_for("r"), "the ratios of the probabilities", topic),
         visibility="on request",
         # Two probabilities may both be too small for a double, while their ratio is not.
         stable=total("n", exp(logs["ni"] - logs["nj"])) if outputs.z else None,
@@ -129,7 +129,9 @@ def hinge_loss(net: Graph, z: Stage, y: Stage) -> Stage:
         "hinges" if y.has_rows else "hinge",
         "n",
         total("j", weigh(1 - y["nj"], shortfall)),
-        wording=Wording(letter("hinge"), "the hinge loss", Topic("Hinge loss", why, what_y_is(y))),
+        wording=Wording(
+            symbol_for("hinge"), "the hinge loss", Topic("Hinge loss", why, what_y_is(y))
+        ),
         visibility="on request",
     )
     return combined(net, net.add(each), "hinge", each.symbol)

@@ -10,10 +10,10 @@ from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Marking, Stage
 from softmax_cli.core.wording import Topic, Wording
-from softmax_cli.maths.arithmetic import Array, is_exact, row_sum
+from softmax_cli.maths.arithmetic import Array, is_decimal, row_sum
 from softmax_cli.maths.figures import Notation
 from softmax_cli.maths.formula import Formula, row_by_row, total
-from softmax_cli.maths.variable import letter
+from softmax_cli.maths.variable import symbol_for
 from softmax_cli.text import counted, listed
 
 # In float64, 0.7 + 0.2 falls just short of 0.9, which it is meant to reach.
@@ -23,12 +23,12 @@ _FLOAT_SLACK = 1e-12
 def sampling(net: Graph, p: Stage) -> Stage:
     """q = kept / Σ kept"""
     kept = _kept_stage(net, p)
-    whole = net.add(
+    denominator = net.add(
         Stage(
             "total kept",
             "n",
             equations.denominator(kept),
-            wording=Wording(letter("total")),
+            wording=Wording(symbol_for("total")),
             visibility="hidden",
             is_unwritten=True,
         )
@@ -47,9 +47,9 @@ def sampling(net: Graph, p: Stage) -> Stage:
     stage = Stage(
         "filtered",
         "nj",
-        equations.normalize(kept, whole["n"]),
+        equations.normalize(kept, denominator["n"]),
         wording=Wording(
-            letter("q"),
+            symbol_for("q"),
             "the probabilities after the cut",
             topic,
             heading=equations.normalize(kept, equations.denominator(kept)),
@@ -82,7 +82,7 @@ def _kept_stage(net: Graph, p: Stage) -> Stage:
         "kept shares",
         "nj",
         _cut(net.problem, p),
-        wording=Wording(letter("kept")),
+        wording=Wording(symbol_for("kept")),
         marking=Marking(mistakes),
         visibility="hidden",
         picked_from=p,
@@ -91,7 +91,7 @@ def _kept_stage(net: Graph, p: Stage) -> Stage:
 
 
 def _cut(problem: Problem, p: Stage, ties: Array | None = None, change: int = 0) -> Formula:
-    return row_by_row(lambda shares: _kept(problem, shares, ties, change), p["nj"])
+    return row_by_row(lambda probabilities: _kept(problem, probabilities, ties, change), p["nj"])
 
 
 def _kept(problem: Problem, p: Array, ties: Array | None = None, change: int = 0) -> Array:
@@ -104,12 +104,12 @@ def _kept(problem: Problem, p: Array, ties: Array | None = None, change: int = 0
     counts = row_sum(left != 0)
     if (share := problem.arrays.get("top_p")) is not None and share.item() != 1:
         goal = row_sum(left) * (
-            share.item() if is_exact(p) else float(share.item()) * (1 - _FLOAT_SLACK)
+            share.item() if is_decimal(p) else float(share.item()) * (1 - _FLOAT_SLACK)
         )
         counts = (_descending(left).cumsum(axis=-1) - goal >= 0).argmax(axis=-1, keepdims=True) + 1
     if ties is not None:
         return np.asarray(p * (down_to(p * (1 + _FLOAT_SLACK * ties), counts) > 0))
-    # A mistake that gives negative shares has no cut, and so cannot explain one.
+    # A mistake that gives negative probabilities has no cut, and so cannot explain one.
     return np.where((p < 0).any(axis=-1, keepdims=True), np.nan, down_to(p, counts + change))
 
 
@@ -127,6 +127,6 @@ def filter_rules(problem: Problem) -> Iterator[str]:
     if k := problem.top_k:
         yield f"Top-k keeps the {counted(k, 'likeliest class').removeprefix('1 ')}."
     if "top_p" in problem.arrays:
-        share = Notation().in_full(problem.arrays["top_p"].item()).text
+        share = Notation().unabridged(problem.arrays["top_p"].item()).text
         goal = f"{share} of what top-k left" if k else share
         yield f"Top-p keeps the fewest of the likeliest classes whose total reaches {goal}."

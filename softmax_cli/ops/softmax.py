@@ -1,4 +1,4 @@
-"""From scores to shares that add up to 1: max shift, exp, normalize."""
+"""From scores to probabilities that add up to 1: max shift, exp, normalize."""
 
 import sys
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ from softmax_cli.maths.formula import (
     total,
     weigh,
 )
-from softmax_cli.maths.variable import Symbol, joined, letter
+from softmax_cli.maths.variable import Symbol, joined, symbol_for
 from softmax_cli.text import plural
 
 # Exponentials are often large, and their decimals matter less.
@@ -57,10 +57,10 @@ class Vocabulary(NamedTuple):
 
 
 class Distribution(NamedTuple):
-    """The shares, with what they were worked from if they were not given."""
+    """The probabilities, with what they were computed from if they were not given."""
 
     p: Stage
-    powers: Stage | None = None
+    shifted: Stage | None = None
     exps: Stage | None = None
     sum: Stage | None = None
     # 1 - p, with its own digits where p is too near 1 to show them.
@@ -79,16 +79,16 @@ class Variations(NamedTuple):
 
 def softmax(net: Graph, z: Stage, words: Vocabulary, variations: Variations) -> Distribution:
     """p = e^z / Σ e^z"""
-    powers = _max_shift(net, z, words, variations.stable_shift) if net.problem.shifts else z
-    u = net.add(with_mistakes(_exp(z, powers, words), variations.exp_mistakes))
+    shifted = _max_shift(net, z, words, variations.stable_shift) if net.problem.shifts else z
+    u = net.add(with_mistakes(_exp(z, shifted, words), variations.exp_mistakes))
     topic = Topic("Normalize", f"Divide by the sum, so that the {plural(words.share)} add up to 1.")
-    whole = net.add(_sum(z, powers, u, words, topic))
-    shares = Stage(
+    denominator = net.add(_sum(z, shifted, u, words, topic))
+    probabilities = Stage(
         words.name,
         "nj",
-        Roundable("1/sum", equations.normalize(u, whole["n"])),
+        Roundable("1/sum", equations.normalize(u, denominator["n"])),
         wording=Wording(
-            letter(words.symbol),
+            symbol_for(words.symbol),
             words.noun,
             topic,
             heading=equations.normalize(u, equations.denominator(u)),
@@ -99,31 +99,33 @@ def softmax(net: Graph, z: Stage, words: Vocabulary, variations: Variations) -> 
             unsaid_zeros=variations.unsaid_zeros,
         ),
     )
-    p = net.add(with_mistakes(shares, variations.result_mistakes))
+    p = net.add(with_mistakes(probabilities, variations.result_mistakes))
     others = Stage(
         "other shares",
         "nj",
         others_of(p["nj"]),
-        wording=Wording(letter("others")),
+        wording=Wording(symbol_for("others")),
         visibility="hidden",
         is_unwritten=True,
     )
-    return Distribution(p, powers, u, whole, net.add(others))
+    return Distribution(p, shifted, u, denominator, net.add(others))
 
 
 def _max_shift(net: Graph, z: Stage, words: Vocabulary, stable: Formula | None) -> Stage:
     why = f"Subtract the largest, so that exp cannot overflow. No {words.share} changes."
     topic = Topic("Max shift", why, extras="no shift")
-    wording = Wording(letter("max"), f"the largest {words.score}", topic, hint="Mind the signs.")
-    peak = net.add(
+    wording = Wording(
+        symbol_for("max"), f"the largest {words.score}", topic, hint="Mind the signs."
+    )
+    z_max = net.add(
         Stage("max", "n", equations.row_max(z), wording=wording, visibility="tables", picked_from=z)
     )
     stage = Stage(
         "shifted",
         "nj",
-        equations.max_shift(z, peak["n"]),
+        equations.max_shift(z, z_max["n"]),
         wording=Wording(
-            letter("s"),
+            symbol_for("s"),
             f"the shifted {words.score}s",
             topic,
             prompt="subtract the largest",
@@ -131,7 +133,7 @@ def _max_shift(net: Graph, z: Stage, words: Vocabulary, stable: Formula | None) 
         ),
         marking=Marking(
             lambda own: [negated(-own["nj"], words)],
-            shift=Shift(z, is_taken_here=True, to_powers=np.asarray),
+            shift=Shift(z, is_taken_here=True, to_shifted=np.asarray),
         ),
         visibility="quiz",
         stable=stable,
@@ -139,17 +141,17 @@ def _max_shift(net: Graph, z: Stage, words: Vocabulary, stable: Formula | None) 
     return net.add(stage)
 
 
-def _exp(z: Stage, powers: Stage, words: Vocabulary) -> Stage:
-    is_shifted = powers is not z
+def _exp(z: Stage, shifted: Stage, words: Vocabulary) -> Stage:
+    is_shifted = shifted is not z
     topic = Topic("Exp", "Raise e to each value, so that none is negative.")
     return Stage(
         "exp",
         "nj",
-        Roundable("e", equations.exponentials(powers)),
-        wording=Wording(letter("u"), "the exponentials", topic),
+        Roundable("e", equations.exponentials(shifted)),
+        wording=Wording(symbol_for("u"), "the exponentials", topic),
         marking=Marking(
-            partial(_exp_mistakes, z, powers, words),
-            shift=Shift(z, to_powers=np.log) if is_shifted else None,
+            partial(_exp_mistakes, z, shifted, words),
+            shift=Shift(z, to_shifted=np.log) if is_shifted else None,
             padded_to=_DECIMALS_OF_EXP,
         ),
         visibility="quiz",
@@ -157,11 +159,11 @@ def _exp(z: Stage, powers: Stage, words: Vocabulary) -> Stage:
     )
 
 
-def _sum(z: Stage, powers: Stage, u: Stage, words: Vocabulary, topic: Topic) -> Stage:
-    is_shifted = powers is not z
+def _sum(z: Stage, shifted: Stage, u: Stage, words: Vocabulary, topic: Topic) -> Stage:
+    is_shifted = shifted is not z
     raw = Mistake(
         "raw_denominator",
-        total("j", powers["nj"]),
+        total("j", shifted["nj"]),
         f"the sum is taken of the {words.score}s",
         "Add up the exponentials, and divide by that.",
     )
@@ -170,7 +172,7 @@ def _sum(z: Stage, powers: Stage, u: Stage, words: Vocabulary, topic: Topic) -> 
         "n",
         equations.denominator(u),
         wording=Wording(
-            letter("sum"), "the sum of the exponentials", topic, hint="Add up the exponentials."
+            symbol_for("sum"), "the sum of the exponentials", topic, hint="Add up the exponentials."
         ),
         marking=Marking(
             lambda _: [raw], shift=Shift(z) if is_shifted else None, padded_to=_DECIMALS_OF_EXP
@@ -190,22 +192,22 @@ def _softmax_of_rows(values: Array) -> Array:
     return np.asarray(exps / row_sum(exps))
 
 
-def _one_for_the_largest(shares: Array) -> Array:
-    return np.asarray(shares == row_max(shares), float)
+def _one_for_the_largest(probabilities: Array) -> Array:
+    return np.asarray(probabilities == row_max(probabilities), float)
 
 
 def others_of(values: Formula) -> Formula:
     """For each entry, the total of the others in its row, with nothing lost beside a large one."""
 
-    def work(rows: Array) -> Array:
+    def evaluate(rows: Array) -> Array:
         is_largest = np.arange(rows.shape[-1]) == rows.argmax(axis=-1, keepdims=True)
         beside_the_largest = row_sum(np.where(is_largest, rows * 0, rows))
         return np.where(is_largest, beside_the_largest, row_sum(rows) - rows)
 
-    return row_by_row(work, values)
+    return row_by_row(evaluate, values)
 
 
-def other_shares(p: Stage, own: Formula | None = None) -> Formula:
+def other_probabilities(p: Stage, own: Formula | None = None) -> Formula:
     """1 - p, as a line shows it where p is too near 1. `own` is 1 for the class left out."""
     left_out = own or Delta("jk", p.axes[1])
     name = joined(Symbol("(Σ other ", r"(\textstyle\sum \text{other } "), p.symbol, ")")
@@ -217,9 +219,9 @@ def can_do_without_the_shift(scores: Array) -> bool:
 
 
 def _refuse_unshifted(exps: Array) -> None:
-    peaks = exps.max(axis=-1)
-    if peaks.min() < sys.float_info.min or peaks.max() > sys.float_info.max:
-        fault = "overflow a double" if np.isinf(peaks).any() else "all underflow to 0 in a double"
+    maxima = exps.max(axis=-1)
+    if maxima.min() < sys.float_info.min or maxima.max() > sys.float_info.max:
+        fault = "overflow a double" if np.isinf(maxima).any() else "all underflow to 0 in a double"
         raise InputError(
             f"without the max shift, the exponentials {fault}.",
             Advice("This is what the shift is for: leave out {}.", setting("no_shift")),
@@ -249,11 +251,11 @@ def where_masked(scores: Formula, masked: Formula, other: Formula) -> Formula:
     return Function(np.where)(Function(np.isneginf)(scores), masked, other)
 
 
-def _exp_mistakes(z: Stage, powers: Stage, words: Vocabulary, u: Stage) -> Iterator[Mistake]:
+def _exp_mistakes(z: Stage, shifted: Stage, words: Vocabulary, u: Stage) -> Iterator[Mistake]:
     score, right, scores = words.score, u["nj"], z["nj"]
     yield Mistake(
         "exp_skipped",
-        powers["nj"],
+        shifted["nj"],
         f"exp is skipped, and the {score}s are divided by their own sum",
         f"Raise e to each {score} first.",
         stands_alone=True,
@@ -273,7 +275,7 @@ def _exp_mistakes(z: Stage, powers: Stage, words: Vocabulary, u: Stage) -> Itera
             f"{base} is raised to each {score}",
             "Use e ≈ 2.718, which is exp or e^x on a calculator.",
         )
-    of_zero = exp(largest("j", powers["nj"]) - largest("j", scores))
+    of_zero = exp(largest("j", shifted["nj"]) - largest("j", scores))
     yield mask_as_zero(where_masked(scores, of_zero, right), z.axes[1].noun)
 
 

@@ -13,7 +13,7 @@ from softmax_cli.maths.arithmetic import Array, floats
 
 def as_data(stage: Stage, values: Array) -> Any:
     """A stage or a part of it as users meet it: a number, or an array laid out as it came in."""
-    values = values.astype(int) if stage.picks_among else floats(values)
+    values = values.astype(int) if stage.argmax_of else floats(values)
     if values.size == stage.size:
         values = stage.laid_out(values.reshape(stage.shape))
     return (

@@ -49,7 +49,7 @@ def _answer(feedback: Feedback, part: Part) -> dict[str, Any]:
     if mark.response:
         given = as_data(stage, mark.response.values)
         data["given"] = given.T if mark.response.answer.is_transposed else given
-        wrong = wrong if part.place else stage.laid_out(wrong.reshape(stage.shape))
+        wrong = wrong if part.index else stage.laid_out(wrong.reshape(stage.shape))
     if not feedback.hint:
         low, high, _ = mark.printed_range
         figures = {"expected": mark.expected, "low": low, "high": high}

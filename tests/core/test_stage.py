@@ -31,7 +31,9 @@ def solved(problem, *, shift=True):
 
 def worked(solution, stage, formula):
     with calculating():
-        return np.broadcast_to(floats(solution.evaluator.work(formula, stage.letters)), stage.shape)
+        return np.broadcast_to(
+            floats(solution.evaluator.evaluate(formula, stage.subscripts)), stage.shape
+        )
 
 
 @EACH_PROBLEM
@@ -39,7 +41,7 @@ def worked(solution, stage, formula):
 def test_every_other_form_and_heading_equals_the_formula(problem, shift):
     solution = solved(problem, shift=shift)
     for stage in (stage for stage in solution.graph if not stage.is_given):
-        wording, wanted = stage.wording, worked(solution, stage, stage.in_full)
+        wording, wanted = stage.wording, worked(solution, stage, stage.plain_formula)
         others = {
             "stable": stage.stable,
             "by hand": stage.by_hand,
@@ -59,7 +61,7 @@ def as_people_see_it(solution, stage):
     """Beside a W that has a row for each output, one sample and a bias are columns."""
     with calculating():
         values = np.atleast_2d(floats(solution[stage.name]))
-    is_vector = len(stage.axes) == 1 or stage.axes[0].is_spare
+    is_vector = len(stage.axes) == 1 or stage.axes[0].is_singleton_batch
     is_column = is_vector and solution.problem.layout == "CxH"
     return values.T if stage.is_transposed or is_column else values
 

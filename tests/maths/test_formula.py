@@ -6,10 +6,10 @@ import pytest
 from softmax_cli.core.stage import given
 from softmax_cli.core.wording import Wording
 from softmax_cli.maths.arithmetic import calculating, decimals
-from softmax_cli.maths.evaluation import Evaluator
+from softmax_cli.maths.evaluator import Evaluator
 from softmax_cli.maths.formula import Delta, Pad, exp, largest, ln, number, sqrt, total
 from softmax_cli.maths.printing import as_symbol
-from softmax_cli.maths.variable import Axis, letter
+from softmax_cli.maths.variable import Axis, symbol_for
 
 RNG = np.random.default_rng(0)
 N, H, C = Axis("sample", 2, is_rows=True), Axis("unit", 3), Axis("class", 4)
@@ -17,9 +17,9 @@ ARRAYS = {"x": RNG.normal(size=(2, 3)), "W": RNG.normal(size=(3, 4)), "b": RNG.n
 X, W, B = ARRAYS.values()
 
 
-def entry(name, letters, *axes):
+def entry(name, subscripts, *axes):
     zeros = np.zeros([axis.size for axis in axes])
-    return given(name, zeros, *axes, wording=Wording(letter(name)))[letters]
+    return given(name, zeros, *axes, wording=Wording(symbol_for(name)))[subscripts]
 
 
 x, w, b = entry("x", "ni", N, H), entry("W", "ij", H, C), entry("b", "j", C)
@@ -40,12 +40,12 @@ x, w, b = entry("x", "ni", N, H), entry("W", "ij", H, C), entry("b", "j", C)
     ],
 )
 @pytest.mark.parametrize("convert", [np.asarray, decimals])
-def test_all_entries_and_each_alone_agree_with_numpy(formula, letters, wanted, convert):
+def test_all_entries_and_each_alone_agree_with_numpy(formula, subscripts, wanted, convert):
     evaluator = Evaluator(lambda variable: convert(ARRAYS[variable.name]), convert is decimals)
     with calculating():
-        assert np.allclose(evaluator.work(formula, letters).astype(float), wanted, 1e-12)
+        assert np.allclose(evaluator.evaluate(formula, subscripts).astype(float), wanted, 1e-12)
         for place in np.ndindex(wanted.shape):
-            alone = evaluator.work(formula, "", dict(zip(letters, place, strict=True)))
+            alone = evaluator.evaluate(formula, "", dict(zip(subscripts, place, strict=True)))
             assert float(alone) == pytest.approx(wanted[place])
 
 

@@ -67,7 +67,7 @@ class Lowering(NamedTuple):
                 return decimal(value)
             case Reference():
                 return self._reference(expression)
-            case Operation("^", (Reference("e", subscript=None), exponent)):
+            case Operation("^", (Reference("e", typed_index=None), exponent)):
                 return exp(self.of(exponent))
             case Operation(operands=(left, right)):
                 return self._binary(expression, self.of(left), self.of(right))
@@ -114,10 +114,10 @@ class Lowering(NamedTuple):
     def _reference(self, reference: Reference) -> Formula:
         value = value_named(self.net, reference.name)
         assert value
-        if reference.subscript is None:
+        if reference.typed_index is None:
             return value
         try:
-            return self._entry(value, reference.subscript.strip())
+            return self._entry(value, reference.typed_index.strip())
         except InputError as error:
             fault = f"{reference.name}[…]: {error.fault}"
             raise self.definition.error(fault, reference.column) from None
@@ -133,14 +133,14 @@ class Lowering(NamedTuple):
             if not is_hard(self.net[TARGET]):
                 raise InputError("the target has shares, and no one class. Write sum(y*…).")
             return at_target(stage, self.net[TARGET])
-        letters = [each for each in stage.in_view(tuple(value.letters)) if each in own]
+        subscripts = [each for each in stage.in_view(tuple(value.subscripts)) if each in own]
         typed = [index] if index in (own["j"].names or ()) else index.split(",")
-        if len(typed) != len(letters):
-            wanted = " and ".join(own[each].noun for each in letters)
+        if len(typed) != len(subscripts):
+            wanted = " and ".join(own[each].noun for each in subscripts)
             raise InputError(f"give its {wanted}. An index never names a sample.")
         picked: Formula = value
         shown = []
-        for each, text in zip(letters, typed, strict=True):
+        for each, text in zip(subscripts, typed, strict=True):
             axis = own[each]
             place = self.definition.read_index(axis, text.strip())
             picked = total(each, weigh(Delta(each, axis, place), picked))
@@ -162,10 +162,10 @@ def with_log_probabilities(net: Graph, formula: Formula) -> Formula:
 def _ln_of(net: Graph, formula: Formula) -> Formula | None:
     """Of p, of one entry of it, or of a quotient with one of those."""
     match formula:
-        case Entry(variable, letters) if variable is net.result:
-            return net["log_probabilities"][letters]
-        case Named(symbol, Reduce(letter, Call(_, (only, entry)))) if logs := _ln_of(net, entry):
-            return Named(applied("ln", symbol), total(letter, weigh(only, logs)))
+        case Entry(variable, subscripts) if variable is net.result:
+            return net["log_probabilities"][subscripts]
+        case Named(symbol, Reduce(subscript, Call(_, (only, entry)))) if logs := _ln_of(net, entry):
+            return Named(applied("ln", symbol), total(subscript, weigh(only, logs)))
         case Call(function, operands) if function is over:
             known = [_ln_of(net, each) for each in operands]
             if not any(known):

@@ -7,7 +7,7 @@ from softmax_cli.errors import Advice, InputError, did_you_mean, setting
 from softmax_cli.maths.arithmetic import as_decimal
 from softmax_cli.maths.formula import Entry, Formula, Named, number, the_constant_e
 from softmax_cli.maths.product import decimal
-from softmax_cli.maths.variable import letter
+from softmax_cli.maths.variable import symbol_for
 from softmax_cli.networks.needs import NEEDS, unmet_need
 
 # For a name, the stages that it may stand for. The first that the problem has counts.
@@ -53,8 +53,8 @@ def taken_names(network: str) -> list[str]:
     return [*value_names(network), *_NO_STAGES]
 
 
-def whole(stage: Stage) -> Entry:
-    """With the letters that every formula uses: n for the samples, and j or ij within one."""
+def subscripted(stage: Stage) -> Entry:
+    """With the subscripts that every formula uses: n for the samples, and j or ij within one."""
     has_rows = bool(stage.axes) and stage.axes[0].is_rows
     return stage["n" * has_rows + ("", "j", "ij")[len(stage.axes) - has_rows]]
 
@@ -64,14 +64,18 @@ def value_named(net: Graph, name: str) -> Formula | None:
     problem = net.problem
     for each in _STANDS_FOR[problem.network].get(name, ("temperature" if name == "T" else name,)):
         if each in net:
-            return whole(net[each])
+            return subscripted(net[each])
     if name in ("T", "temperature"):
-        return Named(letter("T"), number(1))
+        return Named(symbol_for("T"), number(1))
     if name == "e":
         return the_constant_e()
     if name in ("top_p", "divide_by") and name in problem.arrays:
-        return Named(letter(name), decimal(as_decimal(problem.arrays[name].item())))
-    return Named(letter(name), number(problem.top_k)) if name == "top_k" and problem.top_k else None
+        return Named(symbol_for(name), decimal(as_decimal(problem.arrays[name].item())))
+    return (
+        Named(symbol_for(name), number(problem.top_k))
+        if name == "top_k" and problem.top_k
+        else None
+    )
 
 
 def refuse_unknown(net: Graph, definition: Definition, reference: Reference) -> None:

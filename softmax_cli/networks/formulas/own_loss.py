@@ -1,4 +1,4 @@
-"""The way back from a person's own loss, as far as the logits and any weights that it names."""
+"""The backward pass from a person's own loss, to the logits and any weights that it names."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -26,9 +26,9 @@ from softmax_cli.maths.formula import (
     with_parts,
 )
 from softmax_cli.maths.product import Product, added_up, collected
-from softmax_cli.maths.variable import Variable, letter
+from softmax_cli.maths.variable import Variable, symbol_for
 from softmax_cli.networks.formulas.lowering import for_each, within_a_sample
-from softmax_cli.networks.formulas.names import whole
+from softmax_cli.networks.formulas.names import subscripted
 from softmax_cli.networks.formulas.steps import StageMaker, over_the_one_sample
 from softmax_cli.ops.gradient import flipped, gradient_wording
 from softmax_cli.ops.loss import adds_up_exactly
@@ -49,7 +49,7 @@ def refuse_unfit_loss(net: Graph, definition: Definition, formula: Formula | Non
         raise definition.error(f"a loss must depend on the logits or the weights. {fix}")
     if own := within_a_sample(formula):
         raise definition.error(f"it has {for_each(own)}, and must be one. Put it in sum(…).")
-    if "n" in formula.axes and not formula.axes["n"].is_spare:
+    if "n" in formula.axes and not formula.axes["n"].is_singleton_batch:
         raise definition.error(
             "it has a number for each sample. Put it in mean(…) or sum(…). Those take the classes "
             "first, so it may need two, as in mean(sum(…))."
@@ -70,8 +70,10 @@ def own_loss_backward(steps: StageMaker) -> Stage | None:
     is_plain = {name: each for name, each in at_the_softmax.items() if each} == {"ce": [Product()]}
     gradient = None if is_plain else _of_the_logits(steps, terms)
     for name in (each for each in _IN_THE_LAYERS if each in terms):
-        owner = Stage(f"grad_{name}", "", None, wording=_wording(net, net[name]), written_as="loss")
-        term = over_the_one_sample(_sum_of(steps, terms[name]), whole(net[name]).letters)
+        owner = Stage(
+            f"grad_{name}", "", None, wording=_wording(net, net[name]), user_formula="loss"
+        )
+        term = over_the_one_sample(_sum_of(steps, terms[name]), subscripted(net[name]).subscripts)
         net.direct_gradients[name] = steps.set_apart(term, owner, net[name])
     return gradient
 
@@ -82,7 +84,7 @@ def _terms_of_the_network(steps: StageMaker) -> dict[str, list[Product]]:
     for stage in reversed(net.leading_to("loss")):
         if stage.name not in terms or stage.name in (*_IN_THE_LAYERS, *_AT_THE_SOFTMAX):
             continue
-        if not (stage.written_as or stage.name in _BY_THEIR_FORMULAS):
+        if not (stage.user_formula or stage.name in _BY_THEIR_FORMULAS):
             fault = f"it uses {stage.name}, which has no derivative here. Write it from z or p."
             raise net.problem.let["loss"].error(fault)
         for source, term in _terms_of_its_sources(steps, stage, terms.pop(stage.name)):
@@ -93,8 +95,10 @@ def _terms_of_the_network(steps: StageMaker) -> dict[str, list[Product]]:
 def _terms_of_its_sources(
     steps: StageMaker, stage: Stage, terms: list[Product]
 ) -> Iterator[tuple[Variable, Product]]:
-    formula = steps.written.get(stage.name) or stage.in_full
-    return _chain_rule(steps).back(formula, _as_one_term(steps, stage, terms), whole(stage))
+    formula = steps.written.get(stage.name) or stage.plain_formula
+    return _chain_rule(steps).backward(
+        formula, _as_one_term(steps, stage, terms), subscripted(stage)
+    )
 
 
 def _chain_rule(steps: StageMaker) -> ChainRule:
@@ -111,7 +115,7 @@ def _as_one_term(steps: StageMaker, stage: Stage, terms: list[Product]) -> Produ
         return first
     formula, wording = _sum_of(steps, terms), _wording(steps.net, stage)
     gradient = steps.stage(f"slope in {stage.name}", formula, wording, "loss", like=stage)
-    return Product().times(whole(steps.net.add(replace(gradient, visibility="hidden"))))
+    return Product().times(subscripted(steps.net.add(replace(gradient, visibility="hidden"))))
 
 
 def _wording(net: Graph, stage: Stage) -> Wording:
@@ -146,7 +150,9 @@ def _of_the_logits(steps: StageMaker, terms: Mapping[str, list[Product]]) -> Sta
     formula = _sum_of(steps, [*of_the_scaled, *terms.get("logits", ())])
     has_a_step = any(isinstance(n, Call) and n.function is step for n in nodes(formula))
     where = "step is 1 above 0, and 0 elsewhere." if has_a_step else ""
-    wording = gradient_wording(net, letter("z"), Topic("Gradient of the logits", why, where), "g")
+    wording = gradient_wording(
+        net, symbol_for("z"), Topic("Gradient of the logits", why, where), "g"
+    )
     wording = wording._replace(noun="the gradient of the logits")
     stage = steps.stage("grad_logits", formula, wording, "loss", like=net.result)
     marking = Marking(lambda own: [guess(number(0)), flipped(net, own)])

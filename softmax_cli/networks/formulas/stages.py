@@ -15,7 +15,7 @@ from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.derivative import TooLarge
 from softmax_cli.maths.formula import Entry, Formula, entries_in, with_parts
-from softmax_cli.maths.variable import letter
+from softmax_cli.maths.variable import symbol_for
 from softmax_cli.networks.formulas import names
 from softmax_cli.networks.formulas.lowering import TARGET, Lowering, with_log_probabilities
 from softmax_cli.networks.formulas.own_loss import own_loss_backward, refuse_unfit_loss
@@ -82,7 +82,7 @@ class OwnStages:
 
         def anew(formula: Formula) -> Formula:
             if isinstance(formula, Entry) and formula.variable.name in new:
-                return new[formula.variable.name][formula.letters]
+                return new[formula.variable.name][formula.subscripts]
             return with_parts(formula, anew)
 
         for stage in reversed(net.leading_to("loss")):
@@ -100,7 +100,7 @@ class OwnStages:
         for reference in references_in(definition.value):
             if not names.value_named(self._net, reference.name):
                 return reference
-            if (reference.subscript or "").strip() == TARGET and TARGET not in self._net:
+            if (reference.typed_index or "").strip() == TARGET and TARGET not in self._net:
                 return reference._replace(name=TARGET)
         return None
 
@@ -124,11 +124,11 @@ class OwnStages:
             self._masked.add(name)
         uses_y = any(each.name in ("y", "targets", TARGET) for each in references_in(value))
         topic = Topic(name, where=what_y_is(net[TARGET]) if uses_y else "")
-        wording = Wording(letter(name), f"the value of {name}", topic)
+        wording = Wording(symbol_for(name), f"the value of {name}", topic)
         marking = Marking()
         if name == "loss":
             refuse_unfit_loss(net, definition, formula)
-            wording = Wording(letter("L"), "the loss", topic._replace(title="Loss"))
+            wording = Wording(symbol_for("L"), "the loss", topic._replace(title="Loss"))
             marking = Marking(lambda own: [_sign_flipped(own)])
         return replace(
             self._steps.stage(name, formula, wording, name),
@@ -145,14 +145,14 @@ class OwnStages:
                 f"it has {counted(values.size, 'number')}, and needs one for each of "
                 f"{counted(classes.size, classes.noun)}."
             )
-        wording = Wording(letter(name), "list" if values.ndim else "constant")
+        wording = Wording(symbol_for(name), "list" if values.ndim else "constant")
         stage = given(name, values, *[classes] * values.ndim, wording=wording, visibility="json")
-        return replace(stage, written_as=name)
+        return replace(stage, user_formula=name)
 
 
 def _sign_flipped(loss: Stage) -> Mistake:
     done, instead = "the sign of the loss is flipped", "Check each minus in its formula."
-    return Mistake("loss_sign", -loss[loss.letters], done, instead)
+    return Mistake("loss_sign", -loss[loss.subscripts], done, instead)
 
 
 def _refuse_unless_finite(name: str, keeps_a_mask: bool, values: Array) -> None:

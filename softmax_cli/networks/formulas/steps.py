@@ -26,12 +26,12 @@ from softmax_cli.maths.formula import (
     with_roundable_terms,
 )
 from softmax_cli.maths.product import structure
-from softmax_cli.maths.variable import letter
+from softmax_cli.maths.variable import symbol_for
 from softmax_cli.networks.formulas.lowering import with_log_probabilities
 
 
 class StageMaker:
-    """A sum that has had its line once is not worked again."""
+    """A sum that has had its line once is not evaluated again."""
 
     def __init__(self, net: Graph) -> None:
         self.net = net
@@ -55,31 +55,31 @@ class StageMaker:
         name: str,
         written: Formula,
         wording: Wording,
-        written_as: str,
+        user_formula: str,
         like: Stage | None = None,
     ) -> Stage:
         """It has the axes of its formula, or those of the stage that it is `like`.
 
         Its steps are in the graph, and it is the caller's to add.
         """
-        axes = like[like.letters].axes if like else written.axes
-        letters = like.letters if like else "".join(each for each in "nij" if each in axes)
-        owner = Stage(name, letters, None, wording=wording, written_as=written_as)
-        shown = self.set_apart(over_the_one_sample(written, letters), owner, like)
-        worked = with_log_probabilities(self.net, shown)
-        forms = [shown] if structure(shown) == structure(worked) else [shown, worked]
+        axes = like[like.subscripts].axes if like else written.axes
+        subscripts = like.subscripts if like else "".join(each for each in "nij" if each in axes)
+        owner = Stage(name, subscripts, None, wording=wording, user_formula=user_formula)
+        shown = self.set_apart(over_the_one_sample(written, subscripts), owner, like)
+        evaluated = with_log_probabilities(self.net, shown)
+        forms = [shown] if structure(shown) == structure(evaluated) else [shown, evaluated]
         matrices = (entry.variable for entry in entries_in(written) if entry.variable.is_matrix)
         return replace(
             owner,
-            formula=with_roundable_terms(worked),
+            formula=with_roundable_terms(evaluated),
             wording=wording._replace(forms=forms, heading=written),
-            axes=tuple(axes[each] for each in letters),
-            is_transposed=len(letters) > 1 and any(each.is_transposed for each in matrices),
+            axes=tuple(axes[each] for each in subscripts),
+            is_transposed=len(subscripts) > 1 and any(each.is_transposed for each in matrices),
         )
 
     def set_apart(self, formula: Formula, owner: Stage, like: Stage | None = None) -> Formula:
         """With each sum in a step, if it is within another or is the same in several lines."""
-        lines = _varying_in(like[like.letters] if like else formula)
+        lines = _varying_in(like[like.subscripts] if like else formula)
         return self._within(self._written_out(formula), owner, lines, is_in_a_sum=False)
 
     def _within(
@@ -91,12 +91,12 @@ class StageMaker:
                 return formula
             case Call(function) if function is softmax_row:
                 return self._step(formula, "softmax", owner)
-            case Call() if not self.net.problem.is_exact and (
+            case Call() if not self.net.problem.is_decimal and (
                 z := exponents_of_log_sum_exp(formula)
             ):
-                peak = self._step(largest("j", z), "max", owner)
-                return peak + ln(recurse(total("j", exp(z - peak))))
-            case Reduce(each, body, is_total) if not body.axes[each].is_spare:
+                z_max = self._step(largest("j", z), "max", owner)
+                return z_max + ln(recurse(total("j", exp(z - z_max))))
+            case Reduce(each, body, is_total) if not body.axes[each].is_singleton_batch:
                 if is_in_a_sum or _varying_in(formula) < lines or structure(formula) in self._made:
                     return self._step(formula, "sum" if is_total else "max", owner)
                 is_in_a_sum = not formula.is_over_a_matrix
@@ -107,8 +107,8 @@ class StageMaker:
         """Exact decimals have room for any power of e. In floats the largest is taken off first."""
         if isinstance(formula, Call) and formula.function is softmax_row:
             (x,) = formula.operands
-            powers = exp(x if self.net.problem.is_exact else x - largest("j", x))
-            return powers / total("j", powers)
+            exponentials = exp(x if self.net.problem.is_decimal else x - largest("j", x))
+            return exponentials / total("j", exponentials)
         return formula
 
     def _step(self, formula: Formula, kind: str, owner: Stage) -> Entry:
@@ -116,18 +116,20 @@ class StageMaker:
         if key not in self._made:
             self._counts[owner.wording.topic, kind] += 1
             count = self._counts[owner.wording.topic, kind]
-            symbol = letter(kind if count == 1 else f"{kind} {count}")
+            symbol = symbol_for(kind if count == 1 else f"{kind} {count}")
             wording = Wording(symbol, f"the {kind}", owner.wording.topic)
-            step = self.stage(f"{kind} {count} in {owner.name}", formula, wording, owner.written_as)
+            step = self.stage(
+                f"{kind} {count} in {owner.name}", formula, wording, owner.user_formula
+            )
             self._made[key] = self.net.add(replace(step, visibility="hidden"))
         step = self._made[key]
-        return step[step.letters]
+        return step[step.subscripts]
 
 
-def over_the_one_sample(formula: Formula, letters: str) -> Formula:
+def over_the_one_sample(formula: Formula, subscripts: str) -> Formula:
     """For a stage with no axis of samples. Such a sum is never printed."""
-    return total("n", formula) if "n" in formula.axes and "n" not in letters else formula
+    return total("n", formula) if "n" in formula.axes and "n" not in subscripts else formula
 
 
 def _varying_in(formula: Formula) -> set[str]:
-    return {each for each, axis in formula.axes.items() if not axis.is_spare}
+    return {each for each, axis in formula.axes.items() if not axis.is_singleton_batch}

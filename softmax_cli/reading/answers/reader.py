@@ -26,8 +26,13 @@ from softmax_cli.reading.answers.parts import (
 )
 from softmax_cli.reading.answers.remarks import Remarked, statements_for
 from softmax_cli.reading.arrays.names import KnownNames
-from softmax_cli.reading.arrays.reader import Wanted, as_typed, read_array, read_plain
-from softmax_cli.reading.arrays.readings import Reading, settle_one, shape_of
+from softmax_cli.reading.arrays.reader import (
+    ExpectedShape,
+    printed_decimals,
+    read_array,
+    read_plain,
+)
+from softmax_cli.reading.arrays.readings import Reading, resolve_one, shape_of
 from softmax_cli.reading.classes.reader import Classes
 from softmax_cli.reading.text import prose
 from softmax_cli.reading.text.chains import statements
@@ -183,7 +188,7 @@ class AnswerReader:
         return True
 
     def _agree(self, label: Any, index: Any) -> bool:
-        """A label settles the prediction, unless it only names the index that is given too.
+        """A label resolves the prediction, unless it only names the index that is given too.
 
         That index is then needed, since a vocabulary may have the same label twice.
         """
@@ -237,12 +242,12 @@ class AnswerReader:
     def _read_candidate(self, part: Part, candidate: _Candidate) -> Answer:
         statement, numbers, unit, classes, is_by_class = candidate
         stage = self._graph[part.stage]
-        if part.place and part.is_entry and set(classes) - {part.place[-1]}:
+        if part.index and part.is_entry and set(classes) - {part.index[-1]}:
             raise InputError("it names another class. Give only the number.")
         answer = (
             self._by_class(part, classes, numbers) if is_by_class else self._read(part, *numbers)
         )
-        if stage.picks_among and len(classes) == 1 and answer.values != classes:
+        if stage.argmax_of and len(classes) == 1 and answer.values != classes:
             raise InputError("it names one class, and gives the number of another. Give one.")
         if unit and not stage.marking.unit:
             raise InputError(f"it is not measured in {unit}. Leave the unit out.")
@@ -252,7 +257,7 @@ class AnswerReader:
         """Only in an answer that has a number for each class, or is one."""
         stage, labels = self._graph[part.stage], self._columns.names or ()
         axes = part.axes_in(stage) if part.is_row else stage.in_view(stage.axes)
-        is_by_class = axes == (self._columns,) or (stage.picks_among and not axes)
+        is_by_class = axes == (self._columns,) or (stage.argmax_of and not axes)
         if not is_by_class or len(labels) > limits.SHOWN_CLASSES or not _LETTER.search(text):
             return [], [text]
         try:
@@ -263,9 +268,9 @@ class AnswerReader:
     def _names_fit(self, part: Part, classes: list[int], pieces: list[str]) -> bool:
         """Each name stands before its number, or each after it, or all stand together."""
         stage, count = self._graph[part.stage], sum(map(bool, pieces))
-        if stage.picks_among:
+        if stage.argmax_of:
             return len(classes) == 1 and not count
-        wanted = [place[-1] for place in part.places_in(stage)]
+        wanted = [index[-1] for index in part.indexes_in(stage)]
         if stage.marking.unsaid_zeros == "unnamed classes" and not part.is_entry:
             wanted = sorted(set(classes))
         are_together = count == 1 and bool(pieces[0] or pieces[-1])
@@ -274,10 +279,10 @@ class AnswerReader:
 
     def _by_class(self, part: Part, classes: list[int], numbers: list[str]) -> Answer:
         stage = self._graph[part.stage]
-        if stage.picks_among:
+        if stage.argmax_of:
             return Answer(np.array([classes]))
         if len(numbers) > 1:
-            entry = part._replace(place=part.first_place_in(stage), is_row=False)
+            entry = part._replace(index=part.first_index_in(stage), is_row=False)
             each = [self.read(entry, number) for number in numbers]
         elif len(classes) < part.size_in(stage):
             each = [Answer(read_plain(numbers[0]))]
@@ -298,7 +303,7 @@ class AnswerReader:
     def _read(self, part: Part, value: Any) -> Answer:
         stage = self._graph[part.stage]
         is_one = part.size_in(stage) == 1
-        if stage.picks_among:
+        if stage.argmax_of:
             if is_one:
                 return Answer(np.array([[self._classes.index(value)]]))
             rows = self._classes.for_each_sample(
@@ -307,9 +312,9 @@ class AnswerReader:
             return Answer(np.array([[self._classes.index(row)] for row in rows]))
         is_matrix = not is_one and len(part.axes_in(stage)) > 1
         is_triangle = is_matrix and stage.marking.unsaid_zeros == "above the diagonal"
-        wanted = Wanted(matrix=is_matrix, as_typed=True, triangle=is_triangle)
+        wanted = ExpectedShape(matrix=is_matrix, keeps_digits=True, triangle=is_triangle)
         shaped = _one_number if is_one else lambda reading: self._shaped(part, reading)
-        return settle_one(read_array(value, wanted), shaped)
+        return resolve_one(read_array(value, wanted), shaped)
 
     def _with_unsaid_zeros(self, part: Part, reading: Reading) -> Reading:
         stage, given = self._graph[part.stage], reading.array.ravel()
@@ -317,8 +322,8 @@ class AnswerReader:
         if stage.phase == "gradients" and given.size == 1 and not given.any():
             return Reading(zeros)
         is_causal_row = stage.marking.unsaid_zeros == "above the diagonal" and part.is_row
-        if is_causal_row and given.size == part.first_place_in(stage)[0] + 1 < zeros.size:
-            return Reading(np.concatenate([as_typed(given), zeros[given.size :]]))
+        if is_causal_row and given.size == part.first_index_in(stage)[0] + 1 < zeros.size:
+            return Reading(np.concatenate([printed_decimals(given), zeros[given.size :]]))
         if stage.marking.unsaid_zeros != "unnamed classes":
             return reading
         rows = reading.turned(bool(reading.rows and not reading.columns))
@@ -327,7 +332,7 @@ class AnswerReader:
         classes = [self._classes.index(name) for name in rows.columns]
         if len(set(classes)) < len(classes):
             return reading
-        return Reading(self._in_their_places(as_typed(rows.array), classes), rows.rows)
+        return Reading(self._in_their_places(printed_decimals(rows.array), classes), rows.rows)
 
     def _shaped(self, part: Part, reading: Reading) -> Answer:
         stage, reading = self._graph[part.stage], self._with_unsaid_zeros(part, reading)
@@ -357,7 +362,7 @@ class AnswerReader:
                     f"for each {nouns[1]}: {shape[0]}×{shape[1]}."
                 )
             values = known.line_up(rows.turned(turned), *nouns)
-        typed = as_typed(values)
+        typed = printed_decimals(values)
         return Answer(typed if part.is_row else stage.taken_in(typed), turned, reading.stored_as)
 
 
@@ -372,4 +377,4 @@ def _may_be_transposed(stage: Stage) -> bool:
 def _one_number(reading: Reading) -> Answer:
     if reading.array.size != 1:
         raise InputError(f"it has {counted(reading.array.size, 'number')}. Give one.")
-    return Answer(as_typed(reading.array.reshape(1, 1)), stored_as=reading.stored_as)
+    return Answer(printed_decimals(reading.array.reshape(1, 1)), stored_as=reading.stored_as)

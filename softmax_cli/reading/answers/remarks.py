@@ -41,7 +41,7 @@ def _less_its_bracket(text: str, part: Part, graph: Graph) -> Remarked:
     is_a_remark = (
         (bracket.name and not _may_name(bracket.name, part, graph))
         or (unit and bracket.unit not in ("", unit))
-        or (stage.picks_among and part.size_in(stage) == 1 and bracket.is_a_share)
+        or (stage.argmax_of and part.size_in(stage) == 1 and bracket.is_a_share)
     )
     return Remarked(bracket.before, (bracket.inside,)) if is_a_remark else Remarked(text)
 

@@ -15,7 +15,7 @@ from softmax_cli.reading.text.literal import LITERAL
 from softmax_cli.text import listed, quoted
 
 _NUMBERED = re.compile(r"(\D*)([0-9]{1,9})(\D*)")
-_WHOLE = re.compile(r"-?[0-9]{1,18}(\.0*)?")
+_INTEGER = re.compile(r"-?[0-9]{1,18}(\.0*)?")
 # What may stand around every name alike, as in P(cat) or prob_cat.
 _BEFORE = re.compile(r".*[\W_]|", re.S)
 
@@ -118,7 +118,7 @@ def counting(names: Sequence[str]) -> list[int] | None:
 
 def own_numbers(labels: Names) -> list[int]:
     """Those of labels that are whole numbers, or that count from 1 as "class 1" does."""
-    if all(map(_WHOLE.fullmatch, labels)):
+    if all(map(_INTEGER.fullmatch, labels)):
         return [int(Decimal(label)) for label in labels]
     numbers = _numbers_in(labels)
     return numbers if counting(labels) and 0 not in numbers else []

@@ -4,7 +4,7 @@ import contextlib
 import re
 
 from softmax_cli.errors import InputError
-from softmax_cli.maths.arithmetic import Array, is_exact
+from softmax_cli.maths.arithmetic import Array, is_decimal
 from softmax_cli.reading.arrays.readings import (
     WITH_DECIMAL_COMMAS,
     Reading,
@@ -26,15 +26,15 @@ _STAND_IN = "[[1.5, 2]]"
 
 
 def read_text(
-    text: str, matrix: bool, as_typed: bool, triangle: bool, *, commented: str, is_saved: bool
+    text: str, matrix: bool, keeps_digits: bool, triangle: bool, *, commented: str, is_saved: bool
 ) -> list[Reading]:
     """`text` has no comments. `commented` has them, since one may be savetxt's header."""
     text = plain(text)
-    array, name, has_colon = None if as_typed else _long(text), "", False
+    array, name, has_colon = None if keeps_digits else _long(text), "", False
     if array is None:
         text = printouts.bare(text)
         try:
-            value, name, has_colon = read_pasted(text, matrix=matrix, is_working=as_typed)
+            value, name, has_colon = read_pasted(text, matrix=matrix, is_working=keeps_digits)
             array = rectangular(value, may_be_triangle=triangle)
         except InputError:
             if "\n" in text.strip() and (readings := printed_table(text)):
@@ -72,6 +72,6 @@ def _long(text: str) -> Array | None:
 
 def _printed_to(array: Array) -> float:
     """Half a unit in the coarsest place that a program rounded to."""
-    exponents = [n.as_tuple().exponent for n in array.flat] if is_exact(array) else []
+    exponents = [n.as_tuple().exponent for n in array.flat] if is_decimal(array) else []
     rounded = [n for n in exponents if isinstance(n, int) and n <= -_PRINTED_DECIMALS]
     return 0.5 * 10.0 ** max(rounded) if rounded else 0.0

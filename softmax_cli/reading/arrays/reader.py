@@ -13,7 +13,7 @@ import numpy as np
 
 from softmax_cli import limits
 from softmax_cli.errors import InputError, about
-from softmax_cli.maths.arithmetic import Array, decimals, is_exact
+from softmax_cli.maths.arithmetic import Array, decimals, is_decimal
 from softmax_cli.reading import files
 from softmax_cli.reading.arrays.names import KnownNames
 from softmax_cli.reading.arrays.readings import (
@@ -23,27 +23,27 @@ from softmax_cli.reading.arrays.readings import (
     float_type,
     place_in_words,
     rectangular,
-    settle_one,
+    resolve_one,
 )
 from softmax_cli.reading.text.json_text import TOO_DEEP, parse_json
 from softmax_cli.reading.text.literal import LITERAL, read_literal
 from softmax_cli.text import quoted
 
 
-class Wanted(NamedTuple):
-    # Whether rows are expected, which settles what a doubtful line break means.
+class ExpectedShape(NamedTuple):
+    # Whether rows are expected, which resolves what an ambiguous line break means.
     matrix: bool = False
     # Whether the digits typed matter however many numbers there are, as in an answer.
-    as_typed: bool = False
+    keeps_digits: bool = False
     # Whether a square matrix may leave out what is above its diagonal.
     triangle: bool = False
 
 
-ANY = Wanted()
+ANY = ExpectedShape()
 
 
-def read_array(value: Any, wanted: Wanted = ANY) -> list[Reading]:
-    """Every way to read `value`. Only a table with a doubtful header or index has more than one."""
+def read_array(value: Any, wanted: ExpectedShape = ANY) -> list[Reading]:
+    """Every way to read `value`. Only a table with an ambiguous header or index has several."""
     if isinstance(value, Path):
         with about(str(value)):
             return _read_file(str(value), wanted)
@@ -67,26 +67,28 @@ def read_array(value: Any, wanted: Wanted = ANY) -> list[Reading]:
     reading = Reading(array, rows, columns, is_from_pytorch=is_tensor, stored_as=stored_as)
     if not rows:
         return [reading]
-    from softmax_cli.reading.tables.frames import doubtful_columns, to_leave_out
+    from softmax_cli.reading.tables.frames import ambiguous_columns, to_leave_out
 
     # A DataFrame's ids and targets are columns like any other.
     cells = {n: (name, [*map(str, array[:, n])]) for n, name in enumerate(columns)}
     readings = []
-    for left_out in to_leave_out(doubtful_columns(cells), len(columns)):
+    for left_out in to_leave_out(ambiguous_columns(cells), len(columns)):
         kept = [n for n in cells if n not in left_out]
-        names, doubts = tuple(columns[n] for n in kept), tuple(left_out.values())
-        readings.append(reading._replace(array=array[:, kept], columns=names, doubts=doubts))
+        names, ambiguities = tuple(columns[n] for n in kept), tuple(left_out.values())
+        readings.append(
+            reading._replace(array=array[:, kept], columns=names, ambiguities=ambiguities)
+        )
     return readings
 
 
 def read_plain(value: Any) -> Array:
-    """For a place that has no shapes to settle a doubt with, and no axes to name."""
-    return settle_one(read_array(value), lambda reading: reading.array)
+    """For a place that has no shapes to resolve an ambiguity with, and no axes to name."""
+    return resolve_one(read_array(value), lambda reading: reading.array)
 
 
-def as_typed(array: Array) -> Array:
+def printed_decimals(array: Array) -> Array:
     """A stored number claims the digits that it prints with."""
-    if is_exact(array):
+    if is_decimal(array):
         return array
     if np.isnan(array).any():
         raise InputError(f"{place_in_words(tuple(np.argwhere(np.isnan(array))[0]))} is NaN.")
@@ -101,7 +103,7 @@ def real_numbers(array: Array) -> Array:
     return array
 
 
-def _read_file(path: str, wanted: Wanted) -> list[Reading]:
+def _read_file(path: str, wanted: ExpectedShape) -> list[Reading]:
     suffix = files.suffix_of(path)
     if suffix == ".npy":
         return [read_array(files.read_npy(path))[0]._replace(is_from_pytorch=True)]
@@ -110,15 +112,15 @@ def _read_file(path: str, wanted: Wanted) -> list[Reading]:
     if suffix in (".csv", ".tsv"):
         from softmax_cli.reading.tables.numbers import read_csv
 
-        return read_csv(text, as_typed=wanted.as_typed)
+        return read_csv(text, keeps_digits=wanted.keeps_digits)
     if suffix == ".json":
         return read_array(
-            parse_json(text, long_lists=lambda key: not (key or wanted.as_typed)), wanted
+            parse_json(text, long_lists=lambda key: not (key or wanted.keeps_digits)), wanted
         )
     return _read_text(text, wanted, is_saved=True)
 
 
-def _read_text(text: str, wanted: Wanted, *, is_saved: bool = False) -> list[Reading]:
+def _read_text(text: str, wanted: ExpectedShape, *, is_saved: bool = False) -> list[Reading]:
     from softmax_cli.reading.arrays.pasted_forms import read_text
     from softmax_cli.reading.text.comments import without_comments
     from softmax_cli.reading.text.named import named_values, records_in
@@ -139,7 +141,7 @@ def _records(value: Any) -> list[tuple[Any, Any]]:
     return _records(value[0]) if len(value) == 1 else []
 
 
-def _from_pairs(pairs: Iterable[tuple[Any, Any]], wanted: Wanted) -> Reading:
+def _from_pairs(pairs: Iterable[tuple[Any, Any]], wanted: ExpectedShape) -> Reading:
     """Named numbers, or named rows of them."""
     names, rows, known, pairs = [], [], KnownNames({}), list(pairs)
     for name, value in pairs:
@@ -147,7 +149,7 @@ def _from_pairs(pairs: Iterable[tuple[Any, Any]], wanted: Wanted) -> Reading:
         with about(str(name)):
             if isinstance(value, Mapping) and any(isinstance(v, Mapping) for v in value.values()):
                 raise InputError("it has names within names. Give numbers, or rows of numbers.")
-            row = settle_one(read_array(value, wanted), Reading.as_one_row)
+            row = resolve_one(read_array(value, wanted), Reading.as_one_row)
             rows.append(decimals(known.line_up(row, "", "column"))[0].tolist())
     if not rows:
         raise InputError("it is empty. Give at least one number.")

@@ -19,7 +19,7 @@ Names: TypeAlias = tuple[str, ...]
 WITH_DECIMAL_COMMAS = "with decimal commas. If so, write 0,8 as 0.8"
 
 
-class Doubt(NamedTuple):
+class Ambiguity(NamedTuple):
     """A row or a column that a reading leaves out, though it could be read as numbers."""
 
     what: str
@@ -43,7 +43,7 @@ class Reading(NamedTuple):
     # The names of its rows and of its columns, or of a flat list's entries.
     rows: Names = ()
     columns: Names = ()
-    doubts: tuple[Doubt, ...] = ()
+    ambiguities: tuple[Ambiguity, ...] = ()
     # The words before an =, as in "log p = …". They are names only if they are the known ones.
     caption: Names = ()
     # Why its two columns may be one vector, which must never become samples.
@@ -96,16 +96,16 @@ def float_type(text: str) -> str:
     return found[0] if found else ""
 
 
-class Doubtful(Protocol):
+class Ambiguous(Protocol):
     @property
-    def doubts(self) -> tuple[Doubt, ...]: ...
+    def ambiguities(self) -> tuple[Ambiguity, ...]: ...
 
 
-R = TypeVar("R", bound=Doubtful)
+R = TypeVar("R", bound=Ambiguous)
 T = TypeVar("T")
 
 
-def settle(choices: Mapping[str, Sequence[R]], fit: Callable[[dict[str, R]], T]) -> T:
+def resolve(choices: Mapping[str, Sequence[R]], fit: Callable[[dict[str, R]], T]) -> T:
     """Fit each combination of readings. The shapes must leave one, pandas' numbering aside.
 
     The last reading of each input takes the most as data, so that is the one whose error is told.
@@ -121,27 +121,29 @@ def settle(choices: Mapping[str, Sequence[R]], fit: Callable[[dict[str, R]], T])
         raise error
 
     def merit(readings: dict[str, R]) -> tuple[int, int]:
-        doubts = [doubt for each in readings.values() for doubt in each.doubts]
-        return sum(doubt.is_pandas for doubt in doubts), -sum(doubt.is_faint for doubt in doubts)
+        ambiguities = [ambiguity for each in readings.values() for ambiguity in each.ambiguities]
+        return sum(ambiguity.is_pandas for ambiguity in ambiguities), -sum(
+            ambiguity.is_faint for ambiguity in ambiguities
+        )
 
     best = max(merit(readings) for readings, _ in fitting)
     (first, result), *others = [pair for pair in fitting if merit(pair[0]) == best]
     for other, _ in others:
         for key in choices:
-            if disputed := set(first[key].doubts) ^ set(other[key].doubts):
-                question = unsettled(min(disputed))
+            if disputed := set(first[key].ambiguities) ^ set(other[key].ambiguities):
+                question = unresolved(min(disputed))
                 raise InputError(f"{key}: {question}" if key else question)
     return result
 
 
-def settle_one(readings: Sequence[R], fit: Callable[[R], T]) -> T:
-    return settle({"": readings}, lambda chosen: fit(chosen[""]))
+def resolve_one(readings: Sequence[R], fit: Callable[[R], T]) -> T:
+    return resolve({"": readings}, lambda chosen: fit(chosen[""]))
 
 
-def unsettled(doubt: Doubt) -> str:
+def unresolved(ambiguity: Ambiguity) -> str:
     return (
-        f"{doubt.what} may not be data, and the shapes do not settle it. If it is not, delete it. "
-        f"If it is, {doubt.to_keep}."
+        f"{ambiguity.what} may not be data, and the shapes do not settle it. "
+        f"If it is not, delete it. If it is, {ambiguity.to_keep}."
     )
 
 

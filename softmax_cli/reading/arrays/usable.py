@@ -3,8 +3,8 @@
 import numpy as np
 
 from softmax_cli.errors import Advice, InputError, setting
-from softmax_cli.maths.arithmetic import Array, Typed, floats, is_exact
-from softmax_cli.reading.arrays.reader import as_typed
+from softmax_cli.maths.arithmetic import Array, Typed, floats, is_decimal
+from softmax_cli.reading.arrays.reader import printed_decimals
 from softmax_cli.reading.arrays.readings import place_in_words
 
 # What probabilities that were worked in each type of float may miss 1 by.
@@ -20,7 +20,7 @@ def refuse_unusable(array: Array, *, masks: str = "") -> None:
     `masks` names what a -inf masks here, if it may: a class or a key.
     """
     array = array[0] if array.ndim == 2 and len(array) == 1 else array
-    exact = is_exact(array)
+    exact = is_decimal(array)
     with np.errstate(all="ignore"):
         values = floats(array) if exact or array.dtype.itemsize > 8 else array
     if not exact and np.isfinite(values.min()) and np.isfinite(values.max()):
@@ -62,10 +62,10 @@ def refuse_improper(probabilities: Array, stored_as: str) -> None:
         raise InputError(f"they add up to {values.sum():.10g}{which}, not 1. {fix}")
 
 
-def adds_up_to_one(shares: Array, stored_as: str = "") -> bool:
-    values = floats(shares)
+def adds_up_to_one(probabilities: Array, stored_as: str = "") -> bool:
+    values = floats(probabilities)
     gap = abs(values.sum() - 1) - _SLACK.get(stored_as, _USUAL_SLACK)
-    return bool(gap <= 0 or (values.any() and gap <= _rounding_in(as_typed(shares))))
+    return bool(gap <= 0 or (values.any() and gap <= _rounding_in(printed_decimals(probabilities))))
 
 
 def _rounding_in(typed: Array) -> float:

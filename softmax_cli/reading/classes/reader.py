@@ -12,7 +12,7 @@ from softmax_cli.errors import Advice, InputError, about, counting_from_one, did
 from softmax_cli.maths.arithmetic import Array, calculating, decimals, floats
 from softmax_cli.reading.arrays.names import KnownNames, own_numbers, same_name
 from softmax_cli.reading.arrays.reader import read_array
-from softmax_cli.reading.arrays.readings import Reading, settle_one, shape_of
+from softmax_cli.reading.arrays.readings import Reading, resolve_one, shape_of
 from softmax_cli.reading.arrays.usable import adds_up_to_one
 from softmax_cli.reading.classes.labels import read_names
 from softmax_cli.reading.text.json_text import JsonNumber
@@ -72,7 +72,7 @@ class Classes:
                 )
             return np.array([*map(_distribution, self._known.line_up(rows, "sample", "class"))])
 
-        return settle_one(readings, fit)
+        return resolve_one(readings, fit)
 
     def _one_each(self, names: list[Any], samples: int) -> Array:
         if len(names) != samples:
@@ -106,7 +106,7 @@ class Classes:
             if is_text and not re.match(r"\W*[0-9]", value):
                 raise self._unknown(value) from None
             raise
-        return settle_one(readings, self._index_or_vector)
+        return resolve_one(readings, self._index_or_vector)
 
     def _index_or_vector(self, reading: Reading) -> int | Array:
         vector = reading.as_one_row().array[0]

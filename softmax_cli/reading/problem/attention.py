@@ -73,7 +73,7 @@ def read_attention(fields: Fields, sample: int | None) -> Problem:
         problem = Problem(
             arrays | numbers, "attention", is_causal=is_causal, names=names, **settings
         )
-        return problem.to_be_worked(tokens.products(arrays))
+        return problem.with_precision_for(tokens.products(arrays))
 
     return fitted(fields, ("x", *ATTENTION_ARRAYS, *([] if is_causal else ["mask"])), {}, fit)
 

@@ -58,7 +58,7 @@ def read_classifier(fields: Fields, sample: int | None) -> Problem:
     problem = _fitted(fields, own_letters, start, sample)
     inputs = problem.arrays[start]
     weights = sum(problem.arrays[key].size for key in ("W1", "W2") if key in problem.arrays)
-    return problem.to_be_worked(len(inputs) * (weights or inputs.shape[1]))
+    return problem.with_precision_for(len(inputs) * (weights or inputs.shape[1]))
 
 
 def read_layers(fields: Fields) -> Problem:

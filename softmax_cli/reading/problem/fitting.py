@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError, about
-from softmax_cli.reading.arrays.reader import Wanted, read_array
-from softmax_cli.reading.arrays.readings import Names, Reading, settle
+from softmax_cli.reading.arrays.reader import ExpectedShape, read_array
+from softmax_cli.reading.arrays.readings import Names, Reading, resolve
 from softmax_cli.reading.problem.fields import Fields
 from softmax_cli.text import counted
 
@@ -23,22 +23,24 @@ def fitted(
     given, choices = [key for key in keys if key in fields], {}
     for key in given:
         with about(name := own_letters.get(key, key)):
-            choices[name] = read_array(fields[key], Wanted(matrix=key in _MATRICES))
+            choices[name] = read_array(fields[key], ExpectedShape(matrix=key in _MATRICES))
 
     def with_how_it_was_read(by_name: dict[str, Reading]) -> Problem:
         readings = dict(zip(given, by_name.values(), strict=True))
-        doubts = ((name, doubt) for name, each in by_name.items() for doubt in each.doubts)
+        ambiguities = (
+            (name, ambiguity) for name, each in by_name.items() for ambiguity in each.ambiguities
+        )
         return replace(
             fit(readings),
             own_letters=own_letters,
-            left_out=tuple(doubt.note(name) for name, doubt in doubts),
+            left_out=tuple(ambiguity.note(name) for name, ambiguity in ambiguities),
             print_tolerance={
                 key: each.print_tolerance for key, each in readings.items() if each.print_tolerance
             },
             stored_as=tuple(each.stored_as for each in readings.values() if each.stored_as),
         )
 
-    return settle(choices, with_how_it_was_read)
+    return resolve(choices, with_how_it_was_read)
 
 
 def refuse_miscounted(labels: Names | None, count: int, noun: str) -> None:

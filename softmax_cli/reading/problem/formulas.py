@@ -103,4 +103,4 @@ def _bare_number(expression: Expression) -> Decimal | None:
 
 
 def _as_the_problem_has_numbers(values: Array, problem: Problem) -> Array:
-    return decimals(values) if problem.is_exact else np.asarray(floats(values))
+    return decimals(values) if problem.is_decimal else np.asarray(floats(values))

@@ -10,7 +10,7 @@ from softmax_cli.core.problem import Layout
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, floats
 from softmax_cli.reading.arrays.reader import read_array, read_plain
-from softmax_cli.reading.arrays.readings import Reading, settle_one
+from softmax_cli.reading.arrays.readings import Reading, resolve_one
 from softmax_cli.reading.arrays.usable import adds_up_to_one
 from softmax_cli.text import listed, quoted
 
@@ -42,7 +42,7 @@ def one_decimal(value: Any, is_allowed: Callable[[float], bool], wanted: str) ->
     return Decimal(str(one_number(value, is_allowed, wanted).item()))
 
 
-def whole_number(value: Any, least: int, most: float = float("inf")) -> int:
+def read_integer(value: Any, least: int, most: float = float("inf")) -> int:
     span = f"from {least} to {most}" if isinstance(most, int) else f"of {least} or more"
     number = one_number(
         value, lambda n: least <= n <= most and n % 1 == 0, f"a whole number {span}"
@@ -51,11 +51,11 @@ def whole_number(value: Any, least: int, most: float = float("inf")) -> int:
 
 
 def count(value: Any) -> int:
-    return whole_number(value, 1)
+    return read_integer(value, 1)
 
 
 def digits(value: Any) -> int:
-    return whole_number(value, 0, limits.DIGITS)
+    return read_integer(value, 0, limits.DIGITS)
 
 
 def above_zero(examples: str) -> Callable[[Any], Array]:
@@ -87,7 +87,7 @@ def read_temperatures(value: Any) -> list[Array]:
             f"{whole},{rest} can be read two ways. Write {whole}.{rest} for one, "
             f'or "{whole} {rest}" for two.'
         )
-    temperatures = settle_one(read_array(value), Reading.as_one_row).array
+    temperatures = resolve_one(read_array(value), Reading.as_one_row).array
     if not ((floats(temperatures) > 0) & (floats(temperatures) < float("inf"))).all():
         raise InputError("it must be above 0, such as 0.5 or 2.")
     if temperatures.size > limits.TEMPERATURES:

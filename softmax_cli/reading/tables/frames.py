@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from softmax_cli.errors import InputError
 from softmax_cli.reading.arrays.names import counting
-from softmax_cli.reading.arrays.readings import Doubt, Names
+from softmax_cli.reading.arrays.readings import Ambiguity, Names
 from softmax_cli.reading.tables.table import Row
 from softmax_cli.reading.text.formula import is_number
 from softmax_cli.reading.text.separators import may_be_thousands
@@ -40,8 +40,8 @@ _ROWS_FOR_A_PATTERN = 3
 _COUNTER_HEADING = re.compile(
     r"(?i)y|y_?true|epochs?|steps?|iter(ation)?s?|batch|fold|run|seed|trial|sample|row|n|no\.?|#"
 )
-# Each doubtful column doubles the readings. Past this many, they go or stay together.
-_DOUBTS_APART = 3
+# Each ambiguous column doubles the readings. Past this many, they go or stay together.
+_AMBIGUITIES_APART = 3
 
 
 class Frame(NamedTuple):
@@ -52,7 +52,7 @@ class Frame(NamedTuple):
     # The decimal marks that a cell may use.
     marks: str
     name_column: int | None = None
-    doubts: tuple[Doubt, ...] = ()
+    ambiguities: tuple[Ambiguity, ...] = ()
 
     @property
     def column_names(self) -> Names:
@@ -86,9 +86,14 @@ def find_frames(rows: list[Row], delimiter: str, *, is_saved: bool = False) -> l
         return as_data
     is_pandas = is_saved and decimals and _is_pandas_numbering(numbering)
     is_faint = not is_pandas and len(body) < _ROWS_FOR_A_PATTERN
-    doubt = Doubt(f"its first row, {quoted(delimiter.join(first))},", is_pandas, is_faint=is_faint)
+    ambiguity = Ambiguity(
+        f"its first row, {quoted(delimiter.join(first))},", is_pandas, is_faint=is_faint
+    )
     as_header = _frames(first, below, marks, is_saved) if decimals or numbering[0] == "0" else ()
-    return [*(frame._replace(doubts=(doubt, *frame.doubts)) for frame in as_header), *as_data]
+    return [
+        *(frame._replace(ambiguities=(ambiguity, *frame.ambiguities)) for frame in as_header),
+        *as_data,
+    ]
 
 
 def _cannot_be_data(first: list[str], below: list[Row]) -> bool:
@@ -96,7 +101,7 @@ def _cannot_be_data(first: list[str], below: list[Row]) -> bool:
     corner, index = first[0], _column(below, 0)
     if not corner and (counting(index) or _has_names(index)):
         return True
-    has_corner = not is_number(corner) and _are_whole(index) and _counts(first[1:], 0)
+    has_corner = not is_number(corner) and _are_integers(index) and _counts(first[1:], 0)
     return has_corner or bool(_counts(first[:-1], 0) and _NOT_DATA_HEADING.fullmatch(first[-1]))
 
 
@@ -106,7 +111,7 @@ def _frames(header: list[str], body: list[Row], marks: str, is_saved: bool) -> I
     used = (n for n in range(width) if any(row.at(n) for row in (heads, *body)))
     start = next(used, 0) if header or len(body) > 1 else 0
     first = _column(body, start)
-    is_index = bool(header and _INDEX_HEADING.fullmatch(heads.at(start))) and _are_whole(first)
+    is_index = bool(header and _INDEX_HEADING.fullmatch(heads.at(start))) and _are_integers(first)
     is_named = start < width - 1 and (is_index or _has_names(first))
     columns = list(range(start + is_named, width))
     if header:
@@ -116,47 +121,51 @@ def _frames(header: list[str], body: list[Row], marks: str, is_saved: bool) -> I
                 f"its header, {quoted(', '.join(header))}, has no name for column {bare[0] + 1}. "
                 "Name each column, or delete that line."
             )
-        doubts = doubtful_columns({n: (heads.at(n), _column(body, n)) for n in columns})
+        ambiguities = ambiguous_columns({n: (heads.at(n), _column(body, n)) for n in columns})
     else:
-        doubts = {} if is_named else _doubtful_index(body, columns, is_saved)
-    for left_out in to_leave_out(doubts, len(columns)):
+        ambiguities = {} if is_named else _ambiguous_index(body, columns, is_saved)
+    for left_out in to_leave_out(ambiguities, len(columns)):
         kept = [n for n in columns if n not in left_out]
         names = start if is_named or start in left_out else None
         yield Frame(body[0].line, kept, width, header, marks, names, (*left_out.values(),))
 
 
-def doubtful_columns(columns: Mapping[int, tuple[str, list[str]]]) -> dict[int, Doubt]:
+def ambiguous_columns(columns: Mapping[int, tuple[str, list[str]]]) -> dict[int, Ambiguity]:
     """Of columns with their headings and cells, those that may be ids or targets."""
     has_decimals = any(any(map(_has_decimals, cells)) for _, cells in columns.values())
-    doubts = {}
+    ambiguities = {}
     for position, (n, (heading, cells)) in enumerate(columns.items()):
-        filled, doubt = (
+        filled, ambiguity = (
             [cell for cell in cells if cell],
-            Doubt(f"its column {quoted(heading)}", column=n),
+            Ambiguity(f"its column {quoted(heading)}", column=n),
         )
         is_count = not position and len(cells) > 1 and (_counts(cells, 0) or _counts(cells, 1))
         if _NOT_DATA_HEADING.fullmatch(heading):
-            if _are_whole([re.sub(r"[.,]0*\Z", "", cell) for cell in filled]):
-                doubts[n] = doubt._replace(to_keep="rename it, and write its numbers as in 1.0")
-        elif filled and _are_whole(filled) and (has_decimals or is_count):
+            if _are_integers([re.sub(r"[.,]0*\Z", "", cell) for cell in filled]):
+                ambiguities[n] = ambiguity._replace(
+                    to_keep="rename it, and write its numbers as in 1.0"
+                )
+        elif filled and _are_integers(filled) and (has_decimals or is_count):
             is_few = len(cells) < _ROWS_FOR_A_PATTERN
-            doubts[n] = doubt._replace(is_faint=is_few and not _COUNTER_HEADING.fullmatch(heading))
-    return doubts
+            ambiguities[n] = ambiguity._replace(
+                is_faint=is_few and not _COUNTER_HEADING.fullmatch(heading)
+            )
+    return ambiguities
 
 
-def to_leave_out(doubts: dict[int, Doubt], columns: int) -> Iterator[dict[int, Doubt]]:
-    """Each choice of doubtful columns, down to none."""
-    is_few = len(doubts) <= _DOUBTS_APART
-    counts = range(len(doubts), -1, -1) if is_few else (len(doubts), 0)
+def to_leave_out(ambiguities: dict[int, Ambiguity], columns: int) -> Iterator[dict[int, Ambiguity]]:
+    """Each choice of ambiguous columns, down to none."""
+    is_few = len(ambiguities) <= _AMBIGUITIES_APART
+    counts = range(len(ambiguities), -1, -1) if is_few else (len(ambiguities), 0)
     for count in counts:
         if count < columns or not count:
-            yield from map(dict, combinations(doubts.items(), count))
+            yield from map(dict, combinations(ambiguities.items(), count))
 
 
-def _doubtful_index(body: list[Row], columns: list[int], is_saved: bool) -> dict[int, Doubt]:
+def _ambiguous_index(body: list[Row], columns: list[int], is_saved: bool) -> dict[int, Ambiguity]:
     first, *others = columns
     cells = _column(body, first)
-    if len(cells) < 2 or not (_are_whole(cells) and counting(cells)):
+    if len(cells) < 2 or not (_are_integers(cells) and counting(cells)):
         return {}
     has_decimals = any(_has_decimals(row.at(n)) for row in body for n in others)
     if not has_decimals and not _is_pandas_numbering(cells):
@@ -164,7 +173,7 @@ def _doubtful_index(body: list[Row], columns: list[int], is_saved: bool) -> dict
     is_pandas = is_saved and _is_pandas_numbering(cells) and _have_decimals(body, others)
     is_faint = len(cells) < _ROWS_FOR_A_PATTERN and cells != sorted(cells)
     what = f"its first column, {quoted(','.join(cells))},"
-    return {first: Doubt(what, is_pandas, is_faint=is_faint)}
+    return {first: Ambiguity(what, is_pandas, is_faint=is_faint)}
 
 
 def _decimal_marks(rows: list[Row], delimiter: str) -> str:
@@ -226,7 +235,7 @@ def _is_text(heading: str, body: list[Row], column: int) -> bool:
     return len(body) > 1 and all(_is_name(cell) and cell[0].isalpha() for cell in cells)
 
 
-def _are_whole(cells: list[str]) -> bool:
+def _are_integers(cells: list[str]) -> bool:
     """As an id or a target is. Two classes are sometimes 1 and -1."""
     return all(re.fullmatch("[0-9]+|-1", cell) for cell in cells)
 

@@ -11,7 +11,7 @@ from softmax_cli import limits
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, floats
 from softmax_cli.reading.arrays.names import counting
-from softmax_cli.reading.arrays.readings import WITH_DECIMAL_COMMAS, Doubt, Reading
+from softmax_cli.reading.arrays.readings import WITH_DECIMAL_COMMAS, Ambiguity, Reading
 from softmax_cli.reading.tables import table
 from softmax_cli.reading.tables.frames import Frame, find_frames
 from softmax_cli.reading.tables.table import Row
@@ -27,14 +27,14 @@ SUMMARY = re.compile(r"(?i)sum|mean|average")
 _ROUNDED_BY = 0.01
 
 
-def read_csv(text: str, *, as_typed: bool) -> list[Reading]:
+def read_csv(text: str, *, keeps_digits: bool) -> list[Reading]:
     head = table.head_of(table.lines_of(text))
     delimiter = table.find_delimiter(head)
     readings = []
     top = table.under_comment(list(table.number_rows(head, delimiter)), head)
     for frame in find_frames(top, delimiter, is_saved=True):
         reading = None
-        if len(text) >= LONG and not as_typed:
+        if len(text) >= LONG and not keeps_digits:
             reading = _all_plain(frame, text, delimiter) or _in_floats(
                 frame, _rows(text, delimiter)
             )
@@ -57,13 +57,17 @@ def reading_of(frame: Frame, array: Array, row_names: Iterable[str]) -> Reading:
     for n, name in enumerate(names):
         if SUMMARY.fullmatch(name) and _sums_up(floats(array), n):
             raise InputError(f"the row {quoted(name)} is a row of totals, not data. Delete it.")
-    accounted_for = {*frame.columns, frame.name_column, *(doubt.column for doubt in frame.doubts)}
+    accounted_for = {
+        *frame.columns,
+        frame.name_column,
+        *(ambiguity.column for ambiguity in frame.ambiguities),
+    }
     of_text = (
-        Doubt(f"its column {quoted(heading)}", column=n)
+        Ambiguity(f"its column {quoted(heading)}", column=n)
         for n, heading in enumerate(frame.header)
         if heading and n not in accounted_for
     )
-    return Reading(array, names, frame.column_names, doubts=(*frame.doubts, *of_text))
+    return Reading(array, names, frame.column_names, ambiguities=(*frame.ambiguities, *of_text))
 
 
 def _sums_up(rows: Array, n: int) -> bool:

@@ -41,7 +41,7 @@ class _Token(NamedTuple):
     kind: str
     text: str
     column: int
-    subscript: str | None
+    typed_index: str | None
 
 
 def parse_expression(text: str, fault: Fault) -> Expression:
@@ -111,7 +111,7 @@ class _Parser(NamedTuple):
         return value
 
     def atom(self, depth: int) -> Expression:
-        kind, text, column, subscript = self.tokens.pop(0)
+        kind, text, column, typed_index = self.tokens.pop(0)
         if text == "(":
             value = self.sum(depth + 1)
             if not self.take(")"):
@@ -124,13 +124,13 @@ class _Parser(NamedTuple):
         if kind != "name":
             raise self.fault("a number or a name is missing here.", column)
         following = self.tokens[0]
-        if subscript is None and following.text == "(":
+        if typed_index is None and following.text == "(":
             self._refuse_unknown_function(text, column)
             return Operation(text, (self.atom(depth),), column)
         if text in (*FUNCTION_NAMES, "log") and following.kind in ("number", "name"):
             fix = f"as in {text}({following.text})"
             raise self.fault(f"a function needs brackets, {fix}.", self.column)
-        return Reference(text, column, subscript)
+        return Reference(text, column, typed_index)
 
     @property
     def column(self) -> int:

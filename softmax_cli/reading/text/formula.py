@@ -114,7 +114,7 @@ def scan_number(scanner: Scanner) -> Decimal:
     value = worked.value
     if value.is_nan() or (worked.is_formula and value.is_finite() and value.copy_abs() > _LARGEST):
         scanner.fail(f"{scanner.word(start)} is undefined, or too large", "Check it.", start)
-    return worked.as_typed()
+    return worked.to_number()
 
 
 def opens_a_formula(scanner: Scanner) -> bool:

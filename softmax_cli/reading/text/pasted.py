@@ -8,7 +8,7 @@
           | wrapper "(" item {"," keyword} ")" | "<" wrapper {keyword} "numpy=" item ">"
 
 Every character is either understood or refused. What the separators between items mean is
-settled in `separators`.
+resolved in `separators`.
 """
 
 import re
@@ -80,7 +80,7 @@ class Pasted(NamedTuple):
 
 
 def read_pasted(text: str, *, matrix: bool = False, is_working: bool = False) -> Pasted:
-    """`matrix` says that rows are expected, which settles what a doubtful line break means.
+    """`matrix` says that rows are expected, which resolves what an ambiguous line break means.
 
     Only in an answer's working may one value have a chain of names.
     """
@@ -255,7 +255,7 @@ def _times(factor: Decimal, entry: Decimal) -> Decimal:
             return Quantity(number, Decimal(number.leeway), None, number.form)
         return Quantity(number)
 
-    return typed(factor).times(typed(entry)).as_typed()
+    return typed(factor).times(typed(entry)).to_number()
 
 
 def _fits(values: Any, integer_type: str) -> bool:

@@ -52,7 +52,7 @@ class Quantity(NamedTuple):
             return Decimal(0)
         return Decimal("0.5").scaleb(min(exponent, -_FEWEST_DECIMALS))
 
-    def as_typed(self) -> Decimal:
+    def to_number(self) -> Decimal:
         if not self.is_formula or not self.value.is_finite():
             return Decimal(self.value)
         formula = (InexactTyped if isinstance(self.value, Inexact) else Typed)(self.value)

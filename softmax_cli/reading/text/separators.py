@@ -72,8 +72,8 @@ def into_rows(
         rows[-1].append(item)
     for row in rows:
         if all(item.is_number for item in row):
-            _refuse_doubtful_commas(scanner, row, bracketed=bool(opener))
-            _refuse_doubtful_spaces(scanner, row)
+            _refuse_ambiguous_commas(scanner, row, bracketed=bool(opener))
+            _refuse_ambiguous_spaces(scanner, row)
     return [[item.value for item in row] for row in rows]
 
 
@@ -115,7 +115,7 @@ def _lines_are_rows(
     return not (indented and width + width / full[0] > _NUMPY_LINE_WIDTH)
 
 
-def _refuse_doubtful_commas(scanner: Scanner, row: list[Item], *, bracketed: bool) -> None:
+def _refuse_ambiguous_commas(scanner: Scanner, row: list[Item], *, bracketed: bool) -> None:
     """`0,8` is two numbers, but `0,8 0,2` and `0,05` may well be meant as decimals."""
     runs = [[row[0]]]
     for item in row[1:]:
@@ -124,20 +124,20 @@ def _refuse_doubtful_commas(scanner: Scanner, row: list[Item], *, bracketed: boo
         elif re.fullmatch("0[0-9]", scanner.text[item.start : item.start + 2]):
             _refuse_the_comma(scanner, item.start - 1)
         runs[-1].append(item)
-    doubtful = [
+    ambiguous = [
         (run[0].end, found[0])
         for run in runs
         if len(run) > 1
         and (found := _ONE_NUMBER.fullmatch(scanner.text, run[0].start, run[-1].end))
     ]
     is_a_list = bracketed and all("," in item.gap_before for item in row[1:])
-    if is_a_list and len(doubtful) == 1 and _SPACE_LEFT_OUT.fullmatch(doubtful[0][1]):
+    if is_a_list and len(ambiguous) == 1 and _SPACE_LEFT_OUT.fullmatch(ambiguous[0][1]):
         return
-    if doubtful and len(runs) > 1:
-        _refuse_the_comma(scanner, doubtful[0][0])
+    if ambiguous and len(runs) > 1:
+        _refuse_the_comma(scanner, ambiguous[0][0])
 
 
-def _refuse_doubtful_spaces(scanner: Scanner, row: list[Item]) -> None:
+def _refuse_ambiguous_spaces(scanner: Scanner, row: list[Item]) -> None:
     """Where commas or tabs separate, a space may be inside a number: 1 000, 1 1/2 or 2 ln 3."""
     marked = [bool(item.gap_before.strip(" \u00a0\u2009\u202f")) for item in row[1:]]
     marks_separate = any(set(item.gap_before) & set(",&\t") for item in row[1:])
@@ -149,12 +149,12 @@ def _refuse_doubtful_spaces(scanner: Scanner, row: list[Item]) -> None:
             scanner.text[before.start : before.end] + item.gap_before + text
         )
         if marks_separate:
-            doubtful = bool(thousands) or text[0] in "+-" or not LITERAL.fullmatch(text)
+            ambiguous = bool(thousands) or text[0] in "+-" or not LITERAL.fullmatch(text)
         else:
-            doubtful = text[0] == "\\" or bool(
+            ambiguous = text[0] == "\\" or bool(
                 thousands and (item.gap_before != " " or text[0] == "0")
             )
-        if doubtful:
+        if ambiguous:
             fix = "Put a comma there, or write them as one number."
             scanner.fail("a space may separate two numbers or be part of one", fix, before.end)
 

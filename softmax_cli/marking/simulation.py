@@ -6,15 +6,15 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from softmax_cli.core.evaluation import Evaluation
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.stage import Stage
-from softmax_cli.core.working import Working
 from softmax_cli.marking.causes import Cause, Causes, starts_afresh
 from softmax_cli.marking.habits import Habits
 from softmax_cli.marking.response import Response
 from softmax_cli.maths.arithmetic import Array
-from softmax_cli.maths.evaluation import Evaluator
+from softmax_cli.maths.evaluator import Evaluator
 from softmax_cli.maths.formula import Formula
 from softmax_cli.maths.variable import Variable
 
@@ -34,7 +34,7 @@ class ShownWork(NamedTuple):
     wrong: tuple[Response, ...] = ()
 
 
-class Reworking(Working):
+class Simulation(Evaluation):
     """In floats. In front are an axis of mistakes and one of habits, and either may be 1 long."""
 
     def __init__(
@@ -53,18 +53,18 @@ class Reworking(Working):
 
     @property
     def evaluator(self) -> Evaluator:
-        def as_written(name: str, values: Array, letters: int) -> Array:
-            return self.habits.written(name, _with_passes(values, letters))
+        def as_written(name: str, values: Array, subscripts: int) -> Array:
+            return self.habits.written(name, _with_passes(values, subscripts))
 
-        return Evaluator(lambda variable: self[variable.name], is_exact=False, keep=as_written)
+        return Evaluator(lambda variable: self[variable.name], is_decimal=False, keep=as_written)
 
     def formula_of(self, stage: Stage) -> Formula:
-        is_by_hand = self.problem.is_exact and self.habits.rounding(stage.roundable).size
-        return stage.by_hand if is_by_hand else stage.in_full
+        is_by_hand = self.problem.is_decimal and self.habits.rounding(stage.roundable).size
+        return stage.by_hand if is_by_hand else stage.plain_formula
 
-    def work(self, stage: Stage) -> Array:
+    def evaluate(self, stage: Stage) -> Array:
         values = _with_passes(
-            stage.in_floats if stage.is_given else super().work(stage), len(stage.axes)
+            stage.in_floats if stage.is_given else super().evaluate(stage), len(stage.axes)
         )
         shift = stage.marking.shift
         if shift and shift.is_taken_here:
@@ -100,12 +100,12 @@ class Reworking(Working):
             return all_rows[index] if len(all_rows) > 1 else all_rows
 
         index = slice(rows[0], rows[0] + 1) if len(rows) == 1 else np.array(rows)
-        evaluator, at = Evaluator(in_these_rows, is_exact=False), mistake.at
+        evaluator, at = Evaluator(in_these_rows, is_decimal=False), mistake.at
         if at is None:
-            values[index] = evaluator.work(mistake.formula, stage.letters)
+            values[index] = evaluator.evaluate(mistake.formula, stage.subscripts)
         else:
-            place = (index, slice(None), *(at[each] for each in stage.letters))
-            values[place] = evaluator.work(mistake.formula, "", at)
+            entry = (index, slice(None), *(at[each] for each in stage.subscripts))
+            values[entry] = evaluator.evaluate(mistake.formula, "", at)
 
     def _copied(self, response: Response, values: Array) -> Array:
         habits, figures = self.habits, response.values
@@ -121,8 +121,8 @@ class Reworking(Working):
         return values
 
 
-def _with_passes(values: Array, letters: int) -> Array:
-    return values.reshape((1,) * (2 + letters - values.ndim) + values.shape)
+def _with_passes(values: Array, subscripts: int) -> Array:
+    return values.reshape((1,) * (2 + subscripts - values.ndim) + values.shape)
 
 
 def _turn(stage: Stage, mistake: Mistake) -> int:
