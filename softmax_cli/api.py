@@ -24,7 +24,7 @@ from softmax_cli.networks import NETWORKS, solve, stage_names
 from softmax_cli.reading.answers.reader import AnswerReader
 from softmax_cli.reading.problem.fields import named_fields, of_the_problem
 from softmax_cli.reading.problem.reader import read_problem
-from softmax_cli.reading.problem.settings import read_integer
+from softmax_cli.reading.settings import read_integer
 from softmax_cli.render.data import solution_data, strict
 from softmax_cli.render.markdown import markdown
 from softmax_cli.render.marking_data import marking_data

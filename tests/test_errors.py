@@ -6,7 +6,7 @@ import pickle
 import pytest
 
 from softmax_cli.errors import Advice, InputError, setting
-from softmax_cli.reading.problem.keys import KEYS
+from softmax_cli.reading.keys import KEYS
 
 
 @pytest.mark.parametrize("key", [key for key in KEYS.values() if key.flags], ids=lambda k: k.name)

@@ -24,8 +24,8 @@ from softmax_cli.batch.sample import (
 from softmax_cli.batch.settings import SETTINGS
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
-from softmax_cli.reading.problem.keys import SPELLINGS, key_named
-from softmax_cli.reading.text.json_text import parse_json, unparsed
+from softmax_cli.reading.json_text import parse_json, unparsed
+from softmax_cli.reading.keys import SPELLINGS, key_named
 from softmax_cli.text import folded
 
 _decode_row = msgspec.json.Decoder(list[float] | dict[str, msgspec.Raw]).decode

@@ -9,10 +9,10 @@ import msgspec
 from softmax_cli import limits
 from softmax_cli.errors import about
 from softmax_cli.maths.arithmetic import floats
-from softmax_cli.reading.arrays.names import KnownNames
 from softmax_cli.reading.arrays.reader import read_array
-from softmax_cli.reading.arrays.readings import Ambiguity, Reading, resolve_one
 from softmax_cli.reading.arrays.usable import refuse_unusable
+from softmax_cli.reading.axis_names import KnownNames
+from softmax_cli.reading.readings import Ambiguity, Reading, resolve_one
 
 TOO_LONG = f"the line is over the limit of {limits.ROW_BYTES // 10**6} MB. Save the rows as .npy."
 BLOCK_BYTES = 1 << 18

@@ -23,15 +23,14 @@ from softmax_cli.batch.sample import (
 )
 from softmax_cli.batch.settings import IN_ANY_ROW
 from softmax_cli.errors import InputError
-from softmax_cli.reading import files
-from softmax_cli.reading.arrays.names import KnownNames
+from softmax_cli.reading import files, table
 from softmax_cli.reading.arrays.reader import real_numbers
-from softmax_cli.reading.arrays.readings import Ambiguity, as_rows, resolve_one, unresolved
-from softmax_cli.reading.problem.keys import key_named
-from softmax_cli.reading.tables import table
+from softmax_cli.reading.axis_names import KnownNames
+from softmax_cli.reading.keys import key_named
+from softmax_cli.reading.readings import Ambiguity, as_rows, resolve_one, unresolved
+from softmax_cli.reading.table import Row
 from softmax_cli.reading.tables.frames import ID_HEADING, Frame, find_frames
 from softmax_cli.reading.tables.numbers import SUMMARY, numbers_in, plain_numbers_in
-from softmax_cli.reading.tables.table import Row
 from softmax_cli.reading.text.formula import is_number
 from softmax_cli.text import folded, quoted
 

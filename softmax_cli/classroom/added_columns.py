@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from softmax_cli.classroom.headings import split_number
 from softmax_cli.classroom.sheet import Sheet
-from softmax_cli.reading.answers.parts import names_any_stage
+from softmax_cli.reading.parts import names_any_stage
 
 RESULTS = ("result", "first_wrong", "mistake", "feedback")
 SCORES = ("score", "max_score")

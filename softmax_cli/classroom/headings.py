@@ -10,7 +10,7 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part, entry_of
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import InputError, about, did_you_mean
-from softmax_cli.reading.answers.parts import read_part, spellings, stage_named
+from softmax_cli.reading.parts import read_part, spellings, stage_named
 from softmax_cli.text import folded, listed, quoted
 
 # Headers are compared without these, so that a suggested option never needs to hold one.

@@ -7,7 +7,7 @@ from softmax_cli.classroom.ids import NO_ID, fault_in, same_id
 from softmax_cli.classroom.sheet import Sheet, read_sheet
 from softmax_cli.errors import InputError, about
 from softmax_cli.reading import files
-from softmax_cli.reading.tables.table import Row
+from softmax_cli.reading.table import Row
 from softmax_cli.text import listed, quoted
 
 

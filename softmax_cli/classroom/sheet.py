@@ -10,9 +10,8 @@ from typing import NamedTuple, TypeAlias
 from softmax_cli import limits
 from softmax_cli.classroom.spreadsheet import Spanned
 from softmax_cli.errors import InputError
-from softmax_cli.reading import files
-from softmax_cli.reading.tables import table
-from softmax_cli.reading.tables.table import Row
+from softmax_cli.reading import files, table
+from softmax_cli.reading.table import Row
 from softmax_cli.text import listed, quoted
 
 # How many of the columns that are looked for a row would name, were it the header.

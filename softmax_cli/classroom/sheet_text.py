@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from softmax_cli.classroom.sheet import Sheet
 from softmax_cli.classroom.spreadsheet import csv_text
-from softmax_cli.reading.tables.table import Row, lines_of
+from softmax_cli.reading.table import Row, lines_of
 
 
 def with_cells(sheet: Sheet, column: int, cells: Mapping[int, str]) -> str:

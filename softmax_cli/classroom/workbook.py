@@ -15,7 +15,7 @@ from openpyxl.utils.escape import unescape
 from softmax_cli import limits
 from softmax_cli.classroom.spreadsheet import NEVER_WORKED, Spanned
 from softmax_cli.errors import InputError
-from softmax_cli.reading.tables.table import Row
+from softmax_cli.reading.table import Row
 
 # A number format for ids, such as 000-00-0000 or "S"00000. What follows a _ is only spacing.
 _PIECE = re.compile(r'[0 -]|"[^"]*"|[\\_].')

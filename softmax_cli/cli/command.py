@@ -13,7 +13,7 @@ from typer.core import TyperCommand, TyperOption
 from softmax_cli.cli.words import FLAG_OF, FLAGS, flags_from, is_a_file, is_a_flag, is_numbers
 from softmax_cli.errors import InputError, did_you_mean
 from softmax_cli.networks.needs import needs_a_target
-from softmax_cli.reading.problem.keys import GROUPS, KEYS, PROBLEM, QUESTION, SYNONYMS, Key
+from softmax_cli.reading.keys import GROUPS, KEYS, PROBLEM, QUESTION, SYNONYMS, Key
 from softmax_cli.reading.problem.recipes import RECIPES, how_to_write
 from softmax_cli.text import folded, quoted
 
@@ -134,7 +134,7 @@ class Command(TyperCommand):
             raise InputError("\n".join(islice(lines, _MOST_UNKNOWN)))
 
     def _fix_for(self, flag: str) -> str:
-        from softmax_cli.reading.answers.parts import network_spellings, stage_named
+        from softmax_cli.reading.parts import network_spellings, stage_named
 
         offered = {each: _flag_of(it) for each, it in self._spellings.items() if not it.hidden}
         synonyms = {word: KEYS[key].flags[-1] for word, key in SYNONYMS.items()}

@@ -30,8 +30,8 @@ from softmax_cli.cli.words import Flags, source_of
 from softmax_cli.errors import InputError, about
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.reading import files
-from softmax_cli.reading.problem.keys import QUESTION
-from softmax_cli.reading.problem.settings import one_decimal, one_of
+from softmax_cli.reading.keys import QUESTION
+from softmax_cli.reading.settings import one_decimal, one_of
 from softmax_cli.render.progress import progress_bar
 from softmax_cli.text import counted, printable, quoted
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from softmax_cli import limits
-from softmax_cli.classroom import asking, problems
+from softmax_cli.classroom import asking, practice_problems
 from softmax_cli.classroom.homework import Homework
 from softmax_cli.classroom.homework_file import homework_in
 from softmax_cli.classroom.question_sheet import question_sheet
@@ -23,9 +23,9 @@ from softmax_cli.marking.key import AnswerKey
 from softmax_cli.networks import solve
 from softmax_cli.networks.needs import PHASE_OF
 from softmax_cli.reading import files
-from softmax_cli.reading.answers.parts import network_spellings, stage_named
+from softmax_cli.reading.keys import PROBLEM
+from softmax_cli.reading.parts import network_spellings, stage_named
 from softmax_cli.reading.problem.fields import Fields, replaced
-from softmax_cli.reading.problem.keys import PROBLEM
 from softmax_cli.text import counted
 
 _USUAL_SIZE = 3
@@ -186,13 +186,15 @@ def _made_up(seed: int, units: int, classes: int, through: Phase | None, flags: 
     goals = [PHASE_OF[name] for name in asked if name]
     goals.append(through or ("update" if "learning_rate" in flags.values else "probabilities"))
     goal = max(goals, key=asking.PHASES.index)
-    fields = {"title": f"Practice problem, seed {seed}"} | problems.practice_problem(
+    fields = {"title": f"Practice problem, seed {seed}"} | practice_problems.practice_problem(
         seed, units, classes
     )
     made: Fields = (
-        {"target": problems.practice_target(seed, classes)} if goal != "probabilities" else {}
+        {"target": practice_problems.practice_target(seed, classes)}
+        if goal != "probabilities"
+        else {}
     )
-    made |= {"learning_rate": problems.LEARNING_RATE} if goal == "update" else {}
+    made |= {"learning_rate": practice_problems.LEARNING_RATE} if goal == "update" else {}
     return replaced(fields | made, flags.values)
 
 

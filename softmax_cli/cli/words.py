@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
+from softmax_cli.reading.keys import ALL_ARRAYS, GROUPS, WHOLE, Key, key_named
 from softmax_cli.reading.problem.fields import Fields, of_the_problem, optional, replaced
-from softmax_cli.reading.problem.keys import ALL_ARRAYS, GROUPS, WHOLE, Key, key_named
 from softmax_cli.reading.problem.reader import read_problem
-from softmax_cli.reading.problem.settings import read_temperatures
 from softmax_cli.reading.problem.written import fields_in, read_fields
+from softmax_cli.reading.settings import read_temperatures
 from softmax_cli.text import quoted
 
 # It picks from the problem, and so is no key of one.

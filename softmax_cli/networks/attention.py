@@ -44,7 +44,7 @@ def build(problem: Problem) -> Graph:
         attention.output(net, net.result, inputs["V"])
 
     if problem.let:
-        from softmax_cli.networks.formulas.stages import OwnStages
+        from softmax_cli.networks.user_formulas import OwnStages
 
         OwnStages(net).finish()
 

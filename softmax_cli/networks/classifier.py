@@ -25,7 +25,7 @@ from softmax_cli.ops.sampling import sampling
 from softmax_cli.ops.softmax import Distribution, Variations, softmax
 
 if TYPE_CHECKING:
-    from softmax_cli.networks.formulas.stages import OwnStages
+    from softmax_cli.networks.user_formulas import OwnStages
 # Where a problem may start, and what it then has one number for.
 STARTS: dict[str, AxisNoun] = {
     "x": "input",
@@ -135,7 +135,7 @@ def _user_formulas(net: Graph) -> "OwnStages | None":
     """Only a problem that has some loads their code."""
     if not net.problem.let:
         return None
-    from softmax_cli.networks.formulas.stages import OwnStages
+    from softmax_cli.networks.user_formulas import OwnStages
 
     return OwnStages(net)
 

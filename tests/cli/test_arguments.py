@@ -6,7 +6,7 @@ import shlex
 import pytest
 from support import PROBLEM
 
-from softmax_cli.reading.problem.keys import KEYS
+from softmax_cli.reading.keys import KEYS
 
 AS_WRITTEN = [
     "h = [0.8, 0.2, 0]\nW2 = [0.1 0.4 -0.3\n  0.6 -0.9 0.2\n  -0.2 0.5 0.7]\nb2 = [2, 1.5, 0.9]",

@@ -30,7 +30,7 @@ from softmax_cli.maths.formula import (
 )
 from softmax_cli.maths.product import IsUnbounded, decimal
 from softmax_cli.maths.variable import Axis, applied
-from softmax_cli.networks.formulas.names import value_named
+from softmax_cli.networks.formula_names import value_named
 from softmax_cli.ops.logarithm import at_target
 from softmax_cli.ops.loss import is_hard
 

@@ -17,29 +17,29 @@ from softmax_cli.errors import InputError, about, given_twice
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.ops.dense_backward import TRANSPOSED
 from softmax_cli.reading import files
-from softmax_cli.reading.answers.parts import (
-    NOT_IN_A_HEADER,
-    read_part,
-    spellings,
-    stage_named,
-    stages_printed_as,
-)
 from softmax_cli.reading.answers.remarks import Remarked, statements_for
-from softmax_cli.reading.arrays.names import KnownNames
 from softmax_cli.reading.arrays.reader import (
     ExpectedShape,
     printed_decimals,
     read_array,
     read_plain,
 )
-from softmax_cli.reading.arrays.readings import Reading, resolve_one, shape_of
+from softmax_cli.reading.axis_names import KnownNames
 from softmax_cli.reading.classes.reader import Classes
+from softmax_cli.reading.json_text import parse_json
+from softmax_cli.reading.named_values import named_values
+from softmax_cli.reading.parts import (
+    NOT_IN_A_HEADER,
+    read_part,
+    spellings,
+    stage_named,
+    stages_printed_as,
+)
+from softmax_cli.reading.readings import Reading, resolve_one, shape_of
 from softmax_cli.reading.text import prose
 from softmax_cli.reading.text.chains import statements
 from softmax_cli.reading.text.comments import without_comments
-from softmax_cli.reading.text.json_text import parse_json
 from softmax_cli.reading.text.literal import LITERAL
-from softmax_cli.reading.text.named import named_values
 from softmax_cli.reading.text.scanner import NotANumber
 from softmax_cli.text import counted, folded, listed
 

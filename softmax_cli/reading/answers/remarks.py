@@ -6,7 +6,7 @@ from typing import NamedTuple
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part
 from softmax_cli.errors import InputError
-from softmax_cli.reading.answers.parts import read_part
+from softmax_cli.reading.parts import read_part
 from softmax_cli.reading.text import prose
 from softmax_cli.reading.text.chains import last_bracket, statements
 from softmax_cli.reading.text.fillers import FILLERS

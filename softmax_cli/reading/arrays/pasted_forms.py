@@ -5,7 +5,8 @@ import re
 
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, is_decimal
-from softmax_cli.reading.arrays.readings import (
+from softmax_cli.reading.long_text import LONG, long_block
+from softmax_cli.reading.readings import (
     WITH_DECIMAL_COMMAS,
     Reading,
     as_rows,
@@ -14,7 +15,6 @@ from softmax_cli.reading.arrays.readings import (
 )
 from softmax_cli.reading.tables.printed import bare_rows, printed_table
 from softmax_cli.reading.text import printouts
-from softmax_cli.reading.text.long_text import LONG, long_block
 from softmax_cli.reading.text.pasted import read_pasted
 from softmax_cli.reading.text.scanner import plain
 from softmax_cli.reading.text.separators import may_have_decimal_commas
@@ -25,14 +25,14 @@ _PRINTOUT = re.compile(r"(?<![\w.])(?:tensor|array)\(|tf\.Tensor")
 _STAND_IN = "[[1.5, 2]]"
 
 
-def read_text(
+def pasted_readings(
     text: str, matrix: bool, keeps_digits: bool, triangle: bool, *, commented: str, is_saved: bool
 ) -> list[Reading]:
     """`text` has no comments. `commented` has them, since one may be savetxt's header."""
     text = plain(text)
     array, name, has_colon = None if keeps_digits else _long(text), "", False
     if array is None:
-        text = printouts.bare(text)
+        text = printouts.without_decoration(text)
         try:
             value, name, has_colon = read_pasted(text, matrix=matrix, is_working=keeps_digits)
             array = rectangular(value, may_be_triangle=triangle)

@@ -15,8 +15,9 @@ from softmax_cli import limits
 from softmax_cli.errors import InputError, about
 from softmax_cli.maths.arithmetic import Array, decimals, is_decimal
 from softmax_cli.reading import files
-from softmax_cli.reading.arrays.names import KnownNames
-from softmax_cli.reading.arrays.readings import (
+from softmax_cli.reading.axis_names import KnownNames
+from softmax_cli.reading.json_text import TOO_DEEP, parse_json
+from softmax_cli.reading.readings import (
     WITH_DECIMAL_COMMAS,
     Nested,
     Reading,
@@ -25,7 +26,6 @@ from softmax_cli.reading.arrays.readings import (
     rectangular,
     resolve_one,
 )
-from softmax_cli.reading.text.json_text import TOO_DEEP, parse_json
 from softmax_cli.reading.text.literal import LITERAL, read_literal
 from softmax_cli.text import quoted
 
@@ -121,15 +121,15 @@ def _read_file(path: str, wanted: ExpectedShape) -> list[Reading]:
 
 
 def _read_text(text: str, wanted: ExpectedShape, *, is_saved: bool = False) -> list[Reading]:
-    from softmax_cli.reading.arrays.pasted_forms import read_text
+    from softmax_cli.reading.arrays.pasted_forms import pasted_readings
+    from softmax_cli.reading.named_values import named_values, records_in
     from softmax_cli.reading.text.comments import without_comments
-    from softmax_cli.reading.text.named import named_values, records_in
 
     files.refuse_oversized(len(text))
     bare = without_comments(text.replace("\r\n", "\n").replace("\r", "\n"))
     if pairs := _records(records_in(bare)) or named_values(bare):
         return [_from_pairs(pairs, wanted)]
-    return read_text(bare, *wanted, commented=text, is_saved=is_saved)
+    return pasted_readings(bare, *wanted, commented=text, is_saved=is_saved)
 
 
 def _records(value: Any) -> list[tuple[Any, Any]]:

@@ -5,7 +5,7 @@ import numpy as np
 from softmax_cli.errors import Advice, InputError, setting
 from softmax_cli.maths.arithmetic import Array, Typed, floats, is_decimal
 from softmax_cli.reading.arrays.reader import printed_decimals
-from softmax_cli.reading.arrays.readings import place_in_words
+from softmax_cli.reading.readings import place_in_words
 
 # What probabilities that were worked in each type of float may miss 1 by.
 _SLACK = {"float16": 1e-3, "bfloat16": 1e-2}

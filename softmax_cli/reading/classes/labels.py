@@ -13,9 +13,9 @@ import numpy as np
 from softmax_cli import limits
 from softmax_cli.errors import InputError, about
 from softmax_cli.reading import files
-from softmax_cli.reading.arrays.names import counting
-from softmax_cli.reading.arrays.readings import Names
-from softmax_cli.reading.text.json_text import parse_json
+from softmax_cli.reading.axis_names import counting
+from softmax_cli.reading.json_text import parse_json
+from softmax_cli.reading.readings import Names
 from softmax_cli.text import quoted
 
 # An id2label that was typed with no quotes.
@@ -143,7 +143,7 @@ def _as_python_prints(text: str) -> Any:
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    from softmax_cli.reading.tables.table import split_rows
+    from softmax_cli.reading.table import split_rows
 
     rows = split_rows([line.replace("\r", " ")], delimiter)
     return next(([cell.strip() for cell in row.cells] for row in rows), [])

@@ -10,12 +10,12 @@ import numpy as np
 from softmax_cli import limits
 from softmax_cli.errors import Advice, InputError, about, counting_from_one, did_you_mean, setting
 from softmax_cli.maths.arithmetic import Array, calculating, decimals, floats
-from softmax_cli.reading.arrays.names import KnownNames, own_numbers, same_name
 from softmax_cli.reading.arrays.reader import read_array
-from softmax_cli.reading.arrays.readings import Reading, resolve_one, shape_of
 from softmax_cli.reading.arrays.usable import adds_up_to_one
+from softmax_cli.reading.axis_names import KnownNames, own_numbers, same_name
 from softmax_cli.reading.classes.labels import read_names
-from softmax_cli.reading.text.json_text import JsonNumber
+from softmax_cli.reading.json_text import JsonNumber
+from softmax_cli.reading.readings import Reading, resolve_one, shape_of
 from softmax_cli.text import counted, listed, quoted
 
 

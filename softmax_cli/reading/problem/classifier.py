@@ -8,20 +8,20 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.errors import Advice, InputError, about, given_twice, setting
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.networks.classifier import STARTS
-from softmax_cli.reading.arrays.names import KnownNames
-from softmax_cli.reading.arrays.readings import Reading
 from softmax_cli.reading.arrays.usable import refuse_improper, refuse_unusable
+from softmax_cli.reading.axis_names import KnownNames
 from softmax_cli.reading.classes.labels import read_labels
 from softmax_cli.reading.classes.reader import Classes
+from softmax_cli.reading.fitting import fitted, refuse_miscounted
+from softmax_cli.reading.keys import ARRAYS, ATTENTION_ARRAYS, OWN_LETTERS
 from softmax_cli.reading.problem.fields import (
     Fields,
     optional,
     read_numbers,
     read_settings,
 )
-from softmax_cli.reading.problem.fitting import fitted, refuse_miscounted
-from softmax_cli.reading.problem.keys import ARRAYS, ATTENTION_ARRAYS, OWN_LETTERS
 from softmax_cli.reading.problem.layers import Layers
+from softmax_cli.reading.readings import Reading
 from softmax_cli.text import counted, listed
 
 # For a key, the key that it needs, and what to do about it.

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from softmax_cli.errors import InputError, about, did_you_mean, given_twice
 from softmax_cli.maths.arithmetic import Array
-from softmax_cli.reading.problem.keys import (
+from softmax_cli.reading.keys import (
     CLASS_KEYS,
     KEYS,
     OWN_LETTERS,

@@ -21,10 +21,10 @@ from softmax_cli.core.definition import (
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError, about
 from softmax_cli.maths.arithmetic import Array, decimals, floats
-from softmax_cli.networks.formulas.names import taken_names
-from softmax_cli.reading.answers.parts import read_index
+from softmax_cli.networks.formula_names import taken_names
 from softmax_cli.reading.arrays.reader import read_plain
 from softmax_cli.reading.arrays.usable import refuse_unusable
+from softmax_cli.reading.parts import read_index
 from softmax_cli.reading.text.expression import NAME, parse_expression
 from softmax_cli.text import quoted
 

@@ -9,10 +9,10 @@ from softmax_cli.core.problem import End, Layout
 from softmax_cli.errors import Advice, InputError, about, setting
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.networks.classifier import STARTS
-from softmax_cli.reading.arrays.names import KnownNames, are_real, own_numbers
-from softmax_cli.reading.arrays.readings import Names, Reading, shape_of
 from softmax_cli.reading.arrays.usable import refuse_unusable
-from softmax_cli.reading.problem.fitting import refuse_if_one_list
+from softmax_cli.reading.axis_names import KnownNames, are_real, own_numbers
+from softmax_cli.reading.fitting import refuse_if_one_list
+from softmax_cli.reading.readings import Names, Reading, shape_of
 from softmax_cli.text import counted
 
 _CROSSED = "its names show that it runs the other way."

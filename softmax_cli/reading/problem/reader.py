@@ -11,8 +11,8 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError, about
 from softmax_cli.networks import graph_of
 from softmax_cli.networks.needs import lacks_a_target
-from softmax_cli.reading.arrays.names import numbering
-from softmax_cli.reading.problem.attention import is_attention, read_attention
+from softmax_cli.reading.attention import is_attention, read_attention
+from softmax_cli.reading.axis_names import numbering
 from softmax_cli.reading.problem.classifier import read_classifier
 from softmax_cli.reading.problem.fields import Fields
 
@@ -41,7 +41,7 @@ def read_problem(fields: Fields, sample: int | None = None) -> Problem:
         raise lacks_a_target("learning_rate")
     if "ask" not in fields:
         return problem
-    from softmax_cli.reading.answers.parts import read_ask
+    from softmax_cli.reading.parts import read_ask
 
     graph = graph_of(problem.with_the_shift())
     with about("ask"):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from softmax_cli.errors import about
 from softmax_cli.reading import files
+from softmax_cli.reading.json_text import parse_json
+from softmax_cli.reading.keys import ALL_ARRAYS, key_named
 from softmax_cli.reading.problem.fields import Fields, named_fields
-from softmax_cli.reading.problem.keys import ALL_ARRAYS, key_named
-from softmax_cli.reading.text.json_text import parse_json
 
 # A comment or a code fence before the brace is an error of JSON's, and is reported as one.
 _JSON = re.compile(r"(?:\s|(?://|#|```)[^\n]*+\n|/\*[^*]*+\*/)*+\{")
@@ -24,6 +24,6 @@ def fields_in(text: str) -> Fields:
     if _JSON.match(text) or not text.strip():
         values = parse_json(text, long_lists=lambda key: key_named(key) in ALL_ARRAYS)
         return named_fields(values)
-    from softmax_cli.reading.problem.named_lines import fields_in_lines
+    from softmax_cli.reading.named_lines import fields_in_lines
 
     return fields_in_lines(text)

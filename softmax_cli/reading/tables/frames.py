@@ -10,9 +10,9 @@ from itertools import combinations
 from typing import NamedTuple
 
 from softmax_cli.errors import InputError
-from softmax_cli.reading.arrays.names import counting
-from softmax_cli.reading.arrays.readings import Ambiguity, Names
-from softmax_cli.reading.tables.table import Row
+from softmax_cli.reading.axis_names import counting
+from softmax_cli.reading.readings import Ambiguity, Names
+from softmax_cli.reading.table import Row
 from softmax_cli.reading.text.formula import is_number
 from softmax_cli.reading.text.separators import may_be_thousands
 from softmax_cli.text import quoted

@@ -10,13 +10,13 @@ import numpy as np
 from softmax_cli import limits
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, floats
-from softmax_cli.reading.arrays.names import counting
-from softmax_cli.reading.arrays.readings import WITH_DECIMAL_COMMAS, Ambiguity, Reading
-from softmax_cli.reading.tables import table
+from softmax_cli.reading import table
+from softmax_cli.reading.axis_names import counting
+from softmax_cli.reading.long_text import LONG, plain_lines, plain_row
+from softmax_cli.reading.readings import WITH_DECIMAL_COMMAS, Ambiguity, Reading
+from softmax_cli.reading.table import Row
 from softmax_cli.reading.tables.frames import Frame, find_frames
-from softmax_cli.reading.tables.table import Row
 from softmax_cli.reading.text.formula import is_number, read_number
-from softmax_cli.reading.text.long_text import LONG, plain_lines, plain_row
 from softmax_cli.reading.text.separators import may_have_decimal_commas
 from softmax_cli.text import counted, quoted
 

@@ -4,11 +4,11 @@ import re
 from itertools import takewhile
 
 from softmax_cli.errors import InputError
-from softmax_cli.reading.arrays.readings import Reading, float_type
-from softmax_cli.reading.tables import table
+from softmax_cli.reading import table
+from softmax_cli.reading.readings import Reading, float_type
+from softmax_cli.reading.table import Row
 from softmax_cli.reading.tables.frames import Frame, find_frames, is_an_index
 from softmax_cli.reading.tables.numbers import framed, reading_of, with_warning
-from softmax_cli.reading.tables.table import Row
 from softmax_cli.reading.text.formula import is_number
 
 _SERIES_FOOTER = re.compile(r"(?:Name: .*, )?dtype: \w+")

@@ -12,15 +12,15 @@ UNIT = r"(?i:(?:in )?(nat|bit)s?(?![a-z]))"
 # These go on with the arithmetic, as in -1 log p = 0.4.
 _FUNCTION = r"(?i:\\?(?:ln|log|exp|sqrt|tanh|softmax|e|times|cdot|frac)(?![a-z]))"
 # Matched against the text with the insides of brackets blanked out.
-_WORD = rf"(?!{_FUNCTION}|\\approx)(?:\\?[^\W\d]|∂)(?:[\w'∂]|/[d∂]|\(_*\)|\[_*\]|\{{_*\}})*+"
-_WORDS = rf"{_WORD}(?:[\s,:]++{_WORD}){{0,9}}+"
+_NAME_WORD = rf"(?!{_FUNCTION}|\\approx)(?:\\?[^\W\d]|∂)(?:[\w'∂]|/[d∂]|\(_*\)|\[_*\]|\{{_*\}})*+"
+_NAME_WORDS = rf"{_NAME_WORD}(?:[\s,:]++{_NAME_WORD}){{0,9}}+"
 # From a number, through any unit and then only words, to the next sign.
 _END = re.compile(
     rf"(?:(?<![\w.])(?:{LITERAL.pattern}) ?%?|[\])}}])(?: *+{UNIT})?+[\s,;.:]++"
-    rf"(?=(?P<name>{_WORDS})\s*+(?:{SIGN}))"
+    rf"(?=(?P<name>{_NAME_WORDS})\s*+(?:{SIGN}))"
 )
 _A_VALUE = re.compile(rf"[\d.]|{SIGN}|\A\s*+[\[({{]")
-_NAME = re.compile(rf"\s*+({_WORDS})\s*+(?:{SIGN})")
+_NAME = re.compile(rf"\s*+({_NAME_WORDS})\s*+(?:{SIGN})")
 _LAST_BRACKET = re.compile(r"(?<=\S) ++\(_++\)(?=[ .]*+\Z)")
 _NUMBER = rf" *+{LITERAL.pattern} ?%? *+"
 _NAMED_NUMBER = re.compile(rf"(?:{SIGN}){_NUMBER}(?:{UNIT})?\Z")

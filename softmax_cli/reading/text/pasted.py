@@ -19,7 +19,7 @@ import numpy as np
 
 from softmax_cli.errors import Advice, InputError, setting
 from softmax_cli.maths.arithmetic import Typed, calculating
-from softmax_cli.reading.arrays.readings import Nested, as_rows, rectangular
+from softmax_cli.reading.readings import Nested, as_rows, rectangular
 from softmax_cli.reading.text.formula import not_a_number, opens_a_formula, scan_number
 from softmax_cli.reading.text.quantity import Quantity
 from softmax_cli.reading.text.scanner import Scanner

@@ -17,7 +17,7 @@ _COLUMNS = re.compile(r"(?m)^ *Columns? (\d{1,9})(?: (?:through|and) (\d{1,9}))?
 _R_LINE = re.compile(r"(?m)^ *+\[(\d{1,9})\] ++([^][\n]++)(?:\n+|\Z)")
 
 
-def bare(text: str) -> str:
+def without_decoration(text: str) -> str:
     for take_off in _TAKEN_OFF:
         text = take_off(text)
     return text

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 
 from softmax_cli.errors import InputError
+from softmax_cli.reading.named_values import named_values
 from softmax_cli.reading.text.chains import SIGN, statements
 from softmax_cli.reading.text.fillers import FILLERS, SHORT_FILLERS
-from softmax_cli.reading.text.named import named_values
 from softmax_cli.reading.text.scanner import outside_brackets
 from softmax_cli.text import quoted
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple, NoReturn
 
-from softmax_cli.reading.arrays.readings import Nested
+from softmax_cli.reading.readings import Nested
 from softmax_cli.reading.text.literal import LITERAL
 from softmax_cli.reading.text.scanner import Scanner
 

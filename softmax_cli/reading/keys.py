@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from softmax_cli.core.problem import End, LogBase, Reduction
 from softmax_cli.ops.activation import ACTIVATIONS
-from softmax_cli.reading.problem import settings
+from softmax_cli.reading import settings
 from softmax_cli.text import folded, listed
 
 # An array is fitted to the others by its shape. A number is worked with, and so is kept among the

@@ -16,11 +16,11 @@ from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.derivative import TooLarge
 from softmax_cli.maths.formula import Entry, Formula, entries_in, with_parts
 from softmax_cli.maths.variable import symbol_for
-from softmax_cli.networks.formulas import names
+from softmax_cli.networks import formula_names
 from softmax_cli.networks.formulas.lowering import TARGET, Lowering, with_log_probabilities
-from softmax_cli.networks.formulas.own_loss import own_loss_backward, refuse_unfit_loss
 from softmax_cli.networks.formulas.steps import StageMaker
 from softmax_cli.networks.needs import PHASE_OF
+from softmax_cli.networks.own_loss import own_loss_backward, refuse_unfit_loss
 from softmax_cli.ops.loss import what_y_is
 from softmax_cli.text import counted
 
@@ -46,7 +46,7 @@ class OwnStages:
         self._steps.unbounded |= self._masked
         for definition in self._waiting.values():
             for reference in references_in(definition.value):
-                names.refuse_unknown(net, definition, reference)
+                formula_names.refuse_unknown(net, definition, reference)
 
     def add_those_ready(self) -> None:
         for name, definition in list(self._waiting.items()):
@@ -58,7 +58,7 @@ class OwnStages:
             if PHASE_OF.get(reference.name) in ("gradients", "update"):
                 fault = f"{reference.name} is worked from the loss, so the loss cannot use it."
                 raise definition.error(fault, reference.column)
-            raise names.lacking(self._net, definition, reference)
+            raise formula_names.lacking(self._net, definition, reference)
 
     def finish(self) -> None:
         """Add the last, and refuse any that names what the problem lacks."""
@@ -66,7 +66,7 @@ class OwnStages:
         if "loss" in self._waiting:
             raise self._waiting["loss"].error("attention has no loss. Choose another name.")
         for definition in self._waiting.values():
-            raise names.lacking(self._net, *self._first_missing(definition))
+            raise formula_names.lacking(self._net, *self._first_missing(definition))
 
     def backward(self) -> Stage | None:
         """The gradient of the logits. None where it is just the cross-entropy's."""
@@ -98,7 +98,7 @@ class OwnStages:
 
     def _missing_in(self, definition: Definition) -> Reference | None:
         for reference in references_in(definition.value):
-            if not names.value_named(self._net, reference.name):
+            if not formula_names.value_named(self._net, reference.name):
                 return reference
             if (reference.typed_index or "").strip() == TARGET and TARGET not in self._net:
                 return reference._replace(name=TARGET)

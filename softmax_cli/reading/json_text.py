@@ -8,7 +8,7 @@ from typing import Any
 from softmax_cli import limits
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array
-from softmax_cli.reading.text.long_text import long_json_list
+from softmax_cli.reading.long_text import long_json_list
 from softmax_cli.text import printable, quoted
 
 

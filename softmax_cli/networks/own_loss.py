@@ -27,8 +27,8 @@ from softmax_cli.maths.formula import (
 )
 from softmax_cli.maths.product import Product, added_up, collected
 from softmax_cli.maths.variable import Variable, symbol_for
+from softmax_cli.networks.formula_names import subscripted
 from softmax_cli.networks.formulas.lowering import for_each, within_a_sample
-from softmax_cli.networks.formulas.names import subscripted
 from softmax_cli.networks.formulas.steps import StageMaker, over_the_one_sample
 from softmax_cli.ops.gradient import flipped, gradient_wording
 from softmax_cli.ops.loss import adds_up_exactly
