@@ -21,9 +21,9 @@ from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
 from softmax_cli.maths.arithmetic import calculating
 from softmax_cli.networks import NETWORKS, solve, stage_names
-from softmax_cli.reading.answers.reader import AnswerReader
-from softmax_cli.reading.problem.fields import named_fields, of_the_problem
-from softmax_cli.reading.problem.reader import read_problem
+from softmax_cli.reading.answers import AnswerReader
+from softmax_cli.reading.fields import named_fields, of_the_problem
+from softmax_cli.reading.problem import read_problem
 from softmax_cli.reading.settings import read_integer
 from softmax_cli.render.data import solution_data, strict
 from softmax_cli.render.markdown import markdown

@@ -8,7 +8,7 @@ import pytest
 from support import PROBLEM, ROOT
 
 from softmax_cli.networks import graph_of
-from softmax_cli.reading.problem.reader import read_problem
+from softmax_cli.reading.problem import read_problem
 
 # Each may import only from those before it.
 FOLDERS = [

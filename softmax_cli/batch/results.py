@@ -19,12 +19,12 @@ from softmax_cli.errors import InputError, about
 from softmax_cli.maths.arithmetic import Array, calculating, floats
 from softmax_cli.networks import graph_of
 from softmax_cli.networks.classifier import STARTS
-from softmax_cli.reading.arrays.usable import refuse_unusable
+from softmax_cli.reading.arrays import refuse_unusable
 from softmax_cli.reading.axis_names import KnownNames
-from softmax_cli.reading.classes.reader import Classes
+from softmax_cli.reading.classes import Classes
+from softmax_cli.reading.classifier import read_layers
+from softmax_cli.reading.fields import Fields
 from softmax_cli.reading.json_text import parse_json
-from softmax_cli.reading.problem.classifier import read_layers
-from softmax_cli.reading.problem.fields import Fields
 from softmax_cli.render.data import strict
 from softmax_cli.text import counted
 

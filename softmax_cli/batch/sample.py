@@ -9,8 +9,7 @@ import msgspec
 from softmax_cli import limits
 from softmax_cli.errors import about
 from softmax_cli.maths.arithmetic import floats
-from softmax_cli.reading.arrays.reader import read_array
-from softmax_cli.reading.arrays.usable import refuse_unusable
+from softmax_cli.reading.arrays import read_array, refuse_unusable
 from softmax_cli.reading.axis_names import KnownNames
 from softmax_cli.reading.readings import Ambiguity, Reading, resolve_one
 

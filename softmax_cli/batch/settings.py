@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
+from softmax_cli.reading.classifier import read_layers
+from softmax_cli.reading.fields import Fields, replaced
 from softmax_cli.reading.json_text import parse_json
 from softmax_cli.reading.keys import key_named
-from softmax_cli.reading.problem.classifier import read_layers
-from softmax_cli.reading.problem.fields import Fields, replaced
 from softmax_cli.text import quoted
 
 # As a CSV's headings these are settings too, where `b` or `weights` may name an input.

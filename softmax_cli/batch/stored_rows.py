@@ -24,14 +24,20 @@ from softmax_cli.batch.sample import (
 from softmax_cli.batch.settings import IN_ANY_ROW
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files, table
-from softmax_cli.reading.arrays.reader import real_numbers
+from softmax_cli.reading.arrays import real_numbers
 from softmax_cli.reading.axis_names import KnownNames
+from softmax_cli.reading.frames import (
+    ID_HEADING,
+    SUMMARY,
+    Frame,
+    find_frames,
+    numbers_in,
+    plain_numbers_in,
+)
 from softmax_cli.reading.keys import key_named
+from softmax_cli.reading.number import is_number
 from softmax_cli.reading.readings import Ambiguity, as_rows, resolve_one, unresolved
 from softmax_cli.reading.table import Row
-from softmax_cli.reading.tables.frames import ID_HEADING, Frame, find_frames
-from softmax_cli.reading.tables.numbers import SUMMARY, numbers_in, plain_numbers_in
-from softmax_cli.reading.text.formula import is_number
 from softmax_cli.text import folded, quoted
 
 # Our own "label" is the prediction, so such a column is never dropped without a word.

@@ -15,7 +15,7 @@ from softmax_cli.errors import InputError
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
 from softmax_cli.marking.marks import Mark, MarkedPaper, Withheld
-from softmax_cli.reading.answers.reader import AnswerReader
+from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.reading.table import Row
 from softmax_cli.text import counted
 

@@ -9,7 +9,7 @@ from softmax_cli.classroom.spreadsheet import NEEDS_OPENING, NEVER_WORKED, ungua
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import InputError
-from softmax_cli.reading.answers.reader import AnswerReader
+from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.text import quoted
 
 _NO_ANSWER = re.compile(r"[-–—,;|\s{}\[\]]*")

@@ -17,9 +17,9 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part, entry_of
 from softmax_cli.errors import InputError
 from softmax_cli.marking.key import AnswerKey
-from softmax_cli.reading.arrays.reader import read_plain
+from softmax_cli.reading.arrays import read_plain
 from softmax_cli.reading.parts import read_part
-from softmax_cli.reading.text.prose import meanings
+from softmax_cli.reading.prose import meanings
 from softmax_cli.text import listed, quoted
 
 # Digits with a point or a comma, that are no part of a word, a date or a time.

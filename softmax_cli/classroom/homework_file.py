@@ -6,7 +6,7 @@ from typing import Any
 from softmax_cli import limits
 from softmax_cli.classroom.homework import Homework
 from softmax_cli.errors import InputError
-from softmax_cli.reading.problem.fields import Fields, named_fields, read_settings, replaced
+from softmax_cli.reading.fields import Fields, named_fields, read_settings, replaced
 from softmax_cli.text import counted
 
 _FOR_EACH_QUESTION = ("digits", "tolerance", "carry_forward", "no_shift", "fair")

@@ -8,8 +8,8 @@ from softmax_cli import limits
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Inexact
+from softmax_cli.reading.fields import Fields, optional
 from softmax_cli.reading.keys import ALL_ARRAYS, OWN_LETTERS, key_named
-from softmax_cli.reading.problem.fields import Fields, optional
 from softmax_cli.reading.settings import switch
 from softmax_cli.text import listed, quoted
 

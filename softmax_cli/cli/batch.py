@@ -15,10 +15,9 @@ from softmax_cli.cli.words import FLAG_OF, Flags, is_numbers
 from softmax_cli.errors import InputError, about
 from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading import files
+from softmax_cli.reading.fields import of_the_problem, replaced
 from softmax_cli.reading.keys import ATTENTION_ARRAYS
-from softmax_cli.reading.problem.fields import of_the_problem, replaced
-from softmax_cli.reading.problem.notes import SINGLE_LOGIT
-from softmax_cli.reading.problem.written import read_fields
+from softmax_cli.reading.problem import SINGLE_LOGIT, read_fields
 from softmax_cli.render.progress import progress_bar
 from softmax_cli.text import counted
 

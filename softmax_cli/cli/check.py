@@ -15,10 +15,10 @@ from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
 from softmax_cli.reading import files
-from softmax_cli.reading.answers.reader import AnswerReader, answers_in, answers_in_file
+from softmax_cli.reading.answers import AnswerReader, answers_in, answers_in_file
 from softmax_cli.reading.keys import PROBLEM, QUESTION
 from softmax_cli.reading.parts import names_any_stage
-from softmax_cli.reading.problem.notes import probably_meant
+from softmax_cli.reading.problem import probably_meant
 
 NOT_PASSED = 1
 

@@ -13,8 +13,8 @@ from typer.core import TyperCommand, TyperOption
 from softmax_cli.cli.words import FLAG_OF, FLAGS, flags_from, is_a_file, is_a_flag, is_numbers
 from softmax_cli.errors import InputError, did_you_mean
 from softmax_cli.networks.needs import needs_a_target
+from softmax_cli.reading.fields import RECIPES, how_to_write
 from softmax_cli.reading.keys import GROUPS, KEYS, PROBLEM, QUESTION, SYNONYMS, Key
-from softmax_cli.reading.problem.recipes import RECIPES, how_to_write
 from softmax_cli.text import folded, quoted
 
 OWN, CLASS, OUTPUT = "Options", "A homework and a class", "Output"

@@ -14,7 +14,7 @@ from softmax_cli.core.solution import Method, Solution
 from softmax_cli.document import Document, whose
 from softmax_cli.errors import InputError
 from softmax_cli.networks import solve
-from softmax_cli.reading.problem.notes import probably_meant
+from softmax_cli.reading.problem import probably_meant
 
 _FORMATS = (*output.FORMATS, "svg")
 HELP = Help(

@@ -14,8 +14,8 @@ from softmax_cli.cli.words import FLAG_OF, Flags, Source
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
+from softmax_cli.reading.fields import Fields
 from softmax_cli.reading.keys import OWN_LETTERS
-from softmax_cli.reading.problem.fields import Fields
 from softmax_cli.text import counted, quoted
 
 

@@ -7,8 +7,8 @@ from softmax_cli.cli.words import Flags, source_of
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
+from softmax_cli.reading.fields import replaced
 from softmax_cli.reading.keys import CLASS_KEYS
-from softmax_cli.reading.problem.fields import replaced
 
 if TYPE_CHECKING:
     from softmax_cli.cli.homework import Questions

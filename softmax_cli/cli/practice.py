@@ -23,9 +23,9 @@ from softmax_cli.marking.key import AnswerKey
 from softmax_cli.networks import solve
 from softmax_cli.networks.needs import PHASE_OF
 from softmax_cli.reading import files
+from softmax_cli.reading.fields import Fields, replaced
 from softmax_cli.reading.keys import PROBLEM
 from softmax_cli.reading.parts import network_spellings, stage_named
-from softmax_cli.reading.problem.fields import Fields, replaced
 from softmax_cli.text import counted
 
 _USUAL_SIZE = 3

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
+from softmax_cli.reading.fields import Fields, of_the_problem, optional, replaced
 from softmax_cli.reading.keys import ALL_ARRAYS, GROUPS, WHOLE, Key, key_named
-from softmax_cli.reading.problem.fields import Fields, of_the_problem, optional, replaced
-from softmax_cli.reading.problem.reader import read_problem
-from softmax_cli.reading.problem.written import fields_in, read_fields
+from softmax_cli.reading.problem import fields_in, read_fields, read_problem
 from softmax_cli.reading.settings import read_temperatures
 from softmax_cli.text import quoted
 
@@ -58,7 +57,7 @@ def flags_from(options: dict[str, Any]) -> Flags:
     sample, temperatures = options.pop("sample"), options["temperature"]
     options["temperature"] = temperatures[0] if len(temperatures) == 1 else temperatures
     if options["let"]:
-        from softmax_cli.reading.problem.formulas import by_name
+        from softmax_cli.reading.let import by_name
 
         options["let"] = by_name(options["let"])
     values = {
@@ -129,6 +128,6 @@ def _is_one_formula(word: str) -> bool:
     """As "ln 2" and "e + 1" are, though they have spaces."""
     if " " not in word or "," in word:
         return False
-    from softmax_cli.reading.text.formula import is_number
+    from softmax_cli.reading.number import is_number
 
     return is_number(word)

@@ -10,12 +10,12 @@ from softmax_cli import limits
 from softmax_cli.core.problem import Layout, Problem
 from softmax_cli.errors import Advice, InputError, about, setting
 from softmax_cli.maths.arithmetic import Array, floats
-from softmax_cli.reading.arrays.usable import refuse_unusable
+from softmax_cli.reading.arrays import refuse_unusable
 from softmax_cli.reading.axis_names import KnownNames, matching
-from softmax_cli.reading.classes.labels import read_tokens
+from softmax_cli.reading.classes import read_tokens
+from softmax_cli.reading.fields import Fields, optional, read_numbers, read_settings
 from softmax_cli.reading.fitting import fitted, refuse_if_one_list, refuse_miscounted
 from softmax_cli.reading.keys import ATTENTION_ARRAYS, OF_ANY_QUESTION
-from softmax_cli.reading.problem.fields import Fields, optional, read_numbers, read_settings
 from softmax_cli.reading.readings import Reading, shape_of
 from softmax_cli.text import counted, listed
 

@@ -11,7 +11,7 @@ from itertools import takewhile
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import EXACT, Array
 from softmax_cli.reading.readings import Names, Reading
-from softmax_cli.reading.text.literal import LITERAL
+from softmax_cli.reading.scanner import LITERAL
 from softmax_cli.text import listed, quoted
 
 _NUMBERED = re.compile(r"(\D*)([0-9]{1,9})(\D*)")

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError, about
-from softmax_cli.reading.arrays.reader import ExpectedShape, read_array
-from softmax_cli.reading.problem.fields import Fields
+from softmax_cli.reading.arrays import ExpectedShape, read_array
+from softmax_cli.reading.fields import Fields
 from softmax_cli.reading.readings import Names, Reading, resolve
 from softmax_cli.text import counted
 

@@ -5,15 +5,19 @@ import unicodedata
 from typing import Any
 
 from softmax_cli.errors import InputError, given_twice
+from softmax_cli.reading.fields import Fields, unknown_key
 from softmax_cli.reading.json_text import parse_json
 from softmax_cli.reading.keys import ALL_ARRAYS, KEYS, key_meant_by, key_named
 from softmax_cli.reading.named_values import named_values, unquoted
-from softmax_cli.reading.problem.fields import Fields, unknown_key
+from softmax_cli.reading.number import is_number
+from softmax_cli.reading.pasted import caption_of
+from softmax_cli.reading.scanner import (
+    outside_brackets,
+    plain,
+    without_comment_lines,
+    without_comments,
+)
 from softmax_cli.reading.settings import switch
-from softmax_cli.reading.text.comments import without_comment_lines, without_comments
-from softmax_cli.reading.text.formula import is_number
-from softmax_cli.reading.text.pasted import caption_of
-from softmax_cli.reading.text.scanner import outside_brackets, plain
 from softmax_cli.text import listed, quoted
 
 _CODE_FENCE = re.compile(r"(?m)^[ \t]*+```[^\n]*")

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from softmax_cli.reading.text.scanner import outside_brackets
+from softmax_cli.reading.scanner import outside_brackets
 
 # Matched against the text with the insides of brackets and quotes blanked out.
 _WORD = r"\\?[^\W\d](?:[\w'^-]|\(_*\)|\[_*\]|\{_*\})*+"

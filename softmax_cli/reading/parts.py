@@ -14,10 +14,10 @@ from softmax_cli.errors import InputError, about, did_you_mean, given_twice
 from softmax_cli.maths.variable import Axis
 from softmax_cli.networks import NETWORKS, refuse_if_lacking, stage_names
 from softmax_cli.reading.axis_names import KnownNames, same_name
-from softmax_cli.reading.classes.reader import Classes
-from softmax_cli.reading.problem.recipes import RECIPES, how_to_write
+from softmax_cli.reading.classes import Classes
+from softmax_cli.reading.fields import RECIPES, how_to_write
+from softmax_cli.reading.scanner import split_outside_brackets
 from softmax_cli.reading.settings import one_decimal
-from softmax_cli.reading.text.scanner import split_outside_brackets
 from softmax_cli.text import counted, folded, listed, plural, quoted
 
 _SHORT = {

@@ -10,7 +10,7 @@ import numpy as np
 
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array
-from softmax_cli.reading.text.fillers import FILLERS
+from softmax_cli.reading.scanner import FILLERS
 from softmax_cli.text import counted
 
 Nested: TypeAlias = "Decimal | list[Nested]"

@@ -9,8 +9,7 @@ from softmax_cli import limits
 from softmax_cli.core.problem import Layout
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, floats
-from softmax_cli.reading.arrays.reader import read_array, read_plain
-from softmax_cli.reading.arrays.usable import adds_up_to_one
+from softmax_cli.reading.arrays import adds_up_to_one, read_array, read_plain
 from softmax_cli.reading.readings import Reading, resolve_one
 from softmax_cli.text import listed, quoted
 

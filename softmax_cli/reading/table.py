@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from softmax_cli.errors import InputError
-from softmax_cli.reading.text.formula import is_number
+from softmax_cli.reading.number import is_number
 
 DELIMITERS = "\t;,"
 # The delimiter and the header are found in this many rows from the top.

@@ -14,7 +14,7 @@ from support import ROOT, SAMPLE
 
 from softmax_cli.marking.marks import Verdict
 from softmax_cli.networks import stage_names
-from softmax_cli.reading.arrays.reader import read_plain
+from softmax_cli.reading.arrays import read_plain
 from softmax_cli.reading.keys import KEYS, SPELLINGS
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

@@ -10,8 +10,8 @@ from support import PROBLEM, random_attention, random_network
 from softmax_cli.maths.arithmetic import calculating, floats
 from softmax_cli.networks import graph_of, solve
 from softmax_cli.networks.needs import NEEDS
-from softmax_cli.reading.problem.fields import named_fields
-from softmax_cli.reading.problem.reader import read_problem
+from softmax_cli.reading.fields import named_fields
+from softmax_cli.reading.problem import read_problem
 
 PROBLEMS = [random_network(seed) for seed in range(60)]
 PROBLEMS += [random_attention(seed) for seed in range(24)]

@@ -6,7 +6,7 @@ import pytest
 from softmax_cli import api
 from softmax_cli.marking.marker import mark
 from softmax_cli.maths.arithmetic import calculating
-from softmax_cli.reading.answers.reader import AnswerReader
+from softmax_cli.reading.answers import AnswerReader
 
 # Tests of one problem follow each other, and a key may hold many megabytes.
 KEPT = 4

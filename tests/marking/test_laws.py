@@ -15,9 +15,9 @@ from softmax_cli.lesson.view import View
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
 from softmax_cli.networks import solve
-from softmax_cli.reading.answers.reader import AnswerReader
-from softmax_cli.reading.problem.fields import named_fields
-from softmax_cli.reading.problem.reader import read_problem
+from softmax_cli.reading.answers import AnswerReader
+from softmax_cli.reading.fields import named_fields
+from softmax_cli.reading.problem import read_problem
 
 # These may pass under another shift, or are no figures.
 NOT_PROBED = {"shifted", "exp", "sum", "prediction", "layout", "products", "labels", "label"}

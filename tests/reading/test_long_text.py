@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from softmax_cli.reading.arrays.reader import read_array
+from softmax_cli.reading.arrays import read_array
 
 WEIGHTS = np.random.default_rng(0).normal(size=(3, 4000)).round(6)
 

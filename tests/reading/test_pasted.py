@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from softmax_cli import InputError
-from softmax_cli.reading.arrays.reader import read_plain
+from softmax_cli.reading.arrays import read_plain
 
 VECTORS = [
     "1.5,-2,0.25",

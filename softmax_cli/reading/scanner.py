@@ -1,8 +1,9 @@
-"""A cursor over pasted text, which knows how to point at a fault."""
+"""The small pieces of any pasted text: a cursor, numbers in digits, comments and filler words."""
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from decimal import MAX_EMAX, Decimal
 from itertools import pairwise
 from typing import NoReturn
 
@@ -14,6 +15,28 @@ from softmax_cli.text import quoted
 _PLAIN = str.maketrans("−–‐‑﹣－’′\u2002\u2003\r", "------''  \n")
 _QUOTED_OR_BRACKET = re.compile(r"""(?<![\w\])])(['"])[^\n]{0,200}?\1|[][(){}]""")
 _WORD_EDGE = re.compile(r"[\s,;&\[\]]")
+LITERAL = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
+# A 32-bit Python allows less.
+_LARGEST_EXPONENT = min(10**limits.EXPONENT_DIGITS - 1, MAX_EMAX - limits.NUMBER_LENGTH)
+# A spreadsheet's #N/A is a value that is missing, and a # before a tab heads a column.
+_WHOLE_LINE = re.compile(r"(?m)^[ \t]*+#(?!N/A|[A-Z/0]++[!?]|\t)[^\n]*")
+# Text in quotes is passed over. C#, #1 and a Markdown table's | # | are names.
+_AT_THE_END = re.compile(
+    r"""(?<![\w\])])(['"])[^\n]{0,200}?\1|(?P<comment>(?<![^\W\d])#(?= (?! *+\|)|\n|\Z)[^\n]*)"""
+)
+_GRAMMAR = """an the this that these those it its it's my our their we is are was were be will
+    would so then thus hence therefore which of for as to with in on at by get gets got give gives
+    giving have has find found come comes out equal equals"""
+_HEDGES = "about approx approximately around roughly rounded respectively exactly"
+_SUBJECTS = """answer answers result results value values final total vector matrix network model
+    layer hidden activation activations input inputs output outputs weight weights bias biases
+    logit logits score scores softmax probability probabilities prob probs distribution exponentials
+    sum loss losses cross-entropy cross entropy mean average gradient gradients new updated
+    class classes label index predict predicts predicted prediction most likely likeliest
+    attention perplexity kl divergence hinge ratio"""
+FILLERS = frozenset(f"{_GRAMMAR} {_HEDGES} {_SUBJECTS}".split())
+# These are as often the names of numbers, so they are fillers only within a sentence.
+SHORT_FILLERS = frozenset({"a", "i"})
 
 
 class NotANumber(InputError):
@@ -104,3 +127,34 @@ class Scanner:
             f"{fault} ({place}). {fix}" if _WORD_EDGE.search(self.text) else f"{fault}. {fix}",
             is_about_commas=is_about_commas,
         )
+
+
+def read_literal(literal: str) -> Decimal:
+    if len(literal) > limits.NUMBER_LENGTH:
+        raise InputError(
+            f"{quoted(literal, 20)} is longer than the limit of {limits.NUMBER_LENGTH} characters "
+            "for a number. Round it, or put back the separators."
+        )
+    if abs(int(literal.lower().partition("e")[2] or 0)) > _LARGEST_EXPONENT:
+        raise InputError(
+            f"the exponent of {quoted(literal)} is past the limit of {_LARGEST_EXPONENT:,}."
+        )
+    value = Decimal(literal)
+    if value.adjusted() >= 308 and float(value) in (float("inf"), float("-inf")):
+        raise InputError(
+            f"{quoted(literal)} is too large for a double (the limit is 1.8e308). "
+            "Check its exponent."
+        )
+    return value
+
+
+def without_comment_lines(text: str) -> str:
+    return _WHOLE_LINE.sub(lambda found: " " * len(found[0]), text) if "#" in text else text
+
+
+def without_comments(text: str) -> str:
+    def blanked(found: re.Match[str]) -> str:
+        return " " * len(found[0]) if found["comment"] else found[0]
+
+    text = without_comment_lines(text)
+    return _AT_THE_END.sub(blanked, text) if "#" in text else text

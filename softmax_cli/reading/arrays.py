@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.errors import InputError, about
-from softmax_cli.maths.arithmetic import Array, decimals, is_decimal
+from softmax_cli.errors import Advice, InputError, about, setting
+from softmax_cli.maths.arithmetic import Array, Typed, decimals, floats, is_decimal
 from softmax_cli.reading import files
 from softmax_cli.reading.axis_names import KnownNames
 from softmax_cli.reading.json_text import TOO_DEEP, parse_json
@@ -26,8 +26,14 @@ from softmax_cli.reading.readings import (
     rectangular,
     resolve_one,
 )
-from softmax_cli.reading.text.literal import LITERAL, read_literal
+from softmax_cli.reading.scanner import LITERAL, read_literal
 from softmax_cli.text import quoted
+
+# What probabilities that were worked in each type of float may miss 1 by.
+_SLACK = {"float16": 1e-3, "bfloat16": 1e-2}
+_USUAL_SLACK = 1e-5
+# 0.1 stands for 0.10, so seven of them are not a distribution.
+_FEWEST_DECIMALS = 2
 
 
 class ExpectedShape(NamedTuple):
@@ -67,7 +73,7 @@ def read_array(value: Any, wanted: ExpectedShape = ANY) -> list[Reading]:
     reading = Reading(array, rows, columns, is_from_pytorch=is_tensor, stored_as=stored_as)
     if not rows:
         return [reading]
-    from softmax_cli.reading.tables.frames import ambiguous_columns, to_leave_out
+    from softmax_cli.reading.frames import ambiguous_columns, to_leave_out
 
     # A DataFrame's ids and targets are columns like any other.
     cells = {n: (name, [*map(str, array[:, n])]) for n, name in enumerate(columns)}
@@ -110,7 +116,7 @@ def _read_file(path: str, wanted: ExpectedShape) -> list[Reading]:
     # A letter that cannot be decoded is harmless in a header, and is refused in a number.
     text = files.read_text(path, errors="replace")
     if suffix in (".csv", ".tsv"):
-        from softmax_cli.reading.tables.numbers import read_csv
+        from softmax_cli.reading.frames import read_csv
 
         return read_csv(text, keeps_digits=wanted.keeps_digits)
     if suffix == ".json":
@@ -121,9 +127,9 @@ def _read_file(path: str, wanted: ExpectedShape) -> list[Reading]:
 
 
 def _read_text(text: str, wanted: ExpectedShape, *, is_saved: bool = False) -> list[Reading]:
-    from softmax_cli.reading.arrays.pasted_forms import pasted_readings
     from softmax_cli.reading.named_values import named_values, records_in
-    from softmax_cli.reading.text.comments import without_comments
+    from softmax_cli.reading.printouts import pasted_readings
+    from softmax_cli.reading.scanner import without_comments
 
     files.refuse_oversized(len(text))
     bare = without_comments(text.replace("\r\n", "\n").replace("\r", "\n"))
@@ -190,6 +196,66 @@ def _nested(value: Any, index: tuple[int, ...]) -> Nested:
         if LITERAL.fullmatch(text):
             return read_literal(text)
         # Most problems have only literals, and start sooner without the grammar.
-        from softmax_cli.reading.text.formula import read_number
+        from softmax_cli.reading.number import read_number
 
         return read_number(text)
+
+
+def refuse_unusable(array: Array, *, masks: str = "") -> None:
+    """Refuse NaN, infinities and numbers that a double would turn into 0.
+
+    `masks` names what a -inf masks here, if it may: a class or a key.
+    """
+    array = array[0] if array.ndim == 2 and len(array) == 1 else array
+    exact = is_decimal(array)
+    with np.errstate(all="ignore"):
+        values = floats(array) if exact or array.dtype.itemsize > 8 else array
+    if not exact and np.isfinite(values.min()) and np.isfinite(values.max()):
+        return
+    masked = (values == -np.inf) & bool(masks)
+    mask_hint = "Only -inf is allowed, as a mask: in b2, logits, scores or mask."
+    for faulty, fault in (
+        (np.isnan(values), "is NaN, which has no softmax. Find where it came from."),
+        (np.isinf(values) & ~masked, f"is infinite. {mask_hint}"),
+        (
+            (values == 0) & (array != 0),
+            "is too close to 0 for a double (the limit is 5e-324). Write 0.",
+        ),
+    ):
+        if faulty.any():
+            raise InputError(f"{place_in_words(tuple(np.argwhere(faulty)[0]))} {fault}")
+    if masked.all(axis=-1).any():
+        raise InputError(f"every {masks} is masked with -inf. Leave at least one unmasked.")
+
+
+def refuse_improper(probabilities: Array, stored_as: str) -> None:
+    """Each row must add up to 1, within the digits typed."""
+    for number, row in enumerate(probabilities):
+        values, which = floats(row), f" in sample {number}" if len(probabilities) > 1 else ""
+        if values.min() < 0 or values.max() > 1:
+            raise InputError(
+                f"a value{which} is not between 0 and 1.",
+                Advice(
+                    "If they are scores from before the softmax, give them as {}.",
+                    setting("logits"),
+                ),
+            )
+        if adds_up_to_one(row, stored_as):
+            continue
+        gap = f"{abs(1 - values.sum()):.6g}"
+        fix = f"That is {gap} too much. Check each, and give 2 decimals or more."
+        if values.sum() < 1:
+            fix = f"{gap} is missing. If these are only the likeliest, add it as one more class."
+        raise InputError(f"they add up to {values.sum():.10g}{which}, not 1. {fix}")
+
+
+def adds_up_to_one(probabilities: Array, stored_as: str = "") -> bool:
+    values = floats(probabilities)
+    gap = abs(values.sum() - 1) - _SLACK.get(stored_as, _USUAL_SLACK)
+    return bool(gap <= 0 or (values.any() and gap <= _rounding_in(printed_decimals(probabilities))))
+
+
+def _rounding_in(typed: Array) -> float:
+    """Half a unit in the last place of each. A fraction, 0 and 1 are exact."""
+    rounded = [n for n in typed if n not in (0, 1) and n.is_finite() and not isinstance(n, Typed)]
+    return float(sum(0.5 * 10.0 ** min(n.as_tuple().exponent, -_FEWEST_DECIMALS) for n in rounded))

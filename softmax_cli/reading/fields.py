@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias, TypeVar
 
-from softmax_cli.errors import InputError, about, did_you_mean, given_twice
+from softmax_cli.errors import Advice, InputError, about, did_you_mean, given_twice, setting
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.reading.keys import (
     CLASS_KEYS,
@@ -14,13 +14,24 @@ from softmax_cli.reading.keys import (
     Kind,
     key_named,
 )
-from softmax_cli.reading.problem.recipes import RECIPES, how_to_write
 from softmax_cli.text import folded, quoted
 
 T = TypeVar("T")
 Fields: TypeAlias = dict[str, Any]
-
 _ALTERNATIVES = [*map(set, OWN_LETTERS.items()), {"target", "targets"}]
+_LOG_SUM_EXP = ("lse = ln(sum(exp(z)))",)
+_PENALTY = ("loss = ce + 0.01*sum(W2^2)",)
+_WEIGHTS = ("cw = [1, 2, 1]", "loss = sum(cw[target]*losses)/sum(cw[target])")
+# By folded name.
+RECIPES = {
+    "logsumexp": _LOG_SUM_EXP,
+    "lse": _LOG_SUM_EXP,
+    "labelsmoothing": ("loss = 0.9*ce - 0.1*mean(mean(ln(p)))",),
+    "classweights": _WEIGHTS,
+    "weight": _WEIGHTS,
+    "l2": _PENALTY,
+    "weightdecay": _PENALTY,
+}
 
 
 def named_fields(values: Mapping[str, Any]) -> Fields:
@@ -55,7 +66,7 @@ def replaced(fields: Fields, by: Fields) -> Fields:
     """A flag replaces the file's value, under whichever name. So does each formula."""
     gone = {key for keys in _ALTERNATIVES if keys & by.keys() for key in keys}
     if "let" in fields and "let" in by:
-        from softmax_cli.reading.problem.formulas import by_name
+        from softmax_cli.reading.let import by_name
 
         by = by | {"let": by_name(fields["let"]) | by_name(by["let"])}
     return {key: value for key, value in fields.items() if key not in gone} | by
@@ -79,3 +90,7 @@ def _read(fields: Fields, kind: Kind) -> dict[str, Any]:
     readers = {key.name: key.read for key in KEYS.values() if key.kind == kind and key.read}
     values = {name: optional(fields, name, read) for name, read in readers.items()}
     return {name: value for name, value in values.items() if value is not None}
+
+
+def how_to_write(recipe: str) -> Advice:
+    return Advice("Write it as a formula, as in {}.", setting("let", *RECIPES[recipe]))

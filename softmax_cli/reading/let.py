@@ -1,4 +1,4 @@
-"""The text of a person's own formula, as a tree. Nothing in it is ever run.
+"""The key `let`: a person's own formulas, lists and constants. Nothing in them is ever run.
 
 sum     = product {("+" | "-") product}
 product = signed {("*" | "/") signed}
@@ -7,18 +7,34 @@ atom    = number | name ["[" index "]"] | [function] "(" sum ")"
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from decimal import Decimal
-from typing import NamedTuple, TypeAlias
+from functools import partial
+from numbers import Real
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.definition import FUNCTION_NAMES, Constant, Expression, Operation, Reference
-from softmax_cli.errors import InputError, did_you_mean
+from softmax_cli.core.definition import (
+    FUNCTION_NAMES,
+    Constant,
+    Definition,
+    Expression,
+    Operation,
+    Reference,
+    formula_error,
+)
+from softmax_cli.core.problem import Problem
+from softmax_cli.errors import InputError, about, did_you_mean
+from softmax_cli.maths.arithmetic import Array, decimals, floats
+from softmax_cli.networks.formula_names import taken_names
+from softmax_cli.reading.arrays import read_plain, refuse_unusable
+from softmax_cli.reading.parts import read_index
 from softmax_cli.text import listed, quoted
 
 # Makes the error for a fault at a column.
 Fault: TypeAlias = Callable[[str, int], InputError]
-
 NAME = "[A-Za-z][A-Za-z0-9_]*+"
 _TOKEN = re.compile(
     rf"""(?P<number>(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]{{1,3}}+(?![0-9]))?)
@@ -35,6 +51,83 @@ _STRAYS = {
 }
 # Beyond this a number is no double.
 _LARGEST_EXPONENT = 308
+
+
+def by_name(value: Any) -> dict[str, Any]:
+    """From an object, or from texts such as "lse = ln(sum(exp(z)))"."""
+    if isinstance(value, Mapping):
+        return {str(name): each for name, each in value.items()}
+    texts = value if isinstance(value, list | tuple) else [value]
+    formulas: dict[str, Any] = {}
+    for text in texts:
+        name, is_named, formula = text.partition("=") if isinstance(text, str) else ("", "", "")
+        if not is_named:
+            raise InputError('let: give each formula a name, as in "lse = ln(sum(exp(z)))".')
+        if name.strip() in formulas:
+            raise InputError(f"let: {quoted(name.strip())} is given twice. Keep one.")
+        formulas[name.strip()] = formula.strip()
+    return formulas
+
+
+def read_formulas(value: Any, problem: Problem) -> dict[str, Definition]:
+    written = by_name(value)
+    if len(written) > limits.FORMULAS:
+        raise InputError(f"let: give at most {limits.FORMULAS} formulas.")
+    return {name: _definition(name, each, problem) for name, each in written.items()}
+
+
+def _definition(name: str, value: Any, problem: Problem) -> Definition:
+    _refuse_unfit_name(name, problem)
+    is_text = isinstance(value, str) and not value.lstrip().startswith("[")
+    is_number = isinstance(value, Real | Decimal) and not isinstance(value, bool)
+    text = " ".join(str(value).split()) if is_text or is_number else ""
+    read: Expression | Array
+    if not (is_text or is_number):
+        read = _as_the_problem_has_numbers(_list(name, value), problem)
+    elif len(text) > limits.FORMULA_LENGTH:
+        fix = "Give a part of it a name of its own."
+        raise formula_error(name, text, f"it has over {limits.FORMULA_LENGTH} characters. {fix}")
+    else:
+        read = parse_expression(text, partial(formula_error, name, text))
+        if (number := _bare_number(read)) is not None:
+            read = _as_the_problem_has_numbers(np.array(number), problem)
+    return Definition(name, text, read, partial(read_index, problem=problem))
+
+
+def _refuse_unfit_name(name: str, problem: Problem) -> None:
+    if not re.fullmatch(NAME, name) or len(name) > limits.FORMULA_NAME_LENGTH:
+        raise InputError(
+            f"let: {quoted(name)} cannot be a name. Use up to {limits.FORMULA_NAME_LENGTH} of the "
+            "letters a to z, digits and _, with a letter first."
+        )
+    if name in (*FUNCTION_NAMES, *taken_names(problem.network)) and name != "loss":
+        raise InputError(f"let {name}: that name is taken. Choose another, such as my_{name}.")
+
+
+def _list(name: str, value: Any) -> Array:
+    with about(f"let {name}"):
+        if isinstance(value, Mapping):
+            raise InputError("give a formula in quotes, or a list in the order of the classes.")
+        values = np.squeeze(read_plain(value))
+        if values.ndim > 1:
+            raise InputError("a list has one number for each class, and this is a matrix.")
+        if np.isinf(floats(values)).any():
+            raise InputError("a list has no infinity. To mask a class, give it a logit of -inf.")
+        refuse_unusable(values.reshape(-1))
+        return values.reshape(-1)
+
+
+def _bare_number(expression: Expression) -> Decimal | None:
+    match expression:
+        case Constant(value):
+            return value
+        case Operation("-", (Constant(value),)):
+            return value.copy_negate()
+    return None
+
+
+def _as_the_problem_has_numbers(values: Array, problem: Problem) -> Array:
+    return decimals(values) if problem.is_decimal else np.asarray(floats(values))
 
 
 class _Token(NamedTuple):

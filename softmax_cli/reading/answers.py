@@ -16,16 +16,15 @@ from softmax_cli.core.stage import Stage
 from softmax_cli.errors import InputError, about, given_twice
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.ops.dense_backward import TRANSPOSED
-from softmax_cli.reading import files
-from softmax_cli.reading.answers.remarks import Remarked, statements_for
-from softmax_cli.reading.arrays.reader import (
+from softmax_cli.reading import files, prose
+from softmax_cli.reading.arrays import (
     ExpectedShape,
     printed_decimals,
     read_array,
     read_plain,
 )
 from softmax_cli.reading.axis_names import KnownNames
-from softmax_cli.reading.classes.reader import Classes
+from softmax_cli.reading.classes import Classes
 from softmax_cli.reading.json_text import parse_json
 from softmax_cli.reading.named_values import named_values
 from softmax_cli.reading.parts import (
@@ -35,16 +34,12 @@ from softmax_cli.reading.parts import (
     stage_named,
     stages_printed_as,
 )
+from softmax_cli.reading.prose import last_bracket, statements
 from softmax_cli.reading.readings import Reading, resolve_one, shape_of
-from softmax_cli.reading.text import prose
-from softmax_cli.reading.text.chains import statements
-from softmax_cli.reading.text.comments import without_comments
-from softmax_cli.reading.text.literal import LITERAL
-from softmax_cli.reading.text.scanner import NotANumber
-from softmax_cli.text import counted, folded, listed
+from softmax_cli.reading.scanner import FILLERS, LITERAL, NotANumber, without_comments
+from softmax_cli.text import counted, folded, listed, quoted
 
 Pairs: TypeAlias = Iterable[tuple[str, Any]]
-
 UNNAMED = ""
 # The JSON of explain is a valid file of answers, and it has these keys too.
 _NOT_ANSWERS = ("labels", "layout")
@@ -52,6 +47,48 @@ _LETTER = re.compile(r"[^\W\d]")
 _NAME_FIRST = re.compile(
     r"\s*+((?:[^\W\d]|∂)[\w/∂ -]{0,200}?(?:\[[^][]*\]|\([^()]*\))*+)\s*+([=:≈])(.*)", re.S
 )
+
+
+class Remarked(NamedTuple):
+    answer: str
+    remarks: tuple[str, ...] = ()
+
+
+def statements_for(text: str, part: Part, graph: Graph) -> Iterator[Remarked]:
+    """All the text and then, of several chains, the one that names the part or has no name."""
+    text, remarks = _less_its_bracket(text, part, graph)
+    yield Remarked(text, remarks)
+    chains = statements(text)
+    own = [each for each in chains if not each.name or _may_name(each.name, part, graph)]
+    if len(own) > 1:
+        both = listed([quoted(each.text) for each in own], limit=3)
+        raise InputError(f"{both} may each be the answer. Give one.")
+    if own and len(chains) > 1:
+        others = (each.text for each in chains if each is not own[0])
+        yield Remarked(own[0].text, (*others, *remarks))
+
+
+def _less_its_bracket(text: str, part: Part, graph: Graph) -> Remarked:
+    """Less a last bracket with another value, another unit, or a class's probability."""
+    stage, bracket = graph[part.stage], last_bracket(text)
+    if bracket is None:
+        return Remarked(text)
+    unit = prose.unit_in(bracket.before) or stage.marking.unit
+    is_a_remark = (
+        (bracket.name and not _may_name(bracket.name, part, graph))
+        or (unit and bracket.unit not in ("", unit))
+        or (stage.argmax_of and part.size_in(stage) == 1 and bracket.is_a_share)
+    )
+    return Remarked(bracket.before, (bracket.inside,)) if is_a_remark else Remarked(text)
+
+
+def _may_name(name: str, part: Part, graph: Graph) -> bool:
+    """A word such as "answer" may name anything."""
+    try:
+        named = read_part(name, graph)
+    except InputError:
+        return name.lower() in FILLERS
+    return named in (part, part.whole)
 
 
 class _Candidate(NamedTuple):

@@ -1,22 +1,54 @@
-"""Fields to a Problem whose parts go together."""
+"""From a file or a text to its fields, and from those to a Problem whose parts go together."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
+from pathlib import Path
 
+import numpy as np
+
+from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError, about
+from softmax_cli.maths.arithmetic import floats
 from softmax_cli.networks import graph_of
 from softmax_cli.networks.needs import lacks_a_target
+from softmax_cli.reading import files
 from softmax_cli.reading.attention import is_attention, read_attention
 from softmax_cli.reading.axis_names import numbering
-from softmax_cli.reading.problem.classifier import read_classifier
-from softmax_cli.reading.problem.fields import Fields
+from softmax_cli.reading.classifier import read_classifier
+from softmax_cli.reading.fields import Fields, named_fields
+from softmax_cli.reading.json_text import parse_json
+from softmax_cli.reading.keys import ALL_ARRAYS, key_named
 
+# A comment or a code fence before the brace is an error of JSON's, and is reported as one.
+_JSON = re.compile(r"(?:\s|(?://|#|```)[^\n]*+\n|/\*[^*]*+\*/)*+\{")
 _WITH_A_COMMA = re.compile(r"(?<![\d.])(\d++),(\d++)(?!\.)")
+# Probabilities that were rounded to 2 decimals miss 1 by about this much.
+_NEARLY_ONE = 0.015
+SINGLE_LOGIT = (
+    "With a single logit, softmax always gives 1. For a sigmoid's two classes, "
+    "add a second logit of 0"
+)
+
+
+def read_fields(path: str) -> Fields:
+    if files.suffix_of(path) in (".csv", ".tsv", ".npy"):
+        return {"logits": Path(path)}
+    with about(files.name_of(path)):
+        return fields_in(files.read_text(path))
+
+
+def fields_in(text: str) -> Fields:
+    if _JSON.match(text) or not text.strip():
+        values = parse_json(text, long_lists=lambda key: key_named(key) in ALL_ARRAYS)
+        return named_fields(values)
+    from softmax_cli.reading.named_lines import fields_in_lines
+
+    return fields_in_lines(text)
 
 
 def read_problem(fields: Fields, sample: int | None = None) -> Problem:
@@ -34,7 +66,7 @@ def read_problem(fields: Fields, sample: int | None = None) -> Problem:
     numbers = {noun: numbering(names, noun) for noun, names in problem.names.items()}
     problem = replace(problem, numbering=numbers, answers=fields.get("answers"))
     if "let" in fields:
-        from softmax_cli.reading.problem.formulas import read_formulas
+        from softmax_cli.reading.let import read_formulas
 
         problem = replace(problem, let=read_formulas(fields["let"], problem))
     if "learning_rate" in fields and "target" not in problem.arrays and not problem.has_own_loss:
@@ -64,3 +96,22 @@ def _decimal_comma(fields: Fields, read: Callable[[Fields], Problem]) -> str:
             read(fields | {key: _WITH_A_COMMA.sub(r"\1.\2", texts[key]) for key in keys})
             return found[keys[0]]
     return ""
+
+
+def probably_meant(graph: Graph, *, is_working_shown: bool = False) -> Iterator[str]:
+    problem = graph.problem
+    if not is_working_shown:
+        yield from problem.left_out
+    for name in ("L", "Loss") if "loss" in graph and not problem.has_own_loss else ():
+        if name in problem.let:
+            yield f"{name} does not replace the loss. If it is meant to, call it loss."
+    is_single = graph.result.shape[1] == 1
+    if is_single and problem.network == "attention":
+        yield "A single key always gets a weight of 1. Put ; between the tokens' rows."
+    elif is_single:
+        yield f'{SINGLE_LOGIT}, as in --logits "2 0".'
+    elif "logits" in problem.arrays:
+        values = floats(problem.arrays["logits"])
+        are_shares = ((values >= 0) & (values <= 1)).all() and (values % 1).any()
+        if are_shares and (np.abs(values.sum(axis=-1) - 1) <= _NEARLY_ONE).all():
+            yield "These logits add up to 1. If they are probabilities, use --probabilities."

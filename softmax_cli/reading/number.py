@@ -16,16 +16,30 @@ between commas and has more than plain decimals, as `e + 2` has.
 import re
 import sys
 from decimal import Decimal
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
+from softmax_cli import limits
 from softmax_cli.errors import InputError
-from softmax_cli.maths.arithmetic import calculating
-from softmax_cli.reading.text import quantity
-from softmax_cli.reading.text.literal import LITERAL, read_literal
-from softmax_cli.reading.text.quantity import Quantity
-from softmax_cli.reading.text.scanner import Scanner
+from softmax_cli.maths.arithmetic import (
+    EXACT,
+    Inexact,
+    InexactTyped,
+    Typed,
+    calculating,
+    hyperbolic_tangent,
+    natural_log,
+    power_of_e,
+    quotient,
+    raised,
+    square_root,
+)
+from softmax_cli.maths.figures import Figure
+from softmax_cli.maths.formula import Formula, Number, exp, ln, power, sqrt, tanh
+from softmax_cli.reading.scanner import LITERAL, Scanner, read_literal
 from softmax_cli.text import quoted
 
+# As for any answer, 2.2 stands for 2.20.
+_FEWEST_DECIMALS = 2
 _WITH_COMMA = re.compile(r"[0-9]++,[0-9]++(?:[eE][-+]?[0-9]++)?")
 _RAISED = "[⁻⁺]?[⁰¹²³⁴-⁹]+"
 _SUPERSCRIPT = re.compile(_RAISED)
@@ -65,7 +79,6 @@ _OPERATOR_NEXT = re.compile(rf" *(?:/|{_TO_THE}|{_TIMES}|[-+] )|{_RAISED}")
 _PARENTHESIS_OR_SEPARATOR = re.compile(r"[(),;\n]")
 _PERCENT = re.compile(r"[ \u00a0\u202f]?\\?%")
 _LARGEST = Decimal(sys.float_info.max)
-
 # Why the text at hand is not a number, tried in order, each with its fix.
 _CAUSES = (
     (r"\.\.\.|…|⋯|⋮|\\[lcvd]?dots", "values are missing where the dots stand",
@@ -81,6 +94,109 @@ _CAUSES = (
     (r"\S+\.[a-z]\w{0,11}\Z", "this kind of file is not read",
      "Save it as .csv, .tsv, .txt, .json or .npy."),
 )  # fmt: skip
+
+
+class Quantity(NamedTuple):
+    """To be worked with inside `calculating`. Leeway is carried to first order."""
+
+    value: Decimal
+    # None for a figure as it was typed.
+    worked_leeway: Decimal | None = None
+    # For the natural logarithm of a figure as it was typed, that figure.
+    log_of: Decimal | None = None
+    # How it was worked. None, again, for a figure.
+    worked_by: Formula | None = None
+
+    @property
+    def form(self) -> Formula:
+        return self.worked_by or Number(Figure(str(self.value), self.value))
+
+    @property
+    def is_formula(self) -> bool:
+        return self.worked_leeway is not None
+
+    @property
+    def leeway(self) -> Decimal:
+        """A whole number is taken as exact, and any other figure as rounded."""
+        if self.worked_leeway is not None:
+            return self.worked_leeway
+        exponent = self.value.as_tuple().exponent
+        if not isinstance(exponent, int) or exponent >= 0:
+            return Decimal(0)
+        return Decimal("0.5").scaleb(min(exponent, -_FEWEST_DECIMALS))
+
+    def to_number(self) -> Decimal:
+        if not self.is_formula or not self.value.is_finite():
+            return Decimal(self.value)
+        formula = (InexactTyped if isinstance(self.value, Inexact) else Typed)(self.value)
+        formula.leeway = float(self.leeway) if self.leeway.is_finite() else 0.0
+        formula.form = self.form
+        if isinstance(formula, InexactTyped):
+            formula.log_of = self.log_of
+        return formula
+
+    def as_percent(self) -> "Quantity":
+        leeway = self.worked_leeway and self.worked_leeway.scaleb(-2, EXACT)
+        return Quantity(
+            type(self.value)(self.value.scaleb(-2, EXACT)),
+            leeway,
+            None,
+            self.worked_by and self.worked_by / 100,
+        )
+
+    def negated(self) -> "Quantity":
+        return Quantity(
+            type(self.value)(self.value.copy_negate()),
+            self.worked_leeway,
+            None,
+            self.worked_by and -self.worked_by,
+        )
+
+    def plus(self, other: "Quantity") -> "Quantity":
+        return Quantity(
+            self.value + other.value, self.leeway + other.leeway, None, self.form + other.form
+        )
+
+    def times(self, other: "Quantity") -> "Quantity":
+        leeway = self.leeway * abs(other.value) + other.leeway * abs(self.value)
+        return Quantity(self.value * other.value, leeway, None, self.form * other.form)
+
+    def over(self, other: "Quantity") -> "Quantity":
+        value = quotient(self.value, other.value)
+        leeway = quotient(self.leeway + abs(value) * other.leeway, abs(other.value))
+        return Quantity(value, leeway, None, self.form / other.form)
+
+    def log(self) -> "Quantity":
+        leeway = quotient(self.leeway, abs(self.value))
+        return Quantity(
+            natural_log(self.value), leeway, None if self.is_formula else self.value, ln(self.form)
+        )
+
+    def root(self) -> "Quantity":
+        value = square_root(self.value)
+        return Quantity(value, quotient(self.leeway, 2 * abs(value)), None, sqrt(self.form))
+
+    def tanh(self) -> "Quantity":
+        value = hyperbolic_tangent(self.value)
+        return Quantity(value, self.leeway * (1 - value * value), None, tanh(self.form))
+
+    def is_huge_to_the(self, exponent: "Quantity") -> bool:
+        nats = natural_log(abs(self.value)) * exponent.value
+        return nats.is_finite() and abs(nats) > limits.POWER_OF_E
+
+    def to_the(self, exponent: "Quantity") -> "Quantity":
+        nats = (
+            exponent if self is E else self._replace(value=_size(self.value)).log().times(exponent)
+        )
+        value = power_of_e(exponent.value) if self is E else raised(self.value, exponent.value)
+        return Quantity(value, abs(value) * nats.leeway, None, power(self.form, exponent.form))
+
+
+def _size(value: Decimal) -> Decimal:
+    return -value if value < 0 else value
+
+
+E = Quantity(power_of_e(Decimal(1)), Decimal(0), None, exp(1))
 
 
 def read_number(text: str, *, decimal_comma: bool = False) -> Decimal:
@@ -221,7 +337,7 @@ class _Formula:
             return Quantity(Decimal(f"{infinity[1] or ''}Infinity"))
         if scanner.take(_E):
             self.has_e = True
-            return quantity.E
+            return E
         if scanner.take(_FRAC):
             return self.quotient(self.argument(), self.argument())
         if function := scanner.take(_FUNCTION):
@@ -243,7 +359,7 @@ class _Formula:
     def call(self, name: str) -> Quantity:
         is_bracketed, value = self.scanner.peek(_OPEN), self.argument()
         if name == "exp":
-            return self.power(quantity.E, value)
+            return self.power(E, value)
         if name == "sqrt":
             return value.root()
         if not is_bracketed and self.scanner.peek(_SLASH):

@@ -1,1 +1,0 @@
-"""A person's answers, and the names of what can be answered."""

@@ -1,1 +1,0 @@
-"""Numbers in any form to an array, with the names that came with it."""

@@ -1,1 +1,0 @@
-"""The labels of the classes, and the ways of naming one."""

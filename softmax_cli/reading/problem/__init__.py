@@ -1,1 +1,0 @@
-"""A problem: its keys, and how their values fit together."""

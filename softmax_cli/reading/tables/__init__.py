@@ -1,1 +1,0 @@
-"""Tables of cells: CSV, workbooks and printed tables."""

@@ -1,1 +1,0 @@
-"""The grammars of typed and pasted text."""
