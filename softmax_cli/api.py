@@ -9,8 +9,8 @@ from itertools import chain
 from types import SimpleNamespace
 from typing import Any
 
+from softmax_cli.core.evaluation import Method
 from softmax_cli.core.problem import Problem
-from softmax_cli.core.solution import Method
 from softmax_cli.document import Document
 from softmax_cli.errors import about
 from softmax_cli.lesson.explanation import explanation

@@ -12,9 +12,8 @@ import numpy as np
 
 from softmax_cli.batch.sample import RowFormat, Sample
 from softmax_cli.batch.settings import settings_check
-from softmax_cli.core.evaluation import Evaluation
+from softmax_cli.core.evaluation import Evaluation, too_large
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.solution import too_large
 from softmax_cli.errors import InputError, about
 from softmax_cli.maths.arithmetic import Array, calculating, floats
 from softmax_cli.networks import graph_of

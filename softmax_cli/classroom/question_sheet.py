@@ -6,9 +6,9 @@ from decimal import Decimal
 
 from softmax_cli.classroom.asking import lettered, question_parts
 from softmax_cli.classroom.homework import Homework
+from softmax_cli.core.evaluation import Solution
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part, Problem
-from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Phase
 from softmax_cli.document import Block, Cell, Document, Section, Table, Words, aside
 from softmax_cli.lesson.formulas import formulas_stated, resting_on

@@ -9,8 +9,8 @@ import typer
 from softmax_cli.cli import output
 from softmax_cli.cli.command import ForStudent, Help, Positional, QuestionNumber
 from softmax_cli.cli.load import load
+from softmax_cli.core.evaluation import Method, Solution
 from softmax_cli.core.problem import Problem
-from softmax_cli.core.solution import Method, Solution
 from softmax_cli.document import Document, whose
 from softmax_cli.errors import InputError
 from softmax_cli.networks import solve

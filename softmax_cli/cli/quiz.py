@@ -17,7 +17,7 @@ from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
 from softmax_cli.maths.arithmetic import calculating, decimals
-from softmax_cli.maths.rounding import round_array
+from softmax_cli.maths.figures import round_array
 from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.reading.arrays import read_plain
 from softmax_cli.render.terminal import show

@@ -1,12 +1,12 @@
-"""A stage: one named array of the working, with its formula, its wording and its marking."""
+"""A stage: one named array, with its formula, its wording and its mistakes."""
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
-from softmax_cli.core.mistake import Mistake
-from softmax_cli.core.wording import Wording
+from softmax_cli.core.problem import Problem
 from softmax_cli.maths.arithmetic import Array, floats, is_decimal
 from softmax_cli.maths.formula import (
     Entry,
@@ -19,12 +19,104 @@ from softmax_cli.maths.formula import (
 )
 from softmax_cli.maths.variable import Axis, Symbol, Variable
 
+_PLURAL = r"(the )?(\w+ )?\w+[^s ]s\b"
+# Writes a formula with figures for its subscripts, at some indexes.
+InFigures: TypeAlias = Callable[[Formula, Mapping[str, int]], str]
 # How far an exercise goes.
 Phase: TypeAlias = Literal["probabilities", "loss", "gradients", "update"]
 # Where a stage appears if nobody asks for it. Each has what those before it have.
 Visibility: TypeAlias = Literal["hidden", "on request", "json", "tables", "quiz", "question"]
 # The entries that an answer may leave out, since they go without saying as 0.
 UnsaidZeros: TypeAlias = Literal["unnamed classes", "above the diagonal"]
+
+
+class Topic(NamedTuple):
+    """The words of a section. Stages that follow each other with one topic share the section."""
+
+    title: str
+    why: str = ""
+    # What the letters of its formula stand for, where no input or earlier line says.
+    where: str = ""
+
+    # For a section that works several formulas alike, or several that have nothing in common.
+    heading: Symbol | None = None
+    # The name of its tables or closing words in lesson/extras.py, if it has any.
+    extras: str = ""
+
+
+class Wording(NamedTuple):
+    symbol: Symbol
+    # As in "the logits".
+    noun: str = ""
+    # A stage with no topic has no lines of its own.
+    topic: Topic | None = None
+    # What the quiz adds to the noun, so that the question is plain.
+    prompt: str = ""
+    # The quiz's first hint, where its topic is about the stage that it leads to.
+    hint: str = ""
+    # As in ∂L/∂z, where the symbol is g.
+    also_called: Symbol | None = None
+
+    # A test holds each formula from here on equal to the stage's own.
+    # In place of that, a line takes the first of these that a calculator can redo.
+    forms: Sequence[Formula] = ()
+    # A step of the line between that form and the result.
+    step_between: Formula | None = None
+    # In place of the first form, above the lines.
+    heading: Formula | None = None
+
+    # What the heading adds, as in hᵀ g.
+    as_matrices: Symbol | None = None
+    # For the picture, where the formula itself is too long.
+    in_brief: Symbol | None = None
+    # Whether entry [i,j] is entry [j,i], so that one line does for both.
+    is_symmetric: bool = False
+    # Whether finding its formula is the exercise, so that a question sheet leaves it out.
+    is_the_exercise: bool = False
+
+    @property
+    def is_plural(self) -> bool:
+        """As "the shifted logits" is, and "the gradient of the logits" is not."""
+        return bool(re.match(_PLURAL, self.noun))
+
+    @property
+    def is_short(self) -> bool:
+        """Whether the noun reads well in "These are the logits you get when …"."""
+        return bool(re.fullmatch(rf"(?=the )(the \w+|{_PLURAL})", self.noun))
+
+
+class Convention(NamedTuple):
+    """Another course's way, in which a mistake is none."""
+
+    # For someone at a command line.
+    advice: str
+    # The problem as that course means it.
+    applied_to: Callable[[Problem], Problem]
+
+
+class Mistake(NamedTuple):
+    """The stage by another formula. In that, the stage's own entry is the value it should have."""
+
+    id: str
+    formula: Formula
+    # Ends the sentence "This is what you get when …".
+    done: str | Callable[[InFigures], str] = ""
+    instead: str = ""
+    convention: Convention | None = None
+    # For a slip in one entry, the index of each subscript.
+    at: Mapping[str, int] | None = None
+    # Among the forms of this mistake.
+    commonness: float = 1
+    # Whether it leaves nothing of its stage for a second mistake to be made in.
+    stands_alone: bool = False
+    is_a_guess: bool = False
+
+
+def guess(formula: Formula) -> Mistake:
+    """No mistake, but a rival to them all: an answer that took no work."""
+    return Mistake("guess", formula, is_a_guess=True)
+
+
 # A function of the stage itself, so that a mistake can use its right value, and only marking pays.
 Mistakes: TypeAlias = Callable[["Stage"], Iterable[Mistake]]
 

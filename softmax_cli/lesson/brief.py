@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from softmax_cli.core.evaluation import Solution
 from softmax_cli.core.problem import Part
-from softmax_cli.core.solution import Solution
 from softmax_cli.document import Block, Document, Lines, Section, aside
 from softmax_cli.lesson.answers import answers_asked
 from softmax_cli.lesson.comparisons import side_by_side, temperature_of, the_other_layout

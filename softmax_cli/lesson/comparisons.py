@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from softmax_cli.core.evaluation import Evaluation
-from softmax_cli.core.solution import Solution
+from softmax_cli.core.evaluation import Evaluation, Solution
 from softmax_cli.document import Block, Cell, Section, Share, Table, Words, aside
 from softmax_cli.lesson.view import DEFAULT_TOP, View
 from softmax_cli.maths.arithmetic import calculating, floats

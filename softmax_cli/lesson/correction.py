@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from softmax_cli.core.evaluation import Solution
 from softmax_cli.core.problem import Part
-from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Stage
 from softmax_cli.document import Section
 from softmax_cli.lesson.feedback import Feedback
@@ -13,7 +13,7 @@ from softmax_cli.lesson.view import PAGE, SCREEN, View
 from softmax_cli.marking.marks import Mark, MarkedPaper
 from softmax_cli.marking.simulation import MAX_SHIFT, NO_SHIFT
 from softmax_cli.maths.arithmetic import as_decimal
-from softmax_cli.maths.rounding import round_decimal
+from softmax_cli.maths.figures import round_decimal
 from softmax_cli.maths.variable import Index
 
 MOST_DIGITS = 12

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from softmax_cli import limits
+from softmax_cli.core.evaluation import Solution
 from softmax_cli.core.problem import Part
-from softmax_cli.core.solution import Solution
 from softmax_cli.core.stage import Stage
 from softmax_cli.document import Block, Document, Picture, Section, aside
 from softmax_cli.lesson.answers import answers_asked

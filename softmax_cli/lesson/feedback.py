@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Literal, TypeAlias
 
+from softmax_cli.core.evaluation import USUAL_DIGITS
 from softmax_cli.core.problem import Part
-from softmax_cli.core.solution import USUAL_DIGITS
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import counting_from_one
 from softmax_cli.lesson.nouns import asked_for

@@ -5,8 +5,8 @@ from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
+from softmax_cli.core.evaluation import Solution
 from softmax_cli.core.problem import Part
-from softmax_cli.core.solution import Solution
 from softmax_cli.document import Block, Document, Section, Words, aside
 from softmax_cli.errors import InputError
 from softmax_cli.lesson.feedback import Feedback

@@ -5,8 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from softmax_cli import limits
-from softmax_cli.core.stage import Stage
-from softmax_cli.core.wording import Topic
+from softmax_cli.core.stage import Stage, Topic
 from softmax_cli.document import Block, Matrix, Section, Words, aside
 from softmax_cli.lesson.extras import AFTER, BEFORE, Blocks
 from softmax_cli.lesson.glance import at_a_glance, glance

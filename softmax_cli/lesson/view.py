@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.core.solution import Solution
+from softmax_cli.core.evaluation import Solution
 from softmax_cli.core.stage import Stage
 from softmax_cli.document import Matrix
 from softmax_cli.errors import InputError

@@ -7,8 +7,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.mistake import Mistake
-from softmax_cli.core.stage import Stage
+from softmax_cli.core.stage import Mistake, Stage
 from softmax_cli.maths.formula import Call, Computed, Formula, Number, Sum, entries_in, nodes
 
 

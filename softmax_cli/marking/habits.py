@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from softmax_cli.maths.arithmetic import Array
+from softmax_cli.maths.figures import round_floats
 from softmax_cli.maths.formula import EACH_TERM
-from softmax_cli.maths.rounding import round_floats
 from softmax_cli.ops.attention import ROOT
 
 

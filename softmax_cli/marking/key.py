@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from softmax_cli.core.evaluation import USUAL_DIGITS, Solution
 from softmax_cli.core.problem import Answer, Part, Problem
-from softmax_cli.core.solution import USUAL_DIGITS, Solution
 from softmax_cli.errors import InputError
 from softmax_cli.marking.causes import Causes
 from softmax_cli.marking.habits import Habits, Steps

@@ -7,8 +7,8 @@ from itertools import product
 
 import numpy as np
 
-from softmax_cli.core.mistake import Convention
 from softmax_cli.core.problem import Answer, Part
+from softmax_cli.core.stage import Convention
 from softmax_cli.errors import InputError
 from softmax_cli.marking.causes import Causes
 from softmax_cli.marking.diagnosis import diagnose
@@ -27,7 +27,7 @@ from softmax_cli.marking.verdict import (
     with_faults_of_writing,
 )
 from softmax_cli.maths.arithmetic import calculating, decimals, floats
-from softmax_cli.maths.rounding import round_array
+from softmax_cli.maths.figures import round_array
 
 # Whole numbers are too easy a guess to count as a short answer.
 _FEWEST_SHORT = 1

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from softmax_cli.core.evaluation import Solution
 from softmax_cli.core.problem import Part
-from softmax_cli.core.solution import Solution
 from softmax_cli.marking.causes import Cause
 from softmax_cli.marking.diagnosis import Finding, look_alike
 from softmax_cli.marking.habits import Habit

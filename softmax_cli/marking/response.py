@@ -4,8 +4,8 @@ from decimal import ROUND_HALF_UP, Decimal
 
 import numpy as np
 
+from softmax_cli.core.evaluation import USUAL_DIGITS
 from softmax_cli.core.problem import Answer, Part
-from softmax_cli.core.solution import USUAL_DIGITS
 from softmax_cli.core.stage import Stage
 from softmax_cli.maths.arithmetic import EXACT, Array, Typed, floats
 from softmax_cli.maths.variable import Index

@@ -8,8 +8,7 @@ import numpy as np
 
 from softmax_cli.core.evaluation import Evaluation
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.mistake import Mistake
-from softmax_cli.core.stage import Stage
+from softmax_cli.core.stage import Mistake, Stage
 from softmax_cli.marking.causes import Cause, Causes, starts_afresh
 from softmax_cli.marking.habits import Habits
 from softmax_cli.marking.response import Response

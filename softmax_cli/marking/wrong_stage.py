@@ -1,7 +1,6 @@
 """The right values of one stage, handed in for another."""
 
-from softmax_cli.core.mistake import Mistake
-from softmax_cli.core.stage import Stage
+from softmax_cli.core.stage import Mistake, Stage
 from softmax_cli.marking import habits, odds
 from softmax_cli.marking.causes import Cause
 from softmax_cli.marking.key import AnswerKey

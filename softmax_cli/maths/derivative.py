@@ -3,20 +3,28 @@
 Each part is handed its `gradient`: the derivative of the loss in that part, entry by entry.
 """
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple, NoReturn
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
+from decimal import Decimal
+from fractions import Fraction
+from functools import reduce
+from operator import mul
+from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from softmax_cli import limits
-from softmax_cli.maths.arithmetic import EXACT, Array
+from softmax_cli.maths.arithmetic import EXACT, Array, Inexact, quotient
+from softmax_cli.maths.figures import Notation
 from softmax_cli.maths.formula import (
     LOGS,
     Call,
+    Delta,
     Entry,
     Formula,
     Function,
     Named,
     Number,
     Reduce,
+    Sign,
     Sum,
     absolute,
     entries_in,
@@ -24,6 +32,7 @@ from softmax_cli.maths.formula import (
     ln,
     logistic,
     maximum,
+    number,
     over,
     power,
     signum,
@@ -31,10 +40,154 @@ from softmax_cli.maths.formula import (
     step,
     tanh,
     times,
+    total,
     weigh,
 )
-from softmax_cli.maths.product import IsUnbounded, Product, added_up, decimal
-from softmax_cli.maths.variable import Symbol, Variable
+from softmax_cli.maths.variable import Axis, Symbol, Variable
+
+# Whether a formula may be infinite, as a logarithm or a masked logit is.
+IsUnbounded: TypeAlias = Callable[[Formula], bool]
+
+
+def structure(part: Any) -> Hashable:
+    """The same for formulas that are written the same."""
+    if isinstance(part, Formula):
+        values = (getattr(part, each.name) for each in fields(part))  # type: ignore[arg-type]
+        return type(part), *map(structure, values)
+    return tuple(map(structure, part)) if type(part) is tuple else part
+
+
+def decimal(value: Decimal) -> Number:
+    return Number(Notation().unabridged(value))
+
+
+@dataclass(frozen=True)
+class Product:
+    coefficient: Fraction = Fraction(1)
+    # By structure: each factor and its power, which is negative for a divisor.
+    factors: Mapping[Hashable, tuple[Formula, int]] = field(default_factory=dict)
+    # Whether a factor of 0 makes it 0, whatever it is divided by.
+    is_weighed: bool = False
+
+    def times(self, factor: Formula, exponent: int = 1) -> "Product":
+        match factor:
+            case Number(figure) | Named(body=Number(figure)) if figure.value == 1:
+                return self
+            case Entry(variable) if variable.is_always_one:
+                return self
+            case Number(figure) if figure.value or exponent > 0:
+                return self.scaled(Fraction(figure.value) ** exponent)
+            case Sum((("-", size),)):
+                return self.scaled(Fraction(-1) ** exponent).times(size, exponent)
+            case Call(function, (left, right)) if function in (times, weigh, over):
+                own = replace(self, is_weighed=self.is_weighed or function is weigh)
+                return own.times(left, exponent).times(
+                    right, -exponent if function is over else exponent
+                )
+            case Call(function, (base, Number(figure))) if (
+                function is power and figure.value in _SMALL
+            ):
+                if not isinstance(base, Number | Call):
+                    return self.times(base, exponent * int(figure.value))
+        key = structure(factor)
+        exponent += self.factors.get(key, (factor, 0))[1]
+        factors = {**self.factors, key: (factor, exponent)}
+        return replace(self, factors={key: each for key, each in factors.items() if each[1]})
+
+    def over(self, divisor: Formula) -> "Product":
+        return self.times(divisor, -1)
+
+    def weighed_by(self, weight: Formula) -> "Product":
+        return replace(self.times(weight), is_weighed=True)
+
+    def scaled(self, by: Fraction | int) -> "Product":
+        return replace(self, coefficient=self.coefficient * by)
+
+    def split_along(self, subscript: str) -> tuple["Product", "Product"]:
+        """The factors that vary along it, and the others with the coefficient."""
+        inside = {key: each for key, each in self.factors.items() if subscript in each[0].axes}
+        outside = {key: each for key, each in self.factors.items() if key not in inside}
+        return Product(factors=inside, is_weighed=self.is_weighed), replace(self, factors=outside)
+
+    def summed(self, subscript: str, axis: Axis, is_unbounded: IsUnbounded) -> "Product":
+        """Along one subscript. What does not vary along it stays outside the sum."""
+        inside, outside = self.split_along(subscript)
+        if not inside.factors:
+            return self.scaled(axis.size)
+        return outside.times(total(subscript, inside.size(is_unbounded)))
+
+    def size(self, is_unbounded: IsUnbounded) -> Formula:
+        """As a formula, without its sign."""
+        top, bottom = _as_figures(abs(self.coefficient))
+        unbounded: list[Formula] = []
+        for factor, exponent in sorted(self.factors.values(), key=lambda each: _turn(each[0])):
+            raised = factor if abs(exponent) == 1 else power(factor, abs(exponent))
+            (bottom if exponent < 0 else unbounded if is_unbounded(factor) else top).append(raised)
+        if top and (unbounded or (self.is_weighed and any(each.axes for each in bottom))):
+            return weigh(_multiplied(top), _divided(unbounded, bottom))
+        return _divided(top + unbounded, bottom)
+
+
+# Powers that are taken apart, so that T^2 / T is T.
+_SMALL = (2, 3)
+
+
+def _turn(factor: Formula) -> tuple[bool, bool]:
+    """Single numbers are written first, and a Σ last."""
+    return isinstance(factor, Reduce), bool(factor.axes)
+
+
+def _as_figures(coefficient: Fraction) -> tuple[list[Formula], list[Formula]]:
+    """0.02 is a factor, and 2/3 a factor and a divisor."""
+    top, bottom = Decimal(coefficient.numerator), Decimal(coefficient.denominator)
+    if not isinstance(ratio := quotient(top, bottom), Inexact):
+        top, bottom = ratio, Decimal(1)
+    return [decimal(top)] * (top != 1), [decimal(bottom)] * (bottom != 1)
+
+
+def _multiplied(factors: list[Formula]) -> Formula:
+    return reduce(mul, factors) if factors else number(1)
+
+
+def _divided(top: list[Formula], bottom: list[Formula]) -> Formula:
+    return _multiplied(top) / _multiplied(bottom) if bottom else _multiplied(top)
+
+
+def collected(terms: Iterable[Product]) -> list[Product]:
+    """With like terms added up, and none that is 0."""
+    like: dict[Hashable, Product] = {}
+    for term in terms:
+        key = frozenset((key, exponent) for key, (_, exponent) in term.factors.items())
+        earlier = like[key].coefficient if key in like else 0
+        like[key] = replace(term, coefficient=term.coefficient + earlier)
+    return [term for term in like.values() if term.coefficient]
+
+
+def added_up(terms: Iterable[Product], is_unbounded: IsUnbounded) -> Formula:
+    """What is subtracted comes last. A weight that all the terms share is taken out."""
+    terms = collected(terms)
+    if weight := _shared_weight(terms):
+        return weigh(weight, added_up((term.over(weight) for term in terms), is_unbounded))
+    signed: list[tuple[Sign, Formula]] = [
+        ("-" if term.coefficient < 0 else "+", term.size(is_unbounded))
+        for term in sorted(terms, key=lambda term: term.coefficient < 0)
+    ]
+    if len(signed) == 1 and signed[0][0] == "+":
+        return signed[0][1]
+    return Sum(tuple(signed)) if signed else number(0)
+
+
+def _shared_weight(terms: list[Product]) -> Formula | None:
+    """As y is in a loss that looks only at the target. Most entries then have no line to work."""
+    if len(terms) < 2 or not all(term.is_weighed for term in terms):
+        return None
+    shared = (
+        factor
+        for key, (factor, _) in terms[0].factors.items()
+        if isinstance(factor, Entry | Delta) and "j" in factor.axes
+        if all(term.factors.get(key, (factor, 0))[1] == 1 for term in terms)
+    )
+    return next(shared, None)
 
 
 class TooLarge(Exception):

@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from softmax_cli import limits
+from softmax_cli.core.evaluation import Method, Solution
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Problem
-from softmax_cli.core.solution import Method, Solution
 from softmax_cli.errors import InputError
 from softmax_cli.networks import attention, classifier
 from softmax_cli.networks.needs import NEEDS, lacks_a_target, unmet_need

@@ -4,8 +4,7 @@ import numpy as np
 
 from softmax_cli.core.graph import Graph, Layer
 from softmax_cli.core.problem import Problem
-from softmax_cli.core.stage import Stage, given
-from softmax_cli.core.wording import Topic, Wording
+from softmax_cli.core.stage import Stage, Topic, Wording, given
 from softmax_cli.maths.arithmetic import decimals
 from softmax_cli.maths.formula import Pad
 from softmax_cli.maths.variable import AND, TRANSPOSE, Axis, Symbol, applied, joined, symbol_for

@@ -7,20 +7,27 @@ from typing import TYPE_CHECKING
 
 from softmax_cli import limits
 from softmax_cli.core.graph import Graph, Layer
-from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.problem import Problem
-from softmax_cli.core.stage import Marking, Phase, Stage, Visibility, given, with_mistakes
-from softmax_cli.core.wording import Topic, Wording
+from softmax_cli.core.stage import (
+    Marking,
+    Mistake,
+    Phase,
+    Stage,
+    Topic,
+    Visibility,
+    Wording,
+    given,
+    with_mistakes,
+)
 from softmax_cli.maths.formula import exp, largest, maximum
 from softmax_cli.maths.variable import AND, Axis, AxisNoun, Symbol, applied, joined, symbol_for
 from softmax_cli.ops import descent, logits, measures
 from softmax_cli.ops.activation import activation, activation_backward
 from softmax_cli.ops.dense import as_matrices, layer_in_one, layer_in_steps, weighing
 from softmax_cli.ops.dense_backward import inputs_backward, parameters_backward
-from softmax_cli.ops.jacobian import jacobian
 from softmax_cli.ops.logarithm import UNITS, log_probabilities, nats_in_a_unit
 from softmax_cli.ops.loss import Outputs, cross_entropy, cross_entropy_backward, is_hard, target
-from softmax_cli.ops.prediction import prediction
+from softmax_cli.ops.measures import jacobian, prediction
 from softmax_cli.ops.sampling import sampling
 from softmax_cli.ops.softmax import Distribution, Variations, softmax
 

@@ -5,8 +5,8 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import Advice, InputError, did_you_mean, setting
 from softmax_cli.maths.arithmetic import as_decimal
+from softmax_cli.maths.derivative import decimal
 from softmax_cli.maths.formula import Entry, Formula, Named, number, the_constant_e
-from softmax_cli.maths.product import decimal
 from softmax_cli.maths.variable import symbol_for
 from softmax_cli.networks.needs import NEEDS, unmet_need
 

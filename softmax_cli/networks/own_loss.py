@@ -9,10 +9,15 @@ from softmax_cli import limits
 from softmax_cli.core import equations
 from softmax_cli.core.definition import Definition
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.mistake import guess
-from softmax_cli.core.stage import Marking, Stage
-from softmax_cli.core.wording import Topic, Wording
-from softmax_cli.maths.derivative import ChainRule, TooLarge, softmax_row
+from softmax_cli.core.stage import Marking, Stage, Topic, Wording, guess
+from softmax_cli.maths.derivative import (
+    ChainRule,
+    Product,
+    TooLarge,
+    added_up,
+    collected,
+    softmax_row,
+)
 from softmax_cli.maths.formula import (
     Call,
     Entry,
@@ -25,11 +30,9 @@ from softmax_cli.maths.formula import (
     step,
     with_parts,
 )
-from softmax_cli.maths.product import Product, added_up, collected
 from softmax_cli.maths.variable import Variable, symbol_for
 from softmax_cli.networks.formula_names import subscripted
-from softmax_cli.networks.formulas.lowering import for_each, within_a_sample
-from softmax_cli.networks.formulas.steps import StageMaker, over_the_one_sample
+from softmax_cli.networks.lowering import StageMaker, for_each, over_the_one_sample, within_a_sample
 from softmax_cli.ops.gradient import flipped, gradient_wording
 from softmax_cli.ops.loss import adds_up_exactly
 

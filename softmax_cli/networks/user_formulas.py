@@ -8,17 +8,14 @@ import numpy as np
 
 from softmax_cli.core.definition import Constant, Definition, Operation, Reference, references_in
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.mistake import Mistake
-from softmax_cli.core.stage import Marking, Stage, given
-from softmax_cli.core.wording import Topic, Wording
+from softmax_cli.core.stage import Marking, Mistake, Stage, Topic, Wording, given
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.derivative import TooLarge
 from softmax_cli.maths.formula import Entry, Formula, entries_in, with_parts
 from softmax_cli.maths.variable import symbol_for
 from softmax_cli.networks import formula_names
-from softmax_cli.networks.formulas.lowering import TARGET, Lowering, with_log_probabilities
-from softmax_cli.networks.formulas.steps import StageMaker
+from softmax_cli.networks.lowering import TARGET, Lowering, StageMaker, with_log_probabilities
 from softmax_cli.networks.needs import PHASE_OF
 from softmax_cli.networks.own_loss import own_loss_backward, refuse_unfit_loss
 from softmax_cli.ops.loss import what_y_is

@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.mistake import Mistake
-from softmax_cli.core.stage import Marking, Stage
-from softmax_cli.core.wording import Topic, Wording
+from softmax_cli.core.stage import Marking, Mistake, Stage, Topic, Wording
 from softmax_cli.maths.formula import Formula
 from softmax_cli.maths.printing import as_symbol
 from softmax_cli.maths.variable import applied, symbol_for

@@ -5,9 +5,7 @@ from functools import partial
 
 from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.mistake import Mistake
-from softmax_cli.core.stage import Marking, Mistakes, Stage
-from softmax_cli.core.wording import Topic, Wording
+from softmax_cli.core.stage import Marking, Mistake, Mistakes, Stage, Topic, Wording
 from softmax_cli.maths.formula import (
     Formula,
     Named,

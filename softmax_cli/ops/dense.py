@@ -7,10 +7,17 @@ from itertools import product
 
 from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph, Layer
-from softmax_cli.core.mistake import Convention, InFigures, Mistake
 from softmax_cli.core.problem import Layout, Problem
-from softmax_cli.core.stage import Marking, Mistakes, Stage
-from softmax_cli.core.wording import Topic, Wording
+from softmax_cli.core.stage import (
+    Convention,
+    InFigures,
+    Marking,
+    Mistake,
+    Mistakes,
+    Stage,
+    Topic,
+    Wording,
+)
 from softmax_cli.maths.formula import Formula, Pad, total, with_roundable_terms
 from softmax_cli.maths.printing import as_symbol
 from softmax_cli.maths.variable import DOT, TRANSPOSE, Symbol, joined, symbol_for

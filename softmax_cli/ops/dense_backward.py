@@ -5,9 +5,7 @@ from functools import partial
 
 from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph, Layer
-from softmax_cli.core.mistake import Mistake
-from softmax_cli.core.stage import Marking, Stage, Visibility
-from softmax_cli.core.wording import Topic
+from softmax_cli.core.stage import Marking, Mistake, Stage, Topic, Visibility
 from softmax_cli.maths.formula import Formula, Pad, with_roundable_terms
 from softmax_cli.maths.variable import Symbol
 from softmax_cli.ops.dense import are_activations, feeds, transposed

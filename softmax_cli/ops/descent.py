@@ -8,9 +8,7 @@ import numpy as np
 
 from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.mistake import Mistake
-from softmax_cli.core.stage import Marking, Stage, given
-from softmax_cli.core.wording import Topic, Wording
+from softmax_cli.core.stage import Marking, Mistake, Stage, Topic, Wording, given
 from softmax_cli.maths.formula import Function
 from softmax_cli.maths.variable import Symbol, symbol_for
 from softmax_cli.ops.loss import averaged_twice

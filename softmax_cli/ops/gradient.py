@@ -3,9 +3,7 @@
 from dataclasses import replace
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.mistake import Mistake
-from softmax_cli.core.stage import Stage, with_mistakes
-from softmax_cli.core.wording import Topic, Wording
+from softmax_cli.core.stage import Mistake, Stage, Topic, Wording, with_mistakes
 from softmax_cli.maths.formula import Formula, Number, Sum, number, terms_of, with_i_for_j
 from softmax_cli.maths.variable import Symbol, symbol_for
 

@@ -8,10 +8,8 @@ import numpy as np
 
 from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.mistake import Convention, Mistake
 from softmax_cli.core.problem import LogBase
-from softmax_cli.core.stage import Marking, Stage, given
-from softmax_cli.core.wording import Topic, Wording
+from softmax_cli.core.stage import Convention, Marking, Mistake, Stage, Topic, Wording, given
 from softmax_cli.maths import arithmetic
 from softmax_cli.maths.arithmetic import Array, floats
 from softmax_cli.maths.formula import (

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.mistake import Mistake, guess
-from softmax_cli.core.stage import Marking, Stage, given
-from softmax_cli.core.wording import Topic, Wording
+from softmax_cli.core.stage import Marking, Mistake, Stage, Topic, Wording, given, guess
 from softmax_cli.maths.figures import Notation
 from softmax_cli.maths.formula import Formula, maximum, number
 from softmax_cli.maths.variable import symbol_for

@@ -11,10 +11,18 @@ import numpy as np
 from softmax_cli import limits
 from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.mistake import Convention, Mistake, guess
 from softmax_cli.core.problem import Problem, Reduction
-from softmax_cli.core.stage import Marking, Stage, Visibility, given
-from softmax_cli.core.wording import Topic, Wording
+from softmax_cli.core.stage import (
+    Convention,
+    Marking,
+    Mistake,
+    Stage,
+    Topic,
+    Visibility,
+    Wording,
+    given,
+    guess,
+)
 from softmax_cli.errors import counting_from_one
 from softmax_cli.maths.arithmetic import floats
 from softmax_cli.maths.formula import (

@@ -1,13 +1,15 @@
-"""Measures of the probabilities. Each is evaluated only on request, and has no gradient."""
+"""What is read off the probabilities: the prediction, and each measure that is asked for."""
 
+from collections.abc import Iterator
+
+from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.mistake import Mistake
-from softmax_cli.core.stage import Marking, Stage
-from softmax_cli.core.wording import Topic, Wording
+from softmax_cli.core.stage import Marking, Mistake, Stage, Topic, Wording
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.formula import (
     LOGS,
+    Delta,
     Formula,
     exp,
     ln,
@@ -16,8 +18,9 @@ from softmax_cli.maths.formula import (
     weigh,
     with_roundable_terms,
 )
-from softmax_cli.maths.variable import symbol_for
+from softmax_cli.maths.variable import Symbol, symbol_for
 from softmax_cli.ops.logarithm import UNITS, at_target, logarithms
+from softmax_cli.ops.logits import temperature_ignored
 from softmax_cli.ops.loss import (
     Outputs,
     combined,
@@ -26,6 +29,17 @@ from softmax_cli.ops.loss import (
     swapped,
     what_y_is,
 )
+from softmax_cli.ops.softmax import Distribution, other_probabilities
+
+
+def prediction(net: Graph) -> Stage:
+    topic, forms = Topic("Result", extras="result"), [equations.prediction(net.result)]
+    wording = Wording(symbol_for("prediction"), "the predicted class", topic, forms=forms)
+    stage = Stage(
+        "prediction", "n", equations.prediction(net.scores), wording=wording, argmax_of=net.scores
+    )
+    net.in_the_result = (net.result.name,)
+    return net.add(stage)
 
 
 def entropy(net: Graph, outputs: Outputs) -> Stage:
@@ -135,3 +149,47 @@ def hinge_loss(net: Graph, z: Stage, y: Stage) -> Stage:
         visibility="on request",
     )
     return combined(net, net.add(each), "hinge", each.symbol)
+
+
+def jacobian(net: Graph, distribution: Distribution) -> Stage:
+    p, others, same = distribution.p, distribution.others, Delta("ij", distribution.p.axes[1])
+
+    T = net["temperature"][""] if "temperature" in net else None
+
+    def in_the_logits(derivative: Formula) -> Formula:
+        # The sum is over the one sample.
+        derivative = total("n", derivative)
+        return equations.scale_backward(derivative, T) if T else derivative
+
+    def mistakes(own: Stage) -> Iterator[Mistake]:
+        done, instead = "only the diagonal is worked", "Every other entry is -p[i] × p[j]."
+        yield Mistake("diagonal_only", own["ij"] * same, done, instead)
+        if T:
+            yield temperature_ignored(own["ij"] * T)
+
+    formula = in_the_logits(equations.softmax_jacobian(p))
+    # On the diagonal, 1 - p may be 1 - 0.999…, which the other classes' probabilities give in full.
+    apart = in_the_logits(
+        p["ni"] * (weigh(same, other_probabilities(p)) - weigh(1 - same, p["nj"]))
+    )
+    stable = p["ni"] * (same * others["nj"] - (1 - same) * p["nj"]) if others else None
+    why = "How fast each probability changes with each logit."
+    wording = Wording(
+        symbol_for("J"),
+        "the Jacobian of the softmax",
+        Topic("Jacobian", why, "δ is 1 where i = j, and 0 elsewhere.", extras="chain rule"),
+        also_called=Symbol("∂p[i]/∂z[j]", r"\frac{\partial p_i}{\partial z_j}"),
+        forms=[formula, apart] if others else (),
+        is_symmetric=True,
+        is_the_exercise=True,
+    )
+    stage = Stage(
+        "jacobian",
+        "ij",
+        formula,
+        wording=wording,
+        marking=Marking(mistakes),
+        visibility="on request",
+        stable=stable and in_the_logits(stable),
+    )
+    return net.add(stage)

@@ -6,10 +6,8 @@ import numpy as np
 
 from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.mistake import Mistake
 from softmax_cli.core.problem import Problem
-from softmax_cli.core.stage import Marking, Stage
-from softmax_cli.core.wording import Topic, Wording
+from softmax_cli.core.stage import Marking, Mistake, Stage, Topic, Wording
 from softmax_cli.maths.arithmetic import Array, is_decimal, row_sum
 from softmax_cli.maths.figures import Notation
 from softmax_cli.maths.formula import Formula, row_by_row, total

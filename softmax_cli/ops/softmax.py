@@ -9,17 +9,19 @@ import numpy as np
 
 from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.mistake import Mistake, guess
 from softmax_cli.core.stage import (
     Marking,
+    Mistake,
     Mistakes,
     Shift,
     Stage,
+    Topic,
     UnsaidZeros,
+    Wording,
+    guess,
     no_mistakes,
     with_mistakes,
 )
-from softmax_cli.core.wording import Topic, Wording
 from softmax_cli.errors import Advice, InputError, setting
 from softmax_cli.maths.arithmetic import Array, floats, row_max, row_sum
 from softmax_cli.maths.formula import (

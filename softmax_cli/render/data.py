@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from softmax_cli.core.solution import Solution
+from softmax_cli.core.evaluation import Solution
 from softmax_cli.core.stage import Stage
 from softmax_cli.maths.arithmetic import Array, floats
 

@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from softmax_cli.core.stage import given
-from softmax_cli.core.wording import Wording
+from softmax_cli.core.stage import Wording, given
 from softmax_cli.maths.arithmetic import calculating, decimals
 from softmax_cli.maths.evaluator import Evaluator
 from softmax_cli.maths.formula import Delta, Pad, exp, largest, ln, number, sqrt, total
