@@ -13,10 +13,9 @@ from softmax_cli.core.stage import Phase
 from softmax_cli.document import Block, Cell, Document, Section, Table, Words, aside
 from softmax_cli.lesson.formulas import formulas_stated, resting_on
 from softmax_cli.lesson.inputs import heading, inputs, refuse_too_large_for_a_page
-from softmax_cli.lesson.nouns import asked_for
 from softmax_cli.lesson.selection import has_lines, with_their_sources
 from softmax_cli.lesson.stage_lines import rule
-from softmax_cli.lesson.view import QuestionView, View
+from softmax_cli.lesson.view import QuestionView, View, asked_for
 from softmax_cli.maths.figures import Figure
 from softmax_cli.networks import solve
 from softmax_cli.text import counted, in_points, points

@@ -105,7 +105,7 @@ def _data(solutions: list[Solution], *, is_brief: bool) -> dict[str, Any] | list
     def data_of(solution: Solution) -> dict[str, Any]:
         if not is_brief:
             return solution_data(solution)
-        from softmax_cli.lesson.brief import results
+        from softmax_cli.lesson.summary import results
 
         return solution_data(solution, {part.stage for part in results(solution)})
 
@@ -126,7 +126,7 @@ def _working(
     first, *beside = solutions
     style = PAGE if out.is_page else SCREEN
     if is_brief:
-        from softmax_cli.lesson.brief import in_brief
+        from softmax_cli.lesson.summary import in_brief
 
         return in_brief(first, top, style, beside=beside)
     from softmax_cli.lesson.explanation import explanation

@@ -40,7 +40,7 @@ class Topic(NamedTuple):
 
     # For a section that works several formulas alike, or several that have nothing in common.
     heading: Symbol | None = None
-    # The name of its tables or closing words in lesson/extras.py, if it has any.
+    # The name of its tables or closing words in lesson/results.py, if it has any.
     extras: str = ""
 
 

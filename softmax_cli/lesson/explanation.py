@@ -7,13 +7,12 @@ from softmax_cli.core.evaluation import Solution
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.document import Block, Document, Picture, Section, aside
-from softmax_cli.lesson.answers import answers_asked
 from softmax_cli.lesson.comparisons import side_by_side, temperature_of, the_other_layout
 from softmax_cli.lesson.inputs import heading, inputs, what_is_shown
 from softmax_cli.lesson.results import attention_result
 from softmax_cli.lesson.sections import Step, steps
 from softmax_cli.lesson.selection import Selection, usual_indexes, with_their_sources
-from softmax_cli.lesson.summary import summary
+from softmax_cli.lesson.summary import answers_asked, summary
 from softmax_cli.lesson.view import PAGE, SCREEN, Style, View
 from softmax_cli.maths.variable import Index
 

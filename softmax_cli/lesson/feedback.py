@@ -8,9 +8,8 @@ from softmax_cli.core.evaluation import USUAL_DIGITS
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import counting_from_one
-from softmax_cli.lesson.nouns import asked_for
 from softmax_cli.lesson.substitution import Substitution
-from softmax_cli.lesson.view import View
+from softmax_cli.lesson.view import View, asked_for
 from softmax_cli.marking.causes import Cause
 from softmax_cli.marking.diagnosis import Finding
 from softmax_cli.marking.habits import Habit

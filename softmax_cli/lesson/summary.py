@@ -1,17 +1,152 @@
-"""The top of a page: what was worked, and what came of it."""
+"""Results without their working: the answers asked for, --brief, and the top of a page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 
-from softmax_cli.core.problem import Part
-from softmax_cli.document import Block, Section, Words, aside
-from softmax_cli.lesson.answers import answers_asked, is_a_matrix
-from softmax_cli.lesson.brief import results
-from softmax_cli.lesson.comparisons import temperatures_table
-from softmax_cli.lesson.extras import how_the_loss_moved
-from softmax_cli.lesson.view import View
-from softmax_cli.text import counted, listed
+from softmax_cli import limits
+from softmax_cli.core.evaluation import Solution
+from softmax_cli.core.problem import Part, entry_of
+from softmax_cli.core.stage import Stage
+from softmax_cli.document import Block, Cell, Document, Lines, Section, Table, Words, aside
+from softmax_cli.lesson.comparisons import (
+    side_by_side,
+    temperature_of,
+    temperatures_table,
+    the_other_layout,
+)
+from softmax_cli.lesson.results import attention_result, how_the_loss_moved, result_table
+from softmax_cli.lesson.view import Split, Style, View
+from softmax_cli.maths.variable import Axis
+from softmax_cli.text import counted, in_points, listed, points
 
+TOO_LONG = "Where an exact form would be too long, the figure is a decimal."
 _REACHED = {"loss": "the loss", "gradients": "the gradients", "update": "a step of descent"}
+
+
+def answers_asked(views: Sequence[View], parts: Collection[Part]) -> Iterator[Block]:
+    """A list of them, and then those that are matrices. There is a view for each temperature."""
+    first, ask = views[0], views[0].problem.ask
+    answers = [
+        (each, view)
+        for part, view in product(parts, views)
+        if part.stage in view.graph
+        for each in _apart_if_long(view, part)
+    ]
+    matrices = [(part, view) for part, view in answers if is_a_matrix(view, part)]
+    if listed_ones := [each for each in answers if each not in matrices]:
+        table = Table(["answer"], [[part.name] for part, _ in listed_ones])
+        if views[1:]:
+            table = table.with_column("at", [temperature_of(view) for _, view in listed_ones])
+        table = table.with_column("value", [_value(view, part) for part, view in listed_ones])
+        if first.problem.has_points:
+            # Entries that are listed apart have their answer's points beside the first.
+            left = dict(ask)
+            earned = (
+                left.pop(part if part in ask else part.whole, None) for part, _ in listed_ones
+            )
+            worth = ["" if each is None else points(each) for each in earned]
+            table = table.with_column("points", worth)
+        yield table
+    for part, view in matrices:
+        said = [temperature_of(view)] if views[1:] else []
+        said += [in_points(ask[part])] if first.problem.has_points and part in ask else []
+        yield from _matrix(view, view.graph[part.stage], said)
+
+
+def is_a_matrix(view: View, part: Part) -> bool:
+    return len(part.axes_in(view.graph[part.stage])) == 2
+
+
+def _apart_if_long(view: View, part: Part) -> list[Part]:
+    """A vector of forms such as e/(e + 1) ≈ 0.731 has a row for each."""
+    stage = view.graph[part.stage]
+    if not view.exact or len(part.axes_in(stage)) != 1 or part.size_in(stage) > limits.FEW_CLASSES:
+        return [part]
+    indexes = part.indexes_in(stage)
+    entries = (view.exact_entry(stage, index) for index in indexes)
+    if not any(entry and entry.is_irrational for entry in entries):
+        return [part]
+    return [entry_of(stage, stage.in_view(index)) for index in indexes]
+
+
+def _value(view: View, part: Part) -> Cell:
+    stage = view.graph[part.stage]
+    axes = part.axes_in(stage)
+    if len(axes) > 1:
+        return "a matrix for each sample"
+
+    def text(index: tuple[int, ...]) -> str:
+        if stage.argmax_of:
+            return listed([*map(view.columns.in_words, view.solution.winners(index[0]))], "or")
+        return view.cell(stage, *index).text
+
+    indexes = part.indexes_in(stage)
+    if view.exact and view.style.is_typeset and not (axes or stage.argmax_of):
+        return view.cell(stage, *indexes[0])
+    if axes and (split := _shown(view, axes[0])).others:
+        named = [f"{axes[0].name_of(n)}: {text(indexes[n])}" for n in split.shown]
+        return listed([*named, split.others])
+    return ", ".join(map(text, indexes))
+
+
+def _shown(view: View, axis: Axis) -> Split:
+    """All of an axis that a person might write out, or else what the working showed of it."""
+    split = view.along(axis)
+    is_whole = axis.size <= limits.FEW_CLASSES or not split.others
+    return Split([*range(axis.size)], axis.size) if is_whole else split
+
+
+def _matrix(view: View, stage: Stage, said: list[str]) -> Iterator[Block]:
+    *front, down, across = (_shown(view, axis) for axis in stage.axes)
+    if not (down.others or across.others):
+        name = [] if stage.symbol.plain == stage.name else [stage.name]
+        yield view.matrix(stage, ", ".join([*name, *said]), [range(size) for size in stage.shape])
+        return
+    *_, rows, columns = stage.axes
+
+    def cells(row: int) -> list[Cell]:
+        figures = (view.cell(stage, *[0] * len(front), row, n) for n in across.shown)
+        return [rows.name_of(row), *figures]
+
+    yield aside(f"Part of {', '.join([stage.name, *said])}, by {rows.noun} and {columns.noun}:")
+    table = Table(["", *map(columns.name_of, across.shown)], [*map(cells, down.shown)])
+    yield table.transposed() if stage.is_transposed else table
+
+
+def results(solution: Solution) -> list[Part]:
+    """What is asked for, or else what a question would ask from the softmax's result on."""
+    graph = solution.graph
+    on_the_way = graph.sources(graph.result.name)
+    stages = [
+        stage
+        for stage in solution.unasked
+        if stage is graph.result
+        or (stage.visibility in ("question", "on request") and stage.name not in on_the_way)
+    ]
+    return graph.in_order({*solution.problem.ask, *(Part(s.name, s.name) for s in stages)})
+
+
+def in_brief(
+    solution: Solution, top: int | None, style: Style, beside: Sequence[Solution] = ()
+) -> Document:
+    views = [View(each, top, style) for each in (solution, *beside)]
+    if not beside:
+        note = the_other_layout(views[0]) if style.names_options else []
+        too_long = [aside(TOO_LONG)] if views[0].exact and views[0].exact.gives_way_at else []
+        return [Section("", [*_results(views[0]), *too_long]), *note]
+    if solution.problem.ask or solution.method.gradients or solution.method.also:
+        return [Section(temperature_of(view), _results(view)) for view in views]
+    return [side_by_side([solution, *beside], top)]
+
+
+def _results(view: View) -> list[Block]:
+    graph, parts = view.graph, results(view.solution)
+    if view.problem.ask:
+        return list(answers_asked([view], parts))
+    table = attention_result if view.problem.network == "attention" else result_table
+    blocks = [block for block in table(view, graph.worked_row) if not isinstance(block, Lines)]
+    others = [part for part in parts if part.stage not in (*graph.in_the_result, "prediction")]
+    return [*blocks, *(answers_asked([view], others) if others else ())]
 
 
 def summary(views: Sequence[View]) -> Section:

@@ -7,18 +7,25 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from softmax_cli.marking import habits, odds
-from softmax_cli.marking.allowances import COARSE_DIGITS, coarse_habit
+from softmax_cli.core.stage import Mistake, Stage
+from softmax_cli.marking import evidence, habits
 from softmax_cli.marking.causes import (
     Cause,
     Causes,
     in_writing,
 )
-from softmax_cli.marking.evidence import Evidence, evidence_for, is_guess, likelihood_ratios
+from softmax_cli.marking.evidence import (
+    Evidence,
+    evidence_for,
+    is_guess,
+    likelihood_ratios,
+    pairs_of_mistakes,
+    single_mistakes,
+)
+from softmax_cli.marking.key import AnswerKey, Submission
+from softmax_cli.marking.ranges import COARSE_DIGITS, coarse_habit
 from softmax_cli.marking.response import Response
-from softmax_cli.marking.submission import Submission
-from softmax_cli.marking.suspects import pairs_of_mistakes, single_mistakes
-from softmax_cli.marking.wrong_stage import other_stage
+from softmax_cli.marking.simulation import ShownWork
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.variable import Axis
 from softmax_cli.text import counted, plural
@@ -31,10 +38,10 @@ _SHORT_BY = 0.05
 _ROUNDED_AWAY = 0.01
 # Whoever loses the order of many classes muddles about this many of them.
 _MUDDLED = 4
-
-
 # For each cause, its odds against a slip of no known kind.
 Odds: TypeAlias = dict[Causes, float]
+# Of stages with the same values, the one to name is the one that people are likeliest to mean.
+_LIKELIEST_FIRST = ("question", "quiz", "tables", "json", "on request")
 
 
 class Finding(NamedTuple):
@@ -131,7 +138,7 @@ def _in_another_order(submission: Submission, singles: Evidence) -> Odds:
     ratio = (
         _reordered(submission.response, columns, singles.right) / singles.likelihood_of_no_mistake()
     )
-    return {(cause,): odds.MISTAKE * ratio}
+    return {(cause,): evidence.MISTAKE * ratio}
 
 
 def _reordered(response: Response, columns: Axis, right: Array) -> float:
@@ -143,7 +150,7 @@ def _reordered(response: Response, columns: Axis, right: Array) -> float:
     rows, given = right.reshape(len(right), -1, stage.shape[-1]), response.values[: stage.shape[-1]]
     order = rows[0, 0].argsort()[given.argsort().argsort()]
     in_their_order = rows[..., order].reshape(right.shape)
-    fits = odds.likelihood(response, in_their_order) * odds.tells_apart(
+    fits = evidence.likelihood(response, in_their_order) * evidence.tells_apart(
         response, in_their_order, right
     )
     return float(fits.mean()) / (factorial(min(stage.shape[-1], _MUDDLED)) - 1)
@@ -155,7 +162,7 @@ def _another_stage(submission: Submission, singles: Evidence) -> Odds:
         return {}
     cause, likelihood = mix_up
     return {
-        (cause,): odds.WRONG_STAGE
+        (cause,): evidence.WRONG_STAGE
         * likelihood
         / singles.likelihood_of_no_mistake()
         / singles.for_guessing
@@ -167,7 +174,9 @@ def _rounded_too_early(submission: Submission) -> Odds:
         return {}
     done, instead = "an earlier figure is rounded too far", "Keep more digits until the last step."
     return {
-        (in_writing(submission.response.stage, "rounded_too_early", done, instead),): odds.MAY_BE
+        (
+            in_writing(submission.response.stage, "rounded_too_early", done, instead),
+        ): evidence.MAY_BE
     }
 
 
@@ -178,7 +187,7 @@ def _two_at_once(
     possible = [causes[0] for causes in singles.possible if not is_guess(causes)]
     pairs = pairs_of_mistakes(submission, possible, {causes[0] for causes in singles.telling})
     return {
-        pair: odds.BOTH * ratio
+        pair: evidence.BOTH * ratio
         for pair, ratio in likelihood_ratios(submission, shown, pairs).items()
     }
 
@@ -189,7 +198,7 @@ def _with_later_evidence(
     """The best that any of their figures gives, so that sending more never loses a diagnosis."""
     best = dict(ratios)
     for response in later:
-        for size, weight in ((1, 1.0), (2, odds.BOTH)):
+        for size, weight in ((1, 1.0), (2, evidence.BOTH)):
             fitting = tuple(causes for causes in ratios if len(causes) == size)
             for causes, ratio in likelihood_ratios(
                 submission._replace(response=response), (), fitting
@@ -206,12 +215,46 @@ def _ranked(found: Odds) -> list[Finding]:
     totals = {group[0]: sum(map(found.__getitem__, group)) for group in groups.values()}
     # To two figures, so that near ties keep their order on every machine.
     order = sorted(totals, key=lambda each: -float(f"{totals[each]:.2g}"))
-    if not order or totals[order[0]] < odds.MAY_BE:
+    if not order or totals[order[0]] < evidence.MAY_BE:
         return []
-    listed = [each for each in order if totals[each] >= odds.ALSO_RAN * totals[order[0]]]
+    listed = [each for each in order if totals[each] >= evidence.ALSO_RAN * totals[order[0]]]
     # Two mistakes at once are hard to take in, so only the best pair is told.
     best_pair = next((each for each in listed if len(each) > 1), None)
     listed = [each for each in listed if len(each) == 1 or each is best_pair]
     ids = {cause.id for each in listed for cause in each}
-    is_sure = len(ids) == 1 and len(listed[0]) == 1 and totals[order[0]] >= odds.SURE
+    is_sure = len(ids) == 1 and len(listed[0]) == 1 and totals[order[0]] >= evidence.SURE
     return [Finding(each, is_sure) for each in listed[:_MOST_LISTED]]
+
+
+def other_stage(submission: Submission, right: Array) -> tuple[Cause, float] | None:
+    """The one that fits best, with the likelihood that whoever mixes up stages types this.
+
+    `right` has the rows of the stage that was asked for.
+    """
+    response, others = (
+        submission.response,
+        submission.key.once(_stages_of_its_shape, submission.response.stage),
+    )
+    likelihoods = {}
+    for stage in others:
+        (simulated,) = submission.key.passes([stage.name], habits.EITHER_SHIFT, ShownWork(), ((),))
+        rows = response.among(simulated[0])
+        fits = evidence.likelihood(response, rows) * evidence.tells_apart(response, rows, right[0])
+        likelihoods[stage] = float(fits.max()) / len(others)
+    best = max(likelihoods, key=likelihoods.__getitem__, default=None)
+    if best is None or not likelihoods[best] or not response.values.any():
+        return None
+    mistake = Mistake("wrong_stage", best[best.subscripts])
+    return Cause({response.stage.name: mistake}, is_in_writing=True, taken_for=best), likelihoods[
+        best
+    ]
+
+
+def _stages_of_its_shape(key: AnswerKey, asked: Stage) -> list[Stage]:
+    stages = [
+        stage
+        for stage in key.graph
+        if stage.is_listed and stage is not asked and not stage.argmax_of
+        if stage.shape == asked.shape and key.budget(stage.name) >= len(habits.EITHER_SHIFT)
+    ]
+    return sorted(stages, key=lambda stage: _LIKELIEST_FIRST.index(stage.visibility))

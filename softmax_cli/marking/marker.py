@@ -1,6 +1,6 @@
 """One person's answers, marked part by part."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from itertools import product
@@ -13,12 +13,10 @@ from softmax_cli.errors import InputError
 from softmax_cli.marking.causes import Causes
 from softmax_cli.marking.diagnosis import diagnose
 from softmax_cli.marking.evidence import agrees
-from softmax_cli.marking.follow_through import has_work_in_it
-from softmax_cli.marking.key import AnswerKey
+from softmax_cli.marking.key import AnswerKey, Submission
 from softmax_cli.marking.marks import NO_WORK, Mark, MarkedPaper, Withheld
 from softmax_cli.marking.response import Response
 from softmax_cli.marking.simulation import Amount
-from softmax_cli.marking.submission import Submission
 from softmax_cli.marking.verdict import (
     followed_from,
     under_each_shift,
@@ -26,7 +24,7 @@ from softmax_cli.marking.verdict import (
     verdict_on_prediction,
     with_faults_of_writing,
 )
-from softmax_cli.maths.arithmetic import calculating, decimals, floats
+from softmax_cli.maths.arithmetic import Array, calculating, decimals, floats
 from softmax_cli.maths.figures import round_array
 
 # Whole numbers are too easy a guess to count as a short answer.
@@ -272,3 +270,46 @@ class _Paper:
 def _is_rounded(mark: Mark) -> bool:
     response = mark.submission.response
     return bool((response.distance(mark.expected) > 0).any())
+
+
+def has_work_in_it(mark: Mark, earlier: Iterable[Mark]) -> bool:
+    """Zeros and copied inputs have none, and figures that are all alike leave none to do."""
+    response, followed = mark.submission.response, mark.followed
+    assert followed
+    stage = followed.submission.response.stage
+    its_stage = [
+        each.response for each in earlier if each.response and each.response.stage is stage
+    ]
+    if followed.withheld or _are_all_alike(its_stage):
+        return False
+    if response.stage.argmax_of:
+        return True
+    inputs = (each.in_floats for each in mark.submission.key.graph if each.is_given and each.axes)
+    return bool(response.values.any()) and not any(
+        _is_copied_from(response, each) for each in inputs
+    )
+
+
+def _are_all_alike(responses: list[Response]) -> bool:
+    """Each sample is worked on its own, so 1 1; 2 2 is no better than 1 1; 1 1."""
+    whole = next((response for response in responses if response.part.index is None), None)
+    if whole:
+        has_rows = whole.stage.has_rows and len(whole.stage.axes) > 1
+        rows = whole.values.reshape(whole.stage.shape[0] if has_rows else 1, -1)
+    else:
+        rows = np.concatenate([response.values for response in responses]).reshape(1, -1)
+    unmasked = [row[np.isfinite(row)].tolist() for row in rows]
+    return any(len(row) > 1 for row in unmasked) and all(len(set(row)) <= 1 for row in unmasked)
+
+
+def _is_copied_from(response: Response, given: Array) -> bool:
+    """The whole of an input, or a row or a column of it."""
+    if response.part.index is not None:
+        return given.shape == response.stage.shape and bool(
+            (response.among(given) == response.values).all()
+        )
+    rows, size = np.atleast_2d(given), response.values.size
+    copies = (
+        each.reshape(-1, size) for each in (rows, rows.T) if size in (each.size, each.shape[1])
+    )
+    return size > 1 and any((each == response.values).all(axis=-1).any() for each in copies)

@@ -11,11 +11,10 @@ from softmax_cli.core.problem import Part
 from softmax_cli.marking.causes import Cause
 from softmax_cli.marking.diagnosis import Finding, look_alike
 from softmax_cli.marking.habits import Habit
-from softmax_cli.marking.key import AnswerKey
+from softmax_cli.marking.key import AnswerKey, Submission
 from softmax_cli.marking.ranges import Range, as_printed, range_of
 from softmax_cli.marking.response import Response
 from softmax_cli.marking.simulation import MAX_SHIFT, NO_SHIFT, Amount
-from softmax_cli.marking.submission import Submission
 from softmax_cli.maths.arithmetic import Array, calculating
 
 Verdict: TypeAlias = Literal[

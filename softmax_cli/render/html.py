@@ -1,9 +1,12 @@
 """A document as one web page, with no script and nothing to fetch."""
 
+import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from html import escape as escape_markup
 from pathlib import Path
+
+from latex2mathml.converter import convert
 
 from softmax_cli.document import (
     Bar,
@@ -20,7 +23,6 @@ from softmax_cli.document import (
 from softmax_cli.maths.figures import Figure
 from softmax_cli.maths.variable import Symbol
 from softmax_cli.render.layout import columns_named, in_runs, is_flush_right
-from softmax_cli.render.mathml import mathml
 from softmax_cli.render.tex_maths import RELATIONS, chain_of
 from softmax_cli.text import printable
 
@@ -49,6 +51,15 @@ _LONGEST_WORD = 20
 _FEW_LINES = 8
 # The fullest shade, in percent, under which a figure is still easy to read.
 _FULLEST_SHADE = 45
+# The library would space these as operators, or set them a letter at a time, or small.
+_SET_BETTER = {
+    r"\mathrm": r"\text",
+    r"\max": r"\text{max}",
+    r"\partial ": r"\text{∂}",
+    r"\frac": r"\dfrac",
+    r"\textstyle": "",
+}
+_STARTS_WITH_A_SIGN = re.compile(r"(?:[=+/-]|\\approx|\\times) ")
 
 
 def fragment(document: Document) -> str:
@@ -179,3 +190,20 @@ def _figure(figure: Figure) -> str:
 
 def _bar(share: float) -> str:
     return f'<span class="bar" style="width: {100 * min(share, 1):.1f}%"></span>'
+
+
+def mathml(*pieces: str) -> str:
+    """An element for each piece of TeX, since one element cannot wrap. None has a user's text."""
+    return "<wbr>".join(map(_element, pieces))
+
+
+@lru_cache(maxsize=4096)
+def _element(tex: str) -> str:
+    # With nothing before it, a sign would get no space. With something, a minus would get too much.
+    tex = re.sub(r"-(?=\S)", r"\\text{−}", "{} " + tex if _STARTS_WITH_A_SIGN.match(tex) else tex)
+    for written, better in _SET_BETTER.items():
+        tex = tex.replace(written, better)
+    element = "<math>" + convert(tex).partition(">")[2]
+    # An empty row gives the sign after it no space, and ∞ is a number and no operator.
+    element = re.sub(r"<mrow ?/>|<mrow></mrow>", "<mi></mi>", element)
+    return element.replace("<mo>&#x0221E;</mo>", "<mn>&#x0221E;</mn>")
