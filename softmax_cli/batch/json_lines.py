@@ -13,6 +13,7 @@ import msgspec
 from softmax_cli import limits
 from softmax_cli.batch.sample import (
     BLOCK_BYTES,
+    SETTINGS,
     TOO_LONG,
     RowBlock,
     RowFormat,
@@ -21,7 +22,6 @@ from softmax_cli.batch.sample import (
     packed,
     read_slowly,
 )
-from softmax_cli.batch.settings import SETTINGS
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
 from softmax_cli.reading.json_text import parse_json, unparsed

@@ -10,8 +10,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from softmax_cli.batch.sample import RowFormat, Sample
-from softmax_cli.batch.settings import settings_check
+from softmax_cli.batch.sample import RowFormat, Sample, settings_check
 from softmax_cli.core.evaluation import Evaluation, too_large
 from softmax_cli.core.graph import Graph
 from softmax_cli.errors import InputError, about

@@ -13,6 +13,7 @@ import numpy as np
 from softmax_cli import limits
 from softmax_cli.batch.sample import (
     BLOCK_BYTES,
+    IN_ANY_ROW,
     TOO_LONG,
     RowBlock,
     RowFormat,
@@ -21,7 +22,6 @@ from softmax_cli.batch.sample import (
     packed,
     read_slowly,
 )
-from softmax_cli.batch.settings import IN_ANY_ROW
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files, table
 from softmax_cli.reading.arrays import real_numbers

@@ -9,8 +9,8 @@ from softmax_cli.classroom.attempts import Attempt
 from softmax_cli.classroom.columns import beginning_of
 from softmax_cli.classroom.gradebook import Clash, ScoreColumn, maxima
 from softmax_cli.classroom.grading import Grades
-from softmax_cli.classroom.ids import fault_in, same_id
 from softmax_cli.classroom.other_sheets import WRITTEN, first_varied
+from softmax_cli.classroom.spreadsheet import fault_in, same_id
 from softmax_cli.document import Bar, Block, Cell, Document, Section, Table, Tone, Words, aside
 from softmax_cli.maths.figures import Figure, integer_figure
 from softmax_cli.text import counted, listed, points, quoted

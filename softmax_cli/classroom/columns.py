@@ -10,8 +10,7 @@ import numpy as np
 
 from softmax_cli.classroom.cells import entries_in
 from softmax_cli.classroom.headings import UNSAFE_IN_A_SHELL, Headings, column_of, split_number
-from softmax_cli.classroom.homework import Homework
-from softmax_cli.classroom.keys import ClassProblem
+from softmax_cli.classroom.homework import ClassProblem, Homework
 from softmax_cli.classroom.sheet import Sheet
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part, entry_of

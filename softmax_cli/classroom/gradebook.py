@@ -7,15 +7,39 @@ from difflib import get_close_matches
 from itertools import islice
 from typing import NamedTuple
 
-from softmax_cli.classroom import course_systems
-from softmax_cli.classroom.ids import caseless, same_id
 from softmax_cli.classroom.roster import Roster
-from softmax_cli.classroom.sheet_text import with_cells
-from softmax_cli.classroom.spreadsheet import NEEDS_OPENING, NEVER_WORKED, score_text, unguarded
+from softmax_cli.classroom.sheet import with_cells
+from softmax_cli.classroom.spreadsheet import (
+    NEEDS_OPENING,
+    NEVER_WORKED,
+    caseless,
+    same_id,
+    score_text,
+    unguarded,
+)
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import EXACT, quotient
 from softmax_cli.text import listed, points, quoted
 
+_NAME, _MOST = r"(?P<name>.*\S) *+", r"(?P<most>\d++(?:[.,]\d++)*+)"
+# What each puts around the name of a piece of work, in the header of its column.
+HEADERS = {
+    system: re.compile(pattern, re.I | re.S)
+    for system, pattern in {
+        "Canvas": rf"{_NAME}\((?=[^\s()]*\d)[^\s()]*+\)",
+        "Blackboard": rf"{_NAME}\[Total Pts: (?:up to )?{_MOST}[^][]*+\] ?\|\d+",
+        "Brightspace": rf"{_NAME} ?Points Grade <Numeric MaxPoints:{_MOST}[^<>]*+>",
+        "Moodle": rf"[\w ]{{1,30}}: {_NAME}\(Real\)",
+        "Moodle, a manual item": rf"{_NAME}\(Real\)",
+    }.items()
+}
+# A column that the system works out itself: Canvas's, Blackboard's and Moodle's.
+WORKED_OUT = re.compile(r"(?i)\(read only\)|\[Total Pts: up to |\A\s*(course|category) total\b")
+# These are compared in lower case.
+ROW_OF_MAXIMA = "points possible"  # Canvas
+COLUMN_OF_MAXIMA = "maximum grade"  # Moodle
+LAST_COLUMN = "end-of-line indicator"  # Brightspace
+AWAITS_A_MARK = ("", "-", "–", "—", "needs grading")  # Moodle's dash, and Blackboard's words
 _NUMBER = re.compile(r"[-+]?(?:\d++(?:[.,]\d*+)?|[.,]\d++)")
 _WITH_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})++(?:\.\d++)?")
 # Three decimals may be thousands, and so show no decimal mark.
@@ -61,7 +85,7 @@ def column_for(roster: Roster, heading: str, total: Decimal, out_of: Decimal | N
         return column
     name = quoted(roster.sheet.header[column.place], 80)
     cells = [roster.sheet.header[column.place], *(r.at(column.place) for r in roster.sheet.rows)]
-    if any(map(course_systems.WORKED_OUT.search, cells)):
+    if any(map(WORKED_OUT.search, cells)):
         raise InputError(f"--into: {name} is read only: the system works it out. Name another.")
     if out_of is None and (others := [most for most in maxima(column) if most != total]):
         raise InputError(
@@ -79,9 +103,9 @@ def _refuse_for_a_course_system(roster: Roster, heading: str) -> None:
         caseless(cell) for row in [sheet.header, *(r.cells for r in sheet.rows)] for cell in row
     }
     signs = {
-        course_systems.ROW_OF_MAXIMA,
-        course_systems.COLUMN_OF_MAXIMA,
-        course_systems.LAST_COLUMN,
+        ROW_OF_MAXIMA,
+        COLUMN_OF_MAXIMA,
+        LAST_COLUMN,
     }
     names = [found["name"] for each in sheet.header for found in islice(_decorations(each), 1)]
     if names or cells & signs:
@@ -111,9 +135,7 @@ def _index_of(heading: str, roster: Roster) -> int | None:
 
 
 def _decorations(header: str) -> Iterator[re.Match[str]]:
-    return filter(
-        None, (each.fullmatch(header.strip()) for each in course_systems.HEADERS.values())
-    )
+    return filter(None, (each.fullmatch(header.strip()) for each in HEADERS.values()))
 
 
 def maxima(column: ScoreColumn) -> list[Decimal]:
@@ -123,10 +145,10 @@ def maxima(column: ScoreColumn) -> list[Decimal]:
         return []
     stated = [found.groupdict().get("most", "") for found in _decorations(sheet.header[index])]
     for row in sheet.rows:
-        if course_systems.ROW_OF_MAXIMA in map(caseless, row.cells):
+        if ROW_OF_MAXIMA in map(caseless, row.cells):
             stated.append(row.at(index))
     for n, heading in enumerate(sheet.header):
-        if caseless(heading) == course_systems.COLUMN_OF_MAXIMA:
+        if caseless(heading) == COLUMN_OF_MAXIMA:
             stated += [row.at(n) for row in column.roster.rows.values()]
     return [number for number in map(_number_in, stated) if number is not None]
 
@@ -141,7 +163,7 @@ def with_scores(
         row, score = roster.rows[same_id(id)], column.scaled(unscaled)
         old = "" if column.place is None else unguarded(row.at(column.place).strip())
         number, text = _number_in(old), score_text(score, point)
-        if caseless(old) in course_systems.AWAITS_A_MARK:
+        if caseless(old) in AWAITS_A_MARK:
             cells[row.line] = text
         elif number != score:
             is_a_number = number is not None

@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from softmax_cli.classroom.attempts import Attempt, RowMarker
 from softmax_cli.classroom.columns import Question, taken_by
-from softmax_cli.classroom.ids import fault_in, same_id
 from softmax_cli.classroom.record import Record
 from softmax_cli.classroom.roster import Roster
 from softmax_cli.classroom.sheet import Sheet
+from softmax_cli.classroom.spreadsheet import fault_in, same_id
 from softmax_cli.core.problem import Part
 from softmax_cli.errors import InputError
 from softmax_cli.text import folded, quoted

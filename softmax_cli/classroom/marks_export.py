@@ -1,14 +1,30 @@
-"""A graded sheet as JSON data, or as CSV for a gradebook."""
+"""What grading hands back: JSON data, the sheet with columns added, and each student's page."""
 
+import re
+from collections.abc import Collection, Iterable
+from decimal import Decimal
 from typing import Any
 
-from softmax_cli.classroom.added_columns import RESULTS, SCORES, VERDICT, distinct
+from softmax_cli.classroom.asking import lettered, question_parts
 from softmax_cli.classroom.attempts import Attempt
 from softmax_cli.classroom.class_report import namer
 from softmax_cli.classroom.grading import Grades
+from softmax_cli.classroom.headings import split_number
+from softmax_cli.classroom.homework import Homework
+from softmax_cli.classroom.sheet import Sheet
 from softmax_cli.classroom.spreadsheet import csv_text, score_text
+from softmax_cli.document import Document
 from softmax_cli.lesson.feedback import Feedback
+from softmax_cli.lesson.marked import marked
+from softmax_cli.marking.marks import MarkedPaper
+from softmax_cli.reading.parts import names_any_stage
 from softmax_cli.render.marking_data import as_number, marking_data
+from softmax_cli.text import points
+
+RESULTS = ("result", "first_wrong", "mistake", "feedback")
+SCORES = ("score", "max_score")
+# One for each answer, after its name.
+VERDICT = "_verdict"
 
 
 def grades_data(grades: Grades) -> dict[str, Any]:
@@ -58,3 +74,58 @@ def marks_csv(grades: Grades) -> str:
         verdicts = [marks[name].verdict if marks else "" for name in names]
         rows.append([*student.cells, *results, score if marks else "", most, *verdicts])
     return csv_text(rows, sheet.delimiter)
+
+
+def distinct(headings: Iterable[str]) -> list[str]:
+    """A second "score" becomes "score (2)". The first of each keeps its name."""
+    headings, names = list(headings), dict[str, str]()
+    originals = {heading.strip() for heading in headings}
+    for heading in headings:
+        name, times = heading, 1
+        while name.strip() in names or (times > 1 and name.strip() in originals):
+            times += 1
+            name = f"{heading.strip()} ({times})".strip()
+        names[name.strip()] = name
+    return list(names.values())
+
+
+def without_earlier_marks(sheet: Sheet, formulas: Collection[str]) -> Sheet:
+    """They are known by first_wrong, with others of ours after it, however they were edited."""
+    header = [re.sub(r" \(\d+\)\Z", "", cell.strip()) for cell in sheet.header]
+    if RESULTS[1] not in header:
+        return sheet
+    anchor = max(n for n, name in enumerate(header) if name == RESULTS[1])
+    later = list(enumerate(header))[max(anchor - 1, 0) :]
+    verdicts = [n for n, name in later if _is_a_verdict(name, formulas)]
+    results = {name: n for n, name in reversed(later) if name in RESULTS} | {RESULTS[1]: anchor}
+    # A teacher may have a score too. Ours is the last before the verdicts.
+    scores = {
+        name: n for n, name in later if name in SCORES and anchor < n < min(verdicts, default=0)
+    }
+    added = {*results.values(), *scores.values(), *verdicts}
+
+    def kept(cells: list[str]) -> list[str]:
+        return [cell for n, cell in enumerate(cells) if n not in added]
+
+    rows = [row._replace(cells=kept(row.cells)) for row in sheet.rows]
+    absent = {row.line for row in sheet.rows if row.at(results.get("result", anchor)) == "absent"}
+    ungraded = sheet._replace(header=kept(sheet.header), rows=rows, absent=absent)
+    return ungraded if max(added) > anchor else sheet
+
+
+def _is_a_verdict(heading: str, formulas: Collection[str]) -> bool:
+    name = split_number(heading)[1].removesuffix(VERDICT).partition("[")[0]
+    return heading.endswith(VERDICT) and (name in formulas or names_any_stage(name))
+
+
+def feedback_page(homework: Homework, student: str, attempt: Attempt) -> Document:
+    most = sum((each.max_score for each in attempt.markings.values()), Decimal(0))
+    total = f"Your total is {points(attempt.score)} of {points(most)}."
+    documents = [_question(prefix, marking) for prefix, marking in attempt.markings.items()]
+    return homework.as_one(documents, student, total if homework.is_numbered else "")
+
+
+def _question(prefix: str, marking: MarkedPaper) -> Document:
+    letters = lettered(question_parts(marking.key.graph, None))
+    labels = {part: prefix.rstrip(".") + letter for part, letter in letters.items()}
+    return marked(Feedback(marking, "student", labels=labels))

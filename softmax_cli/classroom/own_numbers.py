@@ -13,8 +13,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from softmax_cli.classroom.ids import caseless
-from softmax_cli.classroom.keys import ClassProblem
+from softmax_cli.classroom.homework import ClassProblem
+from softmax_cli.classroom.spreadsheet import caseless
 from softmax_cli.core.evaluation import Evaluation
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Problem

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from softmax_cli import limits
-from softmax_cli.classroom.ids import same_id
+from softmax_cli.classroom.spreadsheet import same_id
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
 from softmax_cli.render.progress import progress_bar

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from softmax_cli.classroom.headings import begins, column_of
-from softmax_cli.classroom.ids import NO_ID, fault_in, same_id
 from softmax_cli.classroom.sheet import Sheet, read_sheet
+from softmax_cli.classroom.spreadsheet import NO_ID, fault_in, same_id
 from softmax_cli.errors import InputError, about
 from softmax_cli.reading import files
 from softmax_cli.reading.table import Row

@@ -3,20 +3,19 @@
 import codecs
 import csv
 import re
-from collections.abc import Callable, Collection, Iterator
-from itertools import islice, pairwise
+from collections.abc import Callable, Collection, Iterator, Mapping
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple, TypeAlias
 
 from softmax_cli import limits
-from softmax_cli.classroom.spreadsheet import Spanned
+from softmax_cli.classroom.spreadsheet import Spanned, csv_text
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files, table
-from softmax_cli.reading.table import Row
+from softmax_cli.reading.table import Row, lines_of
 from softmax_cli.text import listed, quoted
 
 # How many of the columns that are looked for a row would name, were it the header.
 Finder: TypeAlias = Callable[[list[str]], int]
-
 _HOLDS_NUMBERS = re.compile(r"\W*[0-9]")
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
@@ -168,3 +167,38 @@ def _swallows_rows(sheet: Sheet, row: Row, lines: list[str], is_spaced: bool) ->
         for other in inside
         if '"' not in other.cells[0]
     )
+
+
+def with_cells(sheet: Sheet, column: int, cells: Mapping[int, str]) -> str:
+    """`cells` are by line."""
+    mark = "\ufeff" if sheet.has_mark else ""
+    return mark + (_edited if sheet.text else _written_afresh)(sheet, column, cells)
+
+
+def _edited(sheet: Sheet, column: int, cells: Mapping[int, str]) -> str:
+    """Going through csv again would change how the other cells are quoted."""
+    text, delimiter = sheet.text, sheet.delimiter
+    cell = re.compile(rf'(?: *+"(?:[^"]|"")*+")?[^{delimiter}\r\n]*')
+    starts, pieces, done = [0, *accumulate(map(len, lines_of(text)))], [], 0
+    for line in sorted(cells):
+        found, before = cell.match(text, starts[line - 1]), column
+        while found and before and text.startswith(delimiter, found.end()):
+            found, before = cell.match(text, found.end() + 1), before - 1
+        assert found
+        # A row that ends early gets the delimiters that it lacks.
+        pieces += [text[done : found.end() if before else found.start()], delimiter * before]
+        pieces.append(csv_text([[cells[line]]], delimiter).rstrip("\r\n") if cells[line] else "")
+        done = found.end()
+    return "".join(pieces) + text[done:]
+
+
+def _written_afresh(sheet: Sheet, column: int, cells: Mapping[int, str]) -> str:
+    """A workbook's sheet has no text of its own."""
+    rows = [Row(sheet.line, sheet.header), *sheet.rows]
+    width = max(column + 1, *(len(row.cells) for row in rows))
+
+    def changed(row: Row) -> list[str]:
+        old = row.first(width)
+        return [*old[:column], cells.get(row.line, old[column]), *old[column + 1 :]]
+
+    return csv_text(map(changed, rows))

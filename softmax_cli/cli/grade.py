@@ -9,18 +9,21 @@ from typing import Annotated, Any
 import typer
 
 from softmax_cli.classroom import class_report, columns, gradebook
-from softmax_cli.classroom.added_columns import without_earlier_marks
 from softmax_cli.classroom.attempts import Attempt
 from softmax_cli.classroom.class_report import on_the_column
 from softmax_cli.classroom.columns import Question
 from softmax_cli.classroom.gradebook import Clash
 from softmax_cli.classroom.grading import Counting, Grades, Rules, grade_sheet, total_points
 from softmax_cli.classroom.headings import Headings, column_of
-from softmax_cli.classroom.homework import Homework
-from softmax_cli.classroom.issuing import record_to_grade_by, refuse_for_another_column
-from softmax_cli.classroom.keys import ClassProblem
-from softmax_cli.classroom.marks_export import grades_data, marks_csv, marks_header
+from softmax_cli.classroom.homework import ClassProblem, Homework
+from softmax_cli.classroom.marks_export import (
+    grades_data,
+    marks_csv,
+    marks_header,
+    without_earlier_marks,
+)
 from softmax_cli.classroom.pages import refuse_too_many, write_pages
+from softmax_cli.classroom.record import record_to_grade_by, refuse_for_another_column
 from softmax_cli.classroom.roster import read_roster
 from softmax_cli.classroom.sheet import Sheet, read_sheet
 from softmax_cli.cli import output
@@ -221,7 +224,7 @@ def _scale(out_of: str | None) -> Decimal | None:
 
 
 def _write_feedback(grades: Grades, homework: Homework, folder: str, pages: output.Output) -> None:
-    from softmax_cli.classroom.feedback_page import feedback_page
+    from softmax_cli.classroom.marks_export import feedback_page
 
     name_of = class_report.namer(grades)
 

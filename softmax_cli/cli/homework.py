@@ -4,11 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from softmax_cli.classroom.homework import Homework
-from softmax_cli.classroom.homework_file import homework_in
-from softmax_cli.classroom.issuing import drawn, issue
-from softmax_cli.classroom.keys import ClassProblem, read_class_problem
-from softmax_cli.classroom.record import read_record
+from softmax_cli.classroom.homework import ClassProblem, Homework, homework_in, read_class_problem
+from softmax_cli.classroom.record import drawn, issue, read_record
 from softmax_cli.cli import output
 from softmax_cli.cli.words import FLAG_OF, Flags, Source
 from softmax_cli.core.problem import Problem

@@ -10,8 +10,7 @@ import typer
 
 from softmax_cli import limits
 from softmax_cli.classroom import asking, practice_problems
-from softmax_cli.classroom.homework import Homework
-from softmax_cli.classroom.homework_file import homework_in
+from softmax_cli.classroom.homework import Homework, homework_in
 from softmax_cli.classroom.question_sheet import question_sheet
 from softmax_cli.cli import output
 from softmax_cli.cli.command import ForStudent, Help, Positional, QuestionNumber, for_a_class
