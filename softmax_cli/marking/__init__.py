@@ -4,9 +4,9 @@ To follow one mark, read these in order:
 
 response.py    a student's figures for one answer, and the decimals that they are judged to
 marker.py      the paper, answer by answer, and what each may follow from
-submission.py  one response beside the answer key and the working shown before it
+key.py         the true stages, and one response beside them and the working shown before it
 verdict.py     correct, rounding, follow-through or wrong
-ranges.py      the figures that pass, found by simulation the problem with each of habits.py
-diagnosis.py   for a wrong answer, the likeliest of the known mistakes in suspects.py
+ranges.py      the figures that pass, found by simulating the problem with each of habits.py
+diagnosis.py   for a wrong answer, the likeliest of the known mistakes in evidence.py
 marks.py       the points
 """
