@@ -10,6 +10,11 @@ import pytest
 from support import ROOT, calculate, each, oracle, slopes
 
 import softmax_cli
+from softmax_cli.core.evaluation import Method
+from softmax_cli.lesson.view import View
+from softmax_cli.networks import solve
+from softmax_cli.reading.fields import named_fields
+from softmax_cli.reading.problem import read_problem
 
 FORMULAS = {"ln(2)": mpmath.log(2), "-ln(3)": -mpmath.log(3), "1/3": mpmath.mpf(1) / 3}
 FORMULAS |= {"sqrt(2)": mpmath.sqrt(2), "2*ln(5)": 2 * mpmath.log(5), "e": mpmath.e + 0}
@@ -111,3 +116,28 @@ def test_the_json_has_numbers_and_python_has_the_forms(cli):
 def test_where_it_is_refused(cli):
     assert cli(1, 2, "--exact", "--round-steps").refused("--round-steps")
     assert cli("--exact", stdin=str(np.zeros(10_001).tolist())).refused("float64")
+
+
+AT_ZERO = {"x": [1, 2], "W1": [[2, 1], [-1, 1]], "W2": [[1, 0], [-1, 1]], "target": 0, "lr": 1}
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        *(drawn(seed)[0] for seed in range(8)),
+        *(AT_ZERO | {"activation": name} for name in ("relu", "sigmoid", "tanh")),
+        {
+            "logits": [0, 1],
+            "let": {"loss": "sum(abs(z)) + max(z) + log10(2 + z[1]) + sigmoid(z[1])"},
+        },
+    ],
+)
+def test_every_exact_entry_is_its_decimal(problem):
+    solution = solve(read_problem(named_fields(problem)), Method(gradients=True, exact=True))
+    view = View(solution)
+    stages = [stage for stage in solution.graph if stage in view.exact]
+    assert len(stages) > 4
+    for stage in stages:
+        for index in np.ndindex(stage.shape):
+            exact = float(view.exact_entry(stage, index).value)
+            assert exact == pytest.approx(float(solution[stage.name][index])), (stage.name, index)

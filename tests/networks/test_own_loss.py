@@ -3,6 +3,7 @@
 import random
 import re
 import shlex
+from functools import partial
 
 import mpmath
 import numpy as np
@@ -11,6 +12,7 @@ from scipy.special import log_softmax
 from support import calculate, each, exact, ids, oracle, random_network
 
 import softmax_cli
+from softmax_cli.core.definition import FUNCTION_NAMES
 
 LAYER = {"hidden": [1, 2], "W2": [[0.1, 0.4, -0.3], [0.6, -0.9, 0.2]], "b2": [0.2, 0, -0.1]}
 PENALTY = LAYER | {"target": 0, "let": {"loss": "ce + 0.1*sum(W2^2)"}}
@@ -224,3 +226,35 @@ def test_a_flipped_sign_is_named():
     assert ids(
         softmax_cli.check({"loss": "-0.345"}, **LAYER, target=0, let={"loss": "ce + 0.1"}).to_dict()
     ) == ["loss_sign"]
+
+
+ONE_ARGUMENT = {
+    "ln": mpmath.log,
+    "log2": lambda x: mpmath.log(x, 2),
+    "log10": mpmath.log10,
+    "exp": mpmath.exp,
+    "sqrt": mpmath.sqrt,
+    "abs": abs,
+    "tanh": mpmath.tanh,
+    "sigmoid": mpmath.sigmoid,
+}
+OF_THE_LOGITS = {f"{name}(z)": partial(each, it) for name, it in ONE_ARGUMENT.items()}
+OF_THE_LOGITS |= {f"z^{n}": lambda z, n=n: z ** exact(n) for n in (-2, -1, -0.5, 0.5, 1, 2, 3, 4)}
+OF_THE_LOGITS |= {"softmax(z)": row_softmax, "sum(z)": np.sum, "mean(z)": np.mean, "max(z)": np.max}
+
+
+def test_no_function_is_left_untried():
+    assert {text.partition("(")[0] for text in OF_THE_LOGITS} >= set(FUNCTION_NAMES)
+
+
+@pytest.mark.parametrize("text", OF_THE_LOGITS)
+def test_each_function_against_finite_differences(text):
+    z, v = [0.7, 1.9, 0.4], [1, -2, 4]
+
+    def loss(logits):
+        return (OF_THE_LOGITS[text](logits) * exact(v)).sum()
+
+    result = softmax_cli.explain(logits=z, let={"v": v, "loss": f"sum(v*{text})"}, gradients=True)
+    differences = [(loss(exact(z) + STEP * row) - loss(exact(z))) / STEP for row in np.eye(3)]
+    assert result.loss == pytest.approx(float(loss(exact(z))))
+    assert result.grad_logits == pytest.approx([*map(float, differences)])

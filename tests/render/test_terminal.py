@@ -227,3 +227,10 @@ def test_the_working_uses_the_persons_letters_and_skips_what_does_nothing(cli):
 @pytest.mark.parametrize("columns", [0, 1, 15])
 def test_any_width_is_usable(cli, columns):
     assert "0.731" in cli("explain", "--logits", "2 1", columns=columns).out
+
+
+def test_the_pieces_of_a_wide_matrix_name_their_columns(cli):
+    row = " ".join(str(100_000 + column) for column in range(12))
+    out = cli("explain", "--hidden", "1 0", "--w2", f"{row}; {row}").out
+    pieces = re.findall(r"columns (\d+) to (\d+)\n +1000(\d\d) .* 1000(\d\d)\n", out)
+    assert [tuple(map(int, piece)) for piece in pieces] == [(0, 9, 0, 9), (10, 11, 10, 11)]
