@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
-from softmax_cli.reading.fields import Fields, of_the_problem, optional, replaced
+from softmax_cli.reading.fields import Fields, formulas_by_name, of_the_problem, optional, replaced
 from softmax_cli.reading.keys import ALL_ARRAYS, GROUPS, WHOLE, Key, key_named
 from softmax_cli.reading.problem import fields_in, read_fields, read_problem
 from softmax_cli.reading.settings import read_temperatures
@@ -57,9 +57,7 @@ def flags_from(options: dict[str, Any]) -> Flags:
     sample, temperatures = options.pop("sample"), options["temperature"]
     options["temperature"] = temperatures[0] if len(temperatures) == 1 else temperatures
     if options["let"]:
-        from softmax_cli.reading.let import by_name
-
-        options["let"] = by_name(options["let"])
+        options["let"] = formulas_by_name(options["let"])
     values = {
         key: files.text_or_path(value) if isinstance(value, str) else value
         for key, value in options.items()

@@ -66,10 +66,24 @@ def replaced(fields: Fields, by: Fields) -> Fields:
     """A flag replaces the file's value, under whichever name. So does each formula."""
     gone = {key for keys in _ALTERNATIVES if keys & by.keys() for key in keys}
     if "let" in fields and "let" in by:
-        from softmax_cli.reading.let import by_name
-
-        by = by | {"let": by_name(fields["let"]) | by_name(by["let"])}
+        by = by | {"let": formulas_by_name(fields["let"]) | formulas_by_name(by["let"])}
     return {key: value for key, value in fields.items() if key not in gone} | by
+
+
+def formulas_by_name(value: Any) -> dict[str, Any]:
+    """From an object, or from texts such as "lse = ln(sum(exp(z)))"."""
+    if isinstance(value, Mapping):
+        return {str(name): each for name, each in value.items()}
+    texts = value if isinstance(value, list | tuple) else [value]
+    formulas: dict[str, Any] = {}
+    for text in texts:
+        name, is_named, formula = text.partition("=") if isinstance(text, str) else ("", "", "")
+        if not is_named:
+            raise InputError('let: give each formula a name, as in "lse = ln(sum(exp(z)))".')
+        if name.strip() in formulas:
+            raise InputError(f"let: {quoted(name.strip())} is given twice. Keep one.")
+        formulas[name.strip()] = formula.strip()
+    return formulas
 
 
 def optional(fields: Fields, key: str, read: Callable[[Any], T]) -> T | None:

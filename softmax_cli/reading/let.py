@@ -30,6 +30,7 @@ from softmax_cli.errors import InputError, about, did_you_mean
 from softmax_cli.maths.arithmetic import Array, decimals, floats
 from softmax_cli.networks.formula_names import taken_names
 from softmax_cli.reading.arrays import read_plain, refuse_unusable
+from softmax_cli.reading.fields import formulas_by_name
 from softmax_cli.reading.parts import read_index
 from softmax_cli.text import listed, quoted
 
@@ -53,24 +54,8 @@ _STRAYS = {
 _LARGEST_EXPONENT = 308
 
 
-def by_name(value: Any) -> dict[str, Any]:
-    """From an object, or from texts such as "lse = ln(sum(exp(z)))"."""
-    if isinstance(value, Mapping):
-        return {str(name): each for name, each in value.items()}
-    texts = value if isinstance(value, list | tuple) else [value]
-    formulas: dict[str, Any] = {}
-    for text in texts:
-        name, is_named, formula = text.partition("=") if isinstance(text, str) else ("", "", "")
-        if not is_named:
-            raise InputError('let: give each formula a name, as in "lse = ln(sum(exp(z)))".')
-        if name.strip() in formulas:
-            raise InputError(f"let: {quoted(name.strip())} is given twice. Keep one.")
-        formulas[name.strip()] = formula.strip()
-    return formulas
-
-
 def read_formulas(value: Any, problem: Problem) -> dict[str, Definition]:
-    written = by_name(value)
+    written = formulas_by_name(value)
     if len(written) > limits.FORMULAS:
         raise InputError(f"let: give at most {limits.FORMULAS} formulas.")
     return {name: _definition(name, each, problem) for name, each in written.items()}

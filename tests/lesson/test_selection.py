@@ -122,8 +122,10 @@ def test_but_only_where_it_is_in_doubt(cli, arguments):
 def test_a_large_jacobian_is_worked_only_where_it_is_shown(cli, monkeypatch):
     from softmax_cli.core.evaluation import Evaluation
 
-    worked, work = [], Evaluation.work
-    monkeypatch.setattr(Evaluation, "work", lambda self, s: worked.append(s.name) or work(self, s))
+    worked, work = [], Evaluation.evaluate
+    monkeypatch.setattr(
+        Evaluation, "evaluate", lambda self, s: worked.append(s.name) or work(self, s)
+    )
     assert "J[" in cli("explain", "--jacobian", stdin=json.dumps({"logits": [*range(1000)]})).out
     assert "jacobian" not in worked
 

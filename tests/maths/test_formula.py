@@ -25,7 +25,7 @@ x, w, b = entry("x", "ni", N, H), entry("W", "ij", H, C), entry("b", "j", C)
 
 
 @pytest.mark.parametrize(
-    ("formula", "letters", "wanted"),
+    ("formula", "subscripts", "wanted"),
     [
         (total("i", x * w) + b, "nj", X @ W + B),
         (total("i", w * x), "jn", (X @ W).T),
