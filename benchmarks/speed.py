@@ -56,7 +56,7 @@ def write_inputs(kind, folder):
 
 def startup(_):
     explain, peer = [CLI, "explain", SAMPLE], [PYTHON, "-c", ONE_LINER]
-    compare("explain / SciPy one-liner", explain, peer, 0.70, 30)
+    compare("explain / SciPy one-liner", explain, peer, 0.65, 30)
     compare("explain --json / SciPy one-liner", [*explain, "--json"], peer, 0.55, 30)
     compare("check / explain", CHECK, explain, 1.5, 30)
     compare("explain as a web page / its tables", [*explain, "--format", "html"], explain, 1.5, 30)

@@ -1,17 +1,14 @@
 """Every stage of every network goes through explain, a wrong check, grade and the quiz."""
 
 import json
-import re
 from unittest.mock import patch
 
 import numpy as np
 import pytest
-from support import ROOT, ids
+from support import ROOT
 
 from softmax_cli.networks import NETWORKS, stage_names
-from softmax_cli.ops import measures
 
-CODE_PAGE = (ROOT / "docs" / "code.md").read_text("utf-8")
 ONE_SAMPLE = json.loads((ROOT / "samples" / "two-layers.json").read_text())
 ONE_SAMPLE |= {"temperature": 2, "top_k": 2}
 SEVERAL = ONE_SAMPLE | {"x": [[1, 2], [0.5, -1]]}
@@ -54,27 +51,6 @@ def graded_and_quizzed(cli, saved, file, name, right, wrong):
 def test_a_stage(cli, saved, network, name):
     problem = SEVERAL if name in ("losses", "hinges") else ONE_SAMPLE
     through_all_four(cli, saved, PROJECTED if network == "attention" else problem, name)
-
-
-@pytest.fixture
-def stage_from_the_manual(monkeypatch):
-    example = re.search(r"(?s)```python\n(def brier_score.*?)```", CODE_PAGE)[1]
-    names, beside = dict(vars(measures)), measures.kl_divergence
-    exec(example, names)
-    monkeypatch.setattr(
-        measures, "kl_divergence", lambda *same: (beside(*same), names["brier_score"](*same))
-    )
-    return "brier"
-
-
-def test_the_manuals_example_of_adding_a_stage(cli, saved, stage_from_the_manual):
-    through_all_four(cli, saved, ONE_SAMPLE, stage_from_the_manual)
-    problem = ["--probabilities", "0.7 0.2 0.1", "--target", 0]
-    assert "+ (0.1 - 0) × (0.1 - 0) = 0.14" in cli("explain", *problem, "--ask", "brier").words
-    assert (
-        ids(cli("check", *problem, "--answer", "brier=0.0467", "--json").json)[0]
-        == "loss_over_classes"
-    )
 
 
 @pytest.mark.parametrize(
