@@ -32,6 +32,7 @@ from softmax_cli.networks.formula_names import taken_names
 from softmax_cli.reading.arrays import read_plain, refuse_unusable
 from softmax_cli.reading.fields import formulas_by_name
 from softmax_cli.reading.parts import read_index
+from softmax_cli.reading.scanner import MAY_BE_A_SUM_WITH_E, two_readings_of_e
 from softmax_cli.text import listed, quoted
 
 # Makes the error for a fault at a column.
@@ -143,9 +144,9 @@ def _refuse_stray_signs(tokens: list[_Token], fault: Fault) -> None:
         if token.kind == "stray":
             other = f"{quoted(token.text)} is not read. Use + - * / ^ and round brackets."
             raise fault(_STRAYS.get(token.text, other), token.column)
-        if has_e and (found := re.fullmatch(r"(.+)e([-+].+)", token.text)):
-            fix = f"Write {found[1]}*e{found[2]} or {found[1]}*10^{found[2].removeprefix('+')}."
-            raise fault(f"{token.text} can be read two ways beside e. {fix}", token.column)
+        has_two_readings = has_e or (tokens[1:] and MAY_BE_A_SUM_WITH_E.fullmatch(token.text))
+        if has_two_readings and re.search("e[-+]", token.text):
+            raise fault(str(two_readings_of_e(token.text)), token.column)
 
 
 class _Parser(NamedTuple):

@@ -8,13 +8,14 @@
     argument = "(" sum ")" | "{" sum "}" | signed
     sum      = product {("+" | "-") product}
 
-`1 -2` and `(1 -2)` are two numbers. So a sum, or a product with spaces, is read in two places
-only: in the parentheses of a function, a quotient or a power, and where it fills the whole room
-between commas and has more than plain decimals, as `e + 2` has.
+`1 -2` and `(1 -2)` are two numbers. So in a list a sum, or a product with spaces, is read in two
+places only: in the parentheses of a function, a quotient or a power, and where it fills the whole
+room between commas and has more than plain decimals, as `e + 2` has.
 """
 
 import re
 import sys
+from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple, NoReturn
 
@@ -35,7 +36,13 @@ from softmax_cli.maths.arithmetic import (
 )
 from softmax_cli.maths.figures import Figure
 from softmax_cli.maths.formula import Formula, Number, exp, ln, power, sqrt, tanh
-from softmax_cli.reading.scanner import LITERAL, Scanner, read_literal
+from softmax_cli.reading.scanner import (
+    LITERAL,
+    MAY_BE_A_SUM_WITH_E,
+    Scanner,
+    read_literal,
+    two_readings_of_e,
+)
 from softmax_cli.text import quoted
 
 # As for any answer, 2.2 stands for 2.20.
@@ -47,7 +54,7 @@ _LOWERED = str.maketrans("⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹", "-+0123456789")
 _TIMES = r"(?:[×·⋅]|\*(?!\*)|\\times *|\\cdot *)"
 _TIMES_TEN = re.compile(
     rf" *(?:{_TIMES}|x) *10"
-    rf"(?:\^(?:\{{([-+]?[0-9]+)\}}|\(([-+]?[0-9]+)\)|([-+]?[0-9]+))|({_RAISED}))"
+    rf"(?:\^(?:\{{([-+]?[0-9]+)\}}|\(([-+]?[0-9]+)\)|([-+]?[0-9]++))|({_RAISED}))(?!\^|\.\d)"
 )
 _MODULE = r"(?:(?:np|numpy|math|torch)\.)"
 _INFINITY = re.compile(rf"""{_MODULE}?inf(?:inity)?\b|∞|\\infty\b|float\(['"](-?)inf['"]\)""", re.I)
@@ -61,9 +68,11 @@ _FUNCTION = re.compile(
 _SIGN = re.compile(r"[-+]")
 _PLUS_OR_MINUS = re.compile(r" *([-+]) *")
 _SLASH = re.compile(r" */ *")
-_FACTOR_NEXT = r"(?=e[\^*×/)}]|e [-+×] |\\?(?i:ln|exp|sqrt|tanh)\b|√)"
+_FACTOR_NEXT = r"(?=e(?:[\^*×/)}⁰¹²³⁴-⁹⁻]| [-+×/*\\])|\\?(?i:ln|log|exp|sqrt|tanh)(?![a-z])|√)"
 _TIGHT_TIMES = re.compile(rf"{_TIMES}(?=\S)(?!\[|\\begin|\\left\W*\\begin)|{_FACTOR_NEXT}")
-_SPACED_TIMES = re.compile(rf" *(?:{_TIMES} *|{_FACTOR_NEXT})")
+# A bracket multiplies unless it may repeat the number before it, as in 0.417 (0.602).
+_BRACKET_NEXT = r"(?:(?<=[)}\]]) *+|(?<! ))(?=(?:\\left)?[(\[](?![\d.%]*+[)\]]))"
+_SPACED_TIMES = re.compile(rf" *(?:{_TIMES} *|{_FACTOR_NEXT}|(?=e\Z))|{_BRACKET_NEXT}")
 # A sign with a space on one side only belongs to a number.
 _BETWEEN_TERMS = re.compile(r"[-+](?! )| ++[-+] ++")
 _BETWEEN_FACTORS = re.compile(rf" *+{_TIMES} *+(?![\[\n]|\\begin|\\left|\\[,;!])")
@@ -73,8 +82,13 @@ _PLAIN_DECIMALS = re.compile(rf"(?:{LITERAL.pattern}|{_TIMES}|[-+ ,()])*+")
 _SIGNED_EXPONENT = re.compile(r"e[-+]")
 _TO_THE = r"(?:\^(?! *\{? *(?:[T⊤]|t\b|\\(?:top|intercal|math|text)))|\*\*)"
 _POWER = re.compile(rf" *{_TO_THE} *")
-_OPEN = re.compile(r"(?:\\left)?([({]) *")
-_CLOSE = {"(": re.compile(r" *(?:\\right)?\)"), "{": re.compile(r" *\}")}
+_OPEN = re.compile(r"(?:\\left)?([({[]) *")
+_CLOSE = {pair[0]: re.compile(rf" *(?:\\right)?\{pair[1]}") for pair in ("()", "{}", "[]")}
+# Plain decimals that may be a range, a date or a list, and so are no expression.
+_TWO_READINGS = re.compile(
+    rf"[(\[{{ ]*+{LITERAL.pattern}"
+    rf"(?: *- *+[\d.]++|(?:/\d++){{2}}|(?: +(?=[-+]){LITERAL.pattern})++)[)\]}} ]*+"
+)
 _OPERATOR_NEXT = re.compile(rf" *(?:/|{_TO_THE}|{_TIMES}|[-+] )|{_RAISED}")
 _PARENTHESIS_OR_SEPARATOR = re.compile(r"[(),;\n]")
 _PERCENT = re.compile(r"[ \u00a0\u202f]?\\?%")
@@ -221,16 +235,23 @@ def is_number(cell: str) -> bool:
     return cell != "e"
 
 
+def read_expression(text: str) -> Decimal | None:
+    """Where one number is wanted, all the text is one expression. None if it is not."""
+    scanner = Scanner(re.sub(r"\$|\\[,;! ]", " ", text).strip())
+    if _TWO_READINGS.fullmatch(scanner.text):
+        return None
+    with suppress(InputError), calculating():
+        formula = _Formula(scanner)
+        value = formula.checked(formula.sum())
+        return value.to_number() if scanner.finished else None
+    return None
+
+
 def scan_number(scanner: Scanner) -> Decimal:
-    start = scanner.at
     with calculating():
-        worked = _Formula(scanner).number()
-    if scanner.take(_PERCENT):
-        worked = worked.as_percent()
-    value = worked.value
-    if value.is_nan() or (worked.is_formula and value.is_finite() and value.copy_abs() > _LARGEST):
-        scanner.fail(f"{scanner.word(start)} is undefined, or too large", "Check it.", start)
-    return worked.to_number()
+        formula = _Formula(scanner)
+        value = formula.checked(formula.number())
+    return (value.as_percent() if scanner.take(_PERCENT) else value).to_number()
 
 
 def opens_a_formula(scanner: Scanner) -> bool:
@@ -257,7 +278,7 @@ class _Formula:
 
     def __init__(self, scanner: Scanner) -> None:
         self.scanner, self.start = scanner, scanner.at
-        self.has_e, self.with_exponent = False, ""
+        self.has_e, self.with_exponents = False, list[str]()
 
     def number(self) -> Quantity:
         scanner, value = self.scanner, self.product()
@@ -270,11 +291,16 @@ class _Formula:
                 value = whole
             else:
                 scanner.at = end
-        if self.has_e and self.with_exponent:
-            spaced = re.sub("[-+]", r" \g<0> ", self.with_exponent)
-            fix = f"Write {spaced} with spaces, or write the power of ten out."
-            scanner.fail(f"{self.with_exponent} can be read two ways beside e", fix, self.start)
         return value
+
+    def checked(self, result: Quantity) -> Quantity:
+        for literal in self.with_exponents:
+            if self.has_e or (result.is_formula and MAY_BE_A_SUM_WITH_E.fullmatch(literal)):
+                raise two_readings_of_e(literal)
+        value = result.value
+        if value.is_nan() or (result.is_formula and value.is_finite() and abs(value) > _LARGEST):
+            self.fail("is undefined, or too large", "Check it.")
+        return result
 
     def rest_of_a_sum(self, first: Quantity) -> Quantity:
         """With no parentheses around it, a bare space is never a product."""
@@ -298,7 +324,7 @@ class _Formula:
         return value
 
     def product(self, *, is_enclosed: bool = False, may_be_sum: bool = False) -> Quantity:
-        value, is_divided = self.signed(is_enclosed or may_be_sum), False
+        value, is_divided = self.signed(is_enclosed or may_be_sum, is_first=True), False
         while True:
             # Outside parentheses a second slash is more likely a date's.
             if (is_enclosed or not is_divided) and self.scanner.take(_SLASH):
@@ -306,31 +332,36 @@ class _Formula:
             elif times := self.scanner.take(_SPACED_TIMES if is_enclosed else _TIGHT_TIMES):
                 if is_divided and not times[0].strip():
                     self.fail("can be read two ways", "Put the divisor in parentheses.")
-                value = value.times(self.signed(is_enclosed))
+                value, is_divided = (
+                    value.times(self.signed(is_enclosed)),
+                    is_divided and not is_enclosed,
+                )
             else:
                 return value
 
-    def signed(self, may_be_sum: bool) -> Quantity:
+    def signed(self, may_be_sum: bool, *, is_first: bool = False) -> Quantity:
+        """Only a first factor takes in a power of ten: 1/4*10^-1 divides by 4 alone."""
         scanner = self.scanner
         sign = scanner.take(_SIGN)
         if sign and scanner.peek(_SIGN):
             not_a_number(scanner, self.start)
-        value = self.atom(may_be_sum)
+        value = self.atom(may_be_sum, is_first)
         if scanner.take(_POWER):
-            value = self.power(value, self.argument())
+            with scanner.nested():
+                value = self.power(value, self.signed(True))
         elif raised := scanner.take(_SUPERSCRIPT):
             value = self.power(value, Quantity(read_literal(raised[0].translate(_LOWERED))))
         return value.negated() if sign and sign[0] == "-" else value
 
-    def atom(self, may_be_sum: bool) -> Quantity:
+    def atom(self, may_be_sum: bool, is_first: bool) -> Quantity:
         scanner = self.scanner
         if literal := (scanner.decimal_comma and scanner.take(_WITH_COMMA)) or scanner.take(
             LITERAL
         ):
             text = literal[0].replace(",", ".")
             if _SIGNED_EXPONENT.search(text):
-                self.with_exponent = text
-            if "e" not in text.lower() and (power := scanner.take(_TIMES_TEN)):
+                self.with_exponents.append(text)
+            if is_first and "e" not in text.lower() and (power := scanner.take(_TIMES_TEN)):
                 text += "e" + "".join(power.groups("")).translate(_LOWERED)
             return Quantity(read_literal(text))
         if infinity := scanner.take(_INFINITY):

@@ -16,6 +16,8 @@ _PLAIN = str.maketrans("−–‐‑﹣－’′\u2002\u2003\r", "------''  \n")
 _QUOTED_OR_BRACKET = re.compile(r"""(?<![\w\])])(['"])[^\n]{0,200}?\1|[][(){}]""")
 _WORD_EDGE = re.compile(r"[\s,;&\[\]]")
 LITERAL = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
+# 2e+1 is 20 to a program, which writes 2e+01, and 2e + 1 to a student.
+MAY_BE_A_SUM_WITH_E = re.compile(r"(?<![\w.])[0-9]++e\+[0-9](?![0-9])")
 # A 32-bit Python allows less.
 _LARGEST_EXPONENT = min(10**limits.EXPONENT_DIGITS - 1, MAX_EMAX - limits.NUMBER_LENGTH)
 # A spreadsheet's #N/A is a value that is missing, and a # before a tab heads a column.
@@ -41,6 +43,14 @@ SHORT_FILLERS = frozenset({"a", "i"})
 
 class NotANumber(InputError):
     """Text that the grammar does not take, as against numbers that do not fit."""
+
+
+def two_readings_of_e(literal: str) -> InputError:
+    factor, _, rest = literal.partition("e")
+    return InputError(
+        f"{literal} can be read two ways. Write {factor}*e {rest[0]} {rest[1:]} for the constant, "
+        f"or {factor}*10^{rest.removeprefix('+')}."
+    )
 
 
 def plain(text: str) -> str:

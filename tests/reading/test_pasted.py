@@ -188,7 +188,6 @@ def test_arbitrary_text_gives_numbers_or_an_input_error():
         ("1 - tanh(1)^2", [1 - math.tanh(1) ** 2]),
         ("1 -2", [1, -2]),
         ("ln(2) -1", [math.log(2), -1]),
-        ("1/(2e+1)", [0.05]),
     ],
 )
 def test_a_sum_between_commas_is_one_number(text, values):
