@@ -23,6 +23,7 @@ from softmax_cli.maths.arithmetic import calculating
 from softmax_cli.networks import NETWORKS, solve, stage_names
 from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.reading.fields import named_fields, of_the_problem
+from softmax_cli.reading.papers import named_answers
 from softmax_cli.reading.problem import read_problem
 from softmax_cli.reading.settings import read_integer
 from softmax_cli.render.data import solution_data, strict
@@ -49,6 +50,13 @@ class Result(SimpleNamespace):
     def to_dict(self) -> dict[str, Any]:
         """The command's JSON, in plain lists and numbers."""
         return dict(strict(self._data))
+
+    def __bool__(self) -> bool:
+        """A check that failed is false."""
+        return bool(self._data.get("passed", True))
+
+    def __repr__(self) -> str:
+        return str(self)
 
     @calculating()
     def __str__(self) -> str:
@@ -100,14 +108,14 @@ def explain(
 
 @calculating()
 def check(answers: Any, *, hint: bool = False, sample: int | None = None, **problem: Any) -> Result:
-    """Mark answers: a mapping of stage names, or the probabilities alone.
+    """Mark answers: a mapping of stage names, a paper's text, or the probabilities alone.
 
     Give numbers as text to keep their precision, since Python drops the zero of 0.50.
     The result has `passed`, `first_wrong`, `mistakes`, `feedback`, `stages` and the score.
     """
     key = AnswerKey(_problem(problem, sample))
     reader = AnswerReader(key.solution.graph)
-    marking = mark(key, reader.read_all(reader.named(answers)))
+    marking = mark(key, reader.read_all(named_answers(answers, key.graph)))
     to_user, to_student = Feedback(marking, hint=hint), Feedback(marking, "student", hint=hint)
     return Result(marking_data(to_user), partial(marked, to_user), partial(marked, to_student))
 

@@ -1,5 +1,6 @@
 """Mark one person's answers, and name the mistake."""
 
+import re
 from itertools import pairwise
 from typing import Annotated
 
@@ -8,15 +9,17 @@ import typer
 from softmax_cli.cli import output
 from softmax_cli.cli.command import ForStudent, Help, Positional, QuestionNumber
 from softmax_cli.cli.load import load
-from softmax_cli.cli.words import Flags, file_and_numbers, is_numbers
+from softmax_cli.cli.words import Flags, file_and_numbers, is_a_file, is_numbers
+from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError, about
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
 from softmax_cli.reading import files
-from softmax_cli.reading.answers import AnswerReader, answers_in, answers_in_file
+from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.reading.keys import PROBLEM, QUESTION
+from softmax_cli.reading.papers import Pairs, answers_in, answers_in_file, split
 from softmax_cli.reading.parts import names_any_stage
 from softmax_cli.reading.problem import probably_meant
 
@@ -24,7 +27,7 @@ NOT_PASSED = 1
 
 
 HELP = Help(
-    "[FILE [ANSWER] | LOGITS] [OPTIONS]",
+    "[FILE [ANSWERS] | LOGITS] [OPTIONS]",
     "--answer --hint --hidden --w2 --b2 --labels --target -T --digits --json -o",
     (PROBLEM, QUESTION),
 )
@@ -39,7 +42,7 @@ def check(
         typer.Option(metavar="NAME=VALUES", help="One stage's answer. Repeat it for more."),
     ] = None,
     answers: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A JSON object of answers, or -.")
+        str | None, typer.Option(metavar="FILE", help="Your working, a name to a line, or JSON.")
     ] = None,
     hint: Annotated[bool, typer.Option("--hint", help="Give no right value away.")] = False,
     question: QuestionNumber = None,
@@ -54,7 +57,7 @@ def check(
     Examples:
       softmax-cli check 2 1 0.1 --answer "0.659 0.242 0.099"
       softmax-cli check 2 1 0.1 --target 0 --answer loss=0.417
-      softmax-cli check problem.json 0.557 0.318 0.124
+      softmax-cli check problem.json mine.txt
 
     Mark answers, find the first slip, and name the mistake. Ordinary rounding passes. An answer
     with no name is the probabilities. Other names are logits, exp, sum, loss, grad_W2 and so on,
@@ -73,11 +76,11 @@ def check(
         raise InputError("check marks one question of a homework. Say which, as in --question 1.")
     key = AnswerKey(problem)
     reader = AnswerReader(key.solution.graph)
-    saved = answers_in_file(answers) if answers else []
+    saved = answers_in_file(answers, key.graph) if answers else []
     if not answer and not answers and problem.answers is not None:
         with about("answers"):
             saved = answers_in(problem.answers)
-    typed = [pair for text in answer or [] for pair in reader.split(text)]
+    typed = [pair for text in answer for pair in _pairs_in(text, key.graph)]
     marking = mark(key, reader.read_all(saved, typed))
 
     feedback = Feedback(marking, "student" if out.is_page else "user", hint=hint)
@@ -94,9 +97,18 @@ def check(
     return 0 if marking.passed else NOT_PASSED
 
 
+def _pairs_in(text: str, graph: Graph) -> Pairs:
+    is_a_path = is_a_file(text) and not re.search(r"[=\s]", text)
+    return answers_in_file(text, graph) if is_a_path or files.exists(text) else split(text, graph)
+
+
 def _problem_and_answers(words: list[str], flags: Flags) -> tuple[list[str], list[str]]:
     """What follows a file is an answer, and so is all from a word such as loss=0.4 on."""
-    starts = [n for n, word in enumerate(words) if _opens_an_answer(word, flags)]
+    starts = [
+        n
+        for n, word in enumerate(words)
+        if _opens_an_answer(word, flags) or (n and is_a_file(word))
+    ]
     file, _ = file_and_numbers(words[: min(starts, default=len(words))])
     if file is not None:
         starts = sorted({1, *starts})

@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from decimal import Decimal
-from itertools import chain, starmap
-from typing import Any, NamedTuple, TypeAlias
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from softmax_cli.core.stage import Stage
 from softmax_cli.errors import InputError, about, given_twice
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.ops.dense_backward import TRANSPOSED
-from softmax_cli.reading import files, prose
+from softmax_cli.reading import prose
 from softmax_cli.reading.arrays import (
     ExpectedShape,
     printed_decimals,
@@ -25,28 +25,26 @@ from softmax_cli.reading.arrays import (
 )
 from softmax_cli.reading.axis_names import KnownNames
 from softmax_cli.reading.classes import Classes
-from softmax_cli.reading.json_text import parse_json
-from softmax_cli.reading.named_values import named_values
+from softmax_cli.reading.number import read_expression
+from softmax_cli.reading.papers import UNNAMED, Pairs
 from softmax_cli.reading.parts import (
-    NOT_IN_A_HEADER,
     read_part,
-    spellings,
-    stage_named,
-    stages_printed_as,
 )
 from softmax_cli.reading.prose import last_bracket, statements
 from softmax_cli.reading.readings import Reading, resolve_one, shape_of
-from softmax_cli.reading.scanner import FILLERS, LITERAL, NotANumber, without_comments
+from softmax_cli.reading.scanner import (
+    FILLERS,
+    LITERAL,
+    MAY_BE_A_SUM_WITH_E,
+    NotANumber,
+    two_readings_of_e,
+    without_comments,
+)
 from softmax_cli.text import counted, folded, listed, quoted
 
-Pairs: TypeAlias = Iterable[tuple[str, Any]]
-UNNAMED = ""
 # The JSON of explain is a valid file of answers, and it has these keys too.
 _NOT_ANSWERS = ("labels", "layout")
 _LETTER = re.compile(r"[^\W\d]")
-_NAME_FIRST = re.compile(
-    r"\s*+((?:[^\W\d]|∂)[\w/∂ -]{0,200}?(?:\[[^][]*\]|\([^()]*\))*+)\s*+([=:≈])(.*)", re.S
-)
 
 
 class Remarked(NamedTuple):
@@ -102,20 +100,6 @@ class _Candidate(NamedTuple):
     is_by_class: bool = False
 
 
-def answers_in(document: Any) -> Pairs:
-    if not isinstance(document, Mapping):
-        raise InputError('give an object of stage names, as in {"probabilities": [0.7, 0.3]}.')
-    # The JSON of explain has a person's own formulas under let.
-    answers = dict(document)
-    own = answers.pop("let") if isinstance(answers.get("let"), Mapping) else {}
-    return [(str(name), value) for name, value in {**own, **answers}.items()]
-
-
-def answers_in_file(path: str) -> Pairs:
-    with about(files.name_of(path)):
-        return answers_in(parse_json(files.read_text(path)))
-
-
 class AnswerReader:
     def __init__(self, graph: Graph) -> None:
         self._graph, self._problem = graph, graph.problem
@@ -125,48 +109,6 @@ class AnswerReader:
             self._columns.size,
             KnownNames({**graph.problem.names, "class": self._columns.names or ()}),
         )
-
-    def split(self, text: str) -> Pairs:
-        """Typed text as names and values: "p=0.7 0.3", "P(cat)=0.7, P(dog)=0.3" or "0.7 0.3"."""
-        text = without_comments(text).strip(" \n")
-        pairs, first = named_values(text), _NAME_FIRST.fullmatch(text)
-        names = [name for name, _ in pairs]
-        if first and (first[1] not in names[:1] or named_values(first[3])):
-            # A word before an = is meant as a stage, even if it is not one.
-            is_letter = stages_printed_as(first[1], self._graph) and first[1].endswith("]")
-            is_word = first[2] == "=" and (first[1][-1] not in ")]" or is_letter)
-            if self._is_stage(first[1]) or is_word or folded(first[1]) in NOT_IN_A_HEADER:
-                return [(first[1], files.text_or_path(first[3]))]
-        if names and all(starmap(self._is_an_answer, pairs)) and not self._are_labels(names):
-            return pairs
-        if first and self._is_stage(first[1]) and not self._are_labels(names):
-            return [(first[1], first[3])]
-        return [(self._named_within(text), files.text_or_path(text))]
-
-    def _named_within(self, text: str) -> str:
-        """The stage that a caption or other values stand before, as in "Answer: z = 2 1"."""
-        labels = self._columns.names or ()
-        names = [each.name for each in statements(text) if each.name not in labels]
-        stages = [name for name in names if self._is_stage(name)]
-        is_an_entry = any(name.endswith(("]", ")")) for name in stages)
-        return stages[0] if len(stages) == 1 and all(names) and not is_an_entry else UNNAMED
-
-    def named(self, answers: Any) -> Pairs:
-        """From Python: a mapping of stages, or the probabilities alone."""
-        if isinstance(answers, Mapping) and not self._are_labels([*map(str, answers)]):
-            return answers_in(answers)
-        return [(UNNAMED, answers)]
-
-    def _is_stage(self, name: str) -> bool:
-        return bool(stage_named(name, spellings(self._graph)))
-
-    def _is_an_answer(self, name: str, value: str) -> bool:
-        """In "loss=the loss: 0.4", "the" is none."""
-        stage = stage_named(name, spellings(self._graph))
-        return stage == "prediction" or bool(stage and re.search(r"\d", value))
-
-    def _are_labels(self, names: list[str]) -> bool:
-        return sorted(names) == sorted(self._columns.names or [""])
 
     def read_all(self, *layers: Pairs) -> dict[Part, Answer]:
         """A later layer of answers replaces what an earlier one has for the same part."""
@@ -251,6 +193,8 @@ class AnswerReader:
     def read(self, part: Part, value: Any) -> Answer:
         """The first candidate that fits. Failing that, the last statement's most telling error."""
         with about(part.name):
+            if type(value) is str and (found := MAY_BE_A_SUM_WITH_E.search(value)):
+                raise two_readings_of_e(found[0])
             if not isinstance(value, str) or LITERAL.fullmatch(value):
                 return self._read(part, value)
             errors: dict[Remarked, list[InputError]] = defaultdict(list)
@@ -347,6 +291,8 @@ class AnswerReader:
                 value, stage.size, by_column=self._problem.by_column
             )
             return Answer(np.array([[self._classes.index(row)] for row in rows]))
+        if is_one and isinstance(value, str) and (number := read_expression(value)) is not None:
+            return Answer(np.array([[number]]))
         is_matrix = not is_one and len(part.axes_in(stage)) > 1
         is_triangle = is_matrix and stage.marking.unsaid_zeros == "above the diagonal"
         wanted = ExpectedShape(matrix=is_matrix, keeps_digits=True, triangle=is_triangle)

@@ -237,7 +237,7 @@ def _has_names(cells: list[str]) -> bool:
     if len(cells) == 1:
         # With no other row to compare, only a plain word is surely not a number gone wrong.
         return bool(re.fullmatch(r"(?!e\Z)[^\W\d][\w \[\]-]*:?", cells[0])) and _is_name(cells[0])
-    return any(map(_is_name, cells)) and not any(map(is_number, cells))
+    return any(map(_is_name, cells)) and not any(is_number(cell.rstrip(",;")) for cell in cells)
 
 
 def _is_text(heading: str, body: list[Row], column: int) -> bool:

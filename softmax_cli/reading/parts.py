@@ -20,6 +20,7 @@ from softmax_cli.reading.scanner import split_outside_brackets
 from softmax_cli.reading.settings import one_decimal
 from softmax_cli.text import counted, folded, listed, plural, quoted
 
+_OF_ONE_LAYER = ("wx+b", "xw+b", "wh+b", "hw+b")
 _SHORT = {
     "classifier": {
         "z": "logits",
@@ -30,8 +31,15 @@ _SHORT = {
         "h": "hidden",
         "new_W": "new_W2",
         "new_b": "new_b2",
+        "CE": "loss",
+        **dict.fromkeys(["e^z", "exp(z)"], "exp"),
+        **dict.fromkeys(["softmax(z)", "σ(z)"], "probabilities"),
+        **dict.fromkeys(["δ", "delta"], "grad_logits"),
+        **dict.fromkeys(_OF_ONE_LAYER, "logits"),
     },
-    "attention": {"weights": "attention", "attention_weights": "attention"},
+    "attention": {"weights": "attention", "attention_weights": "attention"}
+    | {"QK^T": "scores", "QKᵀ": "scores", "softmax(z)": "attention", "σ(z)": "attention"}
+    | {"e^z": "exp", "exp(z)": "exp"},
 }
 # For the softmax's result. A sheet's header that says so may as well be the homework's title.
 NOT_IN_A_HEADER = ("softmax", "probs")
@@ -65,7 +73,7 @@ def network_spellings(network: str, *own: str) -> dict[str, str]:
         for letter in (of, *_LETTERS.get(of, ()))
         for prefix in ("d", "grad_", "dL/d", "∂L/∂")
     }
-    known = {name: name for name in names} | _SHORT[network] | gradients
+    known = _SHORT[network] | {name: name for name in names} | gradients
     return {folded(spelling): name for spelling, name in known.items()}
 
 
@@ -130,6 +138,8 @@ def _part_of(name: str, text: str, graph: Graph) -> Part:
     # With two layers, x is not another name for hidden.
     if "W1" in graph and re.match(r"\w*[d_∂]x\b", text.split("/")[-1]):
         raise InputError(f"{quoted(text)}: the working stops at the gradient of W1.")
+    if "W1" in graph and folded(text) in _OF_ONE_LAYER:
+        raise InputError(f"{quoted(text)} may be either layer. Write z1 or logits.")
     refuse_if_lacking(graph, name)
     if folded(text) in spellings(graph) or not (entry := _ENTRY.fullmatch(text)):
         return Part(name, name)

@@ -66,7 +66,7 @@ def pasted_readings(
             raise
     around = text if len(text) < LONG else text[:200] + text[-200:]
     is_bare = not re.search(r"[\[({]", around)
-    if is_bare and array.ndim and (array.ndim == 2 or commented.startswith("# ")):
+    if is_bare and array.ndim and (array.ndim == 2 or (commented.startswith("# ") and not name)):
         return bare_rows(text, Reading(as_rows(array)), commented, is_saved=is_saved)
     reading = Reading(
         array,
