@@ -3,7 +3,7 @@
 import sys
 from multiprocessing import Pool
 
-from . import own_numbers
+from . import own_losses, own_numbers
 from .report import mark, sections
 from .students import trials
 
@@ -13,7 +13,7 @@ PROBLEMS_FOR_A_CLASS = 150
 
 def main(problems=600, seed=1):
     with Pool() as pool:
-        everyone = pool.map(mark, trials(problems, seed), chunksize=20)
+        everyone = pool.map(mark, [*trials(problems, seed), *own_losses.trials(problems, seed)], 20)
         classes = own_numbers.classes(max(problems // PROBLEMS_FOR_A_CLASS, 1), seed)
         papers = [paper for each in pool.map(own_numbers.outcomes, classes) for paper in each]
     for title, marked, figures in sections(everyone):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .working import ATTENTION, MAX_SHIFT, NO_SHIFT, OWN, WRITTEN, Evaluation, unrounded
+from .working import ATTENTION, MAX_SHIFT, NO_SHIFT, OWN, WRITTEN, Working, unrounded
 
 
 def near(value, places, carry=0.5):
@@ -37,7 +37,7 @@ class Habit:
     changes: tuple = ()
 
     def answers(self, problem, stages, errors=()):
-        working = Evaluation(problem, [self.shift, *self.changes, *errors], self.write)
+        working = Working(problem, [self.shift, *self.changes, *errors], self.write)
         typed = np.vectorize(self.text, otypes=[object])
         return {name: typed(name, np.squeeze(getattr(working, name))).tolist() for name in stages}
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .working import FORMULAS, Evaluation
+from .working import FORMULAS, Working
 
 STYLES = {"integer": 4, "tenths": 4, "hundredths": 4, "confident": 3, "temperature": 3, "mask": 1}
 LARGEST_EXPONENT = 13  # Nobody sets e^14 and above as a sum to do on paper.
@@ -80,7 +80,7 @@ def attention(rng, keys):
 
 def with_formulas(rng, classes):
     problem = one_layer(rng, classes)
-    if np.isinf(Evaluation(problem).logits).any():
+    if np.isinf(Working(problem).logits).any():
         return with_formulas(rng, classes)
     cuts = [0, *sorted(rng.sample(range(1, 20), classes - 1)), 20]
     lists = {"pay": numbers(rng, classes, -5, 10, 0), "teacher": (np.diff(cuts) / 20).tolist()}
@@ -88,7 +88,7 @@ def with_formulas(rng, classes):
 
 
 def fits_on_paper(problem):
-    exponents = Evaluation(problem).scaled
+    exponents = Working(problem).scaled
     return np.abs(exponents[np.isfinite(exponents)]).max() <= LARGEST_EXPONENT
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 import softmax_cli
 
+from .own_losses import GROUP
 from .students import GROUPS, Trial
 
 
@@ -43,6 +44,7 @@ def figures(marked):
             ">= 98%, and 99% for one layer",
             passes(honest, within_bound=True),
         ),
+        ("all honest work passes", "", [m.passed for m in of_kind(marked, "honest")]),
         ("wrong answers pass", "<= 3%", [m.passed for m in wrong]),
         ("those more than 0.01 off", "<= 1%", [m.passed for m in wrong if m.is_far]),
         ("those with a known mistake", "<= 1%", [m.passed for m in known]),
@@ -73,5 +75,5 @@ def passes(marked, within_bound):
 
 def sections(marked):
     """Each section's title, its trials and their figures."""
-    groups = {group: [m for m in marked if m.group == group] for group in GROUPS}
+    groups = {group: [m for m in marked if m.group == group] for group in [*GROUPS, GROUP]}
     return [(title, some, figures(some)) for title, some in (groups | {"all": marked}).items()]

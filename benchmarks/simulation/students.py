@@ -7,7 +7,7 @@ import numpy as np
 
 from . import honest, problems, wrong
 from .truth import Truth, is_finite
-from .working import MAX_SHIFT, NO_SHIFT, Evaluation
+from .working import MAX_SHIFT, NO_SHIFT, Working
 
 # For each group: what makes a problem, and how many times fewer of them there are.
 GROUPS = {
@@ -92,7 +92,7 @@ def draw(rng, problem, questions, group, kind, digits):
                 continue  # Within the bound, it is no mistake.
             both_show = kind == "pair" and calculator.answers(problem, stages, changes) not in alone
             typed_digits = 1 if "over_rounded" in ways else digits
-            classes = Evaluation(problem).logits.shape[1]
+            classes = Working(problem).logits.shape[1]
             nearness = within_bound, not truth.is_within(answers, bound=0.01)
             return Trial(
                 problem, answers, group, kind, ways, typed_digits, classes, *nearness, both_show

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from .working import MAX_SHIFT, NO_SHIFT, Evaluation, normalized
+from .working import MAX_SHIFT, NO_SHIFT, Working, normalized
 
 BOUND = 0.02
 
@@ -40,7 +40,7 @@ def overlap(lows, highs):
 
 class Truth:
     def __init__(self, problem, own_shift):
-        self.routes = [Evaluation(problem, [shift]) for shift in (own_shift, NO_SHIFT, MAX_SHIFT)]
+        self.routes = [Working(problem, [shift]) for shift in (own_shift, NO_SHIFT, MAX_SHIFT)]
 
     def equals(self, answers):
         return self.is_within(answers, bound=0)

@@ -110,7 +110,7 @@ def unrounded(line, value):
     return value
 
 
-class Evaluation:
+class Working:
     """Each line is an attribute, worked out when it is first needed.
 
     A change maps lines to functions of this working and the value that the line would have had.
@@ -140,4 +140,4 @@ class Evaluation:
 
     def after_the_step(self):
         stepped = {name: getattr(self, f"new_{name}") for name in PARAMETERS}
-        return Evaluation(self.problem | stepped, self.changes, self.write, first_pass=False)
+        return Working(self.problem | stepped, self.changes, self.write, first_pass=False)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .honest import near
-from .working import NO_SHIFT, Evaluation, normalized, sigmoid, softmax
+from .working import NO_SHIFT, Working, normalized, sigmoid, softmax
 
 FLOOR = 1e-7  # Keras holds probabilities above this.
 
@@ -61,7 +61,7 @@ def layer_mistakes(rng, problem):
         return {}
     layer = rng.choice("12" if "W1" in problem else "2")
     terms, inputs = f"terms{layer}", "x" if layer == "1" else "hidden"
-    entry = any_entry(rng, getattr(Evaluation(problem), terms))
+    entry = any_entry(rng, getattr(Working(problem), terms))
     rows, columns = np.shape(problem[f"W{layer}"])
 
     def without_input(w, _):
@@ -87,7 +87,7 @@ def layer_mistakes(rng, problem):
 
 
 def softmax_mistakes(rng, problem):
-    samples, classes = Evaluation(problem).logits.shape
+    samples, classes = Working(problem).logits.shape
     base, order = rng.choice([2, 10]), rng.sample(range(classes), classes)
     axis = rng.choice([0, None]) if samples > 1 else 0
     heat = problem.get("temperature", 1)
@@ -116,7 +116,7 @@ def softmax_mistakes(rng, problem):
 
 
 def later_mistakes(rng, problem):
-    samples, classes = Evaluation(problem).logits.shape
+    samples, classes = Working(problem).logits.shape
     offset, start = rng.randrange(1, classes), rng.choice([0, 1])
     combine = rng.choice([np.sum, np.mean])
 
@@ -178,7 +178,7 @@ def unknown(rng, problem):
 
 def slips(rng, problem):
     """Arithmetic that goes wrong in one place, and is carried on from."""
-    logits = Evaluation(problem).logits
+    logits = Working(problem).logits
     entry, sign = any_entry(rng, logits), rng.choice([-1, 1])
     error = np.zeros_like(logits)
     error[entry] = sign * round(rng.uniform(0.1, 2), rng.randint(1, 2))
@@ -191,7 +191,7 @@ def slips(rng, problem):
 
 
 def guesses(rng, problem):
-    logits = Evaluation(problem).logits
+    logits = Working(problem).logits
     drawn = np.reshape([rng.expovariate(1) for _ in logits.flat], logits.shape)
     guessed = {
         "uniform": normalized(np.ones_like(logits)),

@@ -8,6 +8,7 @@ from softmax_cli.core.evaluation import USUAL_DIGITS
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import counting_from_one
+from softmax_cli.lesson.selection import shown_from
 from softmax_cli.lesson.substitution import Substitution
 from softmax_cli.lesson.view import View, asked_for
 from softmax_cli.marking.causes import Cause
@@ -133,7 +134,12 @@ class Feedback:
             return [f"It follows from your earlier figures, but earns nothing: {because}."]
         earlier = self.stage_to_send(part)
         if earlier is None:
-            return ["No known mistake clearly fits. The slip is in this very step."]
+            shown = {its.stage for its, each in self.marking.marks.items() if each.response}
+            steps = shown_from(self._view, self._graph[part.stage])
+            is_placed = all(step.name in shown or not step.wording.topic for step in steps)
+            return [
+                "No known mistake clearly fits." + " The slip is in this very step." * is_placed
+            ]
         if self.reader == "student":
             words = asked_for(self._graph, Part(earlier, earlier))
             return [f"No known mistake clearly fits. Check {words} first."]
@@ -144,11 +150,8 @@ class Feedback:
         graph, cleared = self._graph, set[str]()
         for part, mark in self.marking.marks.items():
             stage = graph[part.stage]
-            if (
-                mark.response
-                and stage.is_rounded
-                and (mark.verdict != "wrong" or stage.name in graph.sources(wrong.stage))
-            ):
+            is_evidence = mark.passes or stage.name in graph.sources(wrong.stage)
+            if mark.response and stage.is_rounded and is_evidence:
                 # One entry vouches only for what it takes in whole, as it does through a sum.
                 wholes = [
                     each

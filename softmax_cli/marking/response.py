@@ -73,6 +73,11 @@ class Response:
         return isinstance(other, Response) and self._identity == other._identity
 
     @property
+    def has_an_exact_formula(self) -> bool:
+        """As 2/3 is. It has no rounded figure in it, so rounding cannot excuse it."""
+        return any(isinstance(n, Typed) and not n.leeway for n in self.answer.values.flat)
+
+    @property
     def decimals_shown(self) -> int:
         """The fewest that its figures can be written to, trailing zeros aside."""
         fitting = (n for n in range(self.decimals) if (self.values.round(n) == self.values).all())

@@ -8,7 +8,7 @@ from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.stage import Shift
 from softmax_cli.marking import habits
 from softmax_cli.marking.causes import Cause, in_writing
-from softmax_cli.marking.diagnosis import Finding
+from softmax_cli.marking.diagnosis import Finding, look_alike
 from softmax_cli.marking.habits import PLAIN
 from softmax_cli.marking.key import Submission
 from softmax_cli.marking.marks import Excuse, Mark
@@ -62,9 +62,10 @@ def _excuse(submission: Submission) -> Excuse | None:
         return None
     if is_a_programs(submission):
         return "program"
-    return (
-        coarse_habit(submission) if problem.digits is None and problem.tolerance is None else None
-    )
+    if problem.digits is not None or problem.tolerance is not None or response.has_an_exact_formula:
+        return None
+    habit = coarse_habit(submission)
+    return None if not habit or look_alike(submission, submission.passing) else habit
 
 
 def followed_from(submission: Submission) -> Submission | None:
@@ -116,7 +117,8 @@ def under_each_shift(submission: Submission, shift: Shift) -> list[Submission]:
 def with_faults_of_writing(mark: Mark) -> Mark:
     """A wrong unit or a transposed matrix is wrong, whatever its numbers."""
     answer, stage = mark.submission.response.answer, mark.submission.response.stage
-    if answer.unit not in ("", stage.marking.unit):
+    # A person's own loss may take natural logarithms, whatever the problem's base.
+    if answer.unit not in ("", stage.marking.unit, "nats" if stage.user_formula else ""):
         done = f"the logarithm is to another base, which gives {answer.unit}"
         fault = in_writing(
             stage, "wrong_log_base", done, f"This problem is in {stage.marking.unit}."

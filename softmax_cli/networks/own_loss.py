@@ -9,7 +9,7 @@ from softmax_cli import limits
 from softmax_cli.core import equations
 from softmax_cli.core.definition import Definition
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.stage import Marking, Stage, Topic, Wording, guess
+from softmax_cli.core.stage import Marking, Mistake, Stage, Topic, Wording, guess
 from softmax_cli.maths.derivative import (
     ChainRule,
     Product,
@@ -30,11 +30,13 @@ from softmax_cli.maths.formula import (
     step,
     with_parts,
 )
+from softmax_cli.maths.printing import as_symbol
 from softmax_cli.maths.variable import Variable, symbol_for
 from softmax_cli.networks.formula_names import subscripted
 from softmax_cli.networks.lowering import StageMaker, for_each, over_the_one_sample, within_a_sample
+from softmax_cli.ops.constant_factors import factors_omitted
 from softmax_cli.ops.gradient import flipped, gradient_wording
-from softmax_cli.ops.loss import adds_up_exactly
+from softmax_cli.ops.loss import adds_up_exactly, plain_gradient
 
 _WHAT_A_STEP_MOVES = {"W1", "b1", "W2", "b2", "logits", "probabilities"}
 # The network's own way back takes a term for each of these.
@@ -57,6 +59,20 @@ def refuse_unfit_loss(net: Graph, definition: Definition, formula: Formula | Non
             "it has a number for each sample. Put it in mean(…) or sum(…). Those take the classes "
             "first, so it may need two, as in mean(sum(…))."
         )
+
+
+def own_loss_ignored(net: Graph, stage: Stage) -> Iterator[Mistake]:
+    """For the loss, or the gradient of the logits."""
+    if "target" not in net:
+        return
+    ce, is_the_loss = subscripted(net["ce"]), stage.name == "loss"
+    yield Mistake(
+        "own_loss_ignored",
+        over_the_one_sample(ce, stage.subscripts) if is_the_loss else plain_gradient(net),
+        "the plain cross-entropy is used" + ("" if is_the_loss else ", which gives p - y"),
+        f"This problem's loss is {as_symbol(net['loss'].forms[0]).plain}.",
+        stands_alone=True,
+    )
 
 
 def _reaches(net: Graph, variable: Variable, names: set[str]) -> bool:
@@ -118,7 +134,9 @@ def _as_one_term(steps: StageMaker, stage: Stage, terms: list[Product]) -> Produ
         return first
     formula, wording = _sum_of(steps, terms), _wording(steps.net, stage)
     gradient = steps.stage(f"slope in {stage.name}", formula, wording, "loss", like=stage)
-    return Product().times(subscripted(steps.net.add(replace(gradient, visibility="hidden"))))
+    marking = Marking(partial(factors_omitted, steps.net))
+    gradient = steps.net.add(replace(gradient, visibility="hidden", marking=marking))
+    return Product().times(subscripted(gradient))
 
 
 def _wording(net: Graph, stage: Stage) -> Wording:
@@ -158,8 +176,12 @@ def _of_the_logits(steps: StageMaker, terms: Mapping[str, list[Product]]) -> Sta
     )
     wording = wording._replace(noun="the gradient of the logits")
     stage = steps.stage("grad_logits", formula, wording, "loss", like=net.result)
-    marking = Marking(lambda own: [guess(number(0)), flipped(net, own)])
-    return net.add(replace(stage, marking=marking))
+
+    def mistakes(own: Stage) -> Iterator[Mistake]:
+        yield from (guess(number(0)), flipped(net, own))
+        yield from (*own_loss_ignored(net, own), *factors_omitted(net, own))
+
+    return net.add(replace(stage, marking=Marking(mistakes)))
 
 
 def _through_the_cross_entropy(

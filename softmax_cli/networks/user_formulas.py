@@ -1,6 +1,6 @@
 """Each of a person's formulas joins the graph as soon as all that it names is there."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -17,7 +17,9 @@ from softmax_cli.maths.variable import symbol_for
 from softmax_cli.networks import formula_names
 from softmax_cli.networks.lowering import TARGET, Lowering, StageMaker, with_log_probabilities
 from softmax_cli.networks.needs import PHASE_OF
-from softmax_cli.networks.own_loss import own_loss_backward, refuse_unfit_loss
+from softmax_cli.networks.own_loss import own_loss_backward, own_loss_ignored, refuse_unfit_loss
+from softmax_cli.ops.constant_factors import factors_omitted
+from softmax_cli.ops.logarithm import UNITS
 from softmax_cli.ops.loss import what_y_is
 from softmax_cli.text import counted
 
@@ -122,11 +124,11 @@ class OwnStages:
         uses_y = any(each.name in ("y", "targets", TARGET) for each in references_in(value))
         topic = Topic(name, where=what_y_is(net[TARGET]) if uses_y else "")
         wording = Wording(symbol_for(name), f"the value of {name}", topic)
-        marking = Marking()
+        marking = Marking(partial(factors_omitted, net))
         if name == "loss":
             refuse_unfit_loss(net, definition, formula)
             wording = Wording(symbol_for("L"), "the loss", topic._replace(title="Loss"))
-            marking = Marking(lambda own: [_sign_flipped(own)])
+            marking = Marking(partial(_loss_mistakes, net), unit=UNITS[net.problem.log_base])
         return replace(
             self._steps.stage(name, formula, wording, name),
             marking=marking,
@@ -147,9 +149,11 @@ class OwnStages:
         return replace(stage, user_formula=name)
 
 
-def _sign_flipped(loss: Stage) -> Mistake:
+def _loss_mistakes(net: Graph, loss: Stage) -> Iterator[Mistake]:
     done, instead = "the sign of the loss is flipped", "Check each minus in its formula."
-    return Mistake("loss_sign", -loss[loss.subscripts], done, instead)
+    yield Mistake("loss_sign", -loss[loss.subscripts], done, instead)
+    yield from own_loss_ignored(net, loss)
+    yield from factors_omitted(net, loss)
 
 
 def _refuse_unless_finite(name: str, keeps_a_mask: bool, values: Array) -> None:

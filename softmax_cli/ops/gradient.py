@@ -6,6 +6,7 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Mistake, Stage, Topic, Wording, with_mistakes
 from softmax_cli.maths.formula import Formula, Number, Sum, number, terms_of, with_i_for_j
 from softmax_cli.maths.variable import Symbol, symbol_for
+from softmax_cli.ops.constant_factors import factors_omitted
 
 
 def gradient_wording(net: Graph, of: Symbol, topic: Topic, short: str = "") -> Wording:
@@ -46,7 +47,8 @@ def add_gradient(net: Graph, stage: Stage) -> Stage:
     whole = replace(
         stage, formula=formula, wording=wording, stable=None, picked_from=None, user_formula="loss"
     )
-    return net.add(with_mistakes(whole, lambda _: [omitted]))
+
+    return net.add(with_mistakes(whole, lambda own: [omitted, *factors_omitted(net, own)]))
 
 
 def _is_zero(term: Formula) -> bool:

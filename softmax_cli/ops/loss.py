@@ -190,6 +190,11 @@ def _factors(net: Graph) -> list[Stage]:
     ]
 
 
+def plain_gradient(net: Graph) -> Formula:
+    """That of the cross-entropy, in the logits."""
+    return _over_the_factors(net, equations.cross_entropy_backward(net.result, net["target"]))
+
+
 def _over_the_factors(net: Graph, error: Formula) -> Formula:
     """Even those that are 1, since a mistake may make them something else."""
     return equations.scale_backward(error, reduce(mul, [factor[""] for factor in _factors(net)]))
@@ -283,8 +288,8 @@ def _other_targets(y: Stage) -> Iterator[Mistake]:
         mistake = Mistake(
             "wrong_target",
             only(index),
-            f"{classes.in_words(index)} is taken as the target",
-            instead,
+            f"{classes.in_words(index)} {'' if is_hard(y) else 'alone '}is taken as the target",
+            instead if is_hard(y) else "Weigh every class by its share of the target.",
         )
         if classes.can_be_numbered and index == wanted - 1:
             hint = f"The target is class {wanted}, counting from 0."

@@ -277,6 +277,14 @@ def _exp_mistakes(z: Stage, shifted: Stage, words: Vocabulary, u: Stage) -> Iter
             f"{base} is raised to each {score}",
             "Use e ≈ 2.718, which is exp or e^x on a calculator.",
         )
+    s, is_below = shifted["nj"], Function(lambda values: np.isfinite(values) & (values < 0))
+    yield Mistake("exp_of_zero", right * Function(np.sign)(s * s), "e^0 is taken as 0", "It is 1.")
+    yield Mistake(
+        "exp_of_negative",
+        Function(np.where)(is_below(s), -1 / right, right),
+        "e^-x is taken as -e^x",
+        "It is 1 / e^x, which is never negative.",
+    )
     of_zero = exp(largest("j", shifted["nj"]) - largest("j", scores))
     yield mask_as_zero(where_masked(scores, of_zero, right), z.axes[1].noun)
 

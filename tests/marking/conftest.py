@@ -7,6 +7,7 @@ from softmax_cli import api
 from softmax_cli.marking.marker import mark
 from softmax_cli.maths.arithmetic import calculating
 from softmax_cli.reading.answers import AnswerReader
+from softmax_cli.reading.papers import named_answers
 
 # Tests of one problem follow each other, and a key may hold many megabytes.
 KEPT = 4
@@ -32,6 +33,6 @@ def passes():
     def run(answers, problem):
         key = key_for(problem_for(pickle.dumps((problem, None))))
         reader = AnswerReader(key.graph)
-        return mark(key, reader.read_all(reader.named(answers))).passed
+        return mark(key, reader.read_all(named_answers(answers, key.graph))).passed
 
     return calculating()(run)

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from scipy.special import expit, log_softmax, softmax
+from simulation import own_losses, report
 from support import ATTENTION, PROBLEM, ROOT, SAMPLE, ids, verdicts
 
 import softmax_cli
@@ -147,16 +148,20 @@ def test_the_root_of_the_wrong_width():
 
 
 def test_the_source_the_docs_and_these_tests_have_the_same_mistakes():
-    source = "".join(path.read_text("utf-8") for path in ROOT.glob("softmax_cli/[om]*/*.py"))
+    source = "".join(path.read_text("utf-8") for path in ROOT.glob("softmax_cli/[omn]*/*.py"))
     made = re.findall(
-        r'(?:Mistake\(|in_writing\(\s*[\w.]+,|TRANSPOSED =|  \()\s*"([a-z_]+)"[,\n]', source
+        r'(?:Mistake\(|in_writing\(\s*[\w.]+,|TRANSPOSED =|  \((?="\w+", own))\s*"([a-z_]+)"[,\n]',
+        source,
     )
     known = set(made) - {"guess", "also_right", "bias"}
     table = (ROOT / "docs" / "marking.md").read_text("utf-8").split("| id |")[1].split("\n\n")[0]
     documented = re.findall(r"`(\w+)`", "".join(re.findall(r"(?m)^\|(.*?)\|", table)))
     assert (
         known
-        == MISTAKES.keys() | IN_ATTENTION.keys() | {"scale_wrong_width", "penalty_omitted"}
+        == MISTAKES.keys()
+        | IN_ATTENTION.keys()
+        | {"scale_wrong_width", "penalty_omitted", "own_loss_ignored", "factor_omitted"}
+        | {"exp_of_zero", "exp_of_negative"}
         == set(documented)
     )
 
@@ -245,9 +250,9 @@ def test_a_mistake_that_reaches_two_stages_is_made_once(check):
         (["z=2.2 1.64 0.7", "p=0.11 0.77 0.13"], "exp="),
         (["p=0.557 0.318 0.124", "loss=7.77"], "this very step"),
         (["p=0.557 0.318 0.124", "dh=7 8 9.9"], "grad_logits="),
-        (["loss=0.585", "dz=7 8 9.9"], "this very step"),
+        (["loss=0.585", "dz=7 8 9.9"], "clearly fits."),
         (["max=2.2", "exp=1 0.411 0.223"], "logits="),
-        (["exp=1 0.571 0.223", "prediction=2"], "this very step"),
+        (["exp=1 0.571 0.223", "prediction=2"], "clearly fits."),
     ],
 )
 def test_with_no_diagnosis_it_says_what_to_send(check, answers, advice):
@@ -362,3 +367,29 @@ def test_an_option_is_advised_only_if_the_answer_then_passes(answers, problem, n
     result = softmax_cli.check(answers, **problem)
     assert result.mistakes[0]["id"] == name
     assert option in result.feedback if option else "--" not in result.feedback
+
+
+def test_students_of_an_own_loss():
+    marked = [report.mark(trial) for trial in own_losses.trials(25, seed=0)]
+    wrong = [each for each in marked if each.kind == "known"]
+    assert all(each.passed for each in marked if each.kind == "honest")
+    assert np.mean([each.names[:1] == [*each.ways] for each in wrong]) > 0.85
+    assert [each for each in wrong if set(each.sure) - set(each.ways)] == []
+
+
+@pytest.mark.parametrize(
+    ("exps", "cause"), [("7.389 0.368 0.000", "exp_of_zero"), ("7.389 -2.718 1", "exp_of_negative")]
+)
+def test_mistakes_in_a_power_of_e(exps, cause):
+    assert softmax_cli.check({"exp": exps}, logits=[2, -1, 0]).mistakes[0]["id"] == cause
+
+
+def test_a_soft_targets_likeliest_class_is_no_wrong_class():
+    result = softmax_cli.check({"loss": "0.408"}, logits=[2, 1, 0], target=[0.9, 0.05, 0.05])
+    assert "class 0 alone is taken as the target. Weigh every class" in result.feedback
+
+
+@pytest.mark.parametrize("base", ["e", "2"])
+def test_an_own_loss_may_be_in_nats(base):
+    let = {"loss": "-2*ln(p[target])"}
+    assert softmax_cli.check({"L": "1.386 nats"}, logits=[0, 0], target=0, let=let, log_base=base)

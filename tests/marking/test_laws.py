@@ -17,6 +17,7 @@ from softmax_cli.marking.marker import mark
 from softmax_cli.networks import solve
 from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.reading.fields import named_fields
+from softmax_cli.reading.papers import split
 from softmax_cli.reading.problem import read_problem
 
 # These may pass under another shift, or are no figures.
@@ -193,5 +194,5 @@ def test_an_entrys_printed_name_is_an_answers_name(draw, seed):
     ]
     reader, key = AnswerReader(view.graph), AnswerKey(view.problem)
     for answer in answers:
-        marks = mark(key, reader.read_all(reader.split(answer))).marks.values()
+        marks = mark(key, reader.read_all(split(answer, key.graph))).marks.values()
         assert {each.verdict for each in marks if each.response} == {"correct"}, answer

@@ -315,7 +315,7 @@ def test_a_wrong_entry_shows_what_would_have_passed(cli):
 
 def test_rounding_that_looks_like_a_mistake_gets_a_remark():
     problem = {"h": [1, 0.8], "W2": [[0.2, -0.8], [0.1, -0.6]], "b2": [0, -0.1], "target": 0}
-    stage = softmax_cli.check({"loss": "0.19"}, **problem).stages["loss"]
+    stage = softmax_cli.check({"loss": "0.19"}, **problem, tolerance=0.02).stages["loss"]
     assert stage["verdict"] == "rounding"
     assert "b2 is left out" in stage["remarks"][-1]
 
@@ -348,7 +348,7 @@ def test_simulated_students(monkeypatch):
     monkeypatch.setattr("softmax_cli.render.marking_data._answer", lambda *_: {})
     monkeypatch.setattr("softmax_cli.marking.diagnosis._two_at_once", lambda *_: {})
     marked = [mark(trial) for trial in trials(12, seed=0)]
-    honest, wrong, far, _, first, false, *_ = (np.mean(each) for *_, each in figures(marked))
+    honest, _, wrong, far, _, first, false, *_ = (np.mean(each) for *_, each in figures(marked))
     assert honest > 0.97
     assert wrong < 0.07
     assert far < 0.03
@@ -420,3 +420,32 @@ def test_a_programs_answer_may_be_off_only_by_its_noise(logits, off_by, passes):
 def test_two_mistakes_that_fit_by_chance_are_not_named():
     """These were drawn at random. A wrong base and a sign slip together happen to give them."""
     assert softmax_cli.check({"p": "0.46 0.31 0.23"}, **PROBLEM).mistakes == []
+
+
+@pytest.mark.parametrize(
+    ("answers", "problem", "cause"),
+    [
+        ({"p[0]": "2/3"}, {"logits": [2, 1, 0]}, "exp_skipped"),
+        (
+            {"grad_W2[0,1]": "-0.545"},
+            PROBLEM | {"target": 1, "let": {"loss": "ce + 0.01*sum(W2^2)"}},
+            "penalty_omitted",
+        ),
+    ],
+)
+def test_coarse_rounding_excuses_no_known_mistake(answers, problem, cause):
+    result = softmax_cli.check(answers, **problem)
+    assert (result.passed, result.mistakes[0]["id"]) == (False, cause)
+
+
+def test_nor_a_formula_with_no_rounded_figure_in_it():
+    assert not softmax_cli.check({"p[0]": "2/3"}, logits=[2.01, 1, 0.01])
+    assert softmax_cli.check({"p[0]": "66.7%"}, logits=[2.01, 1, 0.01])
+
+
+def test_the_slip_is_placed_only_where_the_step_before_is_shown():
+    def said(**answers):
+        return softmax_cli.check(answers | {"z": "2.2 1.64 0.9137"}, **PROBLEM).feedback
+
+    assert "this very step" in said(dot_products="0.2 0.14 -0.2")
+    assert "this very step" not in said()

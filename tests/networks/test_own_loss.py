@@ -184,7 +184,11 @@ def test_another_loss_is_never_called_the_cross_entropy(cli, saved):
             name: (factor * getattr(right, name)).round(4) for name in ("grad_logits", "grad_W2")
         }
         marked = softmax_cli.check(answers, **problem)
-        assert ids(marked.to_dict()) == ["gradient_sign"] * (factor < 0)
+        assert (
+            set(ids(marked.to_dict())) - {"factor_omitted"} == {"gradient_sign"}
+            if factor < 0
+            else "gradient_sign" not in ids(marked.to_dict())
+        )
         said += str(marked)
     assert not re.search("(?i)cross.entropy|It is p - y", said)
 
