@@ -20,6 +20,11 @@ class Matrix(NamedTuple):
     name: Symbol
     caption: str
     rows: Sequence[Sequence[Figure]]
+    count_from: int = 0
+
+    def columns_named(self, first: int, last: int) -> str:
+        first, last = first + self.count_from, last + self.count_from
+        return f"columns {first} to {last}" if last > first else f"column {first}"
 
 
 class Bar(NamedTuple):

@@ -120,6 +120,4 @@ def _is_near(typed: str, known: str) -> bool:
     return is_cut_short or (length >= _SHORTEST_WORD and length - shared <= max(length // 4, 1))
 
 
-def counting_from_one(classes: int) -> Advice:
-    numbers = ",".join(str(number) for number in range(1, classes + 1))
-    return Advice("To count classes from 1, add {}.", setting("labels", numbers))
+COUNTING_FROM_ONE = Advice("If your course counts from 1, add {}.", setting("count_from", "1"))

@@ -168,16 +168,16 @@ class Headings(NamedTuple):
         self, stage: Stage, columns: list[tuple[_Numbered, int]]
     ) -> list[tuple[Part, int]]:
         numbers, count = sorted(each.number for each, _ in columns), stage.size
-        first = int(numbers == list(range(1, count + 1)))
-        if numbers[-1] - first < count:
+        first = self.graph.problem.count_from or int(numbers == list(range(1, count + 1)))
+        if first <= numbers[0] and numbers[-1] - first < count:
             entries = [(entry_of(stage, (each.number - first,)), n) for each, n in columns]
             are_asked = all(part in self.graph.problem.ask for part, _ in entries)
             if len(numbers) == count or are_asked or all(each.is_entry for each, _ in columns):
                 return entries
-        name = stage.name
+        name, first = stage.name, self.graph.problem.count_from
         raise InputError(
-            f"the columns for {name} are incomplete. Give {name}_0 to {name}_{count - 1}, "
-            f"or {name}_1 to {name}_{count}. One entry alone is headed {name}[0]."
+            f"the columns for {name} are incomplete. Give {name}_{first} to "
+            f"{name}_{first + count - 1}. One entry alone is headed {name}[{first}]."
         )
 
     def _joined(self, found: dict[Part, int]) -> dict[Part, list[int]]:

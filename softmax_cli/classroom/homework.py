@@ -18,7 +18,7 @@ from softmax_cli.text import counted, listed, quoted
 
 S = TypeVar("S")
 T = TypeVar("T")
-_FOR_EACH_QUESTION = ("digits", "tolerance", "carry_forward", "no_shift", "fair")
+_FOR_EACH_QUESTION = ("digits", "tolerance", "carry_forward", "no_shift", "count_from", "fair")
 
 
 class Homework(NamedTuple):

@@ -93,4 +93,4 @@ def _conventions(view: View, parts: Sequence[Part]) -> Iterator[Block]:
     )
     if "exp" in reached and not view.problem.shifts:
         sentences["Do not subtract the largest value before exp."] = None
-    yield Words(" ".join([*sentences, "Indexes count from 0."]))
+    yield Words(" ".join([*sentences, f"Indexes count from {view.problem.count_from}."]))

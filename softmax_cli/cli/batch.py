@@ -34,6 +34,7 @@ _REFUSED = {
         "by_column",
     ),
     'takes each row\'s own "target", and gives each its own loss': ("targets", "reduction"),
+    "gives positions from 0, for programs": ("count_from",),
     "runs no attention": (*ATTENTION_ARRAYS, "divide_by", "mask"),
     "runs only the forward stages, in full precision": (
         "learning_rate",

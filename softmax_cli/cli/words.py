@@ -15,7 +15,7 @@ from softmax_cli.reading.settings import read_temperatures
 from softmax_cli.text import quoted
 
 # It picks from the problem, and so is no key of one.
-_SAMPLE = Key("sample", "other", "--sample K", "Work only this sample, counting from 0.")
+_SAMPLE = Key("sample", "other", "--sample K", "Work only this sample.")
 FLAGS = {title: [key for key in group if key.flags] for title, group in GROUPS.items()}
 FLAGS[WHOLE].append(_SAMPLE)
 FLAG_OF = {key.name: key.flags[-1] for group in FLAGS.values() for key in group}

@@ -88,6 +88,7 @@ class Problem:
     # Whether the weights are square, and nothing says which way they run.
     is_layout_open: bool = False
     by_column: bool = False
+    count_from: int = 0
     # For the noun of an axis, the names along it.
     names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # And what an answer writes for each index, where that is not the index itself.
@@ -117,7 +118,18 @@ class Problem:
     answers: object = None
 
     def axis(self, noun: AxisNoun, size: int, *, is_rows: bool = False) -> Axis:
-        return Axis(noun, size, self.names.get(noun), is_rows, self.numbering.get(noun))
+        names, numbering = self.names.get(noun), self.numbering.get(noun)
+        return Axis(noun, size, names, is_rows, numbering, self.count_from)
+
+    def unnamed_axis(self, noun: AxisNoun, size: int) -> Axis:
+        return Axis(noun, size, count_from=self.count_from)
+
+    def counted_from_one(self) -> Self:
+        """As a course that counts from 1 means it: a target that was typed as 2 is the second."""
+        target = self.arrays.get("target")
+        if target is None or self.names.get("class") or target[:, 0].any():
+            return self
+        return replace(self, arrays={**self.arrays, "target": np.roll(target, -1, axis=-1)})
 
     @cached_property
     def has_mask(self) -> bool:

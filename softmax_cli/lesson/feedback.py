@@ -1,19 +1,21 @@
 """What a marking means, in sentences."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 from softmax_cli.core.evaluation import USUAL_DIGITS
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Stage
-from softmax_cli.errors import counting_from_one
+from softmax_cli.errors import COUNTING_FROM_ONE, InputError
 from softmax_cli.lesson.selection import shown_from
 from softmax_cli.lesson.substitution import Substitution
 from softmax_cli.lesson.view import View, asked_for
 from softmax_cli.marking.causes import Cause
 from softmax_cli.marking.diagnosis import Finding
 from softmax_cli.marking.habits import Habit
+from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import is_right_under, passes_alone
 from softmax_cli.marking.marks import Mark, MarkedPaper
 from softmax_cli.marking.response import Response
@@ -213,20 +215,25 @@ class Feedback:
         named = [cause.id for finding in mark.findings for cause in finding.causes]
         if mark.response.answer.is_transposed and TRANSPOSED not in named:
             yield "It has the shape of the weights transposed. Lay it out as they are."
-        classes = self._graph.result.axes[1]
-        if classes.can_be_numbered and not self.hint and self._counts_from_one(mark):
-            yield str(counting_from_one(classes.size)) if self.reader == "user" else "Count from 0."
+        if not (self._problem.count_from or self.hint) and self._counts_from_one(mark):
+            yield str(COUNTING_FROM_ONE) if self.reader == "user" else "Count from 0."
 
     def _counts_from_one(self, mark: Mark) -> bool:
-        """Whether it is one more than the prediction, or an entry of the class before."""
-        response, key = mark.submission.response, self.marking.key
+        """Whether it would be right if every index, and the target, counted from 1."""
+        response = mark.submission.response
         if response.stage.argmax_of:
-            return bool((response.values - 1 == mark.expected).all())
-        if not response.part.is_entry or response.stage.axes[-1].noun != "class":
+            classes = self._graph.result.axes[1]
+            return classes.may_count_from_one and bool((response.values - 1 == mark.expected).all())
+        pairs = zip(response.part.index or (), response.stage.axes, strict=False)
+        index = tuple(
+            n - (axis.may_count_from_one and not axis.is_singleton_batch) for n, axis in pairs
+        )
+        if not index or index == response.part.index or min(index) < 0:
             return False
-        *row, index = response.part.first_index_in(response.stage)
-        before = response.part._replace(index=(*row, index - 1))
-        return index > 0 and passes_alone(key, before, response.answer)
+        with suppress(InputError):
+            theirs = AnswerKey(self._problem.counted_from_one())
+            return passes_alone(theirs, response.part._replace(index=index), response.answer)
+        return False
 
     def _coarse(self, habit: Habit) -> str:
         (name, count), *others = habit.digits.items()

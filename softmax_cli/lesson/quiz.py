@@ -54,7 +54,7 @@ def question(
     if stage.wording.prompt:
         words += f": {stage.wording.prompt}{' (or skip to the exponentials)' if may_skip else ''}"
     if stage.argmax_of and not stage.argmax_of.axes[1].names:
-        words += ", counting from 0"
+        words += f", counting from {solution.problem.count_from}"
     if not stage.argmax_of and not _comes_out_exactly(solution, part):
         words += f", to {counted(solution.digits, 'decimal')}"
     if not part.index and len(shape := stage.in_view(stage.shape)) > 1:

@@ -37,7 +37,9 @@ def result_table(view: View, row: int) -> Iterator[Block]:
         return
     figures = [
         (
-            classes.name_of(j) if classes.fits_in_maths else f"{j}: {classes.name_of(j)}",
+            classes.name_of(j)
+            if classes.fits_in_maths
+            else f"{j + classes.count_from}: {classes.name_of(j)}",
             view.cell(p, 0, j),
         )
         for j in split.shown
@@ -196,7 +198,7 @@ def margin(view: View, row: int) -> Iterator[Block]:
     ]
     causes += [
         (
-            x.symbol.indexed(i).plain,
+            x.symbol.indexed(i + W.axes[0].count_from).plain,
             view.figure(x, row, i),
             result(gaps[i]),
             result(contributions[i]),

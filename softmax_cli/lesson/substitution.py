@@ -99,10 +99,9 @@ class Substitution:
                 -term if sign == "-" else term for row in terms for sign, term in terms_of(row)
             ]
         if is_by_size:
-            noun = body.axes[subscript].noun
-            terms = [
-                Tagged(term, f"{noun} {n}") for term, n in zip(terms, split.shown, strict=True)
-            ]
+            axis = body.axes[subscript]
+            tags = (f"{axis.noun} {n + axis.count_from}" for n in split.shown)
+            terms = [*map(Tagged, terms, tags)]
         if split.others:
             notation, rest = (
                 self._view.notation,

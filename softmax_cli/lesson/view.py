@@ -160,9 +160,8 @@ class View:
         if not stage.axes:
             return Matrix(stage.symbol, caption, [[self.cell(stage)]])
         rows = [[self.cell(stage, *row, column) for column in columns] for row in product(*front)]
-        return Matrix(
-            stage.symbol, caption, list(zip(*rows, strict=True)) if self.turns(stage) else rows
-        )
+        shown = list(zip(*rows, strict=True)) if self.turns(stage) else rows
+        return Matrix(stage.symbol, caption, shown, self.problem.count_from)
 
     def turns(self, stage: Stage) -> bool:
         """Whether it is shown transposed. On a page a vector is a column where W · h needs one."""

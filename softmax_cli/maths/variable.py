@@ -5,7 +5,6 @@ from itertools import pairwise
 from math import prod
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
-from softmax_cli import limits
 from softmax_cli.maths.arithmetic import Array
 
 T = TypeVar("T")
@@ -89,6 +88,8 @@ class Axis(NamedTuple):
     is_rows: bool = False
     # What an answer writes in place of each index, where a name could be taken for an index.
     numbering: tuple[str, ...] | None = None
+    # The number that a person types and reads for its first entry.
+    count_from: int = 0
 
     @property
     def is_singleton_batch(self) -> bool:
@@ -96,9 +97,9 @@ class Axis(NamedTuple):
         return self.is_rows and self.size == 1
 
     @property
-    def can_be_numbered(self) -> bool:
-        """Whether it has no names, and is short enough to be given 1, 2, 3 as labels."""
-        return not self.names and self.size <= limits.FEW_CLASSES
+    def may_count_from_one(self) -> bool:
+        """Whether a course that counts from 1 would have other numbers for its entries."""
+        return not (self.names or self.count_from)
 
     @property
     def fits_in_maths(self) -> bool:
@@ -107,16 +108,16 @@ class Axis(NamedTuple):
 
     def name_of(self, index: int) -> str:
         """A token such as " the" is put in quotes, so that its space shows."""
-        name = self.names[index] if self.names else str(index)
+        name = self.names[index] if self.names else str(index + self.count_from)
         return name if name and name == name.strip() else f'"{name}"'
 
     def unique_name_of(self, index: int) -> str:
         """A token that repeats goes by its index."""
         is_repeated = self.names and self.names.count(self.names[index]) > 1
-        return str(index) if is_repeated else self.name_of(index)
+        return str(index + self.count_from) if is_repeated else self.name_of(index)
 
     def number_of(self, index: int) -> str:
-        return self.numbering[index] if self.numbering else str(index)
+        return self.numbering[index] if self.numbering else str(index + self.count_from)
 
     def in_words(self, index: int) -> str:
         """Within a sentence: "dog", or "class 2"."""

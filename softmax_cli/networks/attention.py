@@ -82,7 +82,10 @@ def _given(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
             wording = Wording(symbol_for("score"), name)
             stages[name] = given(name, values, queries, keys, wording=wording, visibility="json")
         elif name in _NOUNS:
-            axes = queries if name == "Q" else keys, Axis("dimension", values.shape[1])
+            axes = (
+                queries if name == "Q" else keys,
+                net.problem.unnamed_axis("dimension", values.shape[1]),
+            )
             stages[name] = given(
                 name, values, *axes, wording=Wording(symbol_for(name), _NOUNS[name])
             )
@@ -92,14 +95,17 @@ def _given(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
 def _projected(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
     """Every token is both a query and a key."""
     problem, stages = net.problem, {}
-    tokens, ins = queries._replace(noun="token"), Axis("input", problem.arrays["x"].shape[1])
+    tokens, ins = (
+        queries._replace(noun="token"),
+        problem.unnamed_axis("input", problem.arrays["x"].shape[1]),
+    )
     x = net.add(
         given("x", problem.arrays["x"], tokens, ins, wording=Wording(symbol_for("x"), "inputs"))
     )
     for name, noun in _NOUNS.items():
         if (weights := problem.arrays.get(f"W{name}")) is None:
             continue
-        outs = Axis("dimension", weights.shape[1])
+        outs = problem.unnamed_axis("dimension", weights.shape[1])
         wording, is_transposed = Wording(symbol_for(f"W{name}"), "weights"), problem.layout == "CxH"
         W = given(f"W{name}", weights, ins, outs, wording=wording, is_transposed=is_transposed)
         rows = Pad("n", x["ni"], 0, queries if name == "Q" else keys)

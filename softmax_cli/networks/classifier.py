@@ -181,7 +181,7 @@ def _layers(net: Graph, ins: Axis) -> Iterator[Layer]:
     for weights, bias, noun in _LAYERS:
         if weights in problem.arrays:
             outs = problem.axis(noun, problem.arrays[weights].shape[1])
-            rows = Axis(ins.noun, ins.size + 1) if problem.bias_in_weights else ins
+            rows = problem.unnamed_axis(ins.noun, ins.size + 1) if problem.bias_in_weights else ins
             W = parameter(weights, "weights", rows, outs)
             yield Layer(
                 W, parameter(bias, "biases", outs) if bias in problem.arrays else None, bias

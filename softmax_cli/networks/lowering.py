@@ -134,7 +134,7 @@ class Lowering(NamedTuple):
             return self._entry(value, reference.typed_index.strip())
         except InputError as error:
             fault = f"{reference.name}[…]: {error.fault}"
-            raise self.definition.error(fault, reference.column) from None
+            raise self.definition.error(fault, reference.column, error.option) from None
 
     def _entry(self, value: Formula, index: str) -> Formula:
         own = within_a_sample(value)

@@ -23,7 +23,7 @@ from softmax_cli.core.stage import (
     given,
     guess,
 )
-from softmax_cli.errors import counting_from_one
+from softmax_cli.errors import COUNTING_FROM_ONE
 from softmax_cli.maths.arithmetic import floats
 from softmax_cli.maths.formula import (
     Formula,
@@ -291,16 +291,11 @@ def _other_targets(y: Stage) -> Iterator[Mistake]:
             f"{classes.in_words(index)} {'' if is_hard(y) else 'alone '}is taken as the target",
             instead if is_hard(y) else "Weigh every class by its share of the target.",
         )
-        if classes.can_be_numbered and index == wanted - 1:
+        if classes.may_count_from_one and is_hard(y) and index == wanted - 1:
             hint = f"The target is class {wanted}, counting from 0."
-            from_one = Convention(str(counting_from_one(classes.size)), _with_the_target_one_lower)
+            from_one = Convention(str(COUNTING_FROM_ONE), Problem.counted_from_one)
             mistake = mistake._replace(instead=hint, convention=from_one)
         yield mistake
-
-
-def _with_the_target_one_lower(problem: Problem) -> Problem:
-    target = np.roll(problem.arrays["target"], -1, axis=-1)
-    return replace(problem, arrays={**problem.arrays, "target": target})
 
 
 def _without_softmax(formula: Formula) -> Mistake:

@@ -108,6 +108,7 @@ class AnswerReader:
         self._classes = Classes(
             self._columns.size,
             KnownNames({**graph.problem.names, "class": self._columns.names or ()}),
+            self._columns.count_from,
         )
 
     def read_all(self, *layers: Pairs) -> dict[Part, Answer]:
@@ -135,8 +136,8 @@ class AnswerReader:
                     raise given_twice(part.name, name)
                 values[part] = value
         prediction = Part("prediction", "prediction")
-        if label is not None and not self._agree(label, values.get(prediction)):
-            values[prediction] = label
+        if label is not None:
+            values[prediction] = self._predicted(label, values.get(prediction))
         return {part: self.read(part, value) for part, value in values.items()}
 
     def _refuse_if_it_needs_a_name(self, value: Any) -> None:
@@ -166,16 +167,16 @@ class AnswerReader:
             return False
         return True
 
-    def _agree(self, label: Any, index: Any) -> bool:
-        """A label resolves the prediction, unless it only names the index that is given too.
+    def _predicted(self, label: Any, position: Any) -> Any:
+        """The JSON's label settles its prediction, which is a position from 0.
 
-        That index is then needed, since a vocabulary may have the same label twice.
+        That is needed only where a vocabulary has the same label twice.
         """
-        labels = self._columns.names
-        if index is None or not labels:
-            return index is not None
-        is_named = str(index).isdecimal() and labels[int(index) : int(index) + 1] == (label,)
-        return is_named and labels.count(label) > 1
+        labels, first = self._columns.names or (), self._columns.count_from
+        if position is not None and not (labels or first):
+            return position
+        is_named = str(position).isdecimal() and labels[int(position) :][:1] == (label,)
+        return int(position) + first if is_named and labels.count(label) > 1 else label
 
     def _joined(self, answers: dict[Part, Answer]) -> dict[Part, Answer]:
         wholes, entries = self._graph.wholes(answers), defaultdict(list)

@@ -228,9 +228,9 @@ def refuse_unusable(array: Array, *, masks: str = "") -> None:
         raise InputError(f"every {masks} is masked with -inf. Leave at least one unmasked.")
 
 
-def refuse_improper(probabilities: Array, stored_as: str) -> None:
+def refuse_improper(probabilities: Array, stored_as: str, count_from: int) -> None:
     """Each row must add up to 1, within the digits typed."""
-    for number, row in enumerate(probabilities):
+    for number, row in enumerate(probabilities, count_from):
         values, which = floats(row), f" in sample {number}" if len(probabilities) > 1 else ""
         if values.min() < 0 or values.max() > 1:
             raise InputError(

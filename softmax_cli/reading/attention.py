@@ -21,7 +21,7 @@ from softmax_cli.text import counted, listed
 
 # Each way to start: the keys that it needs, and those that it may have.
 _STARTS = [(("scores",), ("V",)), (("x", "WQ", "WK"), ("WV", "layout")), (("Q", "K"), ("V",))]
-_IN_ANY_START = ("divide_by", "mask", "labels", "no_shift", "let", *OF_ANY_QUESTION)
+_IN_ANY_START = ("divide_by", "mask", "labels", "no_shift", "count_from", "let", *OF_ANY_QUESTION)
 _HOW_TO_START = "Give Q and K, or x with WQ and WK, or the scores."
 _EITHER_BLOCKS = (
     "can be read two ways, since frameworks disagree on which one blocks. "

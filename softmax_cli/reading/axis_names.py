@@ -124,15 +124,15 @@ def own_numbers(labels: Names) -> list[int]:
     return numbers if counting(labels) and 0 not in numbers else []
 
 
-def numbering(names: Names, noun: str) -> Names:
-    """What names each place in an answer. It is empty where the place's index does."""
+def numbering(names: Names, noun: str, count_from: int) -> Names:
+    """What names each entry in an answer. It is empty where the entry's index does."""
     if noun == "class" and (numbers := own_numbers(names)):
         return tuple(map(str, numbers))
-    owners = {same_name(name): place for place, name in enumerate(names)}
-    # An index that is another place's name would be read as that place.
-    is_taken = [owners.get(str(place), place) != place for place in range(len(names))]
-    written = (name if is_taken[place] else str(place) for place, name in enumerate(names))
-    return tuple(written) if any(is_taken) else ()
+    owners = {same_name(name): n for n, name in enumerate(names, count_from)}
+    # An index that is another entry's name would be read as that entry.
+    taken = {n for n in range(count_from, count_from + len(names)) if owners.get(str(n), n) != n}
+    written = (name if n in taken else str(n) for n, name in enumerate(names, count_from))
+    return tuple(written) if taken else ()
 
 
 def _numbers_in(names: Sequence[str]) -> list[int]:

@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from softmax_cli import limits
-from softmax_cli.errors import Advice, InputError, about, counting_from_one, did_you_mean, setting
+from softmax_cli.errors import COUNTING_FROM_ONE, Advice, InputError, about, did_you_mean, setting
 from softmax_cli.maths.arithmetic import Array, calculating, decimals, floats
+from softmax_cli.maths.variable import Axis
 from softmax_cli.reading import files
 from softmax_cli.reading.arrays import adds_up_to_one, read_array
 from softmax_cli.reading.axis_names import KnownNames, counting, own_numbers, same_name
@@ -33,8 +34,8 @@ _SCALAR = re.compile(rf"({_STRING})|np\.\w+\(({_STRING}|[^()]*)\)")
 
 
 class Classes:
-    def __init__(self, count: int, known: KnownNames) -> None:
-        self.count, self._known = count, known
+    def __init__(self, count: int, known: KnownNames, count_from: int = 0) -> None:
+        self.count, self._known, self._first = count, known, count_from
         self._labels = known.by_noun.get("class", ())
         # Where labels have numbers of their own, a bare number is one of those and no index.
         self._numbers = own_numbers(self._labels)
@@ -137,7 +138,7 @@ class Classes:
             wanted = plain(text)
             found = [index for index, label in enumerate(self._labels) if plain(label) == wanted]
             if len(found) > 1:
-                indexes = listed([str(index) for index in found], "or", limit=5)
+                indexes = listed([str(index + self._first) for index in found], "or", limit=5)
                 raise InputError(
                     f"{quoted(text)} names several classes. Give the index: {indexes}."
                 )
@@ -148,24 +149,32 @@ class Classes:
     def _counted(self, number: Decimal) -> int:
         if self._numbers:
             raise self._unknown(str(number))
-        if number.is_finite() and number == int(number) and 0 <= number < self.count:
-            return int(number)
-        is_from_one = number == self.count <= limits.FEW_CLASSES and not self._labels
-        raise InputError(
-            f"there is no class {number}: the {counted(self.count, 'class')} here count from 0 to "
-            f"{self.count - 1}.",
-            option=counting_from_one(self.count) if is_from_one else None,
+        return counted_index(
+            number, Axis("class", self.count, self._labels, count_from=self._first)
         )
 
     def _unknown(self, text: str) -> InputError:
         fault = f"no class is called {quoted(text)}."
         if not self._labels:
-            fix = f"Give an index from 0 to {self.count - 1}."
+            fix = f"Give an index from {self._first} to {self._first + self.count - 1}."
             return InputError(
                 fault, fix, option=Advice("To name the classes, add {}.", setting("labels"))
             )
         hint = "" if self._numbers else did_you_mean(text, self._labels)
         return InputError(fault + (hint or f" Use {listed(self._labels, 'or', limit=8)}."))
+
+
+def counted_index(number: Decimal | str, axis: Axis) -> int:
+    """The position of a number that a person typed."""
+    first, last = axis.count_from, axis.count_from + axis.size - 1
+    value = Decimal(number) if isinstance(number, Decimal) or number.isdecimal() else None
+    if value is not None and value.is_finite() and first <= value <= last and value == int(value):
+        return int(value) - axis.count_from
+    raise InputError(
+        f"there is no {axis.noun} {number}: the {counted(axis.size, axis.noun)} here count from "
+        f"{first} to {last}.",
+        option=COUNTING_FROM_ONE if value == axis.size and not axis.count_from else None,
+    )
 
 
 def _distribution(shares: Array) -> Array:

@@ -67,6 +67,8 @@ def read_layers(fields: Fields) -> Problem:
         raise InputError(f"{given[0]} is for attention, which batch does not run. Use explain.")
     if "let" in fields:
         raise InputError("let: batch works no formulas of your own. Use explain, or leave it out.")
+    if read_settings(fields).get("count_from"):
+        raise InputError("count_from: batch gives positions from 0, for programs. Leave it out.")
     fields, own_letters = _under_proper_names(fields)
     if "W2" not in fields and fields.keys() & {"b2", "hidden", "W1"}:
         raise InputError("W2 is missing. Add --w2, or give no layer for rows of logits.")
@@ -79,7 +81,7 @@ def read_layers(fields: Fields) -> Problem:
 def _fitted(fields: Fields, own_letters: dict[str, str], start: str, sample: int | None) -> Problem:
     _refuse_loose_ends(fields, own_letters)
     labels, settings = optional(fields, "labels", read_labels), read_settings(fields)
-    numbers = read_numbers(fields)
+    numbers, first = read_numbers(fields), settings.get("count_from", 0)
 
     def fit(readings: dict[str, Reading]) -> Problem:
         known = KnownNames({"class": labels} if labels else {})
@@ -92,21 +94,23 @@ def _fitted(fields: Fields, own_letters: dict[str, str], start: str, sample: int
             rows = network.samples(start, is_one_picked=sample is not None)
             width = rows.shape[1]
             with about(own_letters.get(start, start)):
-                picked = _picked(rows, sample)
+                picked = _picked(rows, sample, first)
                 refuse_unusable(picked, masks="class" if start == "logits" else "")
                 if start == "probabilities":
-                    refuse_improper(picked, readings[start].stored_as)
+                    refuse_improper(picked, readings[start].stored_as, first)
         network.refuse_crossed_names()
         is_layout_open = network.is_layout_open(fields.get("target"))
         network.refuse_signs_of_the_other_layout(start, is_open=is_layout_open)
-        arrays = {start: _picked(rows, sample), **network.layers(start, width), **numbers}
+        arrays = {start: _picked(rows, sample, first), **network.layers(start, width), **numbers}
         classes = arrays.get("W2", rows).shape[1]
         refuse_miscounted(labels, classes, "class")
-        target = _target(fields, Classes(classes, known), len(rows), network.by_column, sample)
+        target = _target(
+            fields, Classes(classes, known, first), len(rows), network.by_column, sample
+        )
         if sample is not None:
             known.by_noun.pop("sample", None)
         return Problem(
-            arrays if target is None else {**arrays, "target": _picked(target, sample)},
+            arrays if target is None else {**arrays, "target": _picked(target, sample, first)},
             **settings,
             names=known.by_noun,
             is_layout_open=is_layout_open,
@@ -115,14 +119,14 @@ def _fitted(fields: Fields, own_letters: dict[str, str], start: str, sample: int
     return fitted(fields, ARRAYS, own_letters, fit)
 
 
-def _picked(rows: Array, sample: int | None) -> Array:
+def _picked(rows: Array, sample: int | None, first: int) -> Array:
     if sample is None:
         return rows
-    if not 0 <= sample < len(rows):
+    if not 0 <= sample - first < len(rows):
         raise InputError(
-            f"there is no sample {sample} in its {counted(len(rows), 'row')}. Count from 0."
+            f"there is no sample {sample} in its {counted(len(rows), 'row')}. Count from {first}."
         )
-    return rows[sample : sample + 1]
+    return np.asarray(rows[[sample - first]])
 
 
 def _target(

@@ -120,6 +120,13 @@ GROUPS = {
             "Samples are columns, not rows.",
             read=settings.switch,
         ),
+        Key(
+            "count_from",
+            "setting",
+            "--count-from 0|1",
+            "The first index. Left out: 0.",
+            read=lambda value: settings.read_integer(value, 0, 1),
+        ),
         Key("no_shift", "setting", "--no-shift", "Leave out the max shift.", read=settings.switch),
         Key(
             "reduction",

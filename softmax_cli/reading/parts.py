@@ -14,11 +14,11 @@ from softmax_cli.errors import InputError, about, did_you_mean, given_twice
 from softmax_cli.maths.variable import Axis
 from softmax_cli.networks import NETWORKS, refuse_if_lacking, stage_names
 from softmax_cli.reading.axis_names import KnownNames, same_name
-from softmax_cli.reading.classes import Classes
+from softmax_cli.reading.classes import Classes, counted_index
 from softmax_cli.reading.fields import RECIPES, how_to_write
 from softmax_cli.reading.scanner import split_outside_brackets
 from softmax_cli.reading.settings import one_decimal
-from softmax_cli.text import counted, folded, listed, plural, quoted
+from softmax_cli.text import folded, listed, plural, quoted
 
 _OF_ONE_LAYER = ("wx+b", "xw+b", "wh+b", "hw+b")
 _SHORT = {
@@ -166,17 +166,15 @@ def _indexes(stage: Stage, text: str, graph: Graph) -> tuple[int, ...]:
 
 def read_index(axis: Axis, text: str, problem: Problem) -> int:
     if axis.noun == "class":
-        return Classes(axis.size, KnownNames(problem.names)).index(text.strip("'\""))
+        return Classes(axis.size, KnownNames(problem.names), axis.count_from).index(
+            text.strip("'\"")
+        )
     names = [*map(same_name, axis.names or ())]
     if names.count(same_name(text)) > 1:
         raise InputError(f"{quoted(text)} names several {plural(axis.noun)}. Give the index.")
     if same_name(text) in names:
         return names.index(same_name(text))
-    if text not in map(str, range(axis.size)):
-        raise InputError(
-            f"there is no {axis.noun} {text}: the {counted(axis.size, axis.noun)} count from 0."
-        )
-    return int(text)
+    return counted_index(text, axis)
 
 
 def read_ask(value: Any, graph: Graph) -> dict[Part, Decimal | None]:

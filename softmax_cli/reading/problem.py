@@ -63,7 +63,9 @@ def read_problem(fields: Fields, sample: int | None = None) -> Problem:
                 f"If {found} is one number, write it as {found.replace(',', '.')}.",
             )
         raise
-    numbers = {noun: numbering(names, noun) for noun, names in problem.names.items()}
+    numbers = {
+        noun: numbering(names, noun, problem.count_from) for noun, names in problem.names.items()
+    }
     problem = replace(problem, numbering=numbers, answers=fields.get("answers"))
     if "let" in fields:
         from softmax_cli.reading.let import read_formulas

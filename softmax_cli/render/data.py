@@ -30,10 +30,12 @@ def solution_data(solution: Solution, only: Collection[str] | None = None) -> di
         data["let"] = own
     if any(key.startswith("W") for key in problem.arrays):
         data["layout"] = problem.layout
-    if labels := solution.graph.result.axes[1].names:
+    classes = solution.graph.result.axes[1]
+    if labels := classes.names:
         data["labels"] = list(labels)
-    if labels and "prediction" in data:
-        predicted = [labels[index] for index in np.ravel(data["prediction"]).tolist()]
+    if (labels or classes.count_from) and "prediction" in data:
+        indexes = np.ravel(data["prediction"]).tolist()
+        predicted = [labels[index] if labels else classes.name_of(index) for index in indexes]
         data["label"] = predicted if predicted[1:] else predicted[0]
     return data
 

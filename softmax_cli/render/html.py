@@ -22,7 +22,7 @@ from softmax_cli.document import (
 )
 from softmax_cli.maths.figures import Figure
 from softmax_cli.maths.variable import Symbol
-from softmax_cli.render.layout import columns_named, in_runs, is_flush_right
+from softmax_cli.render.layout import in_runs, is_flush_right
 from softmax_cli.render.tex_maths import RELATIONS, chain_of
 from softmax_cli.text import printable
 
@@ -136,7 +136,7 @@ def _matrix(matrix: Matrix) -> Iterator[str]:
         yield f"<p>{mathml(matrix.name.tex)}: {escape(matrix.caption)}</p>"
     for run in runs:
         rows = [[row[index] for index in run] for row in matrix.rows]
-        which = columns_named(run[0], run[-1]) if len(runs) > 1 else ""
+        which = matrix.columns_named(run[0], run[-1]) if len(runs) > 1 else ""
         caption = ", ".join(filter(None, [matrix.caption if run is runs[0] else "", which]))
         sign = RELATIONS["≈" if any(figure.rounded for row in rows for figure in row) else "="]
         yield (

@@ -32,10 +32,6 @@ def is_flush_right(column: Sequence[Cell]) -> bool:
     return any(isinstance(c, Figure) or (isinstance(c, Bar) and c.share < 0) for c in column)
 
 
-def columns_named(first: int, last: int) -> str:
-    return f"columns {first} to {last}" if last > first else f"column {first}"
-
-
 def on_the_point(numbers: Sequence[str]) -> list[str]:
     """Pad a column of numbers so that their decimal points line up."""
     if not all(re.fullmatch(r"-?[\d.]+", number) for number in numbers):

@@ -27,7 +27,7 @@ from softmax_cli.maths.figures import Figure
 from softmax_cli.maths.lines import Line
 from softmax_cli.maths.printing import Printer
 from softmax_cli.maths.variable import Symbol
-from softmax_cli.render.layout import bar, columns_named, drawing_of, in_runs, on_the_point
+from softmax_cli.render.layout import bar, drawing_of, in_runs, on_the_point
 from softmax_cli.text import printable
 
 # The terminal's own colours, which suit a light or a dark background.
@@ -158,7 +158,7 @@ def _matrix(matrix: Matrix, width: int) -> list[Text]:
     parts = [title]
     for run in runs:
         if len(runs) > 1 and len(matrix.rows) > 1:
-            parts.append(Text(f"  {columns_named(run[0][0], run[-1][0])}", "dim"))
+            parts.append(Text(f"  {matrix.columns_named(run[0][0], run[-1][0])}", "dim"))
         parts += [
             Text("  " + "  ".join(row), overflow="ignore", no_wrap=True)
             for row in zip(*(cells for _, cells in run), strict=True)

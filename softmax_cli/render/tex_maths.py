@@ -5,7 +5,7 @@ import re
 from softmax_cli.document import Lines, Matrix
 from softmax_cli.maths.lines import Line, figures_in
 from softmax_cli.maths.printing import Printer, tex_number
-from softmax_cli.render.layout import columns_named, in_runs
+from softmax_cli.render.layout import in_runs
 
 # In characters, for the 345 points of an article's line.
 _LINE, _USUAL_NAME = 58, 8
@@ -71,7 +71,7 @@ def matrices(matrix: Matrix) -> list[str]:
         relation = "≈" if any(figure.rounded for row in figures for figure in row) else "="
         name = matrix.name.tex
         if len(runs) > 1:
-            name += rf" \text{{ ({columns_named(run[0], run[-1])})}}"
+            name += rf" \text{{ ({matrix.columns_named(run[0], run[-1])})}}"
         if len(columns) == len(figures) == 1:
             return [f"{name} {RELATIONS[relation]} {tex_number(figures[0][0])}"]
         displays.append(
