@@ -174,7 +174,7 @@ class Feedback:
         )
         return telling[0].name if telling else None
 
-    def remarks(self, part: Part) -> Iterator[str]:
+    def remarks(self, part: Part, *, in_short: bool = False) -> Iterator[str]:
         """How an answer that passes differs from the working shown, or what is amiss with one."""
         mark, stage = self.marking.marks[part], self._graph[part.stage]
         if mark.response is None:
@@ -201,6 +201,8 @@ class Feedback:
         if self.marking.pays_for_the_slip(part):
             slip = self.name_of(mark.origin.submission.response.part)
             yield f"The slip is in {slip}, which carries no points, so it is counted here."
+        if in_short:
+            return
         shifted = [p for p in self.marking.marks if self._graph[p.stage].marking.shift]
         shift = self.marking.shift
         if mark.passes and [part] == shifted[:1] and shift != self.marking.key.usual_shift:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import groupby
 
 import numpy as np
 
@@ -28,24 +29,42 @@ _VERDICTS = {
 }
 # A 5×5 matrix is shown whole.
 _FEW_ENTRIES = limits.FEW_CLASSES + 5
+# In digits. Nobody would type a longer figure, as the range of a formula has.
+_LONGEST_RANGE = 8
 
 
 def marked(feedback: Feedback, top: int | None = None) -> Document:
+    """A screen ends with the verdict and its cause. A page opens with the verdict."""
     marking, is_page = feedback.marking, feedback.reader == "student"
     view = View(marking.solution, top, PAGE if is_page else SCREEN)
-    document: list[Section] = []
+    answered = [part for part, mark in marking.marks.items() if mark.response]
+    verdict = [_headline(feedback), *_unanswered(feedback)]
     if is_page:
-        # Its reader wants the result first, and may no longer have the question.
-        document += [*heading(view.problem), Section("", [_headline(feedback)])]
-        document.append(inputs(QuestionView(marking.key.solution)))
-    document += [
-        Section(_title(feedback, part), list(_answer(feedback, view, mark)))
-        for part, mark in marking.marks.items()
-        if mark.response
-    ]
-    if outcome := [*([] if is_page else [_headline(feedback)]), *_what_is_amiss(feedback)]:
-        document.append(Section("", outcome))
-    return [*document, *correction(feedback, top)]
+        # Its reader may no longer have the question.
+        return [
+            *heading(view.problem),
+            Section("", verdict),
+            inputs(QuestionView(marking.key.solution)),
+            *(_answer(feedback, view, part, _causes(feedback, part)) for part in answered),
+            *correction(feedback, top),
+        ]
+    sections: list[Section] = []
+    for passes, parts in groupby(answered, lambda part: marking.marks[part].passes):
+        if passes:
+            sections.append(Section("", [_in_one_line(feedback, part) for part in parts]))
+        else:
+            sections += [_answer(feedback, view, part) for part in parts]
+    withheld = [part for part in answered if marking.marks[part].withheld]
+    for part in answered:
+        if part == marking.first_wrong or marking.marks[part].findings or part in withheld[:1]:
+            also = "" if part == marking.first_wrong else f"Also, in {feedback.name_of(part)}: "
+            verdict += _causes(feedback, part, also)
+    return [*sections, *correction(feedback, top), Section("", verdict)]
+
+
+def _in_one_line(feedback: Feedback, part: Part) -> Words:
+    remarks = " ".join(feedback.remarks(part, in_short=True))
+    return Words(f"{_title(feedback, part)}. {remarks}" if remarks else _title(feedback, part))
 
 
 def _title(feedback: Feedback, part: Part) -> str:
@@ -71,26 +90,26 @@ def _headline(feedback: Feedback) -> Words:
     return Words(score + said, "strong") if has_points else Words(outcome + said, "bad")
 
 
-def _what_is_amiss(feedback: Feedback) -> Iterator[Block]:
-    marking, is_page = feedback.marking, feedback.reader == "student"
-    first, marks = marking.first_wrong, marking.marks
-    if missing := [part for part in marking.points if marks[part].verdict == "missing"]:
+def _unanswered(feedback: Feedback) -> Iterator[Words]:
+    marks = feedback.marking.marks
+    if missing := [part for part in feedback.marking.points if marks[part].verdict == "missing"]:
         yield Words(f"Still to answer: {listed([*map(feedback.name_of, missing)])}.")
-    withheld = [part for part, mark in marks.items() if mark.withheld]
-    for part, mark in marks.items():
-        if mark.error:
-            yield Words(f"Could not be read: {mark.error}")
-        elif mark.verdict == "wrong" and (
-            part == first or mark.findings or is_page or part in withheld[:1]
-        ):
-            likeliest, *others = feedback.findings(part)
-            yield Words(
-                likeliest if part == first else f"Also, in {feedback.name_of(part)}: {likeliest}"
-            )
-            yield from (Words(f"Or: {other}") for other in others)
+    yield from (Words(f"Could not be read: {mark.error}") for mark in marks.values() if mark.error)
 
 
-def _answer(feedback: Feedback, view: View, mark: Mark) -> Iterator[Block]:
+def _causes(feedback: Feedback, part: Part, opening: str = "") -> list[Words]:
+    if feedback.marking.marks[part].verdict != "wrong":
+        return []
+    likeliest, *others = feedback.findings(part)
+    return [Words(opening + likeliest), *(Words(f"Or: {other}") for other in others)]
+
+
+def _answer(feedback: Feedback, view: View, part: Part, causes: Sequence[Words] = ()) -> Section:
+    blocks = _beside_the_truth(feedback, view, feedback.marking.marks[part])
+    return Section(_title(feedback, part), [*blocks, *causes])
+
+
+def _beside_the_truth(feedback: Feedback, view: View, mark: Mark) -> Iterator[Block]:
     response = mark.response
     assert response is not None
     # The likeliest classes, in order, would give the prediction away.
@@ -116,18 +135,21 @@ def _answer(feedback: Feedback, view: View, mark: Mark) -> Iterator[Block]:
 
 def _ranges(feedback: Feedback, mark: Mark, entries: list[int]) -> list[Cell]:
     """A page that is handed back has them all. A screen has only those that were missed."""
-    response = mark.submission.response
+    response, is_page = mark.submission.response, feedback.reader == "student"
+    is_inside = mark.range.holds(response)
+    if response.stage.argmax_of or mark.followed or (mark.passes and not is_inside.all()):
+        return []
 
     def text(entry: int) -> str:
         lows, highs, places = mark.printed_range
         low, high = (at_places(ends[entry], places[entry]) for ends in (lows, highs))
+        if len(Decimal(high).as_tuple().digits) > _LONGEST_RANGE or (
+            is_inside[entry] and not is_page
+        ):
+            return ""
         return low if low == high else f"{low} to {high}"
 
-    if feedback.reader == "student":
-        return [] if response.stage.argmax_of else [*map(text, entries)]
-    if mark.verdict != "wrong" or response.stage.argmax_of or mark.range.holds(response).all():
-        return []
-    return [text(entry) if mark.wrong[entry] else "" for entry in entries]
+    return [*map(text, entries)]
 
 
 def _heading(stage: Stage) -> str:

@@ -92,7 +92,7 @@ _TWO_READINGS = re.compile(
 _OPERATOR_NEXT = re.compile(rf" *(?:/|{_TO_THE}|{_TIMES}|[-+] )|{_RAISED}")
 _PARENTHESIS_OR_SEPARATOR = re.compile(r"[(),;\n]")
 _PERCENT = re.compile(r"[ \u00a0\u202f]?\\?%")
-_LARGEST = Decimal(sys.float_info.max)
+_LARGEST = Decimal.from_float(sys.float_info.max)
 # Why the text at hand is not a number, tried in order, each with its fix.
 _CAUSES = (
     (r"\.\.\.|…|⋯|⋮|\\[lcvd]?dots", "values are missing where the dots stand",

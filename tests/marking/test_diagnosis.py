@@ -276,7 +276,7 @@ def test_zeros_that_fill_out_a_short_answer(check):
 def test_a_page_to_hand_back_names_no_option_and_covers_every_stage(cli):
     answers = ["--answer", f"p={softmax(W @ H + B).round(3)}", "--answer", "loss=7.77"]
     page = cli("check", SAMPLE, *TARGET, *answers, "--format", "markdown").out
-    assert ("other way round" in page, "Also, in loss" in page, "Score: 0 of 2" in page) == (
+    assert ("other way round" in page, "No known" in page.split("### loss")[1], "Score: 0 of 2" in page) == (
         True,
     ) * 3
     assert not re.search("--[a-z]", page)
@@ -343,7 +343,7 @@ def test_a_slip_in_a_step_that_nobody_writes_is_redone_as_the_stage_asked(cli):
 
 def test_what_is_done_properly_differs_from_the_wrong_answer(cli):
     ran = cli("check", SAMPLE, "--answer", "exp=1 0.57121 0.22313", "--answer", "sum=1.79414")
-    assert ran.out.split("done properly")[1].split()[-1] == "1.7943"
+    assert ran.out.split("✗ Not passed")[0].split()[-1] == "1.7943"
 
 
 SEVERAL = {"logits": "2 1 0; 0.5 1.5 -1; 0 0.2 2.5", "targets": [1, 0, 2]}
@@ -360,7 +360,7 @@ ONE_SQUARE = {"x": [1, 2], "W1": "1 0 -1; 0.5 1 0", "activation": "none", "W2": 
         ({"z": (W @ H + B).round(4)}, PROBLEM, "transposed_weights", "--layout CxH"),
         ({"z": (W @ [2, 2, -1]).round(4)}, ONE_SQUARE, "transposed_weights", None),
         ({"dh": (W.T @ G).round(4)}, PROBLEM | {"target": 0}, "transposed_weights", None),
-        ({"loss": -np.log(P[0]).round(4)}, PROBLEM | {"target": 1}, "wrong_target", "--labels"),
+        ({"loss": -np.log(P[0]).round(4)}, PROBLEM | {"target": 1}, "wrong_target", "--count-from"),
     ],
 )
 def test_an_option_is_advised_only_if_the_answer_then_passes(answers, problem, name, option):

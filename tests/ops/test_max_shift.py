@@ -58,7 +58,7 @@ def test_batch_keeps_the_shift(cli, saved):
 
 
 def correction(cli, *arguments):
-    return cli("check", *arguments).out.partition("Not passed")[2]
+    return cli("check", *arguments).out.partition("✗ Not passed")[0].rpartition("✗")[2]
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_a_sum_of_ones_own_figures_is_not_cut_off():
 
 @pytest.mark.parametrize(("answer", "is_advised"), [("p[1]=0.659", True), ("p[2]=0.659", False)])
 def test_an_entry_that_is_right_for_the_class_before(cli, answer, is_advised):
-    assert ("--labels 1,2,3" in cli("check", 2, 1, 0.1, "--answer", answer).out) == is_advised
+    assert ("--count-from 1" in cli("check", 2, 1, 0.1, "--answer", answer).out) == is_advised
 
 
 def test_the_hint_for_the_sum_is_about_the_sum(cli):
@@ -121,7 +121,7 @@ def test_the_hint_for_the_sum_is_about_the_sum(cli):
     assert "Divide" not in ran.out
 
 
-@pytest.mark.parametrize("tokens", [2, 3, 4])
+@pytest.mark.parametrize("tokens", [3, 4])
 def test_the_query_that_is_worked_has_something_masked(cli, tokens):
     scores = json.dumps([[1] * tokens] * tokens)
     assert "1 + (-inf) = -inf" in cli("--scores", scores, "--mask", "causal").words

@@ -43,7 +43,7 @@ def test_json_from_notepad_and_powershell(cli, saved, encoding):
         ('{"h": [1], "W": [[1, 2]], "b": [1, 2, 3]}', "3 numbers for 2 classes"),
         ('{"h": [1, 2, 3], "W": [[1, 2, 3], [4, 5, 6]]}', "--layout CxH"),
         ('{"logits": [1, 2], "target": [0.5, 0.6]}', "distribution"),
-        ('{"logits": [1, 2], "target": 2}', "--labels 1,2"),
+        ('{"logits": [1, 2], "target": 2}', "--count-from 1"),
         ('{"logits": [1, 2], "temperature": 0}', "above 0"),
         ("[" * 100_000, "nested"),
         ('{"title": ' + "[" * 40 + "]" * 40 + "}", "nested"),

@@ -90,3 +90,18 @@ def test_a_comment_keeps_the_names_below_it(cli):
 def test_a_failed_check_is_false():
     assert softmax_cli.check("0.731 0.269", logits=[1, 0])
     assert not softmax_cli.check("0.5 0.5", logits=[1, 0])
+
+
+def test_the_report_fits_a_screen_and_ends_with_the_cause(cli, saved):
+    problem = saved("q.json", PROBLEM)
+    assert len(cli("check", problem, saved("right.txt", PAPER)).out.splitlines()) <= 12
+    wrong = saved("wrong.txt", "z = 0.8 0.5 -0.2\np = 0.474 0.351 0.174")
+    assert "b2 is left out" in cli("check", problem, wrong).out.split("Not passed")[1]
+    page = cli("check", problem, wrong, "--format", "markdown").out
+    logits, probabilities = page.split("### logits")[1].split("### probabilities")
+    assert "b2 is left out" in logits
+    assert "would pass" not in probabilities
+
+
+def test_a_formula_gets_no_range_of_15_digits(cli):
+    assert not re.search(r"\d{9}", cli("check", 2, 1, 0, "--answer", "p[0]=2/3").out)
