@@ -9,14 +9,18 @@ from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part
 from softmax_cli.core.stage import Phase, Visibility
 from softmax_cli.errors import Advice, InputError, setting
+from softmax_cli.lesson.stage_lines import copied_by
 from softmax_cli.networks import refuse_without_a_loss
 
 PHASES: tuple[Phase, ...] = get_args(Phase)
 
 
 def quiz_parts(graph: Graph, through: Phase | None) -> list[Part]:
-    """A quiz leads up to each result through its steps."""
-    return _parts(graph, through, ["quiz", "question"])
+    """A quiz leads up to each result through its steps, and asks none that repeats another."""
+    parts = _parts(graph, through, ["quiz", "question"])
+    repeated = {part: copied_by(graph[part.stage]) for part in parts if not graph.problem.ask}
+    asked = {graph[part.stage] for part in parts}
+    return [part for part in parts if not ((it := repeated.get(part)) and it.variable in asked)]
 
 
 def question_parts(graph: Graph, through: Phase | None) -> list[Part]:

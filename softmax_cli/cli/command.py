@@ -29,6 +29,7 @@ _SYNONYMS = {
     **{f"--format {name}": name for name in ("html", "latex", "markdown")},
     "--answer": "guess mine",
     "--mask causal": "causal",
+    "--divide-by 1": "no_scale no_scaling unscaled",
     "-o page.html, to print from a browser": "pdf",
 }
 # Unknown flags are reported together, as many as keep the error short.

@@ -16,10 +16,12 @@ from softmax_cli.lesson import quiz
 from softmax_cli.lesson.feedback import Feedback
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
+from softmax_cli.marking.marks import Mark
 from softmax_cli.maths.arithmetic import calculating, decimals
 from softmax_cli.maths.figures import round_array
 from softmax_cli.reading.answers import AnswerReader
 from softmax_cli.reading.arrays import read_plain
+from softmax_cli.reading.number import read_expression
 from softmax_cli.render.terminal import show
 from softmax_cli.text import printable
 
@@ -68,17 +70,17 @@ class _Quiz:
     def _ask(self, part: Part) -> quiz.Outcome:
         next_part = self._after_the_shift(part)
         hints, tried = 0, None
-        names = (
-            self._key.graph.result.axes[1].names if self._key.graph[part.stage].argmax_of else None
-        )
-        while typed := _typed_line():
-            if typed.lower() in ("q", "quit") and typed not in (names or ()):
+        # The lines so far of a matrix that comes a row at a time.
+        rows: list[str] = []
+        while (typed := _typed_line("  " if rows else "> ")) or rows:
+            if typed.lower() in ("q", "quit") and typed not in self._class_names(part):
                 raise EOFError
             if typed != "?":
                 try:
-                    answer = self._read(part, typed)
+                    answer, rows = self._read(part, "\n".join([*rows, typed]), tried), []
                 except InputError as error:
-                    _show(quiz.not_understood(error))
+                    rows = [*rows, typed] if self._goes_on(part, [*rows, typed]) else []
+                    _show([] if rows else quiz.not_understood(error))
                     continue
                 feedback = self._marked(part, answer)
                 tried = feedback.marking.marks[part]
@@ -96,20 +98,24 @@ class _Quiz:
         self._show_working(part)
         return "shown"
 
-    def _read(self, part: Part, first_line: str) -> Answer:
-        """A matrix may come a row to a line, until it is whole or a line is empty."""
-        stage, lines = self._key.graph[part.stage], [first_line]
+    def _class_names(self, part: Part) -> Sequence[str]:
+        among = self._key.graph[part.stage].argmax_of
+        return (among and among.axes[1].names) or ()
+
+    def _read(self, part: Part, text: str, tried: Mark | None) -> Answer:
+        """After one wrong entry, a single number takes its place."""
+        entry, number = quiz.the_one_wrong(tried), read_expression(text)
+        if not tried or entry is None or number is None or self._key.graph[part.stage].argmax_of:
+            return self._reader.read(part, text)
+        values = tried.submission.response.answer.values.copy()
+        values.flat[entry] = number
+        return Answer(values)
+
+    def _goes_on(self, part: Part, rows: list[str]) -> bool:
+        stage = self._key.graph[part.stage]
         shape = stage.in_view(stage.shape)
-        while True:
-            try:
-                return self._reader.read(part, "\n".join(lines))
-            except InputError:
-                is_matrix = part.index is None and len(shape) == 2
-                if not (is_matrix and len(lines) < shape[0] and _is_a_row(lines[-1], shape[1])):
-                    raise
-                if not (line := _typed_line("  ")):
-                    raise
-                lines.append(line)
+        is_matrix = part.index is None and len(shape) == 2
+        return is_matrix and len(rows) < shape[0] and _is_a_row(rows[-1], shape[1])
 
     def _after_the_shift(self, part: Part) -> Part | None:
         """If this part is the max shift, and only the quiz asks for it, the part that follows."""
@@ -155,7 +161,7 @@ def _is_a_row(line: str, columns: int) -> bool:
     return row.ndim < 2 and row.size <= columns
 
 
-def _typed_line(prompt: str = "> ") -> str:
+def _typed_line(prompt: str) -> str:
     if sys.stdin is None:
         raise EOFError
     try:

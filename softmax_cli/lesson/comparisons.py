@@ -52,12 +52,13 @@ def temperature_of(view: View) -> str:
 
 
 def the_other_layout(view: View) -> list[Section]:
-    """Most courses that call them x and W write Wx, and a square W fits either way."""
-    problem = view.problem
-    if not (problem.is_layout_open and {"x", "W"} <= {*problem.own_letters.values()}):
+    """Most courses that call the inputs x write Wx, and square weights fit either way."""
+    problem, names = view.problem, [layer.W.name for layer in view.graph.layers]
+    if not (
+        problem.is_layout_open and (names[1:] or {"x", "W"} <= {*problem.own_letters.values()})
+    ):
         return []
-    graph, name = graph_of(problem), view.graph.layers[-1].W.name
-    transposed = {name: problem.arrays[name].T}
+    graph, transposed = graph_of(problem), {name: problem.arrays[name].T for name in names}
     with calculating():
         ours, theirs = (Evaluation(graph, each)["probabilities"] for each in ({}, transposed))
     if np.allclose(floats(ours), floats(theirs), rtol=1e-9, atol=0):
@@ -66,8 +67,9 @@ def the_other_layout(view: View) -> list[Section]:
     figures = [notation.result(p).text for p in theirs[0, :DEFAULT_TOP]]
     figures += ["…"] if view.columns.size > DEFAULT_TOP else []
     whose = f" for {view.rows.in_words(0)}" if view.rows.size > 1 else ""
+    square = "W1 and W2 are square, and were" if names[1:] else "W is square, and was"
     said = [
-        "W is square, and was read as in xW. If your course writes Wx, add --layout CxH.",
+        f"{square} read as in xW. If your course writes Wx, add --layout CxH.",
         f"The probabilities{whose} are then {', '.join(figures)}.",
     ]
     return [Section("", [*map(Words, said)])]

@@ -78,9 +78,22 @@ def right(feedback: Feedback, part: Part) -> Document:
 
 
 def not_yet(feedback: Feedback, part: Part) -> Document:
-    findings, said = feedback.marking.marks[part].findings, list(feedback.remarks(part))
-    said = [feedback.message(part, findings[0]), *said] if findings else said
+    mark = feedback.marking.marks[part]
+    said = [*(feedback.message(part, each) for each in mark.findings[:1]), *feedback.remarks(part)]
+    if (entry := the_one_wrong(mark)) is not None:
+        said.append(f"Only {_entry_in_words(mark, entry)} is wrong, so you may retype it alone.")
     return _said(Words("✗ Not yet.", "bad"), *([Words(" ".join(said))] if said else []))
+
+
+def the_one_wrong(mark: Mark | None) -> int | None:
+    """Of an answer with several entries."""
+    is_one = mark is not None and mark.wrong.sum() == 1 < mark.wrong.size
+    return int(mark.wrong.argmax()) if mark and is_one else None
+
+
+def _entry_in_words(mark: Mark, entry: int) -> str:
+    stage, name = mark.submission.response.stage, entry_name(mark.submission.response, entry)
+    return f"{stage.in_view(stage.axes)[0].noun} {name}" if name.isdigit() else name
 
 
 def hint(solution: Solution, part: Part, tried: Mark | None, level: int) -> Document:
@@ -95,11 +108,7 @@ def _hints(view: View, part: Part, tried: Mark | None) -> Iterator[Block]:
     index = part.index and part.first_index_in(stage)
     if tried and tried.response and tried.wrong.size > 1:
         wrong = np.flatnonzero(tried.wrong).tolist()
-        noun, index = stage.in_view(stage.axes)[0].noun, tried.response.index_of(wrong[0])
-        names = [
-            f"{noun} {name}" if name.isdigit() else name
-            for name in (entry_name(tried.response, n) for n in wrong)
-        ]
+        index, names = tried.response.index_of(wrong[0]), [_entry_in_words(tried, n) for n in wrong]
         yield Words(
             f"Look again at {'every entry' if tried.wrong.all() else listed(names, limit=6)}."
         )

@@ -49,7 +49,8 @@ def build(problem: Problem) -> Graph:
 
     net.in_one_formula = _in_one_formula(net)
     # Under a causal mask the first query sees only itself, and the last has nothing masked.
-    net.worked_row = (queries.size - 1) // 2 if problem.is_causal else 0
+    if problem.is_causal and queries.size > 1:
+        net.worked_row = max((queries.size - 1) // 2, 1)
     net.shows_every_matrix = True
     net.in_the_result = ("attention", "output")
     net.conventions["exp"] = "The attention weights A are the softmax of each query's row."

@@ -7,7 +7,8 @@ import numpy as np
 
 from softmax_cli.core.problem import End, Layout, Problem
 from softmax_cli.errors import Advice, InputError, about, given_twice, setting
-from softmax_cli.maths.arithmetic import Array
+from softmax_cli.maths.arithmetic import Array, as_decimal
+from softmax_cli.maths.figures import Notation
 from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading.arrays import refuse_improper, refuse_unusable
 from softmax_cli.reading.axis_names import KnownNames, are_real, own_numbers
@@ -37,15 +38,6 @@ _NEEDS: dict[str, tuple[str, str | Advice]] = {
         Advice("Add {}, or leave it out: softmax follows the last layer anyway.", setting("W1")),
     ),
     "bias_in_weights": ("W2", "Leave it out, or give a layer."),
-    "learning_rate": (
-        "W2",
-        Advice(
-            "A step changes weights, so start from {} and {}. For a step on the logits, use {}.",
-            setting("x"),
-            setting("W"),
-            setting("let", "moved = z - 0.1*grad_logits"),
-        ),
-    ),
     "mask": ("Q", "It is for attention. To mask a class, give it a logit or a bias of -inf."),
     "divide_by": ("Q", "It is for attention. To divide the logits, give a temperature."),
 }
@@ -191,9 +183,14 @@ def _the_one_start(fields: Fields, own_letters: dict[str, str]) -> str:
 
 
 def _refuse_loose_ends(fields: Fields, own_letters: dict[str, str]) -> None:
-    for key, (needed, fix) in _NEEDS.items():
+    if "learning_rate" in fields and "W2" not in fields:
+        rate = Notation().unabridged(as_decimal(read_numbers(fields)["learning_rate"].item())).text
+        fix = "A step changes weights, so start from {} and {}. For a step on the logits, use {}."
+        step = setting("let", f"moved = z - {rate}*grad_logits")
+        raise InputError("learning_rate needs W2.", Advice(fix, setting("x"), setting("W"), step))
+    for key, (needed, advice) in _NEEDS.items():
         if key in fields and needed not in fields:
-            raise InputError(f"{key} needs {needed}.", fix)
+            raise InputError(f"{key} needs {needed}.", advice)
     for key, other, why in (
         ("target", "targets", "Keep one."),
         ("bias_in_weights", "b1", "The bias is in one or the other."),

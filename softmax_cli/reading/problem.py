@@ -12,7 +12,7 @@ import numpy as np
 
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Problem
-from softmax_cli.errors import InputError, about
+from softmax_cli.errors import InputError, about, did_you_mean
 from softmax_cli.maths.arithmetic import floats
 from softmax_cli.networks import graph_of
 from softmax_cli.networks.needs import lacks_a_target
@@ -22,7 +22,9 @@ from softmax_cli.reading.axis_names import numbering
 from softmax_cli.reading.classifier import read_classifier
 from softmax_cli.reading.fields import Fields, named_fields
 from softmax_cli.reading.json_text import parse_json
-from softmax_cli.reading.keys import ALL_ARRAYS, key_named
+from softmax_cli.reading.keys import ALL_ARRAYS, SPELLINGS, key_meant_by, key_named
+from softmax_cli.reading.named_values import named_values
+from softmax_cli.reading.scanner import LITERAL
 
 # A comment or a code fence before the brace is an error of JSON's, and is reported as one.
 _JSON = re.compile(r"(?:\s|(?://|#|```)[^\n]*+\n|/\*[^*]*+\*/)*+\{")
@@ -43,12 +45,21 @@ def read_fields(path: str) -> Fields:
 
 
 def fields_in(text: str) -> Fields:
-    if _JSON.match(text) or not text.strip():
+    if (_JSON.match(text) or not text.strip()) and not _are_classes(text):
         values = parse_json(text, long_lists=lambda key: key_named(key) in ALL_ARRAYS)
         return named_fields(values)
     from softmax_cli.reading.named_lines import fields_in_lines
 
     return fields_in_lines(text)
+
+
+def _are_classes(text: str) -> bool:
+    """As in {'cat': 3.2, 'dog': 5.1}: several names, each for one number, and none like a key."""
+    pairs = [] if "[" in text else named_values(text)
+    return bool(pairs) and all(
+        LITERAL.fullmatch(value) and not (key_meant_by(name) or did_you_mean(name, SPELLINGS))
+        for name, value in pairs
+    )
 
 
 def read_problem(fields: Fields, sample: int | None = None) -> Problem:

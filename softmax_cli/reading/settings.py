@@ -11,7 +11,7 @@ from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, floats
 from softmax_cli.reading.arrays import adds_up_to_one, read_array, read_plain
 from softmax_cli.reading.readings import Reading, resolve_one
-from softmax_cli.text import listed, quoted
+from softmax_cli.text import counted, listed, quoted
 
 
 def one_of(choices: Sequence[str], fix: str = "") -> Callable[[Any], str]:
@@ -32,7 +32,9 @@ layout = one_of(get_args(Layout), "HxC (a column for each class) or CxH (a row f
 
 def one_number(value: Any, is_allowed: Callable[[float], bool], wanted: str) -> Array:
     number = read_plain(value).reshape(1, -1)
-    if number.size != 1 or not is_allowed(floats(number).item()):
+    if number.size != 1:
+        raise InputError(f"it has {counted(number.size, 'number')}. Give one.")
+    if not is_allowed(floats(number).item()):
         raise InputError(f"it must be {wanted}.")
     return number
 

@@ -318,3 +318,20 @@ def test_a_first_try_gets_a_fix_that_works(typed, line, fix, left_out):
     ran = typed(line)
     assert ran.refused(fix)
     assert left_out not in ran.err
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("--x '1 2' --w1 '1 -1; 2 1' --activation relu --w2 '4 2; -2 4' --brief", "--layout CxH"),
+        ("2 1 0 --target 2 --lr 0.5", "z - 0.5*grad_logits"),
+        ("2 1 0 --top-p '0.5 0.9'", "it has 2 numbers. Give one."),
+        ("--q 1 --k 1 --no-scale", "--divide-by 1"),
+        ("""explain "{'cat': 3.2, 'dog': 5.1}" """, "Prediction: dog"),
+        ("""explain '{"hiden": 3, "W": 5}'""", "Did you mean hidden?"),
+        ("--q '1 0; 0 1' --k '1 0; 0 1' --mask causal", "for query 1"),
+    ],
+)
+def test_first_tries(typed, line, said):
+    ran = typed(line)
+    assert said in ran.out + ran.err

@@ -194,3 +194,24 @@ def test_a_question_sheet_says_what_its_answers_rest_on(sheet, problem, said, un
     assert said in page
     assert unsaid not in page
     assert page.count("Type a vector") == 1
+
+
+MATRIX = ["--hidden", "1 2", "--w2", "0 0; 0 0", "--target", 0]
+
+
+def test_a_hint_and_q_work_in_the_middle_of_a_matrix(cli):
+    ran = cli("practice", *MATRIX, "--ask", "dW2", stdin="-0.5 0.5\n?\n-1 1\n")
+    assert "1 right after a hint" in ran.words
+    assert "1 not done" in cli("practice", *MATRIX, "--ask", "dW2", stdin="-0.5 0.5\nq\n").words
+
+
+def test_one_wrong_entry_can_be_retyped_alone(cli):
+    ran = cli("practice", *MATRIX, "--ask", "dW2", stdin="-0.5 0.5; -1.3 1\n-1\n")
+    assert "Only ∂L/∂W2[1,0] is wrong" in ran.words
+    assert "✓ Right" in ran.out
+
+
+def test_no_question_only_repeats_an_answer(cli):
+    out = cli("practice", *MATRIX, "--b2", 0, "--through", "gradients", stdin="\n" * 20).out
+    assert "The gradient of the logits" in out
+    assert "The gradient of b2" not in out
