@@ -12,7 +12,7 @@ from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, calculating, is_decimal, leaders
 from softmax_cli.maths.evaluator import Evaluator
 from softmax_cli.maths.figures import round_array
-from softmax_cli.maths.formula import Formula
+from softmax_cli.maths.formula import Formula, entries_in
 from softmax_cli.maths.variable import Index
 
 USUAL_DIGITS = 3
@@ -92,6 +92,15 @@ class Solution(Evaluation):
     def evaluate(self, stage: Stage) -> Array:
         if stage.user_formula and not stage.is_given:
             self._refuse_if_undefined(stage)
+            shown = {entry.variable.name for entry in entries_in(stage.forms[0])}
+            if self.method.round_steps and "log_probabilities" in shown:
+                # Its line has the logarithms as they were printed, so it goes on from those.
+                printed = Evaluator(
+                    lambda it: self.written(self.graph[it.name]), self.problem.is_decimal
+                )
+                return np.broadcast_to(
+                    printed.evaluate(stage.forms[0], stage.subscripts), stage.shape
+                )
         return super().evaluate(stage)
 
     @calculating()

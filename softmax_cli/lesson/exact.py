@@ -70,9 +70,10 @@ class ExactForms:
             raise NoShortForm
         if stage.is_given or number.is_infinite():
             return from_decimal(number)
-        if isinstance(stage.forms[0], Computed) and stage.picked_from:
-            # A cut keeps an entry as it is, or makes it 0.
-            return self._value_of(stage.picked_from, index) if number else from_decimal(number)
+        if isinstance(stage.forms[0], Computed):
+            # A cut keeps an entry as it is, or makes it 0. Anything else of the kind is 0 or 1.
+            kept = stage.picked_from if number else None
+            return self._value_of(kept, index) if kept else from_decimal(number)
         return self._algebra.evaluate(
             stage.forms[0], dict(zip(stage.subscripts, index, strict=True))
         )

@@ -117,7 +117,7 @@ class Substitution:
         """And whether they were chosen by their size."""
         view, subscript, body = self._view, reduction.subscript, reduction.body
         axis = body.axes[subscript]
-        if isinstance(body, Call) and body.function is weigh:
+        if reduction.is_total and isinstance(body, Call) and body.function is weigh:
             weights = np.broadcast_to(self._values(body.operands[0], subscript, at), axis.size)
             counting = np.flatnonzero(weights).tolist()
             if len(counting) <= limits.FEW_CLASSES:

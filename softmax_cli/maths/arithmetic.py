@@ -32,6 +32,8 @@ class Inexact(Decimal):
     __slots__ = ()
 
     def __add__(self, other: Decimal | int) -> Decimal:
+        if _is_exactly(other, 0):
+            return self
         total = _WORKING.add(self, other)
         # 1/3 + 2/3 - 1 is 0, and not the noise in its last digits.
         if self and (not total or total.adjusted() < self.adjusted() - TRUSTED_DIGITS):
@@ -83,7 +85,8 @@ def _is_exactly(value: Decimal | int, integer: int) -> bool:
 def quotient(top: Decimal, bottom: Decimal) -> Decimal:
     if _is_exactly(top, 0) and not bottom.is_nan():
         return Decimal(0)
-    if top == bottom and top.is_normal(EXACT):
+    # Two inexact values that merely agree, as 1 and 1 + 1e-434 do, are not the same.
+    if top is bottom and top.is_normal(EXACT):
         return Decimal(1)
     if not isinstance(top, Inexact) and not isinstance(bottom, Inexact):
         context = EXACT.copy()

@@ -11,12 +11,15 @@ from functools import reduce
 from operator import mul
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
+import numpy as np
+
 from softmax_cli import limits
-from softmax_cli.maths.arithmetic import EXACT, Array, Inexact, quotient
+from softmax_cli.maths.arithmetic import EXACT, Array, Inexact, like, quotient
 from softmax_cli.maths.figures import Notation
 from softmax_cli.maths.formula import (
     LOGS,
     Call,
+    Computed,
     Delta,
     Entry,
     Formula,
@@ -34,6 +37,7 @@ from softmax_cli.maths.formula import (
     maximum,
     number,
     over,
+    parts_of,
     power,
     signum,
     sqrt,
@@ -43,7 +47,8 @@ from softmax_cli.maths.formula import (
     total,
     weigh,
 )
-from softmax_cli.maths.variable import Axis, Symbol, Variable
+from softmax_cli.maths.printing import as_symbol
+from softmax_cli.maths.variable import Axis, Symbol, Variable, applied
 
 # Whether a formula may be infinite, as a logarithm or a masked logit is.
 IsUnbounded: TypeAlias = Callable[[Formula], bool]
@@ -253,8 +258,8 @@ class ChainRule(NamedTuple):
                 return [(term, gradient.scaled(-1 if sign == "-" else 1)) for sign, term in terms]
             case Named(body=body) | Reduce(body=body, is_total=True):
                 return [(body, gradient)]
-            case Reduce(subscript, body):
-                return [(body, gradient.weighed_by(_max_derivative(subscript, body)))]
+            case Reduce():
+                return [_through_a_max(formula, gradient)]
             case Call(function, (x,)) if function is softmax_row:
                 return [(x, self.through_a_softmax(result, gradient))]
             case Call(function, (x,)):
@@ -265,10 +270,21 @@ class ChainRule(NamedTuple):
         return []
 
 
-def _max_derivative(subscript: str, body: Formula) -> Formula:
-    """Entries that tie for the largest share its derivative evenly."""
-    is_largest = 1 - step(Reduce(subscript, body, is_total=False) - body)
-    return is_largest / Reduce(subscript, is_largest)
+def _through_a_max(largest: Reduce, gradient: Product) -> tuple[Formula, Product]:
+    """Entries that tie for the largest share its derivative evenly, in a whole matrix too."""
+    along, (body,) = "ij" if largest.is_over_a_matrix else largest.subscript, parts_of(largest)
+    body = parts_of(body)[0] if largest.is_over_a_matrix else body
+    own = "".join(each for each in "nij" if each in body.axes)
+
+    def one_for_the_largest(values: Array) -> Array:
+        gaps = values - values.max(axis=tuple(range(-len(along), 0)), keepdims=True)
+        return np.where(gaps == 0, like(values, 1), like(values, 0))
+
+    is_max: Formula = Named(
+        applied("is_max", as_symbol(body)), Computed(one_for_the_largest, own, own, (body,))
+    )
+    count = reduce(lambda inner, subscript: total(subscript, inner), along[::-1], is_max)
+    return body, gradient.weighed_by(is_max / count)
 
 
 def _derivative(function: Function, x: Formula, result: Formula) -> Formula:

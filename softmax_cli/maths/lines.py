@@ -56,15 +56,20 @@ def plainest(forms: Sequence[Formula], result: Figure, digits: int) -> int:
     """Of equal forms of a line, the first that a calculator can redo, as 1 - 0.999… cannot be."""
     if len(forms) == 1:
         return 0
-    for extra in (_FEW_EXTRA_DIGITS, _MOST_EXTRA_DIGITS):
+    # A form with figures that are too small for a calculator comes last.
+    in_reach = sys.float_info.min
+    for extra, least in (
+        (_FEW_EXTRA_DIGITS, in_reach),
+        (_MOST_EXTRA_DIGITS, in_reach),
+        (_FEW_EXTRA_DIGITS, 0),
+    ):
         for position, form in enumerate(forms):
             sizes = [
                 figure.value.copy_abs()
                 for figure in figures_in(form)
                 if figure.value.is_normal(EXACT)
             ]
-            is_in_reach = min(sizes, default=1) >= sys.float_info.min
-            if is_in_reach and _sharpened(form, result, digits, extra):
+            if min(sizes, default=1) >= least and _sharpened(form, result, digits, extra):
                 return position
     return 0
 

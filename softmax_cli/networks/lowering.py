@@ -21,6 +21,7 @@ from softmax_cli.maths.derivative import (
 from softmax_cli.maths.formula import (
     LOGS,
     Call,
+    Computed,
     Delta,
     Entry,
     Formula,
@@ -43,7 +44,7 @@ from softmax_cli.maths.formula import (
     with_parts,
     with_roundable_terms,
 )
-from softmax_cli.maths.variable import Axis, applied, symbol_for
+from softmax_cli.maths.variable import Axis, Symbol, applied, symbol_for
 from softmax_cli.networks.formula_names import value_named
 from softmax_cli.ops.logarithm import at_target
 from softmax_cli.ops.loss import is_hard
@@ -249,6 +250,8 @@ class StageMaker:
     ) -> Formula:
         recurse = partial(self._within, owner=owner, lines=lines, is_in_a_sum=is_in_a_sum)
         match formula:
+            case Named(symbol, Computed() as body):
+                return self._unwritten(symbol, with_parts(body, recurse))
             case Named():
                 return formula
             case Call(function) if function is softmax_row:
@@ -264,6 +267,16 @@ class StageMaker:
                 is_in_a_sum = not formula.is_over_a_matrix
                 return with_parts(formula, partial(recurse, is_in_a_sum=is_in_a_sum))
         return with_parts(formula, recurse)
+
+    def _unwritten(self, symbol: Symbol, formula: Formula) -> Entry:
+        """A step that is no arithmetic, and so has no line. It compares unrounded values."""
+        if symbol.plain not in self.net:
+            subscripts = "".join(each for each in "nij" if each in formula.axes)
+            stage = Stage(
+                symbol.plain, subscripts, formula, wording=Wording(symbol), is_unwritten=True
+            )
+            self.net.add(replace(stage, visibility="hidden"))
+        return self.net[symbol.plain][self.net[symbol.plain].subscripts]
 
     def _written_out(self, formula: Formula) -> Formula:
         """Exact decimals have room for any power of e. In floats the largest is taken off first."""

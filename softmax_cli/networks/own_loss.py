@@ -134,6 +134,8 @@ def _as_one_term(steps: StageMaker, stage: Stage, terms: list[Product]) -> Produ
         return first
     formula, wording = _sum_of(steps, terms), _wording(steps.net, stage)
     gradient = steps.stage(f"slope in {stage.name}", formula, wording, "loss", like=stage)
+    if steps.is_unbounded(formula):
+        steps.unbounded.add(gradient.name)
     marking = Marking(partial(factors_omitted, steps.net))
     gradient = steps.net.add(replace(gradient, visibility="hidden", marking=marking))
     return Product().times(subscripted(gradient))

@@ -276,9 +276,11 @@ def test_zeros_that_fill_out_a_short_answer(check):
 def test_a_page_to_hand_back_names_no_option_and_covers_every_stage(cli):
     answers = ["--answer", f"p={softmax(W @ H + B).round(3)}", "--answer", "loss=7.77"]
     page = cli("check", SAMPLE, *TARGET, *answers, "--format", "markdown").out
-    assert ("other way round" in page, "No known" in page.split("### loss")[1], "Score: 0 of 2" in page) == (
-        True,
-    ) * 3
+    assert (
+        "other way round" in page,
+        "No known" in page.split("### loss")[1],
+        "Score: 0 of 2" in page,
+    ) == (True,) * 3
     assert not re.search("--[a-z]", page)
 
 

@@ -262,3 +262,41 @@ def test_each_function_against_finite_differences(text):
     differences = [(loss(exact(z) + STEP * row) - loss(exact(z))) / STEP for row in np.eye(3)]
     assert result.loss == pytest.approx(float(loss(exact(z))))
     assert result.grad_logits == pytest.approx([*map(float, differences)])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_max_keeps_its_derivative_when_steps_are_rounded(seed):
+    rng = random.Random(seed)
+    z = [n / 10 for n in rng.sample(range(-20, 20), 3)]
+    inside = rng.choice(["z/3", "z^2/7 + z", "sqrt(2)*z", "z*p", "exp(z)/3"])
+    problem = {"logits": z, "let": {"loss": f"max({inside}) + mean(z)/7"}, "gradients": True}
+    rounded, right = (softmax_cli.explain(**problem, round_steps=each) for each in (True, False))
+    assert rounded.grad_logits == pytest.approx(right.grad_logits, abs=0.01)
+
+
+def test_ties_in_a_matrix_share_alike():
+    let = {"loss": "max(W2)"}
+    result = softmax_cli.explain(h=[1, 2], W2=[[1, 1], [1, 0]], let=let, gradients=True)
+    assert result.grad_W2 == pytest.approx(np.array([[1, 1], [1, 0]]) / 3)
+
+
+def test_a_masked_class_under_a_power_changes_nothing():
+    let = {"loss": "sum(p*z)^2"}
+    masked, without = (
+        softmax_cli.explain(logits=z, let=let, gradients=True) for z in ("2 1 -inf", "2 1")
+    )
+    assert masked.grad_logits == pytest.approx([*without.grad_logits, 0])
+
+
+@pytest.mark.parametrize(
+    ("flags", "line"),
+    [
+        ("2 1 0.1 --let 'a = 10*log_probabilities' --round-steps --digits 2", "(-0.42) = -4.2"),
+        ("2 1 0.1 --target 0 --let 'a = max(y*ln(p))'", "max(ln(0.659), 0, 0) = 0"),
+        ("1000 0 0 --target 0", "1 / 1.000 ≈ 1.000"),
+        ("1000 0 0 --target 0", "-ln(1 - (5.08e-435 + 5.08e-435)) ≈ 1.02e-434"),
+        ("100 -200 --no-shift", "≈ 1.000 1 "),
+    ],
+)
+def test_lines_that_are_true(cli, flags, line):
+    assert line in cli(*shlex.split(flags)).words
