@@ -9,7 +9,7 @@ from softmax_cli.maths.arithmetic import Array
 from softmax_cli.maths.variable import Axis
 from softmax_cli.text import printable
 
-_ENTRY_BY_ENTRY = ("ln", "log2", "log10", "exp", "sqrt", "abs", "tanh", "sigmoid")
+_ENTRY_BY_ENTRY = ("ln", "log", "log2", "log10", "exp", "sqrt", "abs", "tanh", "sigmoid")
 FUNCTION_NAMES = (*_ENTRY_BY_ENTRY, "softmax", "sum", "mean", "max")
 # An error shows this many characters on each side of the place.
 _AROUND = 36
@@ -44,6 +44,12 @@ class Definition(NamedTuple):
     # Reads an index as an answer's is read.
     read_index: Callable[[Axis, str], int]
 
+    # Whether its list has a number for each sample, and not for each class.
+    is_by_sample: bool = False
+
+    def calls(self, function: str) -> bool:
+        return _calls(self.value, function)
+
     def error(self, fault: str, column: int | None = None, fix: Advice | None = None) -> InputError:
         return formula_error(self.name, self.text, fault, column, fix)
 
@@ -66,3 +72,9 @@ def references_in(value: "Expression | Array") -> Iterator[Reference]:
     elif isinstance(value, Operation):
         for operand in value.operands:
             yield from references_in(operand)
+
+
+def _calls(value: "Expression | Array", function: str) -> bool:
+    if not isinstance(value, Operation):
+        return False
+    return value.name == function or any(_calls(each, function) for each in value.operands)

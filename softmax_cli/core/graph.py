@@ -43,6 +43,8 @@ class Graph:
         self.layers: list[Layer] = []
         # For a stage that an own loss also uses directly, as a penalty does: that term's gradient.
         self.direct_gradients: dict[str, Formula] = {}
+        # And how that, or the gradient of the logits, comes of the loss.
+        self.derivations: dict[str, tuple[str | Symbol, ...]] = {}
         self._restate: Callable[[Stage], Stage] | None = None
         self._restated: dict[str, Stage] = {}
         self._stages: dict[str, Stage] = {}

@@ -42,6 +42,8 @@ class Topic(NamedTuple):
     heading: Symbol | None = None
     # The name of its tables or closing words in lesson/results.py, if it has any.
     extras: str = ""
+    # The sentences and formulas that its own formula is derived from. They are always shown.
+    derivation: tuple[str | Symbol, ...] = ()
 
 
 class Wording(NamedTuple):
@@ -274,7 +276,7 @@ def given(
 ) -> Stage:
     """An input of the problem."""
     has_rows = bool(axes) and axes[0].is_rows
-    subscripts = "nj" if has_rows else {0: "", 1: "j", 2: "ij"}[len(axes)]
+    subscripts = "nj"[: len(axes)] if has_rows else {0: "", 1: "j", 2: "ij"}[len(axes)]
     return Stage(
         name,
         subscripts,

@@ -119,6 +119,8 @@ def _hints(view: View, part: Part, tried: Mark | None) -> Iterator[Block]:
     elif stage.wording.topic and stage.wording.topic.why:
         yield Words(f"{stage.wording.topic.why} {stage.wording.topic.where}".strip())
     if has_lines(stage):
+        if stage.phase == "gradients" and view.problem.has_own_loss:
+            yield rule(view.graph["loss"])
         yield rule(stage)
         yield lines_of(view, {stage: Shown([index or usual_indexes(view, stage)[0]])}, None)[-1]
 

@@ -90,6 +90,7 @@ def _section(
     worked = {stage: shown for stage, shown in group.stages.items() if has_lines(stage)}
     why = " ".join(filter(None, [topic.why, topic.where, *_how_many_are_worked(view, worked)]))
     blocks: list[Block] = [aside(why)] if why else []
+    blocks += [aside(each) if isinstance(each, str) else each for each in topic.derivation]
     # A row's max or sum is a step on the way, and the heading is that of what it leads to.
     arrays = [stage for stage in worked if set(stage.axes) - {view.rows}]
     if topic.heading and len(arrays) > 1 and view.style.is_complete:

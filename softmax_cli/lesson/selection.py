@@ -113,7 +113,9 @@ def own_working(view: View, stage: Stage, index: Index | None = None) -> dict[St
             continue
         for source in shown_from(view, each):
             is_in_its_section = (
-                source.wording.topic == stage.wording.topic or not each.wording.topic
+                source.wording.topic == stage.wording.topic
+                or not each.wording.topic
+                or (source.user_formula and not source.is_listed)
             )
             if is_in_its_section and source.visibility not in ("quiz", "question"):
                 wanted.add(source)

@@ -60,6 +60,7 @@ _ENTRY_BY_ENTRY: dict[str, Function] = {
     "sigmoid": logistic,
 }
 TARGET = "target"
+BY_SAMPLE = " For one number for each sample, write {name}[sample] = […]."
 
 
 def within_a_sample(formula: Formula) -> dict[str, Axis]:
@@ -105,14 +106,34 @@ class Lowering(NamedTuple):
                 return left / right
             case "^":
                 return power(left, right)
+        for one, other in (left, right), (right, left):
+            self._refuse_a_list_for_the_samples(one, other, operation.column)
         if self.is_unbounded(right):
             return weigh(left, right)
         return weigh(right, left) if self.is_unbounded(left) else left * right
+
+    def _refuse_a_list_for_the_samples(self, one: Formula, other: Formula, column: int) -> None:
+        """With as many samples as classes, its length does not show which it was meant for."""
+        samples, classes = self.net.result.shape
+        if not (samples == classes > 1 and [*one.axes] == ["j"] and [*other.axes] == ["n"]):
+            return
+        ours, theirs = (
+            self.net.with_sources(*(entry.variable.name for entry in entries_in(each)))
+            for each in (one, other)
+        )
+        for stage in (self.net[name] for name in sorted(ours - theirs)):
+            if stage.user_formula and stage.is_given and stage.axes:
+                fault = (
+                    f"{stage.name} has a number for each class, and multiplies one for each sample."
+                )
+                raise self.definition.error(fault + BY_SAMPLE.format(name=stage.name), column)
 
     def _unary(self, operation: Operation, operand: Formula) -> Formula:
         name, own = operation.name, within_a_sample(operand)
         if name == "-":
             return -operand
+        if name == "log":
+            return LOGS[self.net.problem.log_base](operand)
         if name in _ENTRY_BY_ENTRY:
             return _ENTRY_BY_ENTRY[name](operand)
         if name == "softmax" and len(own) != 1:
@@ -198,7 +219,7 @@ class StageMaker:
 
     def __init__(self, net: Graph) -> None:
         self.net = net
-        # Each formula before any of it is set apart, which is how it is differentiated.
+        # Each formula as it was written, which is how it is differentiated.
         self.written: dict[str, Formula] = {}
         # The stages that may be infinite.
         self.unbounded = {"log_probabilities"}

@@ -15,7 +15,13 @@ from softmax_cli.maths.derivative import TooLarge
 from softmax_cli.maths.formula import Entry, Formula, entries_in, with_parts
 from softmax_cli.maths.variable import symbol_for
 from softmax_cli.networks import formula_names
-from softmax_cli.networks.lowering import TARGET, Lowering, StageMaker, with_log_probabilities
+from softmax_cli.networks.lowering import (
+    BY_SAMPLE,
+    TARGET,
+    Lowering,
+    StageMaker,
+    with_log_probabilities,
+)
 from softmax_cli.networks.needs import PHASE_OF
 from softmax_cli.networks.own_loss import own_loss_backward, own_loss_ignored, refuse_unfit_loss
 from softmax_cli.ops.constant_factors import factors_omitted
@@ -115,7 +121,7 @@ class OwnStages:
         if not isinstance(value, Constant | Reference | Operation):
             return self._given(definition, value)
         formula = Lowering(net, definition, self._steps.is_unbounded).of(value)
-        written = self._steps.written[name] = with_log_probabilities(net, formula)
+        self._steps.written[name], written = formula, with_log_probabilities(net, formula)
         used = {entry.variable.name for entry in entries_in(written)}
         if self._steps.is_unbounded(written):
             self._steps.unbounded.add(name)
@@ -136,16 +142,19 @@ class OwnStages:
         )
 
     def _given(self, definition: Definition, values: Array) -> Stage:
-        name, classes = definition.name, self._net.result.axes[1]
+        name, (samples, classes) = definition.name, self._net.result.axes
         if name == "loss":
             refuse_unfit_loss(self._net, definition, None)
-        if values.ndim and values.size != classes.size:
-            raise definition.error(
-                f"it has {counted(values.size, 'number')}, and needs one for each of "
-                f"{counted(classes.size, classes.noun)}."
-            )
-        wording = Wording(symbol_for(name), "list" if values.ndim else "constant")
-        stage = given(name, values, *[classes] * values.ndim, wording=wording, visibility="json")
+        axes = [samples] if definition.is_by_sample else [samples, classes][2 - values.ndim :]
+        if values.shape != tuple(axis.size for axis in axes):
+            wanted = " and ".join(counted(axis.size, axis.noun) for axis in axes)
+            has = " × ".join([*map(str, values.shape[:-1]), counted(values.shape[-1], "number")])
+            fix = BY_SAMPLE.format(name=name) if values.shape == (samples.size,) else ""
+            raise definition.error(f"it has {has}, and needs one for each of {wanted}.{fix}")
+        noun = "one for each sample" if definition.is_by_sample else "list" if axes else "constant"
+        stage = given(
+            name, values, *axes, wording=Wording(symbol_for(name), noun), visibility="json"
+        )
         return replace(stage, user_formula=name)
 
 

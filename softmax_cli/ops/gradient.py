@@ -9,11 +9,13 @@ from softmax_cli.maths.variable import Symbol, symbol_for
 from softmax_cli.ops.constant_factors import factors_omitted
 
 
+def derivative_symbol(of: Symbol, by: Symbol) -> Symbol:
+    return Symbol(f"∂{of.plain}/∂{by.plain}", rf"\partial {of.tex} / \partial {by.tex}")
+
+
 def gradient_wording(net: Graph, of: Symbol, topic: Topic, short: str = "") -> Wording:
     """A gradient that later formulas use may have a `short` letter too."""
-    L = net["loss"].symbol
-    long_symbol = Symbol(f"∂{L.plain}/∂{of.plain}", rf"\partial {L.tex} / \partial {of.tex}")
-    noun = f"the gradient of {of.plain}"
+    long_symbol, noun = derivative_symbol(net["loss"].symbol, of), f"the gradient of {of.plain}"
     if short:
         return Wording(symbol_for(short), noun, topic, also_called=long_symbol)
     return Wording(long_symbol, noun, topic)
@@ -21,7 +23,11 @@ def gradient_wording(net: Graph, of: Symbol, topic: Topic, short: str = "") -> W
 
 def add_gradient(net: Graph, stage: Stage) -> Stage:
     """With the term of an own loss that also uses its source directly."""
-    direct = net.direct_gradients.get(stage.name.removeprefix("grad_"), number(0))
+    of = stage.name.removeprefix("grad_")
+    if of in net.derivations and stage.wording.topic:
+        derived = stage.wording.topic._replace(derivation=net.derivations[of])
+        stage = replace(stage, wording=stage.wording._replace(topic=derived))
+    direct = net.direct_gradients.get(of, number(0))
     # The gradient of a layer's inputs runs along i.
     direct = with_i_for_j(direct) if stage.subscripts == "ni" else direct
     terms = [(sign, term) for sign, term in terms_of(direct) if not _is_zero(term)]
@@ -34,15 +40,8 @@ def add_gradient(net: Graph, stage: Stage) -> Stage:
         f"{stage.wording.noun} has only what comes back through the logits",
         "The loss also has a term of its own in it. Add that term's slope.",
     )
-    topic = stage.wording.topic
-    why = "The loss also uses it directly, which adds a term."
     # Every other form of it is now only a part.
-    wording = stage.wording._replace(
-        topic=topic and topic._replace(why=f"{topic.why} {why}"),
-        forms=(),
-        heading=None,
-        as_matrices=None,
-    )
+    wording = stage.wording._replace(forms=(), heading=None, as_matrices=None)
     formula = Sum((*terms_of(stage.formula), *terms))
     whole = replace(
         stage, formula=formula, wording=wording, stable=None, picked_from=None, user_formula="loss"

@@ -95,7 +95,7 @@ def _stand_apart(before: Block, block: Block) -> bool:
         is_a_caption = block.tone == "aside" and isinstance(before, Symbol)
         is_below_maths = isinstance(before, Matrix | Table | Symbol) and not is_a_caption
         return block.tone == "heading" or is_below_maths
-    if isinstance(block, Symbol) and isinstance(before, Lines):
+    if isinstance(block, Symbol) and isinstance(before, Lines | Symbol):
         return False
     if isinstance(before, Words):
         return before.tone != "aside" or isinstance(block, Matrix)
