@@ -14,7 +14,7 @@ from softmax_cli.core.problem import Problem
 from softmax_cli.document import Document, whose
 from softmax_cli.errors import InputError
 from softmax_cli.networks import solve
-from softmax_cli.reading.problem import probably_meant
+from softmax_cli.reading.problem import probably_meant, unused_settings
 
 _FORMATS = (*output.FORMATS, "svg")
 HELP = Help(
@@ -87,9 +87,11 @@ def explain(
         else:
             out.write_document(homework.as_one(homework.each(working, solved), student))
     for first, *_ in solved:
-        for note in probably_meant(
-            first.graph, is_working_shown=out.format not in ("json", "svg") and not brief
-        ):
+        is_working_shown = out.format not in ("json", "svg") and not brief
+        listed = first.stages if out.format == "json" and not brief else first.unasked
+        shown = [*(s.name for s in listed if s.is_listed), *(p.stage for p in first.problem.ask)]
+        notes = probably_meant(first.graph, is_working_shown=is_working_shown)
+        for note in (*notes, *unused_settings(first.graph, shown)):
             output.note(f"Note: {note}")
     return 0
 

@@ -7,6 +7,7 @@ atom    = number | name ["[" index "]"] | [function] "(" sum ")"
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from functools import partial
@@ -42,10 +43,12 @@ _TOKEN = re.compile(
     rf"""(?P<number>(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]{{1,3}}+(?![0-9]))?)
     |(?P<name>{NAME})(?:\ *+\[(?P<index>[^][]*+)\])?
     |(?P<operator>\*\*|[-+*/^])
+    |(?P<raised>⁻?[⁰¹²³⁴-⁹]++)
     |(?P<bracket>[()])
     |(?P<stray>\S)""",
     re.X,
 )
+_TYPESET = str.maketrans("−–×·⋅÷", "--***/")
 _STRAYS = {
     ",": "a decimal has a point, and a function one argument. max(0, x) is (x + abs(x))/2.",
     "[": 'an index follows a name, as in p[0]. A list has a name of its own, as in "v = [1, 2]".',
@@ -55,21 +58,26 @@ _STRAYS = {
 _LARGEST_EXPONENT = 308
 
 
-def read_formulas(value: Any, problem: Problem) -> dict[str, Definition]:
+def read_formulas(value: Any, problem: Problem, sample: int | None) -> dict[str, Definition]:
     written = formulas_by_name(value)
     if len(written) > limits.FORMULAS:
         raise InputError(f"let: give at most {limits.FORMULAS} formulas.")
-    return {name: _definition(name, each, problem) for name, each in written.items()}
+    definitions = (_definition(name, each, problem, sample) for name, each in written.items())
+    return {each.name: each for each in definitions}
 
 
-def _definition(name: str, value: Any, problem: Problem) -> Definition:
+def _definition(typed_name: str, value: Any, problem: Problem, sample: int | None) -> Definition:
+    name = re.sub(r" *\[ *sample *\]\Z", "", typed_name)
     _refuse_unfit_name(name, problem)
+    is_by_sample = name != typed_name
     is_text = isinstance(value, str) and not value.lstrip().startswith("[")
     is_number = isinstance(value, Real | Decimal) and not isinstance(value, bool)
     text = " ".join(str(value).split()) if is_text or is_number else ""
     read: Expression | Array
-    if not (is_text or is_number):
-        read = _as_the_problem_has_numbers(_list(name, value), problem)
+    if is_by_sample or not (is_text or is_number):
+        read = _as_the_problem_has_numbers(_list(name, value, problem.by_column), problem)
+        if sample is not None and (is_by_sample or read.ndim > 1):
+            read = read[sample - problem.count_from :][:1]
     elif len(text) > limits.FORMULA_LENGTH:
         fix = "Give a part of it a name of its own."
         raise formula_error(name, text, f"it has over {limits.FORMULA_LENGTH} characters. {fix}")
@@ -77,7 +85,7 @@ def _definition(name: str, value: Any, problem: Problem) -> Definition:
         read = parse_expression(text, partial(formula_error, name, text))
         if (number := _bare_number(read)) is not None:
             read = _as_the_problem_has_numbers(np.array(number), problem)
-    return Definition(name, text, read, partial(read_index, problem=problem))
+    return Definition(name, text, read, partial(read_index, problem=problem), is_by_sample)
 
 
 def _refuse_unfit_name(name: str, problem: Problem) -> None:
@@ -86,21 +94,19 @@ def _refuse_unfit_name(name: str, problem: Problem) -> None:
             f"let: {quoted(name)} cannot be a name. Use up to {limits.FORMULA_NAME_LENGTH} of the "
             "letters a to z, digits and _, with a letter first."
         )
-    if name in (*FUNCTION_NAMES, *taken_names(problem.network)) and name != "loss":
+    if name in (*FUNCTION_NAMES, *taken_names(problem.network)) and name not in ("loss", "log"):
         raise InputError(f"let {name}: that name is taken. Choose another, such as my_{name}.")
 
 
-def _list(name: str, value: Any) -> Array:
+def _list(name: str, value: Any, by_column: bool) -> Array:
     with about(f"let {name}"):
         if isinstance(value, Mapping):
             raise InputError("give a formula in quotes, or a list in the order of the classes.")
-        values = np.squeeze(read_plain(value))
-        if values.ndim > 1:
-            raise InputError("a list has one number for each class, and this is a matrix.")
+        values = np.atleast_1d(np.squeeze(read_plain(value)))
         if np.isinf(floats(values)).any():
             raise InputError("a list has no infinity. To mask a class, give it a logit of -inf.")
-        refuse_unusable(values.reshape(-1))
-        return values.reshape(-1)
+        refuse_unusable(values)
+        return values.T if by_column else values
 
 
 def _bare_number(expression: Expression) -> Decimal | None:
@@ -124,7 +130,9 @@ class _Token(NamedTuple):
 
 
 def parse_expression(text: str, fault: Fault) -> Expression:
-    tokens = [*map(_token, _TOKEN.finditer(text))]
+    tokens = [
+        token for found in _TOKEN.finditer(text.translate(_TYPESET)) for token in _tokens(found)
+    ]
     _refuse_stray_signs(tokens, fault)
     parser = _Parser([*tokens, _Token("end", "", len(text), None)], fault)
     expression = parser.sum(depth=0)
@@ -133,9 +141,13 @@ def parse_expression(text: str, fault: Fault) -> Expression:
     return expression
 
 
-def _token(found: re.Match[str]) -> _Token:
-    kind = "name" if found["name"] else found.lastgroup or ""
-    return _Token(kind, found[kind].replace("**", "^"), found.start(), found["index"])
+def _tokens(found: re.Match[str]) -> list[_Token]:
+    kind, column = "name" if found["name"] else found.lastgroup or "", found.start()
+    if kind == "raised":
+        exponent = unicodedata.normalize("NFKC", found[0].lstrip("⁻"))
+        signs = [_Token("operator", sign, column, None) for sign in "^-"[: 1 + ("⁻" in found[0])]]
+        return [*signs, _Token("number", exponent, column, None)]
+    return [_Token(kind, found[kind].replace("**", "^"), column, found["index"])]
 
 
 def _refuse_stray_signs(tokens: list[_Token], fault: Fault) -> None:
@@ -206,7 +218,7 @@ class _Parser(NamedTuple):
         if typed_index is None and following.text == "(":
             self._refuse_unknown_function(text, column)
             return Operation(text, (self.atom(depth),), column)
-        if text in (*FUNCTION_NAMES, "log") and following.kind in ("number", "name"):
+        if text in FUNCTION_NAMES and following.kind in ("number", "name"):
             fix = f"as in {text}({following.text})"
             raise self.fault(f"a function needs brackets, {fix}.", self.column)
         return Reference(text, column, typed_index)
@@ -216,8 +228,6 @@ class _Parser(NamedTuple):
         return self.tokens[0].column
 
     def _refuse_unknown_function(self, name: str, column: int) -> None:
-        if name == "log":
-            raise self.fault("log has no base. Write ln, log2 or log10.", column)
         if name not in FUNCTION_NAMES:
             hint = did_you_mean(name, FUNCTION_NAMES) or (
                 f" A product needs its *, and an index has square brackets. "

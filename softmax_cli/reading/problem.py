@@ -1,7 +1,7 @@
 """From a file or a text to its fields, and from those to a Problem whose parts go together."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
@@ -81,7 +81,7 @@ def read_problem(fields: Fields, sample: int | None = None) -> Problem:
     if "let" in fields:
         from softmax_cli.reading.let import read_formulas
 
-        problem = replace(problem, let=read_formulas(fields["let"], problem))
+        problem = replace(problem, let=read_formulas(fields["let"], problem, sample))
     if "learning_rate" in fields and "target" not in problem.arrays and not problem.has_own_loss:
         raise lacks_a_target("learning_rate")
     if "ask" not in fields:
@@ -128,3 +128,17 @@ def probably_meant(graph: Graph, *, is_working_shown: bool = False) -> Iterator[
         are_shares = ((values >= 0) & (values <= 1)).all() and (values % 1).any()
         if are_shares and (np.abs(values.sum(axis=-1) - 1) <= _NEARLY_ONE).all():
             yield "These logits add up to 1. If they are probabilities, use --probabilities."
+
+
+def unused_settings(graph: Graph, shown: Iterable[str]) -> Iterator[str]:
+    """Those that change none of the stages that are shown."""
+    problem, used = graph.problem, graph.with_sources(*shown)
+    if used & {"grad_logits"}:
+        used |= graph.with_sources("loss")
+    has_a_log = any(each.calls("log") for name, each in problem.let.items() if name in used)
+    if problem.log_base != "e" and "nats in a unit" not in used and not has_a_log:
+        yield "--log-base changes nothing here. It is the base of the cross-entropy, and of log(…)."
+    if problem.reduction != "mean" and not (
+        "samples in the mean" in used and graph.result.has_rows
+    ):
+        yield "--reduction changes nothing here. It combines several samples' cross-entropies."

@@ -79,6 +79,12 @@ def random_loss(seed):
     second, of_second = random_term(rng, 2, [*names, "f", "f", "f"])
     problem["let"] = {"v": v, "f": first, "loss": f"mean(sum({second}*v + f*p))"}
 
+    if len(oracle(problem)["logits"]) == classes:
+        # With as many samples, a plain list may not multiply a number for each.
+        problem["let"] = {
+            "v": np.tile(v, (classes, 1)).T.tolist() if problem["by_column"] else [v] * classes
+        } | {name: problem["let"][name] for name in ("f", "loss")}
+
     def loss(problem):
         stages = oracle(problem)
         p, z, logs = stages["probabilities"], stages["logits"], stages["log_probabilities"]
@@ -137,16 +143,27 @@ def test_each_line_of_a_random_loss_can_be_redone(cli, saved, seed):
 @pytest.mark.parametrize(
     ("formulas", "headings"),
     [
-        ({"loss": "ce + 0.01*sum(W2^2)"}, ["g = ∂L/∂z = p - y", "h[i] × g[j] + 0.02 × W2[i,j]"]),
+        (
+            {"loss": "ce + 0.01*sum(W2^2)"},
+            ["g = ∂L/∂z = p - y", "0.01 × 2 × W2 = 0.02 × W2", "h[i] × g[j] + 0.02 × W2[i,j]"],
+        ),
         ({"loss": "ce - sum(abs(b2))"}, ["∂L/∂b2 = g - sign(b2)"]),
         ({"loss": "sum((p - y)^2)/2"}, ["∂L/∂p = p - y", "p × (∂L/∂p - Σ ∂L/∂p × p)"]),
-        ({"loss": "-sum(y*ln(p))"}, ["∂L/∂z = p × Σ y - y"]),
+        ({"loss": "-sum(y*ln(p))"}, ["∂L/∂p = -y / p", "∂p[i]/∂z[j] = p[i] × (δ[i,j] - p[j])"]),
         ({"loss": "hinge"}, ["step(z - z[target] + 1) -", "step is 1 above 0"]),
         ({"loss": "3*ce"}, ["∂L/∂z = 3 × (p - y)"]),
         ({"loss": "ln(sum(exp(z))) - z[target]"}, ["∂L/∂z = p - y"]),
         ({"q": "sigmoid(z)", "loss": "sum(q)"}, ["∂L/∂z = q × (1 - q)"]),
         ({"loss": "sum(z*z + z^1 + z^0)"}, ["∂L/∂z = 2 × z + 1"]),
-        ({"loss": "-(1 - p[target])^2*ln(p[target])"}, ["∂L/∂ln p = y × (2 × "]),
+        (
+            {"loss": "-(1 - p[target])^2*ln(p[target])"},
+            [
+                "product rule",
+                "∂L/∂p[target] = 2 × (1 - ",
+                "∂p[target]/∂z = p[target] × (y - p)",
+                "y is 1",
+            ],
+        ),
     ],
 )
 def test_the_way_back_is_tidy(cli, saved, formulas, headings):
@@ -242,6 +259,7 @@ ONE_ARGUMENT = {
     "tanh": mpmath.tanh,
     "sigmoid": mpmath.sigmoid,
 }
+ONE_ARGUMENT["log"] = mpmath.log
 OF_THE_LOGITS = {f"{name}(z)": partial(each, it) for name, it in ONE_ARGUMENT.items()}
 OF_THE_LOGITS |= {f"z^{n}": lambda z, n=n: z ** exact(n) for n in (-2, -1, -0.5, 0.5, 1, 2, 3, 4)}
 OF_THE_LOGITS |= {"softmax(z)": row_softmax, "sum(z)": np.sum, "mean(z)": np.mean, "max(z)": np.max}
@@ -300,3 +318,60 @@ def test_a_masked_class_under_a_power_changes_nothing():
 )
 def test_lines_that_are_true(cli, flags, line):
     assert line in cli(*shlex.split(flags)).words
+
+
+@pytest.mark.parametrize(
+    ("words", "typed"),
+    [
+        (["explain", "--ask", "dW[0,1]"], ""),
+        (["explain", "--ask", "dz[0]"], ""),
+        (["check", "--answer", "dW[0,1]=0.9", "--format", "markdown"], ""),
+        (["practice", "--ask", "dW[0,1]"], "?\n?\n"),
+    ],
+)
+def test_any_working_of_a_gradient_states_the_loss(cli, saved, words, typed):
+    out = cli(words[0], saved("q.json", PENALTY), *words[1:], stdin=typed).words
+    assert re.search(r"L = \S*ce\S* \+ 0.1 ", out.rpartition("1/1")[2])
+
+
+ROWS = np.array([[1.5, 0.2], [0.3, 0.9]])
+
+
+@pytest.mark.parametrize("by_column", [False, True])
+def test_data_for_each_sample(by_column):
+    teacher, weights = np.array([[3, 1], [0, 2]]), np.array([0.3, 0.7])
+    let = {"teacher": (teacher.T if by_column else teacher).tolist(), "sw[sample]": list(weights)}
+    let["loss"] = "sum(sw*sum(-softmax(teacher)*log(p)))"
+    problem = {"logits": ROWS.T if by_column else ROWS, "by_column": by_column, "let": let}
+    each = -(np.exp(log_softmax(teacher, axis=1)) * log_softmax(ROWS, axis=1)).sum(axis=1) * weights
+    result = softmax_cli.explain(**problem, gradients=True)
+    assert (result.loss, result.let["sw"].tolist()) == (pytest.approx(each.sum()), [0.3, 0.7])
+    assert "sw: one for each sample" in str(result)
+    assert softmax_cli.explain(**problem, sample=1).loss == pytest.approx(each[1])
+    assert softmax_cli.explain(**problem, log_base=2).loss == pytest.approx(each.sum() / np.log(2))
+
+
+@pytest.mark.parametrize("logits", [ROWS, [[1, 2, 3], [4, 5, 6]]])
+def test_a_plain_list_is_never_taken_for_the_samples(logits):
+    let = {"sw": [0.3, 0.7], "loss": "mean(sum(2*sw*losses))"}
+    with pytest.raises(softmax_cli.InputError, match=r"sw\[sample\]"):
+        softmax_cli.explain(logits=logits, target=0, let=let)
+
+
+def test_typeset_signs():
+    let = {"m": "−2 × z[0]² · z[1]⁻¹", "log": 3, "n": "log*log(e)"}
+    assert softmax_cli.explain(logits=[3, 4], let=let).let == {"m": -4.5, "log": 3, "n": 3}
+
+
+@pytest.mark.parametrize(
+    ("loss", "flag", "is_noted"),
+    [
+        ("-mean(ln(p[target]))", "--log-base=2", True),
+        ("-mean(log(p[target]))", "--log-base=2", False),
+        ("mean(losses)", "--reduction=sum", True),
+        ("2*ce", "--reduction=sum", False),
+    ],
+)
+def test_a_setting_that_changes_nothing_is_noted(cli, loss, flag, is_noted):
+    ran = cli("--logits", "1 2; 3 5", "--target", 0, "--let", f"loss = {loss}", flag, "--brief")
+    assert (flag.partition("=")[0] in ran.err) == is_noted
