@@ -32,8 +32,10 @@ from softmax_cli.render.marking_data import marking_data
 
 
 class Result(SimpleNamespace):
-    """The keys of the command's JSON, as attributes. It prints as the command's tables, and a
-    notebook shows it as the web page."""
+    """The keys of the command's JSON, as attributes. It prints as the command's tables.
+
+    A notebook gets Markdown, since JupyterLab strips the maths from HTML that somebody else made.
+    """
 
     __slots__ = ("_data", "_page", "_screen")
 
@@ -73,12 +75,6 @@ class Result(SimpleNamespace):
     @calculating()
     def _repr_markdown_(self) -> str:
         return markdown(self._page())
-
-    @calculating()
-    def _repr_html_(self) -> str:
-        from softmax_cli.render.html import fragment
-
-        return fragment(self._page())
 
 
 @calculating()

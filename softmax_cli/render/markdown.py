@@ -1,5 +1,6 @@
 """A document as Markdown, for GitHub and Jupyter."""
 
+import base64
 import re
 from collections.abc import Iterator
 
@@ -10,6 +11,7 @@ from softmax_cli.document import (
     Document,
     Lines,
     Matrix,
+    Picture,
     Share,
     Table,
     Words,
@@ -31,6 +33,7 @@ def markdown(document: Document) -> str:
     for section in document:
         if section.title:
             parts.append(f"{'##' if section.is_major else '###'} {escape(section.title)}")
+        parts += [_image(section.picture)] if section.picture else []
         for block in section.blocks:
             parts += _block(block)
     return "\n\n".join(parts) + "\n"
@@ -66,15 +69,26 @@ def _block(block: Block) -> Iterator[str]:
 
 
 def _display(maths: str) -> str:
+    return f"$$\n{_safe(maths)}\n$$"
+
+
+def _safe(maths: str) -> str:
     """CommonMark sees a paragraph here, so it must find no escape and no emphasis in it."""
-    maths = re.sub(r"(?<![A-Za-z0-9])_", " _ ", maths.replace("\\\\", r"\cr"))
-    return f"$$\n{maths}\n$$"
+    return re.sub(r"(?<![A-Za-z0-9])_", " _ ", maths.replace("\\\\", r"\cr"))
+
+
+def _image(picture: Picture) -> str:
+    """A notebook that somebody else ran keeps an image, and strips an SVG element."""
+    from softmax_cli.render.svg import svg
+
+    data = base64.b64encode(svg(picture).encode(errors="replace")).decode()
+    return f"![The network, with its values](data:image/svg+xml;base64,{data})"
 
 
 def _cell(cell: Cell) -> str:
     match cell:
         case Figure():
-            return cell.text
+            return f"${_safe(cell.tex)}$" if cell.tex else cell.text
         case Share(figure):
             return f"{figure.text} {drawing_of(cell)}".strip()
         case Bar(share):
