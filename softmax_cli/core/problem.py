@@ -65,6 +65,10 @@ def entry_of(stage: Variable, indexes: tuple[int, ...]) -> Part:
     return Part(f"{stage.name}[{name}]", stage.name, at)
 
 
+def row_of(stage: Variable, row: int) -> Part:
+    return Part(f"{stage.name}[{stage.axes[0].unique_name_of(row)}]", stage.name, (row,), True)
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
     # By key. Each has two axes: a row for each sample or token, or for weights, for each input.

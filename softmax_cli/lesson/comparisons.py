@@ -16,14 +16,14 @@ def side_by_side(solutions: Sequence[Solution], top: int | None) -> Section:
     """One problem at several temperatures."""
     views = [View(solution, top) for solution in solutions]
     why = "A lower temperature sharpens the probabilities, and a higher one evens them out."
-    blocks: list[Block] = [aside(why), temperatures_table(views)]
+    blocks: list[Block] = [aside(why), temperatures_table(views, "probabilities")]
     if "filtered" in views[0].graph:
         blocks += [aside("After the cut:"), _by_class(views, "filtered")]
     return Section(f"Temperatures side by side{views[0].for_row(0)}", blocks)
 
 
-def temperatures_table(views: Sequence[View]) -> Table:
-    """The probabilities of the first sample, and each result that is one number."""
+def temperatures_table(views: Sequence[View], by_class: str) -> Table:
+    """A stage of the first sample, and each result that is one number."""
     first, graph = views[0], views[0].graph
     entries = {p.name: (p.stage, p.index) for p in first.problem.ask if p.index and p.is_entry}
     for stage in first.solution.stages:
@@ -34,7 +34,7 @@ def temperatures_table(views: Sequence[View]) -> Table:
         [name, *(v.cell(v.graph[of], *index) if of in v.graph else "" for v in views)]
         for name, (of, index) in entries.items()
     ]
-    table = _by_class(views, "probabilities")
+    table = _by_class(views, by_class)
     return table._replace(rows=[*table.rows, *rows])
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator
 from operator import le
 
+import numpy as np
+
 from softmax_cli import limits
 from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Stage
@@ -80,7 +82,9 @@ def _matrix(view: View, stage: Stage) -> Matrix:
         indexes[0] = view.along(view.rows).shown
     caption += (" (not shown)" if is_too_large else "") + _how_it_runs(view, stage)
     return (
-        Matrix(stage.symbol, caption, []) if is_too_large else view.matrix(stage, caption, indexes)
+        Matrix(stage.symbol, caption, [])
+        if is_too_large
+        else view.matrices(stage, caption, indexes)[0]
     )
 
 
@@ -126,6 +130,10 @@ def _settings(view: View) -> Iterator[Block]:
         for stage in graph
         if stage.is_given and stage.wording.noun and not (stage.axes or stage.user_formula)
     }
+    if problem.other_temperatures:
+        stated.pop("Temperature", None)
+        temperatures = [problem.arrays.get("temperature", np.ones(1)), *problem.other_temperatures]
+        stated["Temperatures"] = listed([view.notation.input(T.item()).text for T in temperatures])
     if len(graph.layers) > 1:
         function = FUNCTIONS.get(problem.activation)
         stated = {"Activation": function.name if function else "none", **stated}

@@ -132,7 +132,7 @@ def working(solution: Solution, part: Part) -> Document:
     shown[stage] = shown[stage]._replace(is_whole=part.index is None)
     steps = steps_alone(view, shown, with_why=shown)
     blocks = [block for step in steps for block in step.section.blocks]
-    return _said(*blocks or [view.matrix(stage, "")])
+    return _said(*blocks or view.matrices(stage, ""))
 
 
 def summary(outcomes: Sequence[Outcome], count: int, *, has_solution: bool) -> Document:

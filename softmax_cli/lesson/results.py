@@ -116,14 +116,14 @@ def attention_result(view: View, row: int) -> Iterator[Block]:
         rows = [[queries.name_of(n), *strongest(n)] for n in shown]
     yield Table(["query", *headings], rows)
     if "output" in view.graph:
-        yield _output(view, view.graph["output"], shown)
+        yield from _output(view, view.graph["output"], shown)
 
 
-def _output(view: View, stage: Stage, rows: list[int]) -> Matrix:
+def _output(view: View, stage: Stage, rows: list[int]) -> list[Matrix]:
     width, caption = stage.shape[1], "a row for each query" if stage.has_rows else ""
     if width > limits.FEW_UNITS:
         width, caption = HANDFUL, f"the first {HANDFUL} of {width:,} columns"
-    return view.matrix(stage, caption, [rows, range(width)])
+    return view.matrices(stage, caption, [rows, range(width)])
 
 
 def where_the_cut_falls(view: View, row: int) -> Iterator[Block]:

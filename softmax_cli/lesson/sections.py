@@ -178,12 +178,14 @@ def _whole(view: View, stage: Stage, lines: int) -> Iterator[Matrix]:
     if stage.has_rows:
         if not across.others:
             each = "column" if stage.is_transposed else "row"
-            yield view.matrix(stage, f"{view.which_rows()}, a {each} each")
+            yield from view.matrices(stage, f"{view.which_rows()}, a {each} each")
     elif is_square and (down.others or down.size > limits.FEW_CLASSES):
         first = down.shown[:HANDFUL]
-        yield view.matrix(stage, f"for {', '.join(map(stage.axes[0].name_of, first))}", [first] * 2)
+        yield from view.matrices(
+            stage, f"for {', '.join(map(stage.axes[0].name_of, first))}", [first] * 2
+        )
     elif not (down.others or across.others):
-        yield view.matrix(stage, "in full" if lines < stage.size else "")
+        yield from view.matrices(stage, "in full" if lines < stage.size else "")
 
 
 def at_a_glance(view: View, shown: Selection) -> list[Stage]:

@@ -5,7 +5,7 @@ from itertools import product
 
 from softmax_cli import limits
 from softmax_cli.core.evaluation import Solution
-from softmax_cli.core.problem import Part, entry_of
+from softmax_cli.core.problem import Part, entry_of, row_of
 from softmax_cli.core.stage import Stage
 from softmax_cli.document import Block, Cell, Document, Lines, Section, Table, Words, aside
 from softmax_cli.lesson.comparisons import (
@@ -16,6 +16,8 @@ from softmax_cli.lesson.comparisons import (
 )
 from softmax_cli.lesson.results import attention_result, how_the_loss_moved, result_table
 from softmax_cli.lesson.view import Split, Style, View
+from softmax_cli.maths.figures import Figure
+from softmax_cli.maths.printing import tex_number
 from softmax_cli.maths.variable import Axis
 from softmax_cli.text import counted, in_points, listed, points
 
@@ -47,6 +49,10 @@ def answers_asked(views: Sequence[View], parts: Collection[Part]) -> Iterator[Bl
             worth = ["" if each is None else points(each) for each in earned]
             table = table.with_column("points", worth)
         yield table
+        for part in (each for each in parts if each.stage in first.graph):
+            axes = part.axes_in(first.graph[part.stage])
+            if len(axes) == 1 and (others := _shown(first, axes[0]).others):
+                yield aside(f"Not shown of {part.name}: {others}.")
     for part, view in matrices:
         said = [temperature_of(view)] if views[1:] else []
         said += [in_points(ask[part])] if first.problem.has_points and part in ask else []
@@ -58,15 +64,16 @@ def is_a_matrix(view: View, part: Part) -> bool:
 
 
 def _apart_if_long(view: View, part: Part) -> list[Part]:
-    """A vector of forms such as e/(e + 1) ≈ 0.731 has a row for each."""
+    """A vector has a row for each entry shown, if it is long or has forms such as e/(e + 1)."""
     stage = view.graph[part.stage]
-    if not view.exact or len(part.axes_in(stage)) != 1 or part.size_in(stage) > limits.FEW_CLASSES:
+    axes, indexes = part.axes_in(stage), part.indexes_in(stage)
+    if len(axes) != 1:
         return [part]
-    indexes = part.indexes_in(stage)
-    entries = (view.exact_entry(stage, index) for index in indexes)
-    if not any(entry and entry.is_irrational for entry in entries):
+    split = _shown(view, axes[0])
+    entries = (view.exact_entry(stage, indexes[n]) for n in split.shown)
+    if not (split.others or any(entry and entry.is_irrational for entry in entries)):
         return [part]
-    return [entry_of(stage, stage.in_view(index)) for index in indexes]
+    return [entry_of(stage, stage.in_view(indexes[n])) for n in split.shown]
 
 
 def _value(view: View, part: Part) -> Cell:
@@ -75,18 +82,16 @@ def _value(view: View, part: Part) -> Cell:
     if len(axes) > 1:
         return "a matrix for each sample"
 
-    def text(index: tuple[int, ...]) -> str:
-        if stage.argmax_of:
-            return listed([*map(view.columns.in_words, view.solution.winners(index[0]))], "or")
-        return view.cell(stage, *index).text
-
     indexes = part.indexes_in(stage)
-    if view.exact and view.style.is_typeset and not (axes or stage.argmax_of):
-        return view.cell(stage, *indexes[0])
-    if axes and (split := _shown(view, axes[0])).others:
-        named = [f"{axes[0].name_of(n)}: {text(indexes[n])}" for n in split.shown]
-        return listed([*named, split.others])
-    return ", ".join(map(text, indexes))
+    if stage.argmax_of:
+        winners = [[*map(view.columns.in_words, view.solution.winners(n))] for n, *_ in indexes]
+        between = "; " if any(each[1:] for each in winners) else ", "
+        return between.join(listed(each, "or") for each in winners)
+    cells = [view.cell(stage, *index) for index in indexes]
+    text = ", ".join(cell.text for cell in cells)
+    if not (view.style.is_typeset and any(cell.tex for cell in cells)):
+        return text
+    return Figure(text, cells[0].value, tex=r", \quad ".join(map(tex_number, cells)))
 
 
 def _shown(view: View, axis: Axis) -> Split:
@@ -100,7 +105,9 @@ def _matrix(view: View, stage: Stage, said: list[str]) -> Iterator[Block]:
     *front, down, across = (_shown(view, axis) for axis in stage.axes)
     if not (down.others or across.others):
         name = [] if stage.symbol.plain == stage.name else [stage.name]
-        yield view.matrix(stage, ", ".join([*name, *said]), [range(size) for size in stage.shape])
+        yield from view.matrices(
+            stage, ", ".join([*name, *said]), [range(size) for size in stage.shape]
+        )
         return
     *_, rows, columns = stage.axes
 
@@ -155,14 +162,27 @@ def summary(views: Sequence[View]) -> Section:
     has_step = not first.problem.ask and "new_loss" in first.graph
     blocks: list[Block] = [Words(f"This page works {listed([*_what_is_worked(first, parts)])}.")]
     if views[1:] and not first.problem.ask:
-        blocks.append(aside(f"At each temperature{first.for_row(0)}:"))
-        return Section("", [*blocks, temperatures_table(views)])
+        stage = first.graph["filtered" if "filtered" in first.graph else "probabilities"]
+        said = f"{stage.wording.noun.capitalize()} at each temperature{first.for_row(0)}:"
+        return Section("", [*blocks, aside(said), temperatures_table(views, stage.name)])
     if has_step:
         blocks += how_the_loss_moved(first)
         # Its gradients and new weights would fill the screen.
         parts = [part for part in parts if first.graph[part.stage].phase == "probabilities"]
-    short = [part for part in parts if not is_a_matrix(first, part)]
+    rows = [row for part in parts for row in _by_row(first, part)]
+    short = [part for part in rows if not is_a_matrix(first, part)]
     return Section("", [*blocks, *answers_asked(views, short or parts[-1:])])
+
+
+def _by_row(view: View, part: Part) -> list[Part]:
+    """The probabilities of each sample that is shown, or the results of each query."""
+    stage = view.graph[part.stage]
+    if part.index or not (
+        stage.has_rows and is_a_matrix(view, part) and stage.phase == "probabilities"
+    ):
+        return [part]
+    rows = [view.graph.worked_row] if view.is_large else view.along(view.rows).shown
+    return [row_of(stage, row) for row in rows]
 
 
 def _what_is_worked(view: View, parts: list[Part]) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """A solution as it is shown: which entries of each axis, and with what figures."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from itertools import product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -142,7 +142,7 @@ class View:
             self._is_stored[stage.name] = any(map(is_long, stage.given.flat[:_ENTRIES_LOOKED_AT]))
         return self.notation.input(value, among_long=self._is_stored[stage.name])
 
-    def cell(self, stage: Stage, *index: int) -> Figure:
+    def cell(self, stage: Stage, *index: int, with_decimal: bool = True) -> Figure:
         """For a table or a matrix: the figure or its exact form, as in e^2 ≈ 7.389."""
         figure, entry = self.figure(stage, *index), self.exact_entry(stage, index)
         if entry is None:
@@ -150,18 +150,31 @@ class View:
         if isinstance(entry.form, Number):
             return entry.form.figure
         form = as_symbol(entry.form)
-        if entry.is_irrational and not stage.is_given:
+        if with_decimal and entry.is_irrational and not stage.is_given:
             form = joined(form, Symbol(f" ≈ {figure.text}", rf" \approx {tex_number(figure)}"))
         return Figure(form.plain, figure.value, tex=form.tex)
 
-    def matrix(self, stage: Stage, caption: str, indexes: Sequence[Sequence[int]] = ()) -> Matrix:
-        """Laid out as it came in, with these indexes along each axis, or else those shown."""
-        *front, columns = [*(indexes or [self.along(axis).shown for axis in stage.axes])] or [[]]
-        if not stage.axes:
-            return Matrix(stage.symbol, caption, [[self.cell(stage)]])
-        rows = [[self.cell(stage, *row, column) for column in columns] for row in product(*front)]
-        shown = list(zip(*rows, strict=True)) if self.turns(stage) else rows
-        return Matrix(stage.symbol, caption, shown, self.problem.count_from)
+    def matrices(
+        self, stage: Stage, caption: str, indexes: Sequence[Sequence[int]] = ()
+    ) -> list[Matrix]:
+        """Laid out as it came in, with these indexes along each axis, or else those shown.
+
+        Irrational exact forms are followed by a second matrix, of their decimals.
+        """
+        *front, columns = indexes or [self.along(axis).shown for axis in stage.axes] or [[0]]
+        rows = [
+            [(*row, column)[: len(stage.axes)] for column in columns] for row in product(*front)
+        ]
+        grid = list(zip(*rows, strict=True)) if self.turns(stage) else rows
+
+        def matrix(caption: str, figure: Callable[..., Figure]) -> Matrix:
+            figures = [[figure(stage, *index) for index in row] for row in grid]
+            return Matrix(stage.symbol, caption, figures, self.problem.count_from)
+
+        entries = (self.exact_entry(stage, index) for row in grid for index in row)
+        has_decimals = not stage.is_given and any(each and each.is_irrational for each in entries)
+        forms = matrix(caption, partial(self.cell, with_decimal=False))
+        return [forms, matrix("in decimals", self.figure)] if has_decimals else [forms]
 
     def turns(self, stage: Stage) -> bool:
         """Whether it is shown transposed. On a page a vector is a column where W · h needs one."""

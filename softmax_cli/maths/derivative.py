@@ -234,7 +234,8 @@ class ChainRule(NamedTuple):
     def through_a_softmax(self, probabilities: Formula, gradient: Product) -> Product:
         """s × (g - Σ s × g). What is the same for the whole row stays outside."""
         own, outside = gradient.split_along("j")
-        mean = own.weighed_by(probabilities).summed("j", probabilities.axes["j"], self.is_unbounded)
+        weighed = Product().weighed_by(probabilities).times(own.size(self.is_unbounded))
+        mean = weighed.summed("j", probabilities.axes["j"], self.is_unbounded)
         gap = added_up([own, mean.scaled(-1)], self.is_unbounded)
         return outside.scaled(bool(own.factors)).weighed_by(probabilities).times(gap)
 

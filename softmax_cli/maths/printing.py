@@ -78,7 +78,7 @@ class Printer(NamedTuple):
                 return self.pieces(weight / bottom, within, is_first=is_first)
             case Call(function, (left, right)) if function in (times, weigh, over):
                 if within == _DIVISOR:
-                    return _wrapped("(", self.pieces(formula), ")")
+                    return _bracketed(self.pieces(formula))
                 join = self._quotient if function is over else self._product
                 return join(left, right, is_first)
             case Call(function, (top, bottom)) if function is fraction:
@@ -119,7 +119,7 @@ class Printer(NamedTuple):
         if sign == "+" and not others:
             return self.pieces(first, within, is_first=is_first)
         if within != _FREE and (others or not is_first):
-            return _wrapped("(", self.pieces(formula), ")")
+            return _bracketed(self.pieces(formula))
         pieces = (
             self.pieces(first)
             if sign == "+"
@@ -145,7 +145,7 @@ class Printer(NamedTuple):
     def _before_an_operator(self, formula: Formula, within: int, is_first: bool) -> list[str]:
         """A Σ would seem to take in what follows it."""
         if _ends_in_a_sigma(formula):
-            return _wrapped("(", self.pieces(formula), ")")
+            return _bracketed(self.pieces(formula))
         return self.pieces(formula, within, is_first=is_first)
 
     def _fraction(self, top: Formula, bottom: Formula, within: int, is_first: bool) -> str:
@@ -157,7 +157,7 @@ class Printer(NamedTuple):
     def _power(self, base: Formula, exponent: Formula) -> list[str]:
         pieces = self.pieces(base)
         if not _stands_alone(base):
-            pieces = _wrapped("(", pieces, ")")
+            pieces = _bracketed(pieces)
         elif self.is_tex and isinstance(base, Entry | Named) and "^" in pieces[0]:
             pieces = _wrapped("{", pieces, "}")
         return _wrapped("", pieces, self._raised(exponent))
@@ -185,7 +185,7 @@ class Printer(NamedTuple):
             return [f"√{self._close_up(call.operands[0])}"]
         *earlier, last = map(self._inner, call.operands)
         pieces = [piece for each in earlier for piece in _wrapped("", each, ",")] + last
-        return _wrapped(f"{function.name.text(is_tex=self.is_tex)}(", pieces, ")")
+        return _wrapped(function.name.text(is_tex=self.is_tex), _bracketed(pieces))
 
     def _reduce(self, reduction: Reduce, within: int, is_first: bool) -> list[str]:
         if reduction.body.axes[reduction.subscript].is_singleton_batch:
@@ -223,6 +223,13 @@ def _ends_in_a_sigma(formula: Formula) -> bool:
         case Sum(((_, term),)):
             return _ends_in_a_sigma(term)
     return False
+
+
+def _bracketed(pieces: list[str]) -> list[str]:
+    """Tall around TeX's fractions. A \\left would need its \\right on the same line."""
+    if any(r"\frac" in piece for piece in pieces):
+        return _wrapped(r"\biggl( ", pieces, r" \biggr)")
+    return _wrapped("(", pieces, ")")
 
 
 def _wrapped(opening: str, pieces: list[str], closing: str = "") -> list[str]:

@@ -8,7 +8,7 @@ from math import inf
 from typing import Any
 
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.problem import Part, Problem, entry_of
+from softmax_cli.core.problem import Part, Problem, entry_of, row_of
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import InputError, about, did_you_mean, given_twice
 from softmax_cli.maths.variable import Axis
@@ -146,8 +146,7 @@ def _part_of(name: str, text: str, graph: Graph) -> Part:
     stage = graph[name]
     with about(text.strip()):
         if _has_named_rows(stage) and not _BETWEEN_INDEXES.search(entry[2]):
-            row = read_index(stage.axes[0], entry[2], graph.problem)
-            return Part(f"{name}[{stage.axes[0].unique_name_of(row)}]", name, (row,), is_row=True)
+            return row_of(stage, read_index(stage.axes[0], entry[2], graph.problem))
         return entry_of(stage, _indexes(stage, entry[2], graph))
 
 

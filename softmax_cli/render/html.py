@@ -21,9 +21,10 @@ from softmax_cli.document import (
     Words,
 )
 from softmax_cli.maths.figures import Figure
+from softmax_cli.maths.printing import tex_number
 from softmax_cli.maths.variable import Symbol
 from softmax_cli.render.layout import in_runs, is_flush_right
-from softmax_cli.render.tex_maths import RELATIONS, chain_of
+from softmax_cli.render.tex_maths import RELATIONS, chain_of, width_of_tex
 from softmax_cli.text import printable
 
 _PAGE = """<!DOCTYPE html>
@@ -43,6 +44,7 @@ _PAGE = """<!DOCTYPE html>
 </body>
 </html>
 """
+_UNTITLED = "Softmax, step by step"
 # Paper cannot scroll. It has room for about this many characters of a matrix, or so many columns.
 _PRINTED_WIDTH, _PRINTED_COLUMNS = 84, 12
 # A longer word may be broken, so that the figures beside it stay in sight.
@@ -62,19 +64,11 @@ _SET_BETTER = {
 _STARTS_WITH_A_SIGN = re.compile(r"(?:[=+/-]|\\approx|\\times) ")
 
 
-def fragment(document: Document) -> str:
-    """For a notebook, whose own page the style must leave alone."""
-    style = f"<style>\n.softmax-cli {{\n{_style()}}}\n</style>"
-    return f'<div class="softmax-cli">\n{style}\n<main>\n{_body(document)}\n</main>\n</div>\n'
-
-
-def _body(document: Document) -> str:
-    return "\n".join(part for section in document for part in _section(section))
-
-
 def html(document: Document) -> str:
-    title = next((each.title for each in document if each.is_title), "Softmax, step by step")
-    return _PAGE.format(title=escape(title), style=_style(), body=_body(document))
+    title = next((each.title for each in document if each.is_title), "")
+    heading = [] if title else [Section(_UNTITLED, [], is_title=True)]
+    body = "\n".join(part for section in (*heading, *document) for part in _section(section))
+    return _PAGE.format(title=escape(title or _UNTITLED), style=_style(), body=body)
 
 
 def escape(text: str) -> str:
@@ -129,20 +123,20 @@ def _matrix(matrix: Matrix) -> Iterator[str]:
     columns = list(zip(*matrix.rows, strict=True))
 
     def width(index: int) -> int:
-        return max(len(figure.text) for figure in columns[index])
+        return max(width_of_tex(tex_number(figure)) for figure in columns[index])
 
     runs = in_runs(range(len(columns)), width, _PRINTED_WIDTH, gap=2)
     if not runs:
         yield f"<p>{mathml(matrix.name.tex)}: {escape(matrix.caption)}</p>"
     for run in runs:
         rows = [[row[index] for index in run] for row in matrix.rows]
-        which = matrix.columns_named(run[0], run[-1]) if len(runs) > 1 else ""
-        caption = ", ".join(filter(None, [matrix.caption if run is runs[0] else "", which]))
+        name, caption = matrix.name.tex, matrix.caption if run is runs[0] else ""
+        name += rf" \text{{ ({matrix.columns_named(run[0], run[-1])})}}" if runs[1:] else ""
         sign = RELATIONS["≈" if any(figure.rounded for row in rows for figure in row) else "="]
         yield (
             f'<div class="matrix"><div class="caption">{escape(caption)}</div>'
             '<div class="equation">'
-            f"<span>{mathml(f'{matrix.name.tex} {sign} {{}}')}</span>"
+            f"<span>{mathml(f'{name} {sign} {{}}')}</span>"
             f'<div class="scrolls"><table>{"".join(map(_row, rows))}</table></div></div></div>'
         )
 

@@ -1,8 +1,10 @@
 """Lines and matrices as TeX that LaTeX, MathJax and KaTeX all take, broken to fit a page."""
 
 import re
+from collections.abc import Sequence
 
 from softmax_cli.document import Lines, Matrix
+from softmax_cli.maths.figures import Figure
 from softmax_cli.maths.lines import Line, figures_in
 from softmax_cli.maths.printing import Printer, tex_number
 from softmax_cli.render.layout import in_runs
@@ -12,7 +14,7 @@ _LINE, _USUAL_NAME = 58, 8
 RELATIONS = {"=": "=", "≈": r"\approx"}
 
 
-def _width(tex: str) -> int:
+def width_of_tex(tex: str) -> int:
     """About how many characters wide it is set. A fraction is as wide as its longer part."""
     tex = re.sub(
         r"\\(?:frac|underset)\{((?:[^{}]|\{[^{}]*\})*)\}\{((?:[^{}]|\{[^{}]*\})*)\}",
@@ -20,13 +22,21 @@ def _width(tex: str) -> int:
         tex,
     )
     return len(
-        re.sub(r"\\text|[\\{}^_]", "", re.sub(r"\\(times|cdot|infty|sqrt|partial )", "x", tex))
+        re.sub(
+            r"\\text|\\bigg[lr] ?|[\\{}^_]",
+            "",
+            re.sub(r"\\(times|cdot|infty|sqrt|partial )", "x", tex),
+        )
     )
 
 
 def aligned_rows(block: Lines) -> list[str]:
     """The rows of an `aligned` or `align*` environment."""
-    room = _LINE + _USUAL_NAME - max(_USUAL_NAME, *(_width(line.name.tex) for line in block.lines))
+    room = (
+        _LINE
+        + _USUAL_NAME
+        - max(_USUAL_NAME, *(width_of_tex(line.name.tex) for line in block.lines))
+    )
     return [row for line in block.lines for row in _rows(line, room)]
 
 
@@ -41,8 +51,8 @@ def _rows(line: Line, room: int) -> list[str]:
     rows: list[str] = []
     used = 0
     for relation, pieces in chain_of(line):
-        texts = [" ".join(run) for run in in_runs(pieces, _width, room)]
-        widths = [_width(text) + 3 for text in texts]
+        texts = [" ".join(run) for run in in_runs(pieces, width_of_tex, room)]
+        widths = [width_of_tex(text) + 3 for text in texts]
         if rows and len(texts) == 1 and used + widths[0] <= room + 3:
             rows[-1] += f" {RELATIONS[relation]} {texts[0]}"
             used += widths[0]
@@ -58,7 +68,7 @@ def matrices(matrix: Matrix) -> list[str]:
     columns = list(zip(*matrix.rows, strict=True))
 
     def width(index: int) -> int:
-        return max(_width(tex_number(figure)) for figure in columns[index])
+        return max(width_of_tex(tex_number(figure)) for figure in columns[index])
 
     runs = in_runs(range(len(columns)), width, _LINE - 4, gap=2)
     if len(runs) > 1:
@@ -67,7 +77,7 @@ def matrices(matrix: Matrix) -> list[str]:
     displays = []
     for run in runs:
         figures = [[row[index] for index in run] for row in matrix.rows]
-        body = " \\\\\n".join("{" + "} & {".join(map(tex_number, row)) + "}" for row in figures)
+        body = " \\\\\n".join(map(_matrix_row, figures))
         relation = "≈" if any(figure.rounded for row in figures for figure in row) else "="
         name = matrix.name.tex
         if len(runs) > 1:
@@ -79,3 +89,9 @@ def matrices(matrix: Matrix) -> list[str]:
             f"{body}\n\\end{{array}} \\right]"
         )
     return displays
+
+
+def _matrix_row(figures: Sequence[Figure]) -> str:
+    """A strut keeps the fractions of one row clear of the next."""
+    row = "{" + "} & {".join(map(tex_number, figures)) + "}"
+    return rf"{row} \vphantom{{\Big|}}" if r"\frac" in row else row

@@ -102,7 +102,12 @@ def test_a_form_that_is_too_long_gives_way_for_good(cli):
 
 @pytest.mark.parametrize(
     ("format", "half"),
-    [("latex", r"\frac{1}{2}"), ("markdown", "| 1/2 |"), ("html", "<mfrac>"), ("svg", ">1/2<")],
+    [
+        ("latex", r"\frac{1}{2}"),
+        ("markdown", r"| $\frac{1}{2}$ |"),
+        ("html", "<mfrac>"),
+        ("svg", ">1/2<"),
+    ],
 )
 def test_every_format_has_the_forms(cli, format, half):
     assert half in cli("ln2", 0, 0, "--exact", "--format", format).out

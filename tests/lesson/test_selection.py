@@ -132,7 +132,7 @@ def test_a_large_jacobian_is_worked_only_where_it_is_shown(cli, monkeypatch):
 
 def test_a_long_answer_shows_what_the_working_did(cli):
     logits = ["--logits", " ".join(map(str, range(21))), "--ask", "p"]
-    assert re.search(r"Answers.*20: 0\.632, .* 11 others", cli("explain", *logits).words)
+    assert re.search(r"Answers.*\[20\] 0\.632 .* 11 others", cli("explain", *logits).words)
     assert "others" not in cli("explain", *logits, "--top", 21).out
     assert "{20}" in cli("practice", *logits, "--format", "markdown").out
     words = cli("explain", *logits[:2], "--ask", "jacobian").words

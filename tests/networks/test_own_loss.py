@@ -148,7 +148,7 @@ def test_each_line_of_a_random_loss_can_be_redone(cli, saved, seed):
             ["g = ∂L/∂z = p - y", "0.01 × 2 × W2 = 0.02 × W2", "h[i] × g[j] + 0.02 × W2[i,j]"],
         ),
         ({"loss": "ce - sum(abs(b2))"}, ["∂L/∂b2 = g - sign(b2)"]),
-        ({"loss": "sum((p - y)^2)/2"}, ["∂L/∂p = p - y", "p × (∂L/∂p - Σ ∂L/∂p × p)"]),
+        ({"loss": "sum((p - y)^2)/2"}, ["∂L/∂p = p - y", "p × (∂L/∂p - Σ p × ∂L/∂p)"]),
         ({"loss": "-sum(y*ln(p))"}, ["∂L/∂p = -y / p", "∂p[i]/∂z[j] = p[i] × (δ[i,j] - p[j])"]),
         ({"loss": "hinge"}, ["step(z - z[target] + 1) -", "step is 1 above 0"]),
         ({"loss": "3*ce"}, ["∂L/∂z = 3 × (p - y)"]),

@@ -1,13 +1,15 @@
 """The pages in a real browser: on a phone, in the dark and on paper."""
 
+import base64
 import io
 import json
+import re
 import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
 from pypdf import PdfReader
-from support import ATTENTION, PROBLEM, ROOT
+from support import ATTENTION, PROBLEM, ROOT, SAMPLE
 
 import softmax_cli
 
@@ -137,13 +139,19 @@ def test_a_sign_has_its_space_and_infinity_has_none(opened):
     assert sign.evaluate(gap) > 3
 
 
-def test_a_notebook_shows_the_picture_and_keeps_its_own_style(page):
-    page.set_content(f"<h2>Own</h2>{softmax_cli.explain(**PROBLEM)._repr_html_()}")
-    size = "each => getComputedStyle(each).fontSize"
-    assert page.locator("svg").is_visible()
-    assert (
-        page.locator("h2").first.evaluate(size) == "24px" != page.locator("h2").last.evaluate(size)
-    )
+def test_a_notebook_gets_markdown_with_the_picture_as_an_image(cli):
+    result = softmax_cli.explain(**PROBLEM)
+    image = re.search(r"\(data:image/svg\+xml;base64,(.*)\)", result._repr_markdown_())[1]
+    assert base64.b64decode(image).decode() == cli(SAMPLE, "--format", "svg").out
+    assert not hasattr(result, "_repr_html_")
+
+
+def test_the_rows_of_an_exact_matrix_do_not_touch(page, cli):
+    page.set_content(cli(2, 1, 0, "--jacobian", "--exact", "--format", "html").out)
+    exact = page.locator(".matrix", has=page.locator("mfrac"))
+    first, _, _, second, *_ = (each.bounding_box() for each in exact.locator("td mfrac").all())
+    assert (exact.count(), page.locator("h1").count()) == (1, 1)
+    assert second["y"] - first["y"] - first["height"] > 5
 
 
 def test_a_fraction_is_typeset(opened):

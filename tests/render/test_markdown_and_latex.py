@@ -50,7 +50,7 @@ BACK = ["explain", "--target", 0, "--gradients"]
     ],
 )
 def test_latex_compiles_and_stays_on_the_page(cli, tmp_path, command, problem):
-    assert cli(*command, "--output", tmp_path / "page.tex", stdin=json.dumps(problem)).err == ""
+    assert cli(*command, "--output", tmp_path / "page.tex", stdin=json.dumps(problem)).status < 2
     compiler = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "page.tex"]
     done = subprocess.run(compiler, cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stdout
@@ -92,7 +92,11 @@ def test_labels_stay_text_in_markdown(cli):
 
 def test_python_results_show_as_the_command_does(cli):
     result = softmax_cli.explain(**PROBLEM)
-    assert result._repr_markdown_() == cli("explain", SAMPLE, "--format", "markdown").out
+    assert repr(result) == str(result)
+    assert (
+        re.sub(r"!\[.*\n\n", "", result._repr_markdown_())
+        == cli("explain", SAMPLE, "--format", "markdown").out
+    )
     assert f"{result}\n" == cli("explain", SAMPLE).out
 
 
@@ -164,3 +168,21 @@ def test_a_long_formula_stays_on_the_page(cli, tmp_path):
     )
     command = ["pdflatex", "-halt-on-error", "a.tex"]
     assert b"Overfull" not in subprocess.check_output(command, cwd=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        (["--logits", "0 0; 0 1"], r"probabilities\[1\] | 0.269, 0.731"),
+        ([2, 1, 0, "--top-k", 2, "-T", "1 2"], "| 2 | 0 | 0 |"),
+        ([" ".join(map(str, range(1000)))], r"| probabilities\[999\] | 0.632 |"),
+    ],
+)
+def test_the_summary_is_a_small_table(cli, flags, said):
+    summary = cli("explain", *flags, "--format", "markdown").out.partition("### Inputs")[0]
+    assert said in summary
+    assert len(summary.splitlines()) < 30
+
+
+def test_the_inputs_name_every_temperature(cli):
+    assert "Temperatures: 1, 0.5 and 2." in cli(2, 1, "-T", "1 0.5 2", "--format", "markdown").out

@@ -109,7 +109,9 @@ def test_a_heat_map_is_darkest_at_the_largest(explained, stage):
 def test_a_wide_matrix_is_whole_in_runs_under_one_caption(explained):
     logits = [n + 0.125 for n in range(30)]
     page, _ = explained({"logits": logits}, "html")
-    runs = [rows for name, _, rows in matrices_in(page) if name == "z"]
+    runs = [
+        rows for name, _, rows in matrices_in(page) if name.startswith("z") and "columns" in name
+    ]
     assert np.hstack(runs).tolist() == [logits]
     first, *others = re.findall('"caption">(.*?)<', page)
     assert [each.startswith("logits") for each in (first, *others)] == [
