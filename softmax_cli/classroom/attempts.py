@@ -12,7 +12,7 @@ from softmax_cli.classroom.other_sheets import FEWEST_QUESTIONS, FITS_ANOTHER_SH
 from softmax_cli.classroom.record import Record
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.errors import InputError
-from softmax_cli.marking.key import AnswerKey
+from softmax_cli.marking.key import AnswerKey, OwnKey
 from softmax_cli.marking.marker import mark
 from softmax_cli.marking.marks import Mark, MarkedPaper, Withheld
 from softmax_cli.reading.answers import AnswerReader
@@ -133,7 +133,7 @@ class RowMarker:
         key = self._questions[number].key
         if whose is None or self._record is None:
             return key
-        return AnswerKey(self._record.problem_of(whose, number), beside=key)
+        return OwnKey(key, self._record.draw_of(whose, number))
 
     def _mark(
         self,

@@ -8,7 +8,7 @@ from softmax_cli.classroom.columns import Question
 from softmax_cli.classroom.record import Record
 from softmax_cli.core.evaluation import Evaluation
 from softmax_cli.core.problem import Part
-from softmax_cli.marking.key import AnswerKey
+from softmax_cli.marking.key import AnswerKey, OwnKey
 from softmax_cli.marking.marker import passes_alone
 from softmax_cli.marking.marks import Mark, MarkedPaper, Withheld
 from softmax_cli.marking.response import Response
@@ -43,17 +43,14 @@ class SheetFinder:
     def __init__(self, question: Question, place: int, record: Record) -> None:
         self._question, self._place, self._record = question, place, record
         self._ids = [WRITTEN, *(sheet.id for sheet in record.sheets.values())]
-        self._true_values, self._passed_by = cache(self._evaluate), cache(self._sheets_that_pass)
+        self._true_values = cache(self._evaluate)
 
     def sheets_fitted_by(self, marking: MarkedPaper) -> list[str]:
         mark = first_varied(marking, self._question)
-        if (
-            not mark
-            or mark.verdict != "wrong"
-            or mark.submission.response.values.size < _FEWEST_ENTRIES
-        ):
+        wrong = mark.response if mark and mark.verdict == "wrong" else None
+        if not wrong or wrong.values.size < _FEWEST_ENTRIES:
             return []
-        return self._passed_by(mark.submission.response)
+        return self._sheets_that_pass(wrong)
 
     @calculating()
     def _sheets_that_pass(self, response: Response) -> list[str]:
@@ -66,18 +63,14 @@ class SheetFinder:
 
     def _key_of(self, id: str) -> AnswerKey:
         key = self._question.key
-        if id == WRITTEN:
-            return key
-        return AnswerKey(self._record.problem_of(id, self._place), beside=key)
+        return key if id == WRITTEN else OwnKey(key, self._record.draw_of(id, self._place))
 
     def _evaluate(self, part: Part) -> Array:
         """With the max shift and, where that matters, without: the stage for every sheet."""
-        problem, stage = (
-            self._question.key.problem.in_floats(),
-            self._question.key.graph[part.stage],
-        )
+        key = self._question.key
+        problem, stage = key.problem.in_floats(), key.graph[part.stage]
         draws = [{}, *(self._record.draw_of(id, self._place) for id in self._ids[1:])]
-        inputs = [{key: floats(values) for key, values in draw.items()} for draw in draws]
+        inputs = [{name: floats(values) for name, values in draw.items()} for draw in draws]
         routes = [problem.with_the_shift()]
         if stage.marking.shift and not stage.marking.shift.is_taken_here:
             routes.append(problem.without_the_shift())

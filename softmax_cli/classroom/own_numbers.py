@@ -54,12 +54,6 @@ def drawn_for(assigned: ClassProblem, written: Graph, student: str) -> Draw:
     return own
 
 
-def with_numbers(problem: Problem, own: Draw) -> Problem:
-    return (
-        replace(problem, arrays={**problem.arrays, **own}, print_tolerance={}) if own else problem
-    )
-
-
 def refuse_unfair(assigned: ClassProblem, written: Graph, draws: Sequence[Draw]) -> None:
     """Where the file does not say. It may be one whose sheets are already out."""
     if assigned.fair is not None or not assigned.vary:

@@ -19,7 +19,6 @@ from softmax_cli.classroom.own_numbers import (
     fingerprint,
     graph_to_draw_on,
     refuse_unfair,
-    with_numbers,
 )
 from softmax_cli.classroom.roster import Roster
 from softmax_cli.classroom.spreadsheet import same_id
@@ -76,13 +75,13 @@ class Record:
         return self._arrays(self.sheets[same_id(id)].inputs[question], question)
 
     def problem_of(self, id: str, question: int) -> Problem:
-        return with_numbers(self.assigned[question].problem, self.draw_of(id, question))
+        return self.assigned[question].problem.with_numbers(self.draw_of(id, question))
 
     def as_first_issued(self, question: int) -> ClassProblem:
         """With the decimals that it had, which a formatter may since have taken off the file."""
         assigned = self.assigned[question]
         written = self._arrays(self.questions[question].written, question) if assigned.vary else {}
-        return assigned._replace(problem=with_numbers(assigned.problem, written))
+        return assigned._replace(problem=assigned.problem.with_numbers(written))
 
     def add(self, id: str, draws: Sequence[Draw]) -> None:
         inputs = [
@@ -255,7 +254,7 @@ def issue(
         # A formula may have no value at some student's numbers, as ln(z) has none below 0.
         for id, draw in zip(new, drawn, strict=True) if first_issued.problem.let else ():
             with about(f"the numbers for {id}"):
-                solve(with_numbers(first_issued.problem, draw))
+                solve(first_issued.problem.with_numbers(draw))
         return drawn
 
     for id, *own in zip(new, *homework.whole.each(draws, range(len(assigned))), strict=True):
@@ -269,7 +268,7 @@ def drawn(homework: Homework, assigned: Sequence[ClassProblem], id: str) -> list
     """The questions that are picked, with numbers that are on no record."""
 
     def problem(each: ClassProblem) -> Problem:
-        return with_numbers(each.problem, drawn_for(each, graph_to_draw_on(each.problem), id))
+        return each.problem.with_numbers(drawn_for(each, graph_to_draw_on(each.problem), id))
 
     return homework.each(problem, [assigned[n] for n in homework.picked])
 

@@ -27,7 +27,7 @@ class Evaluation:
 
     def __init__(self, graph: Graph, inputs: Mapping[str, Array] = {}) -> None:
         """`inputs` are other numbers for some of the graph's own."""
-        self.graph, self.problem = graph, graph.problem
+        self.graph, self.problem = graph, graph.problem.with_numbers(inputs)
         self._evaluated = {name: each.reshape(graph[name].shape) for name, each in inputs.items()}
         self._kept: dict[str, Array] = {}
 
@@ -75,8 +75,8 @@ class Method(NamedTuple):
 class Solution(Evaluation):
     """The right working of one problem. `stages` are those wanted, and each fits in a double."""
 
-    def __init__(self, graph: Graph, method: Method) -> None:
-        super().__init__(graph)
+    def __init__(self, graph: Graph, method: Method, inputs: Mapping[str, Array] = {}) -> None:
+        super().__init__(graph, inputs)
         self.method = method
         self.digits = USUAL_DIGITS if self.problem.digits is None else self.problem.digits
         self.stages = self._wanted()

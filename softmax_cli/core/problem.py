@@ -160,6 +160,12 @@ class Problem:
     def without_the_shift(self) -> Self:
         return replace(self, no_shift=True)
 
+    def with_numbers(self, inputs: Mapping[str, Array]) -> Self:
+        """Other numbers for some of its arrays, which no program printed."""
+        if not inputs:
+            return self
+        return replace(self, arrays={**self.arrays, **inputs}, print_tolerance={})
+
     def constant(self, integer: int) -> Array:
         """A number of the same kind as the problem's own."""
         return np.asarray(Decimal(integer) if self.is_decimal else float(integer))

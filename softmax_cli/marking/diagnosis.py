@@ -231,10 +231,8 @@ def other_stage(submission: Submission, right: Array) -> tuple[Cause, float] | N
 
     `right` has the rows of the stage that was asked for.
     """
-    response, others = (
-        submission.response,
-        submission.key.once(_stages_of_its_shape, submission.response.stage),
-    )
+    response = submission.response
+    others = _stages_of_its_shape(submission.key, response.stage)
     likelihoods = {}
     for stage in others:
         (simulated,) = submission.key.passes([stage.name], habits.EITHER_SHIFT, ShownWork(), ((),))
@@ -245,9 +243,8 @@ def other_stage(submission: Submission, right: Array) -> tuple[Cause, float] | N
     if best is None or not likelihoods[best] or not response.values.any():
         return None
     mistake = Mistake("wrong_stage", best[best.subscripts])
-    return Cause({response.stage.name: mistake}, is_in_writing=True, taken_for=best), likelihoods[
-        best
-    ]
+    cause = Cause({response.stage.name: mistake}, is_in_writing=True, taken_for=best)
+    return cause, likelihoods[best]
 
 
 def _stages_of_its_shape(key: AnswerKey, asked: Stage) -> list[Stage]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from softmax_cli.core.graph import Graph
 from softmax_cli.marking import habits
 from softmax_cli.marking.causes import (
     Cause,
@@ -16,7 +17,7 @@ from softmax_cli.marking.causes import (
     known_causes,
     slips,
 )
-from softmax_cli.marking.key import AnswerKey, Submission
+from softmax_cli.marking.key import Submission
 from softmax_cli.marking.response import Response, bound_of
 from softmax_cli.maths.arithmetic import Array
 
@@ -94,15 +95,15 @@ def usual_habits(submission: Submission) -> habits.Habits:
 def single_mistakes(submission: Submission, *, with_slips: bool) -> tuple[Causes, ...]:
     """Each mistake that could reach the answer. There are none if they would take too long."""
     key, name = submission.key, submission.response.stage.name
-    causes = key.once(_known, name)
+    causes = key.of_the_graph(_known, name)
     if with_slips:
         causes = causes + _slips(submission)
     is_affordable = len(causes) * len(usual_habits(submission)) <= key.budget(name)
     return tuple((cause,) for cause in causes) if is_affordable else ()
 
 
-def _known(key: AnswerKey, name: str) -> list[Cause]:
-    return list(known_causes(key.graph, name))
+def _known(graph: Graph, name: str) -> list[Cause]:
+    return list(known_causes(graph, name))
 
 
 def _slips(submission: Submission) -> list[Cause]:
@@ -112,14 +113,14 @@ def _slips(submission: Submission) -> list[Cause]:
     inputs = [stage for stage in key.graph.leading_to(response.stage.name) if stage.is_given]
     weights = rows.size * sum(stage.size for stage in inputs if rows not in stage.axes)
     if weights <= _MOST_SLIPS:
-        return key.once(_slips_in, response.stage.name, None)
+        return key.of_the_graph(_slips_in, response.stage.name, None)
     if response.values.size == columns.size and weights <= _MOST_SLIPS * columns.size:
-        return key.once(_slips_in, response.stage.name, _output_that_stands_out(submission))
+        return key.of_the_graph(_slips_in, response.stage.name, _output_that_stands_out(submission))
     return []
 
 
-def _slips_in(key: AnswerKey, name: str, output: int | None) -> list[Cause]:
-    return list(slips(key.graph, name, output))
+def _slips_in(graph: Graph, name: str, output: int | None) -> list[Cause]:
+    return list(slips(graph, name, output))
 
 
 def _output_that_stands_out(submission: Submission) -> int:
@@ -199,7 +200,7 @@ def evidence_for(
     submission: Submission, shown: Sequence[Response], suspects: tuple[Causes, ...]
 ) -> Evidence:
     key, response = submission.key, submission.response
-    sets, own, lesser = key.once(_with_the_lesser, suspects, submission.known)
+    sets, own, lesser = key.of_the_graph(_with_the_lesser, suspects, submission.known)
     shown_work = submission.shown_work(submission.passing)
     # Each has an axis for the set of mistakes, the habit of rounding, and the entry.
     *before, rows = key.all_rows([*shown, response], usual_habits(submission), shown_work, sets)
@@ -269,7 +270,7 @@ def agrees(submission: Submission, cause: Causes) -> bool:
 
 
 def _with_the_lesser(
-    key: AnswerKey, suspects: tuple[Causes, ...], known: Causes
+    _: Graph, suspects: tuple[Causes, ...], known: Causes
 ) -> tuple[tuple[Causes, ...], Array, Array]:
     """The sets to try, with the rows of each suspect, and of it less each of its mistakes."""
     lesser = [list(combinations(each, len(each) - 1)) for each in suspects]

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from softmax_cli.core.evaluation import USUAL_DIGITS, Solution
+from softmax_cli.core.evaluation import USUAL_DIGITS, Method, Solution
+from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Answer, Part, Problem
 from softmax_cli.errors import InputError
 from softmax_cli.marking import habits
@@ -19,6 +20,7 @@ from softmax_cli.maths.arithmetic import Array, decimals, floats
 from softmax_cli.networks import solve
 
 T = TypeVar("T")
+Kept: TypeAlias = dict[Hashable, Any]
 # How many numbers one simulation may hold. A larger one is evaluated in pieces.
 _AT_ONCE = 1_000_000
 # How many all those pieces may come to, which is a few seconds' work.
@@ -30,14 +32,18 @@ _MOST_KEPT, _LARGEST_KEPT = 1024, 30_000
 
 
 class AnswerKey:
-    def __init__(self, problem: Problem, beside: "AnswerKey | None" = None) -> None:
-        """A class's keys stand `beside` each other, and share one limit on what is kept."""
+    def __init__(self, problem: Problem) -> None:
         # Any shift is right, so answers are marked on the route that has every stage.
         self.solution = solve(problem.with_the_shift())
         self.problem, self.graph = problem, self.solution.graph
         self.as_set = self.solution if problem.shifts else solve(problem)
-        self.usual_shift = MAX_SHIFT if problem.shifts else NO_SHIFT
-        self._kept: dict[Hashable, Any] = beside._kept if beside else {}
+        self.inputs = {stage.name: stage.in_floats for stage in self.graph if stage.is_given}
+        self._kept: Kept = {}
+        self._kept_for_the_graph: Kept = {}
+
+    @property
+    def usual_shift(self) -> Amount:
+        return MAX_SHIFT if self.problem.shifts else NO_SHIFT
 
     @cached_property
     def unshifted(self) -> Solution:
@@ -47,15 +53,9 @@ class AnswerKey:
         except InputError:
             return self.solution
 
-    def once(self, evaluate: Callable[..., T], *arguments: Hashable) -> T:
-        """`work(key, *arguments)`, kept for the next paper."""
-        call = (self, evaluate, *arguments)
-        if call not in self._kept:
-            if len(self._kept) >= _MOST_KEPT:
-                del self._kept[next(iter(self._kept))]
-            self._kept[call] = evaluate(self, *arguments)
-        result: T = self._kept[call]
-        return result
+    def of_the_graph(self, find: Callable[..., T], *arguments: Hashable) -> T:
+        """`find(graph, *arguments)`. No number changes it, so it is kept for the whole class."""
+        return _once(self._kept_for_the_graph, find, self.graph, *arguments)
 
     def response(self, part: Part, answer: Answer) -> Response:
         """The figures as this problem judges them."""
@@ -77,14 +77,14 @@ class AnswerKey:
         return response
 
     def truth(self, name: str) -> Array:
-        return self.once(_truth, name)
+        return _once(self._kept, _truth, self, name)
 
     def steps_to(self, name: str) -> Steps:
-        return self.once(_steps_to, name)
+        return self.of_the_graph(_steps_to, name)
 
     def budget(self, name: str) -> int:
         """How many passes to this stage there is time for."""
-        return _IN_ALL // self.once(_numbers_in_a_pass, name)
+        return _IN_ALL // self.of_the_graph(_numbers_in_a_pass, name)
 
     def rows(
         self,
@@ -119,32 +119,60 @@ class AnswerKey:
         """Each whole stage, with an axis of mistakes and one of habits in front."""
         arguments = tuple(names), habits, shown_work, suspects
         size = len(habits) * len(suspects) * sum(self.graph[name].size for name in names)
-        return (
-            self.once(_evaluated, *arguments)
-            if size <= _LARGEST_KEPT
-            else _evaluated(self, *arguments)
+        return _once(self._kept if size <= _LARGEST_KEPT else {}, _evaluated, self, *arguments)
+
+
+class OwnKey(AnswerKey):
+    """For a student's own numbers, on the graphs of the written problem."""
+
+    def __init__(self, written: AnswerKey, own: Mapping[str, Array]) -> None:
+        self._written, self._own = written, own
+        self.solution = Solution(written.graph, Method(), own)
+        self.problem, self.graph = written.problem.with_numbers(own), written.graph
+        self.as_set = (
+            self.solution if self.problem.shifts else Solution(written.as_set.graph, Method(), own)
         )
+        self.inputs = written.inputs | {name: floats(self.solution[name]) for name in own}
+        self._kept, self._kept_for_the_graph = {}, written._kept_for_the_graph
+
+    @cached_property
+    def unshifted(self) -> Solution:
+        try:
+            return Solution(self._written.unshifted.graph, Method(), self._own)
+        except InputError:
+            return self.solution
+
+
+def _once(kept: Kept, find: Callable[..., T], owner: object, *arguments: Hashable) -> T:
+    """`find(owner, *arguments)`, which is `kept` for the next time."""
+    call = (find, *arguments)
+    if call not in kept:
+        if len(kept) >= _MOST_KEPT:
+            del kept[next(iter(kept))]
+        kept[call] = find(owner, *arguments)
+    result: T = kept[call]
+    return result
 
 
 def _truth(key: AnswerKey, name: str) -> Array:
     return floats(key.solution.checked(name))
 
 
-def _steps_to(key: AnswerKey, name: str) -> Steps:
-    stages = key.graph.leading_to(name)
+def _steps_to(graph: Graph, name: str) -> Steps:
+    stages = graph.leading_to(name)
     # A large layer's inputs are a program's, and stay as they are.
-    inputs = [stage for stage in stages if stage.is_given and stage.axes and key.problem.is_decimal]
+    inputs = [stage for stage in stages if stage.is_given and stage.axes]
     return Steps(
         tuple(stage.name for stage in stages if stage.is_rounded),
-        tuple(stage.name for stage in inputs),
+        tuple(stage.name for stage in inputs if graph.problem.is_decimal),
         tuple(dict.fromkeys(stage.roundable for stage in stages if stage.roundable)),
     )
 
 
-def _numbers_in_a_pass(key: AnswerKey, name: str) -> int:
+def _numbers_in_a_pass(graph: Graph, name: str) -> int:
     """Every pass shares a large layer's weights."""
-    stages = key.graph.leading_to(name)
-    return sum(s.size for s in stages if key.problem.is_decimal or not s.is_given or s.name == name)
+    stages, is_small = graph.leading_to(name), graph.problem.is_decimal
+    return sum(each.size for each in stages if is_small or not each.is_given or each.name == name)
 
 
 def _evaluated(
@@ -154,12 +182,12 @@ def _evaluated(
     shown_work: ShownWork,
     suspects: tuple[Causes, ...],
 ) -> list[Array]:
-    passes = max(_AT_ONCE // key.once(_numbers_in_a_pass, names[-1]), 1)
+    passes = max(_AT_ONCE // key.of_the_graph(_numbers_in_a_pass, names[-1]), 1)
     results = [np.empty((len(suspects), len(habits), *key.graph[name].shape)) for name in names]
     for across in _pieces(len(habits), passes):
         some = habits if passes >= len(habits) else Habits(habits.each[across])
         for down in _pieces(len(suspects), passes // len(some)):
-            simulation = Simulation(key.graph, some, suspects[down], shown_work)
+            simulation = Simulation(key.graph, key.inputs, some, suspects[down], shown_work)
             for name, result in zip(names, results, strict=True):
                 result[down, across] = simulation.unrounded(name)
     return results

@@ -284,7 +284,7 @@ def has_work_in_it(mark: Mark, earlier: Iterable[Mark]) -> bool:
         return False
     if response.stage.argmax_of:
         return True
-    inputs = (each.in_floats for each in mark.submission.key.graph if each.is_given and each.axes)
+    inputs = (each for each in mark.submission.key.inputs.values() if each.ndim)
     return bool(response.values.any()) and not any(
         _is_copied_from(response, each) for each in inputs
     )

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Answer
 from softmax_cli.core.stage import Stage
 from softmax_cli.marking import habits
 from softmax_cli.marking.habits import Habit, Habits
-from softmax_cli.marking.key import AnswerKey, Submission
+from softmax_cli.marking.key import Submission
 from softmax_cli.marking.response import FEWEST_DECIMALS, FLOAT_ERROR, Response, bound_of
 from softmax_cli.marking.simulation import Simulation
 from softmax_cli.maths.arithmetic import Array
@@ -97,7 +98,7 @@ def expected_from_shown_work(submission: Submission) -> Array:
     shown = frozenset(response.stage.name for response in submission.passing)
     choices = tuple(
         fixed | choice
-        for choice in submission.key.once(_choices, submission.response.stage.name, shown)
+        for choice in submission.key.of_the_graph(_choices, submission.response.stage.name, shown)
     )
     return submission.rows(
         habits.from_shown_work(choices, has_hidden_digits=bool(fixed)), submission.passing
@@ -139,12 +140,12 @@ def _on_paper(submission: Submission) -> Iterator[Array]:
             yield from (submission.rows(tried, [shown]) for shown in submission.passing)
 
 
-def _choices(key: AnswerKey, name: str, shown: frozenset[str]) -> list[frozenset[str]]:
+def _choices(graph: Graph, name: str, shown: frozenset[str]) -> list[frozenset[str]]:
     """The sets of shown stages that one could go on from, none of them hidden behind the others."""
 
     def reached(copied: frozenset[str]) -> set[str]:
         needed = {name}
-        for stage in reversed(key.graph.leading_to(name)):
+        for stage in reversed(graph.leading_to(name)):
             if stage.name in needed and stage.name not in copied:
                 needed.update(stage.needs)
         return needed
@@ -156,9 +157,7 @@ def _choices(key: AnswerKey, name: str, shown: frozenset[str]) -> list[frozenset
             if other in needed:
                 yield from grown(choice | {other}, earlier[position + 1 :])
 
-    latest_first = [
-        stage.name for stage in reversed(key.graph.leading_to(name)) if stage.name in shown
-    ]
+    latest_first = [stage.name for stage in reversed(graph.leading_to(name)) if stage.name in shown]
     return list(islice(grown(frozenset(), latest_first), _MOST_CHOICES))
 
 
@@ -223,18 +222,11 @@ class _Noisy(Simulation):
     def __init__(
         self, submission: Submission, lost: float, print_tolerance: dict[str, float]
     ) -> None:
-        count = min(
-            max(submission.key.budget(submission.response.stage.name) // 100, _FEWEST_PASSES),
-            _MOST_PASSES,
-        )
-        super().__init__(
-            submission.key.graph, Habits([Habit()] * count), [()], submission.shown_work()
-        )
-        self._response, self._lost, self._print_tolerance = (
-            submission.response,
-            lost,
-            print_tolerance,
-        )
+        key, self._response = submission.key, submission.response
+        count = min(max(key.budget(self._response.stage.name) // 100, _FEWEST_PASSES), _MOST_PASSES)
+        passes = Habits([Habit()] * count)
+        super().__init__(key.graph, key.inputs, passes, [()], submission.shown_work())
+        self._lost, self._print_tolerance = lost, print_tolerance
 
     def spread(self) -> Array:
         (rows,) = self._response.among(self.unrounded(self._response.stage.name))

@@ -1,7 +1,7 @@
 """A problem worked again as many students might: with each set of mistakes, and each habit."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -37,9 +37,15 @@ class Simulation(Evaluation):
     """In floats. In front are an axis of mistakes and one of habits, and either may be 1 long."""
 
     def __init__(
-        self, graph: Graph, habits: Habits, suspects: Sequence[Causes], shown_work: ShownWork
+        self,
+        graph: Graph,
+        inputs: Mapping[str, Array],
+        habits: Habits,
+        suspects: Sequence[Causes],
+        shown_work: ShownWork,
     ) -> None:
         super().__init__(graph)
+        self._inputs = inputs
         self.habits, self.shown_work, self._count = habits, shown_work, len(suspects)
         rows_of: dict[Cause, list[int]] = defaultdict(list)
         for row, causes in enumerate(suspects):
@@ -63,7 +69,7 @@ class Simulation(Evaluation):
 
     def evaluate(self, stage: Stage) -> Array:
         values = _with_passes(
-            stage.in_floats if stage.is_given else super().evaluate(stage), len(stage.axes)
+            self._inputs[stage.name] if stage.is_given else super().evaluate(stage), len(stage.axes)
         )
         shift = stage.marking.shift
         if shift and shift.is_taken_here:

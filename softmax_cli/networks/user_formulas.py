@@ -10,7 +10,7 @@ from softmax_cli.core.definition import Constant, Definition, Operation, Referen
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.stage import Marking, Mistake, Stage, Topic, Wording, given
 from softmax_cli.errors import InputError
-from softmax_cli.maths.arithmetic import Array
+from softmax_cli.maths.arithmetic import Array, decimals, floats
 from softmax_cli.maths.derivative import TooLarge
 from softmax_cli.maths.formula import Entry, Formula, entries_in, with_parts
 from softmax_cli.maths.variable import symbol_for
@@ -152,9 +152,9 @@ class OwnStages:
             fix = BY_SAMPLE.format(name=name) if values.shape == (samples.size,) else ""
             raise definition.error(f"it has {has}, and needs one for each of {wanted}.{fix}")
         noun = "one for each sample" if definition.is_by_sample else "list" if axes else "constant"
-        stage = given(
-            name, values, *axes, wording=Wording(symbol_for(name), noun), visibility="json"
-        )
+        values = decimals(values) if self._net.problem.is_decimal else np.asarray(floats(values))
+        wording = Wording(symbol_for(name), noun)
+        stage = given(name, values, *axes, wording=wording, visibility="json")
         return replace(stage, user_formula=name)
 
 

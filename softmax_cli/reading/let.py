@@ -28,7 +28,7 @@ from softmax_cli.core.definition import (
 )
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError, about, did_you_mean
-from softmax_cli.maths.arithmetic import Array, decimals, floats
+from softmax_cli.maths.arithmetic import Array, floats
 from softmax_cli.networks.formula_names import taken_names
 from softmax_cli.reading.arrays import read_plain, refuse_unusable
 from softmax_cli.reading.fields import formulas_by_name
@@ -75,7 +75,7 @@ def _definition(typed_name: str, value: Any, problem: Problem, sample: int | Non
     text = " ".join(str(value).split()) if is_text or is_number else ""
     read: Expression | Array
     if is_by_sample or not (is_text or is_number):
-        read = _as_the_problem_has_numbers(_list(name, value, problem.by_column), problem)
+        read = _list(name, value, problem.by_column)
         if sample is not None and (is_by_sample or read.ndim > 1):
             read = read[sample - problem.count_from :][:1]
     elif len(text) > limits.FORMULA_LENGTH:
@@ -84,7 +84,7 @@ def _definition(typed_name: str, value: Any, problem: Problem, sample: int | Non
     else:
         read = parse_expression(text, partial(formula_error, name, text))
         if (number := _bare_number(read)) is not None:
-            read = _as_the_problem_has_numbers(np.array(number), problem)
+            read = np.array(number)
     return Definition(name, text, read, partial(read_index, problem=problem), is_by_sample)
 
 
@@ -116,10 +116,6 @@ def _bare_number(expression: Expression) -> Decimal | None:
         case Operation("-", (Constant(value),)):
             return value.copy_negate()
     return None
-
-
-def _as_the_problem_has_numbers(values: Array, problem: Problem) -> Array:
-    return decimals(values) if problem.is_decimal else np.asarray(floats(values))
 
 
 class _Token(NamedTuple):
