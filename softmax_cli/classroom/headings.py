@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from softmax_cli.classroom.asking import lettered, question_parts
@@ -49,7 +50,7 @@ class Headings(NamedTuple):
         """How many of a row's cells would name answers, were it the header."""
         if self.mapped:
             return sum(any(begins(each, cell) for each in self.mapped.values()) for cell in cells)
-        names, letters = map(self.own_name, cells), self._letters.values()
+        names, letters = map(self.own_name, cells), self.letters.values()
         named = sum(bool(self._stage_named(name) or self._with_suffix(name)) for name in names)
         # A bare letter may as well be a student's name, in a row further down.
         marked = (cell for cell in cells if not cell.strip().split(" ")[0].isalpha())
@@ -61,7 +62,7 @@ class Headings(NamedTuple):
         """Of the parts that no header has `named`, those whose label heads a column not `taken`."""
         if self.mapped and not self.graph.problem.ask:
             return {}
-        letters = self._letters
+        letters = self.letters
         labelled: dict[str, list[int]] = defaultdict(list)
         for column, cell in enumerate(header):
             if column not in taken and (letter := self._letter_of(cell)):
@@ -84,10 +85,23 @@ class Headings(NamedTuple):
     def _column_for(self, part: Part, letter: str, columns: list[int], header: list[str]) -> int:
         number = str(self.number) if self.needs_number else ""
         with about(f"{part.name} needs --column"):
-            return _the_one_meant(number + letter, columns, header)
+            column = _the_one_meant(number + letter, columns, header)
+        if self._named_after_the_label(header[column]) in self.letters.keys() - {part}:
+            parts = [f"({number}{each}) {its.name}" for its, each in self.letters.items()]
+            raise InputError(
+                f"{quoted(header[column])} has one answer's letter and another's name. The "
+                f"question sheet has {listed(parts)}. Say which column is which, with --column."
+            )
+        return column
+
+    def _named_after_the_label(self, heading: str) -> Part | None:
+        words = re.sub(r"(?i)\bthe\b", "", _LABEL.sub("", heading, count=1))
+        with suppress(InputError):
+            return read_part(words.strip().rstrip(".:?"), self.graph)
+        return None
 
     @property
-    def _letters(self) -> dict[Part, str]:
+    def letters(self) -> dict[Part, str]:
         return lettered(question_parts(self.graph, None))
 
     def _letter_of(self, heading: str) -> str:
