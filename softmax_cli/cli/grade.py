@@ -158,7 +158,7 @@ def grade(
             sheet, questions, Rules(ids, listed, attempt or "best", record), progress
         )
 
-    out.refuse_an_input()
+    out.refuse_to_overwrite()
     if feedback:
         _write_feedback(grades, homework, feedback, pages)
     clashes: list[Clash] = []

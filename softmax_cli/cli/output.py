@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
@@ -12,7 +13,7 @@ import typer
 from softmax_cli.cli.command import OUTPUT
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
-from softmax_cli.saving import write_text, write_whole
+from softmax_cli.saving import RECORD_SUFFIX, write_text, write_whole, writing
 from softmax_cli.text import listed, printable, quoted
 
 if TYPE_CHECKING:
@@ -90,9 +91,14 @@ class Output(NamedTuple):
             return plain_text(document)
         raise ValueError(f"a document cannot be written as {self.format}")
 
-    def refuse_an_input(self) -> None:
+    def refuse_to_overwrite(self) -> None:
         if self.path and files.was_read(self.path):
             raise InputError(f"--output: {self.path} is one of the inputs. Name another file.")
+        if self.path and os.path.realpath(self.path).lower().endswith(RECORD_SUFFIX):
+            raise InputError(
+                f"--output: a name that ends in {RECORD_SUFFIX} is for the record of a class's "
+                "numbers. Name another file."
+            )
 
     def write(self, chunks: Iterable[str]) -> None:
         if self.path is None:
@@ -100,15 +106,12 @@ class Output(NamedTuple):
                 sys.stdout.reconfigure(newline="")
             sys.stdout.writelines(chunks)
             return
-        self.refuse_an_input()
-        try:
-            # A pipe or a device cannot be replaced.
-            if self.path.exists() and not self.path.is_file():
+        self.refuse_to_overwrite()
+        with writing(self.path):
+            if _is_a_device_or_pipe(self.path):
                 write_text(self.path, chunks)
             else:
                 write_whole({Path(os.path.realpath(self.path)): chunks})
-        except OSError as error:
-            raise InputError(f"{self.path}: it cannot be written ({error.strerror}).") from None
 
 
 def chosen_output(
@@ -124,7 +127,9 @@ def chosen_output(
         raise InputError(f"--json and --format {format} ask for two formats. Keep one.")
     file = Path(os.path.expanduser(path)) if path and path != "-" else None  # noqa: PTH111
     suffix = file.suffix.lower() if file else ""
-    chosen = "json" if as_json else format or (_BY_SUFFIX.get(suffix) if file else formats[0])
+    is_a_stream = not file or _is_standard_output(file) or _is_a_device_or_pipe(file)
+    by_name = _BY_SUFFIX.get(suffix, formats[0] if is_a_stream else None)
+    chosen = "json" if as_json else format or by_name
     if format and format not in formats:
         raise InputError(f"--format: {quoted(format)} is not offered. Use {listed(formats, 'or')}.")
     if chosen is None or chosen not in formats or suffix in (".xlsx", ".pdf"):
@@ -134,7 +139,21 @@ def chosen_output(
         raise InputError(f"--output: name a file that ends in {listed(suffixes, 'or')}.{to_pdf}")
     if standalone and chosen != "latex":
         raise InputError("--standalone goes with --format latex. Add that, or leave it out.")
+    file = None if file and _is_standard_output(file) else file
     return Output(chosen, file, standalone or suffix == ".tex")
+
+
+def _is_standard_output(path: Path) -> bool:
+    """Opened afresh, a log that the shell appends to would be erased."""
+    with suppress(OSError, ValueError):
+        status = path.stat()
+        # On Windows all devices have the number 0.
+        return bool(status.st_ino) and os.path.samestat(status, os.fstat(sys.stdout.fileno()))
+    return False
+
+
+def _is_a_device_or_pipe(path: Path) -> bool:
+    return os.path.exists(path) and not os.path.isfile(path)  # noqa: PTH110, PTH113
 
 
 def note(text: str) -> None:

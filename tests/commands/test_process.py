@@ -281,3 +281,28 @@ def test_a_single_problem_loads_nothing_for_a_class():
     )
     done = subprocess.run([sys.executable, "-c", script, SAMPLE], cwd=ROOT, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no /dev/stdout")
+def test_a_path_that_is_standard_output_keeps_the_log(saved):
+    log = saved("log.txt", "before\n")
+    with log.open("a") as stream:
+        command = [sys.executable, "-m", "softmax_cli", "explain", "1 2", "-o", "/dev/stdout"]
+        subprocess.run(command, stdout=stream, check=True)
+    assert log.read_text("utf-8").startswith("before\n")
+    assert "0.731" in log.read_text("utf-8")
+
+
+@pytest.mark.parametrize("is_writable", [False, True])
+def test_a_file_that_cannot_be_opened_for_writing_stays(cli, saved, monkeypatch, is_writable):
+    """Root may write any file, so the refusal is put in. Windows refuses one that Excel holds."""
+
+    def denied(path, flags):
+        raise PermissionError(13, "Permission denied", path)
+
+    file = saved("out.txt", "kept")
+    monkeypatch.setattr(os, "open", denied)
+    monkeypatch.setattr(os, "access", lambda *_: is_writable)
+    ran = cli("explain", "1 2", "-o", file)
+    assert ran.refused("cannot be written")
+    assert ("close it" in ran.err, file.read_text()) == (is_writable, "kept")
