@@ -121,9 +121,12 @@ def large_class(folder):
     words = ["grade", folder / "homework.json", folder / "answers.csv", "--student", "email"]
     words += ["--roster", folder / "roster.csv"]
     if before := os.environ.get("SOFTMAX_CLI_BEFORE"):
-        compare("homework of 1,000 × 3 / the same before", [CLI, *words], [before, *words], 1, 2)
+        compare("homework of 1,000 × 3 / the same before", [CLI, *words], [before, *words], 0.65, 2)
     else:
         compare("homework of 1,000 × 3 / explain", [CLI, *words], [CLI, "explain", SAMPLE], 300, 2)
+    pages = ["--json", "--feedback", folder / "pages", "--feedback-format", "html"]
+    seconds, memory = run([CLI, *words, *pages])
+    print(f"the same, with JSON and web pages: {seconds:.0f} s, {memory:.0f} MiB (target 150)")
 
 
 def reading(folder):

@@ -2,15 +2,16 @@
 
 import html
 import re
+from typing import NamedTuple
 
 import numpy as np
 
 from softmax_cli.classroom.spreadsheet import NEEDS_OPENING, NEVER_WORKED, unguarded
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.stage import Stage
-from softmax_cli.errors import InputError
+from softmax_cli.errors import InputError, about
 from softmax_cli.reading.answers import AnswerReader
-from softmax_cli.text import quoted
+from softmax_cli.text import counted, quoted
 
 _NO_ANSWER = re.compile(r"[-–—,;|\s{}\[\]]*")
 # Moodle's "part 1: 2.2; part 2: …" and Gradescope's {"0"=>"2.2", …}.
@@ -38,6 +39,25 @@ _DATE = re.compile(
     rf"(?i)\d\d?[-./ ]+{_MONTH}(?:[-./ ]+\d+)?|{_MONTH}[-./ ]+\d+"
     r"|\d{1,4}([-/.])\d\d?\1\d{1,4}(?:[ T][\d:]+)?"
 )
+
+
+class PlaceInCell(NamedTuple):
+    """An answer's place among those that have one cell between them."""
+
+    place: int
+    # How many numbers each of them has.
+    sizes: tuple[int, ...]
+
+    def taken_from(self, texts: list[str]) -> list[str]:
+        """The cell has a part for each answer, or one for each number."""
+        if len(texts) == len(self.sizes):
+            return [texts[self.place]]
+        if len(texts) == sum(self.sizes) or not any(texts):
+            return texts[sum(self.sizes[: self.place]) :][: self.sizes[self.place]] or [""]
+        raise InputError(
+            f"its cell is for {len(self.sizes)} answers, and has {counted(len(texts), 'part')}. "
+            'Number them, as in "part 1: 0.5; part 2: 0.7".'
+        )
 
 
 def entries_in(cell: str) -> list[str]:
@@ -78,10 +98,16 @@ def _or_empty(text: str) -> str:
 
 
 def read_cells(
-    reader: AnswerReader, part: Part, stage: Stage, cells: tuple[str, ...]
+    reader: AnswerReader,
+    part: Part,
+    stage: Stage,
+    cells: tuple[str, ...],
+    share: PlaceInCell | None,
 ) -> Answer | None:
     """One cell, or one for each entry. None where the answer is missing, in whole or in part."""
     texts = [text for cell in cells for text in entries_in(cell)]
+    with about(part.name):
+        texts = share.taken_from(texts) if share else texts
     for text in texts:
         if text.endswith(NEVER_WORKED):
             raise InputError(f"{part.name}: it is {NEEDS_OPENING}")

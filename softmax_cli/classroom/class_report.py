@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
 from softmax_cli.classroom.attempts import Attempt
-from softmax_cli.classroom.columns import beginning_of
+from softmax_cli.classroom.columns import Question, beginning_of, carried
 from softmax_cli.classroom.gradebook import Clash, ScoreColumn, maxima
 from softmax_cli.classroom.grading import Grades
-from softmax_cli.classroom.other_sheets import WRITTEN, first_varied
+from softmax_cli.classroom.other_sheets import WRITTEN
+from softmax_cli.classroom.sheet import Sheet
 from softmax_cli.classroom.spreadsheet import fault_in, same_id
 from softmax_cli.document import Bar, Block, Cell, Document, Section, Table, Tone, Words, aside
 from softmax_cli.maths.figures import Figure, integer_figure
@@ -32,7 +33,7 @@ _OF_A_GROUP = re.compile(r"(?i)section|course|group|team|submission|quiz|assignm
 
 def class_report(grades: Grades) -> Document:
     """Where there are points nobody is said to fail, since 24 of 25 is no failure."""
-    name_of, students = namer(grades), grades.students
+    name_of, students = namer(grades.sheet, grades.questions), grades.students
     unsaid = ("passed", "failed") if grades.has_points else ()
     results: list[Cell] = [
         "" if each.result in unsaid else Words(each.result, _TONES.get(each.result, "bad"))
@@ -41,7 +42,7 @@ def class_report(grades: Grades) -> Document:
     columns: dict[str, list[Cell]] = {
         "student": [*map(name_of, students)],
         f"of {points(grades.max_score)}": [
-            Figure(points(each.score), each.score) if each.markings else "" for each in students
+            Figure(points(each.score), each.score) if each.verdicts else "" for each in students
         ],
         **({"result": results} if any(results) else {}),
         "first wrong": [each.first_wrong for each in students],
@@ -87,14 +88,10 @@ def _the_class(grades: Grades) -> Iterator[Block]:
         yield Table(["what went wrong", "students", ""], bars)
 
 
-def _causes(student: Attempt) -> list[str]:
-    marks = [
-        marking.marks[part] for marking in student.markings.values() for part in marking.points
-    ]
-    if any(mark.verdict == "wrong" and not mark.findings for mark in marks):
+def _causes(student: Attempt) -> Sequence[str]:
+    if student.has_unexplained_error:
         return [*student.mistakes, "(not known)"]
-    is_missing = any(mark.verdict == "missing" for mark in marks)
-    return student.mistakes or (["(missing)"] if is_missing else [])
+    return student.mistakes or (["(missing)"] if student.has_missing_answer else [])
 
 
 def columns_taken(grades: Grades) -> str:
@@ -108,9 +105,10 @@ def columns_taken(grades: Grades) -> str:
     return f"Columns taken as answers: {listed(answers)}."
 
 
-def namer(grades: Grades) -> Callable[[Attempt], str]:
+def namer(sheet: Sheet, questions: Sequence[Question]) -> Callable[[Attempt], str]:
     """A student goes by their id or, with none, by what looks most like their name."""
-    columns = _headed(grades, "name", "student", "mail", r"\bid\b")[:2] or grades.carried[:1]
+    others = carried(sheet, questions)
+    columns = _headed(sheet, others, "name", "student", "mail", r"\bid\b")[:2] or others[:1]
 
     def name_of(student: Attempt) -> str:
         name = " ".join(student.cells[n].strip() for n in columns).strip()
@@ -120,10 +118,9 @@ def namer(grades: Grades) -> Callable[[Attempt], str]:
     return name_of
 
 
-def _headed(grades: Grades, *patterns: str) -> list[int]:
-    """The carried columns that the first pattern to find any finds."""
-    header = grades.sheet.header
-    found = ([n for n in grades.carried if re.search(p, header[n][:30], re.I)] for p in patterns)
+def _headed(sheet: Sheet, columns: list[int], *patterns: str) -> list[int]:
+    """Of these columns, those that the first pattern to find any finds."""
+    found = ([n for n in columns if re.search(p, sheet.header[n][:30], re.I)] for p in patterns)
     return next(filter(None, found), [])
 
 
@@ -165,10 +162,8 @@ def _on_other_sheets(grades: Grades) -> Iterator[str]:
 def on_few_passes(grades: Grades) -> Iterator[str]:
     """A record that was made again, from another file or other ids, has the wrong numbers."""
     for question in grades.questions:
-        firsts = (
-            first_varied(each.markings[question.prefix], question) for each in grades.handed_in
-        )
-        passes = [mark.passes for mark in firsts if mark]
+        firsts = (each.passes_first_varied for each in grades.handed_in)
+        passes = [each[question.prefix] for each in firsts if question.prefix in each]
         if len(passes) >= _FEWEST_PAPERS and sum(passes) < _FEWEST_PASSING * len(passes):
             where = f" of question {question.prefix.rstrip('.')}" if question.prefix else ""
             yield (
@@ -195,12 +190,11 @@ def on_a_clash(clash: Clash) -> str:
 def _repeated_ids(grades: Grades, column: int) -> list[str]:
     """None where the column is a group's: by its header, or since it joins different people."""
     heading, people = grades.sheet.header[column], defaultdict(list)
-    others = [n for n in _headed(grades, "name|mail") if n != column]
+    others = [n for n in _headed(grades.sheet, grades.carried, "name|mail") if n != column]
     for student in grades.students:
         id = student.cells[column]
-        if (_IDENTIFIES.search(heading) or re.fullmatch(r"\S+@\S+", id.strip())) and not fault_in(
-            id
-        ):
+        is_an_id = _IDENTIFIES.search(heading) or re.fullmatch(r"\S+@\S+", id.strip())
+        if is_an_id and not fault_in(id):
             people[same_id(id)].append([same_id(student.cells[n]) for n in others])
     is_shared = any(each != rows[0] for rows in people.values() for each in rows)
     repeated = [id for id, rows in people.items() if len(rows) > 1]

@@ -1,14 +1,14 @@
 """Which columns of a sheet are marked. None that may hold an answer is passed over silently."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from softmax_cli.classroom.cells import entries_in
+from softmax_cli.classroom.cells import PlaceInCell, entries_in
 from softmax_cli.classroom.headings import UNSAFE_IN_A_SHELL, Headings, column_of, split_number
 from softmax_cli.classroom.homework import ClassProblem, Homework
 from softmax_cli.classroom.sheet import Sheet
@@ -36,6 +36,8 @@ class Question(NamedTuple):
     key: AnswerKey
     # For each part that is marked: its one column, or its column for each entry.
     columns: dict[Part, list[int]]
+    # For those whose column is another answer's too.
+    shares: dict[Part, PlaceInCell]
 
 
 def headings_of(
@@ -80,15 +82,38 @@ def questions_in(
         return {part: found[part] for part in keys[n].graph.in_order(found)}
 
     columns = homework.each(with_lettered, range(len(columns)))
-    questions = [*map(Question, homework.prefixes, assigned, keys, columns)]
-    for column, times in Counter(taken_by(questions)).items():
-        if times > 1:
-            raise InputError(f"{quoted(sheet.header[column])} is given to two answers. Keep one.")
-    return questions
+    shares = _shares(sheet, columns, headings)
+    return [*map(Question, homework.prefixes, assigned, keys, columns, shares)]
+
+
+def _shares(
+    sheet: Sheet, columns: Sequence[dict[Part, list[int]]], headings: Sequence[Headings]
+) -> list[dict[Part, PlaceInCell]]:
+    """Answers that have one column take its numbered parts, in the order of their letters."""
+    holders: dict[int, list[tuple[int, Part]]] = defaultdict(list)
+    for question, own in enumerate(columns):
+        for part in dict.fromkeys([*headings[question].letters, *own]):
+            for column in own.get(part, ()):
+                holders[column].append((question, part))
+    shares: list[dict[Part, PlaceInCell]] = [{} for _ in columns]
+    for column, held in holders.items():
+        sizes = tuple(part.size_in(headings[n].graph[part.stage]) for n, part in held)
+        for place, (question, part) in enumerate(held if len(held) > 1 else ()):
+            if len(columns[question][part]) > 1:
+                raise InputError(
+                    f"{quoted(sheet.header[column])} is given to two answers. Keep one."
+                )
+            shares[question][part] = PlaceInCell(place, sizes)
+    return shares
 
 
 def taken_by(questions: Sequence[Question]) -> list[int]:
     return [n for question in questions for each in question.columns.values() for n in each]
+
+
+def carried(sheet: Sheet, questions: Sequence[Question]) -> list[int]:
+    """The columns that hold no answer."""
+    return sorted(set(range(len(sheet.header))) - set(taken_by(questions)))
 
 
 def passed_over(sheet: Sheet, questions: Sequence[Question], ids: int | None) -> list[int]:
@@ -103,8 +128,7 @@ def passed_over(sheet: Sheet, questions: Sequence[Question], ids: int | None) ->
         is_named = is_filled and names.search(sheet.header[column])
         return bool(is_named or _count_of_decimals(sheet, column))
 
-    others = set(range(len(sheet.header))) - {*taken_by(questions), ids}
-    return list(filter(may_hold_answers, sorted(others)))
+    return [n for n in carried(sheet, questions) if n != ids and may_hold_answers(n)]
 
 
 def refuse_unmarked(

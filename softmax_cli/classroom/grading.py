@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple, TypeAlias
 
-from softmax_cli.classroom.attempts import Attempt, RowMarker
-from softmax_cli.classroom.columns import Question, taken_by
+from softmax_cli.classroom.attempts import Attempt, Handout, Papers, RowMarker
+from softmax_cli.classroom.columns import Question, carried
 from softmax_cli.classroom.record import Record
 from softmax_cli.classroom.roster import Roster
 from softmax_cli.classroom.sheet import Sheet
@@ -49,11 +49,11 @@ class Grades(NamedTuple):
 
     @property
     def handed_in(self) -> list[Attempt]:
-        return [student for student in self.students if student.markings]
+        return [student for student in self.students if student.verdicts]
 
     @property
     def carried(self) -> list[int]:
-        return sorted(set(range(len(self.sheet.header))) - set(taken_by(self.questions)))
+        return carried(self.sheet, self.questions)
 
     @property
     def max_score(self) -> Decimal:
@@ -82,10 +82,8 @@ class Grades(NamedTuple):
 
     def verdicts(self) -> dict[str, Counter[str]]:
         """For each answer, a count of each verdict."""
-        marks = [student.marks for student in self.handed_in]
-        return {
-            name: Counter(each[name].verdict for each in marks) for name, _, _ in self.answers()
-        }
+        papers = [student.verdicts for student in self.handed_in]
+        return {name: Counter(each[name] for each in papers) for name, _, _ in self.answers()}
 
 
 def total_points(questions: Sequence[Question]) -> Decimal:
@@ -99,6 +97,7 @@ def grade_sheet(
     sheet: Sheet,
     questions: Sequence[Question],
     rules: Rules,
+    hand_out: Callable[[Attempt, Papers], Handout],
     progress: Callable[[int, float], None],
 ) -> Grades:
     width = len(sheet.header)
@@ -106,7 +105,7 @@ def grade_sheet(
     attempts: dict[str | int, list[Attempt]] = defaultdict(list)
     for done, row in enumerate(sheet.rows, 1):
         id = "" if rules.ids is None else row.at(rules.ids).strip()
-        unmarked, has_answers = Attempt(row.line, id, row.first(width), {}), marker.has_answers(row)
+        unmarked, has_answers = Attempt(row.line, id, row.first(width)), marker.has_answers(row)
         if rules.ids is not None and (fault := _why_it_is_nobodys(id, rules)):
             said = f"it has answers, but {fault} It is not marked."
             left_out = f"it has no answers, and {fault} It is left out."
@@ -116,7 +115,9 @@ def grade_sheet(
         else:
             sheet_id = rules.roster.sheet_id_of(id) if rules.roster else id
             id = rules.roster.spelling_of(id) if rules.roster else id
-            attempts[same_id(id) or row.line].append(marker.marked(row, id, sheet_id))
+            attempt, papers = marker.marked(row, id, sheet_id)
+            attempt = attempt._replace(handout=hand_out(attempt, papers))
+            attempts[same_id(id) or row.line].append(attempt)
         progress(done, done / len(sheet.rows))
     attempts = {whose: _in_order(each, sheet, rules.counting) for whose, each in attempts.items()}
 
@@ -127,7 +128,7 @@ def grade_sheet(
             reports.append(Report(attempt, attempt.error + other))
     students = list(counted.values())
     if roster := rules.roster:
-        handed_in = {whose: each for whose, each in counted.items() if each.markings}
+        handed_in = {whose: each for whose, each in counted.items() if each.verdicts}
         students = [handed_in.get(id) or _absent(sheet, rules, roster, id) for id in roster.rows]
     others = sum(map(len, attempts.values())) - len(counted)
     reports.sort(key=lambda report: report.row.line or 0)
@@ -150,7 +151,7 @@ def _why_it_is_nobodys(id: str, rules: Rules) -> str:
 
 def _in_order(rows: list[Attempt], sheet: Sheet, counting: Counting) -> list[Attempt]:
     """One student's attempts, from the first. A row with no answers is none."""
-    attempts = [each for each in rows if each.markings] or rows[:1]
+    attempts = [each for each in rows if each.verdicts] or rows[:1]
     column = next((n for n, h in enumerate(sheet.header) if folded(h) == "attempt"), None)
     if column is None or len(attempts) == 1:
         return attempts
@@ -173,7 +174,7 @@ def _that_counts(attempts: list[Attempt], counting: Counting) -> Attempt:
     """Of equally good attempts, the last."""
     if counting == "last":
         return attempts[-1]
-    return max(reversed(attempts), key=lambda each: (each.score, each.passed, not each.error))
+    return sorted(attempts, key=lambda each: (each.score, each.passed, not each.error))[-1]
 
 
 def _absent(sheet: Sheet, rules: Rules, roster: Roster, id: str) -> Attempt:
@@ -184,4 +185,4 @@ def _absent(sheet: Sheet, rules: Rules, roster: Roster, id: str) -> Attempt:
     cells = [
         own_id if n == rules.ids else known.get(same_id(h), "") for n, h in enumerate(sheet.header)
     ]
-    return Attempt(None, own_id, cells, {})
+    return Attempt(None, own_id, cells)

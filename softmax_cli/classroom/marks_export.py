@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from softmax_cli.classroom.asking import lettered, question_parts
-from softmax_cli.classroom.attempts import Attempt
+from softmax_cli.classroom.attempts import Attempt, Handout, Papers
 from softmax_cli.classroom.class_report import namer
 from softmax_cli.classroom.grading import Grades
 from softmax_cli.classroom.headings import split_number
@@ -35,14 +35,14 @@ def grades_data(grades: Grades) -> dict[str, Any]:
         data: dict[str, Any] = {"row": {keys[column]: student.cells[column] for column in carried}}
         data |= {"line": student.line, "result": student.result}
         data |= {"error": student.error} if student.error else {}
-        questions = [marking_data(Feedback(each, "student")) for each in student.markings.values()]
+        questions = student.handout.data
         if questions and not is_homework:
             return data | questions[0]
         score = as_number(student.score) if questions else None
         data |= {"passed": student.passed, "score": score, "max_score": as_number(grades.max_score)}
         return data | ({"questions": questions} if is_homework else {})
 
-    answers, name_of = list(grades.answers()), namer(grades)
+    answers, name_of = list(grades.answers()), namer(grades.sheet, grades.questions)
     return {
         "columns": {name: [keys[n] for n in of.columns[part]] for name, of, part in answers},
         "students": [student_data(student) for student in grades.students],
@@ -67,11 +67,10 @@ def marks_csv(grades: Grades) -> str:
     mark = "," if sheet.delimiter == ";" else "."
     rows = [distinct([*sheet.header, *marks_header(grades).values()])]
     for student in grades.students:
-        briefs = (Feedback(each, "student").in_brief(at) for at, each in student.markings.items())
-        feedback, marks = " ".join(brief for brief in briefs if brief), student.marks
-        results = [student.result, student.first_wrong, "".join(student.mistakes[:1]), feedback]
+        mistake, marks = "".join(student.mistakes[:1]), student.verdicts
+        results = [student.result, student.first_wrong, mistake, student.handout.in_brief]
         score, most = (score_text(n, mark) for n in (student.score, grades.max_score))
-        verdicts = [marks[name].verdict if marks else "" for name in names]
+        verdicts = [marks.get(name, "") for name in names]
         rows.append([*student.cells, *results, score if marks else "", most, *verdicts])
     return csv_text(rows, sheet.delimiter)
 
@@ -118,10 +117,21 @@ def _is_a_verdict(heading: str, formulas: Collection[str]) -> bool:
     return heading.endswith(VERDICT) and (name in formulas or names_any_stage(name))
 
 
-def feedback_page(homework: Homework, student: str, attempt: Attempt) -> Document:
-    most = sum((each.max_score for each in attempt.markings.values()), Decimal(0))
-    total = f"Your total is {points(attempt.score)} of {points(most)}."
-    documents = [_question(prefix, marking) for prefix, marking in attempt.markings.items()]
+def handout_of(papers: Papers, format: str) -> Handout:
+    """What the marks need in this format."""
+    feedback = {prefix: Feedback(paper, "student") for prefix, paper in papers.items()}
+    if format == "json":
+        return Handout(data=[*map(marking_data, feedback.values())])
+    if format == "csv":
+        briefs = (each.in_brief(prefix) for prefix, each in feedback.items())
+        return Handout(in_brief=" ".join(filter(None, briefs)))
+    return Handout()
+
+
+def feedback_page(homework: Homework, student: str, score: Decimal, papers: Papers) -> Document:
+    most = sum((each.max_score for each in papers.values()), Decimal(0))
+    total = f"Your total is {points(score)} of {points(most)}."
+    documents = [_question(prefix, paper) for prefix, paper in papers.items()]
     return homework.as_one(documents, student, total if homework.is_numbered else "")
 
 

@@ -2,19 +2,16 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import Path
-from typing import TypeVar
 
 from softmax_cli import limits
 from softmax_cli.classroom.spreadsheet import same_id
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
-from softmax_cli.render.progress import progress_bar
-from softmax_cli.saving import write_whole
+from softmax_cli.saving import write_whole, writing
 
-T = TypeVar("T")
 # File systems take 255 bytes, and a letter may need 4.
 _LONGEST_NAME = 55
 # Only a question sheet has this heading, in any format and from any release.
@@ -31,36 +28,29 @@ def refuse_too_many(students: int, questions: int) -> None:
         )
 
 
-def write_pages(
-    folder: str,
-    suffix: str,
-    students: Sequence[tuple[str, T]],
-    page: Callable[[T], str],
-    *,
-    spares_questions: bool = False,
-) -> None:
-    """Each student has a name. No page is written until all are made, and other files stay."""
-    place = Path(os.path.expanduser(folder))  # noqa: PTH111
-    paths = [place / name for name in _file_names([name for name, _ in students], suffix)]
+def page_paths(folder: str, suffix: str, students: Iterable[str]) -> list[Path]:
+    paths = [_place(folder) / name for name in _file_names(list(students), suffix)]
     for path in paths:
         if files.was_read(path) or path.is_dir():
             raise InputError(f"{path} is one of the inputs, or a folder. Name another folder.")
-        if spares_questions and _is_a_question_sheet(path):
+    return paths
+
+
+def refuse_question_sheets(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if path.is_file() and _ASKS.search(path.read_text("utf-8", "replace")):
             raise InputError(f"{path} is a question sheet, and would be lost. Name another folder.")
-    pages: list[str] = []
-    with progress_bar("page") as report:
-        for _, student in students:
-            pages.append(page(student))
-            report(len(pages), len(pages) / len(students))
-    try:
-        place.mkdir(parents=True, exist_ok=True)
-        write_whole({path: [text] for path, text in zip(paths, pages, strict=True)})
-    except OSError as error:
-        raise InputError(f"{folder}: it cannot be written ({error.strerror}).") from None
 
 
-def _is_a_question_sheet(path: Path) -> bool:
-    return path.is_file() and bool(_ASKS.search(path.read_text("utf-8", "replace")))
+def write_pages(folder: str, paths: Sequence[Path], pages: Sequence[str]) -> None:
+    """All are written or none, and other files stay."""
+    with writing(folder):
+        _place(folder).mkdir(parents=True, exist_ok=True)
+        write_whole({path: [page] for path, page in zip(paths, pages, strict=True)})
+
+
+def _place(folder: str) -> Path:
+    return Path(os.path.expanduser(folder))  # noqa: PTH111
 
 
 def _file_names(names: Sequence[str], suffix: str) -> list[str]:

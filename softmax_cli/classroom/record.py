@@ -27,13 +27,13 @@ from softmax_cli.errors import InputError, about
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.networks import solve
 from softmax_cli.reading import files
-from softmax_cli.saving import write_whole
+from softmax_cli.reading.json_text import parse_json
+from softmax_cli.saving import RECORD_SUFFIX, write_whole, writing
 from softmax_cli.text import listed, quoted
 
 VERSION = 1
 # For each varied input, its numbers as the sheet lays them out, as in "1 2; 3 4".
 Inputs: TypeAlias = dict[str, str]
-_DAMAGED = "it is damaged. Put back a copy of it. It has been left as it is."
 
 
 class RecordedQuestion(msgspec.Struct):
@@ -65,6 +65,8 @@ class Record:
         self.questions = [*map(_recorded, assigned)]
         # By `same_id`.
         self.sheets: dict[str, IssuedSheet] = {}
+        # The ids that are not saved yet.
+        self.new: set[str] = set()
 
     def __contains__(self, id: str) -> bool:
         return same_id(id) in self.sheets
@@ -89,15 +91,17 @@ class Record:
             for assigned, own in zip(self.assigned, draws, strict=True)
         ]
         self.sheets.setdefault(same_id(id), IssuedSheet(id.strip(), inputs))
+        self.new.add(id)
 
     def save(self) -> None:
-        try:
-            write_whole({Path(os.path.realpath(self.path)): self._text()})
-        except OSError as error:
-            raise InputError(
-                f"{self.path}: the record of the students' numbers cannot be written "
-                f"({error.strerror}), so no sheet is."
-            ) from None
+        """With the students that another run has recorded meanwhile."""
+        from filelock import FileLock
+
+        path = Path(os.path.realpath(self.path))
+        with writing(self.path), FileLock(path.with_name(f".{path.name}.lock")):
+            if path.exists():
+                self.sheets |= _sheets_in(_read(self.path))
+            write_whole({path: self._text()})
 
     def _arrays(self, inputs: Inputs, question: int) -> Draw:
         problem = self.assigned[question].problem
@@ -120,34 +124,40 @@ class Record:
 
 
 def record_path(file: Path) -> Path:
-    return file.with_name(f"{file.stem}.numbers.json")
+    return file.with_name(file.stem + RECORD_SUFFIX)
 
 
 def read_record(homework: Homework, assigned: Sequence[ClassProblem]) -> Record | None:
     """None where there is none. `assigned` are all the questions of the homework's file."""
     if homework.file is None or not os.path.lexists(path := record_path(homework.file)):
         return None
-    with about(str(path)):
-        saved = _read(path)
-    record = Record(path, assigned)
+    saved, record = _read(path), Record(path, assigned)
     _refuse_changes(record, saved.questions, is_numbered=homework.whole.is_numbered)
-    record.questions = saved.questions
-    record.sheets = {same_id(id): IssuedSheet(id, own) for id, own in saved.students.items()}
+    record.questions, record.sheets = saved.questions, _sheets_in(saved)
     return record
 
 
+def _sheets_in(saved: _File) -> dict[str, IssuedSheet]:
+    return {same_id(id): IssuedSheet(id, own) for id, own in saved.students.items()}
+
+
 def _read(path: Path) -> _File:
-    text = files.read_text(str(path))
-    try:
-        version = msgspec.json.decode(text, type=_Versioned).version
-        saved = msgspec.json.decode(text, type=_File) if version == VERSION else None
-        is_intact = saved is None or _is_intact(saved)
-    except (ValueError, ArithmeticError, RecursionError):
-        raise InputError(_DAMAGED) from None
-    if saved is None:
-        raise InputError(f"it has version {version}, and needs a later release of softmax-cli.")
-    if not is_intact:
-        raise InputError(_DAMAGED)
+    with about(str(path)):
+        text = files.read_text(str(path))
+        try:
+            version = msgspec.json.decode(text, type=_Versioned).version
+            if version != VERSION:
+                raise InputError(
+                    f"it has version {version}, and needs a later release of softmax-cli."
+                )
+            saved = msgspec.json.decode(text, type=_File)
+            is_intact = _is_intact(saved)
+        except (msgspec.DecodeError, ArithmeticError, RecursionError):
+            is_intact = False
+        if not is_intact:
+            raise InputError("it is damaged. Put back a copy of it. It has been left as it is.")
+        # msgspec would keep the last of an id that comes twice, which this refuses.
+        parse_json(text)
     return saved
 
 
@@ -226,14 +236,14 @@ def _inputs(problem: Problem, arrays: Draw) -> Inputs:
 def _parsed(text: str) -> Array:
     rows = [[*map(Decimal, row.split())] for row in text.split(";")]
     if len({*map(len, rows)}) > 1 or any(number.is_nan() for row in rows for number in row):
-        raise ValueError(text)
+        raise ArithmeticError(text)
     return np.array(rows)
 
 
 def issue(
     homework: Homework, assigned: Sequence[ClassProblem], ids: Sequence[str], *, must_be_fair: bool
 ) -> Record | None:
-    """Put these students on record, unless nothing is varied. `assigned` are all of the file's."""
+    """The record with these students on it, not yet saved. `assigned` are all of the file's."""
     record = read_record(homework, assigned)
     if not any(each.vary for each in assigned):
         return None
@@ -259,8 +269,6 @@ def issue(
 
     for id, *own in zip(new, *homework.whole.each(draws, range(len(assigned))), strict=True):
         record.add(id, own)
-    if new:
-        record.save()
     return record
 
 

@@ -1,6 +1,5 @@
 """Mark a whole class from a sheet of answers."""
 
-import gc
 from collections.abc import Iterator
 from decimal import Decimal
 from math import inf
@@ -9,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from softmax_cli.classroom import class_report, columns, gradebook
-from softmax_cli.classroom.attempts import Attempt
+from softmax_cli.classroom.attempts import Attempt, Handout, Papers
 from softmax_cli.classroom.class_report import on_the_column
 from softmax_cli.classroom.columns import Question
 from softmax_cli.classroom.gradebook import Clash
@@ -17,12 +16,19 @@ from softmax_cli.classroom.grading import Counting, Grades, Rules, grade_sheet, 
 from softmax_cli.classroom.headings import Headings, column_of
 from softmax_cli.classroom.homework import ClassProblem, Homework
 from softmax_cli.classroom.marks_export import (
+    feedback_page,
     grades_data,
+    handout_of,
     marks_csv,
     marks_header,
     without_earlier_marks,
 )
-from softmax_cli.classroom.pages import refuse_too_many, write_pages
+from softmax_cli.classroom.pages import (
+    page_paths,
+    refuse_question_sheets,
+    refuse_too_many,
+    write_pages,
+)
 from softmax_cli.classroom.record import record_to_grade_by, refuse_for_another_column
 from softmax_cli.classroom.roster import read_roster
 from softmax_cli.classroom.sheet import Sheet, read_sheet
@@ -40,8 +46,6 @@ from softmax_cli.text import counted, printable, quoted
 
 _FORMATS = ("table", "json", "csv")
 _LONGEST_NAME = 100
-# A class's marks are many small objects that live to the end, so garbage is looked for seldom.
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 # For an option: the one that it needs, and that in words.
 _NEEDS = {
     "vary": ("roster", "--student and --roster, so that no mistyped id is marked"),
@@ -152,15 +156,23 @@ def grade(
     scores = None
     if listed and into is not None:
         scores = gradebook.column_for(listed, into, total_points(questions), _scale(out_of))
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    with about(files.name_of(sheet_path)), progress_bar("row") as progress:
-        grades = grade_sheet(
-            sheet, questions, Rules(ids, listed, attempt or "best", record), progress
-        )
-
     out.refuse_to_overwrite()
+    name_of = class_report.namer(sheet, questions)
+
+    def hand_out(student: Attempt, papers: Papers) -> Handout:
+        handout = Handout() if scores else handout_of(papers, out.format)
+        if not feedback:
+            return handout
+        page = feedback_page(homework, name_of(student), student.score, papers)
+        return handout._replace(page=pages.text_of(page))
+
+    rules = Rules(ids, listed, attempt or "best", record)
+    with about(files.name_of(sheet_path)), progress_bar("row") as progress:
+        grades = grade_sheet(sheet, questions, rules, hand_out, progress)
     if feedback:
-        _write_feedback(grades, homework, feedback, pages)
+        paths = page_paths(feedback, output.SUFFIXES[pages.format], map(name_of, grades.handed_in))
+        refuse_question_sheets(paths)
+        write_pages(feedback, paths, [each.handout.page for each in grades.handed_in])
     clashes: list[Clash] = []
     if scores:
         totals = {student.id: student.score for student in grades.handed_in}
@@ -223,18 +235,6 @@ def _scale(out_of: str | None) -> Decimal | None:
         return None if out_of is None else one_decimal(out_of, lambda n: 0 < n < inf, wanted)
 
 
-def _write_feedback(grades: Grades, homework: Homework, folder: str, pages: output.Output) -> None:
-    from softmax_cli.classroom.marks_export import feedback_page
-
-    name_of = class_report.namer(grades)
-
-    def page(student: Attempt) -> str:
-        return pages.text_of(feedback_page(homework, name_of(student), student))
-
-    students = [(name_of(each), each) for each in grades.handed_in]
-    write_pages(folder, output.SUFFIXES[pages.format], students, page, spares_questions=True)
-
-
 def _write_marks(grades: Grades, out: output.Output) -> None:
     if out.format == "json":
         out.write_data(grades_data(grades))
@@ -268,7 +268,7 @@ def _report_clashes(clashes: list[Clash], source: str) -> Iterator[str]:
 
 def _report_rows(grades: Grades, source: str) -> Iterator[str]:
     """It notes each, and gives a sentence on any that are errors."""
-    name_of = class_report.namer(grades)
+    name_of = class_report.namer(grades.sheet, grades.questions)
     for row, reason, is_error in grades.reports:
         place, name = f"line {row.line}", name_of(row)[:_LONGEST_NAME]
         whose = "" if name == place or name in reason else f" ({name})"

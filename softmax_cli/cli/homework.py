@@ -1,6 +1,6 @@
 """A homework's problems, with the numbers of the student that --for or --roster names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,10 +9,11 @@ from softmax_cli.classroom.record import drawn, issue, read_record
 from softmax_cli.cli import output
 from softmax_cli.cli.words import FLAG_OF, Flags, Source
 from softmax_cli.core.problem import Problem
+from softmax_cli.core.stage import Phase
 from softmax_cli.errors import InputError
 from softmax_cli.reading import files
 from softmax_cli.reading.fields import Fields
-from softmax_cli.reading.keys import OWN_LETTERS
+from softmax_cli.render.progress import progress_bar
 from softmax_cli.text import counted, quoted
 
 
@@ -71,25 +72,56 @@ def problems_for(
     return problems
 
 
-def issued_to(
-    ids: Sequence[str], homework: Homework, flags: Flags, *, must_be_fair: bool
-) -> dict[str, list[Problem]]:
-    """For sheets that are about to be written, whose numbers are first put on record."""
-
-    _refuse_blank(ids)
+def question_sheets(
+    paths: Mapping[str, Path | None],
+    homework: Homework,
+    flags: Flags,
+    page: Callable[[str, list[Problem]], str],
+    *,
+    must_be_fair: bool,
+) -> list[str]:
+    """For each id, the page that is about to go to its path. Its numbers are put on record."""
+    _refuse_blank([*paths])
     assigned = class_problems_in(homework.whole, flags)
-    varied = {key for question in homework.picked for key in assigned[question].vary}
-    if typed := [key for key in flags.values if varied & {key, OWN_LETTERS.get(key)}]:
-        raise InputError(
-            f"{FLAG_OF[typed[0]]} replaces a varied input, which grade would not find in the "
-            "file. Put it there."
+    record = issue(homework, assigned, [*paths], must_be_fair=must_be_fair)
+    pages: dict[str, str] = {}
+    with progress_bar("page") as report:
+        for id in paths:
+            own = [
+                record.problem_of(id, n) if record else assigned[n].problem for n in homework.picked
+            ]
+            pages[id] = page(id, own)
+            report(len(pages), len(pages) / len(paths))
+    if record:
+        for id, path in paths.items():
+            if id in record.new and path and _has_other_content(path, pages[id]):
+                raise InputError(
+                    f"{path} is another sheet, and {quoted(id)} is not in {record.path}, so its "
+                    "numbers would be lost. Restore the record that it was made with, or use "
+                    "another folder or name."
+                )
+        if record.new:
+            record.save()
+        whose = counted(len(record.sheets), "student")
+        output.note(
+            f"The numbers of {whose} are recorded in {record.path}. Keep it: grade needs it."
         )
-    record = issue(homework, assigned, ids, must_be_fair=must_be_fair)
-    if record is None:
-        return {id: [assigned[question].problem for question in homework.picked] for id in ids}
-    whose = counted(len(record.sheets), "student")
-    output.note(f"The numbers of {whose} are recorded in {record.path}. Keep it: grade needs it.")
-    return {id: [record.problem_of(id, question) for question in homework.picked] for id in ids}
+    return [*pages.values()]
+
+
+def _has_other_content(path: Path, page: str) -> bool:
+    return path.is_file() and path.read_text("utf-8", "replace") not in ("", page)
+
+
+def refuse_flags_off_the_record(homework: Homework, flags: Flags, through: Phase | None) -> None:
+    """Sheets with own numbers are marked against the file, so it must say all that they do."""
+    typed = [FLAG_OF[key] for key in flags.values] + (["--through"] if through else [])
+    if typed and any(each.vary for each in class_problems_in(homework.whole, flags)):
+        key = "ask" if typed[0] == "--through" else "it"
+        raise InputError(
+            f"{typed[0]} would change the sheets, and grade would not know. "
+            f"Put {key} in the file, and leave out the flag."
+        )
 
 
 def _refuse_blank(ids: Sequence[str]) -> None:

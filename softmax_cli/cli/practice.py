@@ -1,7 +1,7 @@
 """Be quizzed on a problem, or hand one out as a question."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,8 +14,15 @@ from softmax_cli.classroom.homework import Homework, homework_in
 from softmax_cli.classroom.question_sheet import question_sheet
 from softmax_cli.cli import output
 from softmax_cli.cli.command import ForStudent, Help, Positional, QuestionNumber, for_a_class
-from softmax_cli.cli.homework import class_problems_in, homework_of, issued_to, problems_for
+from softmax_cli.cli.homework import (
+    class_problems_in,
+    homework_of,
+    problems_for,
+    question_sheets,
+    refuse_flags_off_the_record,
+)
 from softmax_cli.cli.words import Flags, source_of
+from softmax_cli.core.problem import Problem
 from softmax_cli.core.stage import Phase
 from softmax_cli.errors import InputError
 from softmax_cli.marking.key import AnswerKey
@@ -111,6 +118,12 @@ def practice(
         for fields in [*homework.questions, *homework.whole.questions]:
             fields.pop("ask", None)
 
+    if (roster or student is not None) and out.is_page:
+        refuse_flags_off_the_record(homework, flags, through)
+
+    def page(student: str | None, problems: list[Problem]) -> str:
+        return out.text_of(question_sheet(homework, problems, through, student))
+
     if out.format == "quiz":
         from softmax_cli.cli.quiz import play
 
@@ -123,14 +136,12 @@ def practice(
         ask = {"ask": asked} if through == "gradients" else {}
         out.write_data(ask | _as_data(homework.questions[0]))
     elif roster and roster_id and path:
-        _write_sheets(homework, flags, through, (roster, roster_id), out, path)
+        _write_sheets(homework, flags, (roster, roster_id), out, path, page)
+    elif student is not None:
+        out.refuse_to_overwrite()
+        out.write(question_sheets({student: out.path}, homework, flags, page, must_be_fair=False))
     else:
-        # Whatever stops the sheet must do so before a number is recorded.
-        sheet = question_sheet(homework, problems_for(None, homework, flags), through, None)
-        if student is not None:
-            own = issued_to([student], homework, flags, must_be_fair=False)
-            sheet = question_sheet(homework, own[student], through, student)
-        out.write_document(sheet)
+        out.write([page(None, problems_for(None, homework, flags))])
     return 0
 
 
@@ -156,23 +167,19 @@ def _for_a_roster(
 def _write_sheets(
     homework: Homework,
     flags: Flags,
-    through: Phase | None,
     roster: tuple[str, str],
     out: output.Output,
     folder: str,
+    page: Callable[[str, list[Problem]], str],
 ) -> None:
-    from softmax_cli.classroom.pages import refuse_too_many, write_pages
+    from softmax_cli.classroom.pages import page_paths, refuse_too_many, write_pages
     from softmax_cli.classroom.roster import read_roster
-
-    def page(student: str) -> str:
-        return out.text_of(question_sheet(homework, own[student], through, student))
 
     ids = read_roster(*roster).ids
     refuse_too_many(len(ids), len(homework.whole.questions))
-    # Whatever stops the sheets must do so before a number is recorded.
-    question_sheet(homework, problems_for(None, homework, flags), through, None)
-    own = issued_to(ids, homework, flags, must_be_fair=True)
-    write_pages(folder, output.SUFFIXES[out.format], [(id, id) for id in ids], page)
+    paths = page_paths(folder, output.SUFFIXES[out.format], ids)
+    places = dict(zip(ids, paths, strict=True))
+    write_pages(folder, paths, question_sheets(places, homework, flags, page, must_be_fair=True))
     output.note(f"Wrote {counted(len(ids), 'question sheet')} in {folder}.")
 
 

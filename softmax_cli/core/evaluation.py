@@ -55,7 +55,8 @@ class Evaluation:
                 if earlier.user_formula:
                     self[earlier.name]
         values = self.evaluator.evaluate(self.formula_of(stage), stage.subscripts)
-        return np.broadcast_to(values, values.shape[: values.ndim - len(stage.axes)] + stage.shape)
+        shape = values.shape[: values.ndim - len(stage.axes)] + stage.shape
+        return values if values.shape == shape else np.broadcast_to(values, shape)
 
     def formula_of(self, stage: Stage) -> Formula:
         return stage.stable or stage.plain_formula

@@ -382,3 +382,36 @@ def test_a_long_run_in_a_cell_is_only_an_unreadable_answer(cli, saved, run):
     cell = f"x{run * (100_000 // len(run))}y"
     sheet = saved("s.csv", f'p,"{cell}"\n"{cell}",\n"1.{cell[1:]}",\n')
     assert cli("grade", SAMPLE, sheet, "--json").json["summary"]["unreadable"] == 2
+
+
+LETTERED = {"logits": [2, 1, 0], "target": 0, "ask": ["probabilities", "entropy", "loss"]}
+
+
+def test_a_letter_never_wins_over_another_answers_name(cli, saved):
+    sheet = saved("s.csv", "(a) Yours,(b) The loss,(c) The entropy\n.665 .245 .090,0.408,0.832")
+    command = ["grade", saved("p.json", LETTERED), sheet, "--json"]
+    assert cli(*command).refused("(b) entropy and (c) loss", "--column")
+    ran = cli(*command, "--column", "loss=(b)", "--column", "entropy=(c)")
+    assert ran.json["students"][0]["score"] == 3
+
+
+@pytest.mark.parametrize(
+    ("cell", "verdicts"),
+    [
+        ("part 1: .665 .245 .090; part 2: 0.832; part 3: 0.408", "correct correct correct"),
+        (
+            "part 1: .665; part 2: .245; part 3: .090; part 4: ; part 5: .408",
+            "correct missing correct",
+        ),
+        ("part 1: ; part 2: 0.408; part 3: 0.832", "missing wrong wrong"),
+        ("part 1: 0.832; part 2: 0.408", "unreadable unreadable unreadable"),
+        ("-", "missing missing missing"),
+    ],
+)
+def test_answers_with_one_column_take_its_parts_by_their_letters(cli, saved, cell, verdicts):
+    problem = LETTERED | {
+        "columns": dict.fromkeys(["loss", "probabilities", "entropy"], "Response")
+    }
+    sheet = saved("s.csv", f"Name,Response 1\nA,{cell}")
+    stages = cli("grade", saved("p.json", problem), sheet, "--json").json["students"][0]["stages"]
+    assert [stages[name]["verdict"] for name in LETTERED["ask"]] == verdicts.split()

@@ -424,7 +424,7 @@ def test_unfair_sheets_are_not_handed_out_unasked(cli, saved, tmp_path):
     assert not (tmp_path / "sheets").exists()
     for fair in (True, False):
         homework = saved(f"{fair}.json", {"questions": [RELUS], "fair": fair})
-        assert cli("practice", homework, *options).status == 0
+        assert cli("practice", homework, *options[:-1], tmp_path / str(fair)).status == 0
 
 
 def test_the_sample_has_enough_variety_for_a_large_class(cli):
