@@ -3,6 +3,8 @@
 import hashlib
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -111,6 +113,7 @@ def test_two_questions_on_the_same_written_numbers_cannot_change_places(course):
         ("}\n}", "", "damaged"),
         ('"version": 1', '"version": 2', "later release"),
         ('"s2"', '"#S1"', "damaged"),
+        ('"s2"', '"s1"', "repeated"),
         ('[{"W2": "', '[{"W2": "1 ', "damaged"),
         ('[{"W2": "', '[{"W2": "x', "damaged"),
     ],
@@ -129,10 +132,66 @@ def test_no_sheet_is_written_without_its_record(course, monkeypatch):
 
     piped = course.cli("practice", "-", "--for", "a", "-o", "a.md", stdin=json.dumps(SECOND))
     assert piped.refused("Save it")
-    assert course.hand_out("--question", 2, "--logits", "1 2 3").refused("--logits replaces")
     monkeypatch.setattr("softmax_cli.classroom.record.write_whole", full)
     assert course.hand_out().refused("cannot be written")
+    assert sorted(map(str, Path().glob("[!.]*"))) == ["h.json", "r.csv"]
+
+
+@pytest.mark.parametrize(
+    "flag", [("--target", 1), ("--logits", "1 2 3"), ("--ask", "loss"), ("--through", "loss")]
+)
+def test_sheets_say_nothing_that_the_file_does_not(course, flag):
+    one = course.cli("practice", "h.json", "--question", 2, "--for", "a", "-o", "a.md", *flag)
+    assert one.refused(flag[0], "in the file")
+    assert course.hand_out("--question", 2, *flag).refused(flag[0], "in the file")
     assert sorted(map(str, Path().iterdir())) == ["h.json", "r.csv"]
+
+
+def test_sheets_that_are_out_are_not_drawn_again_under_another_name(course):
+    course.hand_out()
+    sheet = Path("sheets/s1.md").read_bytes()
+    Path("h.numbers.json").unlink()
+    assert course.hand_out().status == 0
+    Path("h.numbers.json").unlink()
+    course.pose(FIRST | {"hidden": [1.0, 0.7]}, SECOND)
+    assert course.hand_out().refused("s1.md", "Restore the record")
+    assert course.cli("practice", "h.json", "--for", "s1", "-o", "sheets/s1.md").refused("Restore")
+    assert Path("sheets/s1.md").read_bytes() == sheet
+    assert not Path("h.numbers.json").exists()
+
+
+def test_runs_at_once_keep_each_others_students(course):
+    command = [sys.executable, "-m", "softmax_cli", "practice", "h.json", "--for"]
+    runs = [subprocess.Popen([*command, id, "-o", f"{id}.md"]) for id in IDS]
+    assert [run.wait() for run in runs] == [0] * len(IDS)
+    assert sorted(course.record["students"]) == IDS
+
+
+def test_the_output_never_replaces_a_record(course):
+    course.hand_out()
+    record = course.record
+    assert course.cli("explain", "1 2", "-o", "h.numbers.json").refused("record")
+    assert course.record == record
+
+
+def test_a_record_that_0_5_0_wrote_is_marked_against_and_added_to(course):
+    for file in (ROOT / "tests" / "cases" / "written-by-0.5.0").iterdir():
+        Path(file.name.replace("homework", "h")).write_bytes(file.read_bytes())
+    students, rows = course.record["students"], ["id,1.logits,1.loss,2.loss"]
+    for id, (first, second) in students.items():
+        W, b, z = (
+            np.array([row.split() for row in text.split(";")], float)
+            for text in (first["W2"], first["b2"], second["logits"])
+        )
+        (logits,) = W @ [1.0, 0.5] + b
+        losses = -np.log(softmax(logits)[0]), -np.log(softmax(z, axis=1)[[0, 1], [0, 2]]).mean()
+        rows.append(f"{id},{' '.join(f'{n:.3f}' for n in logits)},{losses[0]:.3f},{losses[1]:.3f}")
+    Path("s.csv").write_text("\n".join(rows))
+    Path("r.csv").write_text("\n".join(["id", *students, "late"]))
+    assert course.hand_out().status == 0
+    ran = course.cli("grade", "h.json", "s.csv", "--student", "id", "--roster", "r.csv", "--json")
+    assert scores(ran) == [3, 3, 3]
+    assert course.record["students"] == students | {"late": course.record["students"]["late"]}
 
 
 def test_with_no_record_nothing_is_graded_and_for_draws(course):
