@@ -11,13 +11,13 @@ from softmax_cli import limits
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError, about
 from softmax_cli.maths.arithmetic import floats
-from softmax_cli.reading.arrays import read_array, refuse_unusable
+from softmax_cli.reading.arrays import read_row, refuse_unusable
 from softmax_cli.reading.axis_names import KnownNames
 from softmax_cli.reading.classifier import read_layers
 from softmax_cli.reading.fields import Fields, replaced
 from softmax_cli.reading.json_text import parse_json
 from softmax_cli.reading.keys import key_named
-from softmax_cli.reading.readings import Ambiguity, Reading, resolve_one
+from softmax_cli.reading.readings import Ambiguity
 from softmax_cli.text import quoted
 
 TOO_LONG = f"the line is over the limit of {limits.ROW_BYTES // 10**6} MB. Save the rows as .npy."
@@ -72,9 +72,7 @@ def packed(numbers: Sequence[float]) -> bytes:
 def read_slowly(wanted: RowFormat, value: Any) -> bytes:
     """The reader of `explain`, for what the fast parser refuses. It takes more, or says why."""
     with about(wanted.name):
-        row = wanted.known.line_up(
-            resolve_one(read_array(value), Reading.as_one_row), "", wanted.noun
-        )
+        row = wanted.known.line_up(read_row(value), "", wanted.noun)
         refuse_unusable(row, masks=wanted.masks)
         return floats(row).tobytes()
 

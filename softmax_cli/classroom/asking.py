@@ -44,7 +44,7 @@ def _parts(graph: Graph, through: Phase | None, visibilities: Collection[Visibil
         if stage.visibility in visibilities
         if stage.phase in reached or (stage.name in graph.problem.let and not through)
     )
-    return list(graph.problem.ask) or [Part(stage.name, stage.name) for stage in stages]
+    return list(graph.problem.ask) or [stage.as_part for stage in stages]
 
 
 def lettered(parts: Iterable[Part]) -> dict[Part, str]:

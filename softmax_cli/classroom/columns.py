@@ -159,10 +159,8 @@ def refuse_unmarked(
                 f"column {bare[0] + 1} may hold answers, but has no header. Give it one."
             )
         answered = {part.stage for part in first.columns}
-        results = [graph.result, *(stage for stage in graph if stage.visibility == "question")]
-        left = [
-            (first, Part(s.name, s.name)) for s in dict.fromkeys(results) if s.name not in answered
-        ]
+        results = [graph.result.as_part, *graph.parts("question")]
+        left = [(first, part) for part in dict.fromkeys(results) if part.stage not in answered]
         options = _options(sheet, _named_columns(first) | _by_their_sizes(sheet, doubtful, left))
         raise InputError(
             f"{listed([quoted(sheet.header[n]) for n in doubtful], limit=4)} may hold answers, "

@@ -135,7 +135,7 @@ class Solution(Evaluation):
         if not self._is_evaluated_by_entry(stage) or stage.name in self._evaluated:
             values = np.asarray(self[stage.name][index])
         else:
-            at = dict(zip(stage.subscripts, index, strict=True))
+            at = stage.at(index)
             with calculating():
                 values = self.keep(stage, self.evaluator.evaluate(self.formula_of(stage), "", at))
             self._refuse_overflow(stage, values)

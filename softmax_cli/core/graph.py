@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from softmax_cli.core.problem import Part, Problem
-from softmax_cli.core.stage import Phase, Stage
+from softmax_cli.core.stage import Phase, Stage, Visibility
 from softmax_cli.maths.formula import Formula
 from softmax_cli.maths.variable import Symbol, symbol_for
 
@@ -106,7 +106,10 @@ class Graph:
     @property
     def results(self) -> list[str]:
         """The stages that a question would ask for."""
-        return [stage.name for stage in self if stage.visibility == "question"]
+        return [part.stage for part in self.parts("question")]
+
+    def parts(self, visibility: Visibility) -> list[Part]:
+        return [stage.as_part for stage in self if stage.visibility == visibility]
 
     def sources(self, name: str) -> frozenset[str]:
         """All that a stage is computed from, however far back."""

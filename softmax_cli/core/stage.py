@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
-from softmax_cli.core.problem import Problem
+from softmax_cli.core.problem import Part, Problem
 from softmax_cli.maths.arithmetic import Array, floats, is_decimal
 from softmax_cli.maths.formula import (
     Entry,
@@ -17,7 +17,7 @@ from softmax_cli.maths.formula import (
     nodes,
     without_roundables,
 )
-from softmax_cli.maths.variable import Axis, Symbol, Variable
+from softmax_cli.maths.variable import Axis, Index, Symbol, Variable
 
 _PLURAL = r"(the )?(\w+ )?\w+[^s ]s\b"
 # Writes a formula with figures for its subscripts, at some indexes.
@@ -202,6 +202,14 @@ class Stage(Variable):
         return self.wording.symbol
 
     @property
+    def as_part(self) -> Part:
+        return Part(self.name, self.name)
+
+    def at(self, index: Index) -> dict[str, int]:
+        """An entry's index, by subscript."""
+        return dict(zip(self.subscripts, index, strict=True))
+
+    @property
     def is_given(self) -> bool:
         return self.formula is None
 
@@ -287,6 +295,21 @@ def given(
         is_transposed=is_transposed,
         given=values.reshape([axis.size for axis in axes]),
         axes=axes,
+    )
+
+
+def intermediate(
+    name: str,
+    subscripts: str,
+    formula: Formula,
+    symbol: Symbol,
+    marking: Marking = _UNMARKED,
+    picked_from: Stage | None = None,
+) -> Stage:
+    """It has no lines, and nobody is asked for it, so it is never rounded."""
+    stage = Stage(name, subscripts, formula, wording=Wording(symbol), marking=marking)
+    return replace(
+        stage, visibility="hidden", is_unwritten=not picked_from, picked_from=picked_from
     )
 
 

@@ -74,9 +74,7 @@ class ExactForms:
             # A cut keeps an entry as it is, or makes it 0. Anything else of the kind is 0 or 1.
             kept = stage.picked_from if number else None
             return self._value_of(kept, index) if kept else from_decimal(number)
-        return self._algebra.evaluate(
-            stage.forms[0], dict(zip(stage.subscripts, index, strict=True))
-        )
+        return self._algebra.evaluate(stage.forms[0], stage.at(index))
 
     def _is_from_decimals(self, stage: Stage) -> bool:
         """Then 1.64 stays 1.64, and is never 41/25."""

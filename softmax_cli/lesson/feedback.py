@@ -91,7 +91,7 @@ class Feedback:
         return " ".join([said, *dict.fromkeys(advice)])
 
     def _wrong_stage(self, asked: Stage, other: Stage, *, is_sure: bool) -> str:
-        given, wanted = (asked_for(self._graph, Part(s.name, s.name)) for s in (other, asked))
+        given, wanted = (asked_for(self._graph, s.as_part) for s in (other, asked))
         opening = _this_is(is_plural=other.wording.is_plural, is_sure=is_sure)
         said = f"{opening} {given}, not {wanted}."
         if self.reader == "student":
@@ -193,13 +193,10 @@ class Feedback:
             done = self._done(mark.look_alike)
             yield f"It is also exactly what you get when {done}, so check that."
         if mark.right_to and mark.followed and mark.verdict == "follow_through":
-            decimals, first = (
-                counted(mark.right_to, "decimal"),
-                self.name_of(mark.followed.submission.response.part),
-            )
+            decimals, first = counted(mark.right_to, "decimal"), self.name_of(mark.followed.part)
             yield f"Right to {decimals}. Too few digits count only once, and that was in {first}."
         if self.marking.pays_for_the_slip(part):
-            slip = self.name_of(mark.origin.submission.response.part)
+            slip = self.name_of(mark.origin.part)
             yield f"The slip is in {slip}, which carries no points, so it is counted here."
         if in_short:
             return

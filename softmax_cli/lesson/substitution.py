@@ -152,7 +152,7 @@ def _with_its_sign(term: Formula) -> tuple[Sign, Formula]:
 
 
 def substitution_for(view: View, stage: Stage, index: Index) -> Substitution:
-    at = dict(zip(stage.subscripts, index, strict=True))
+    at = stage.at(index)
     if view.exact_entry(stage, index):
         return Substitution(view, stage.forms[0], at, is_exact=True)
     substitutions = [Substitution(view, form, at) for form in stage.forms]
@@ -165,7 +165,7 @@ def line_for(view: View, stage: Stage, index: Index, name: Symbol) -> tuple[Line
     substitution, exact = substitution_for(view, stage, index), view.exact_entry(stage, index)
     working, figure = [substitution.figures], view.figure(stage, *index)
     if stage.wording.step_between:
-        at = dict(zip(stage.subscripts, index, strict=True))
+        at = stage.at(index)
         between = Substitution(view, stage.wording.step_between, at, is_exact=bool(exact)).figures
         is_all_shown = isinstance(between, Sum) and not isinstance(between.terms[-1][1], Tagged)
         working += [between] if is_all_shown else []

@@ -130,7 +130,7 @@ def results(solution: Solution) -> list[Part]:
         if stage is graph.result
         or (stage.visibility in ("question", "on request") and stage.name not in on_the_way)
     ]
-    return graph.in_order({*solution.problem.ask, *(Part(s.name, s.name) for s in stages)})
+    return graph.in_order({*solution.problem.ask, *(s.as_part for s in stages)})
 
 
 def in_brief(

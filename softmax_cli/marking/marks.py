@@ -57,6 +57,10 @@ class Mark:
         return None if self.verdict in ("missing", "unreadable") else self.submission.response
 
     @property
+    def part(self) -> Part:
+        return self.submission.response.part
+
+    @property
     def passes(self) -> bool:
         return self.verdict in ("correct", "rounding")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from softmax_cli.core.problem import Answer, Part
+from softmax_cli.core.problem import Answer
 from softmax_cli.core.stage import Shift
 from softmax_cli.marking import habits
 from softmax_cli.marking.causes import Cause, in_writing
@@ -167,9 +167,8 @@ def _own_scores(submission: Submission, before: list[Mark]) -> Array:
     result = key.graph.result
     later = [each.stage for each in responses if result.name in key.graph.sources(each.stage.name)]
     stage = next((each for each in later if each.axes == result.axes), result)
-    whole = Response(
-        Part(stage.name, stage.name), stage, Answer(decimals(key.truth(stage.name))), None
-    )
+    truth = Answer(decimals(key.truth(stage.name)))
+    whole = Response(stage.as_part, stage, truth, None)
     return submission._replace(response=whole, wrong=()).rows(habits.PLAIN, responses)
 
 

@@ -119,6 +119,10 @@ class Axis(NamedTuple):
     def number_of(self, index: int) -> str:
         return self.numbering[index] if self.numbering else str(index + self.count_from)
 
+    def subscript_of(self, index: int) -> str:
+        """What stands for an entry in a formula."""
+        return self.unique_name_of(index) if self.fits_in_maths else self.number_of(index)
+
     def in_words(self, index: int) -> str:
         """Within a sentence: "dog", or "class 2"."""
         name = self.unique_name_of(index)

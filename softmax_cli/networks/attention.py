@@ -4,7 +4,7 @@ import numpy as np
 
 from softmax_cli.core.graph import Graph, Layer
 from softmax_cli.core.problem import Problem
-from softmax_cli.core.stage import Stage, Topic, Wording, given
+from softmax_cli.core.stage import Stage, Topic, Wording, given, intermediate
 from softmax_cli.maths.arithmetic import decimals
 from softmax_cli.maths.formula import Pad
 from softmax_cli.maths.variable import AND, TRANSPOSE, Axis, Symbol, applied, joined, symbol_for
@@ -110,14 +110,7 @@ def _projected(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
         wording, is_transposed = Wording(symbol_for(f"W{name}"), "weights"), problem.layout == "CxH"
         W = given(f"W{name}", weights, ins, outs, wording=wording, is_transposed=is_transposed)
         rows = Pad("n", x["ni"], 0, queries if name == "Q" else keys)
-        as_rows = Stage(
-            f"{name} inputs",
-            "ni",
-            rows,
-            wording=Wording(x.symbol),
-            visibility="hidden",
-            picked_from=x,
-        )
+        as_rows = intermediate(f"{name} inputs", "ni", rows, x.symbol, picked_from=x)
         wording = Wording(
             symbol_for(name),
             f"the {noun}",

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from softmax_cli.core.definition import Constant, Definition, Expression, Operation, Reference
 from softmax_cli.core.graph import Graph
-from softmax_cli.core.stage import Stage, Topic, Wording
+from softmax_cli.core.stage import Stage, Topic, Wording, intermediate
 from softmax_cli.errors import InputError
 from softmax_cli.maths.derivative import (
     IsUnbounded,
@@ -180,9 +180,7 @@ class Lowering(NamedTuple):
             axis = own[each]
             place = self.definition.read_index(axis, text.strip())
             picked = total(each, weigh(Delta(each, axis, place), picked))
-            shown.append(
-                axis.unique_name_of(place) if axis.fits_in_maths else axis.number_of(place)
-            )
+            shown.append(axis.subscript_of(place))
         return Named(stage.symbol.indexed(*shown), picked)
 
 
@@ -293,10 +291,7 @@ class StageMaker:
         """A step that is no arithmetic, and so has no line. It compares unrounded values."""
         if symbol.plain not in self.net:
             subscripts = "".join(each for each in "nij" if each in formula.axes)
-            stage = Stage(
-                symbol.plain, subscripts, formula, wording=Wording(symbol), is_unwritten=True
-            )
-            self.net.add(replace(stage, visibility="hidden"))
+            self.net.add(intermediate(symbol.plain, subscripts, formula, symbol))
         return self.net[symbol.plain][self.net[symbol.plain].subscripts]
 
     def _written_out(self, formula: Formula) -> Formula:

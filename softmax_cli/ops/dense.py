@@ -17,6 +17,7 @@ from softmax_cli.core.stage import (
     Stage,
     Topic,
     Wording,
+    intermediate,
 )
 from softmax_cli.maths.formula import Formula, Pad, total, with_roundable_terms
 from softmax_cli.maths.printing import as_symbol
@@ -29,17 +30,7 @@ def layer_in_one(net: Graph, name: str, x: Stage, layer: Layer, wording: Wording
     formula, marking = with_roundable_terms(equations.dot_products(x, W)), _of_products(net, x, W)
     if layer.b is None:
         return Stage(name, "nj", formula, wording=wording, marking=marking)
-    d = net.add(
-        Stage(
-            f"{name}_before_bias",
-            "nj",
-            formula,
-            wording=Wording(wording.symbol),
-            marking=marking,
-            visibility="hidden",
-            is_unwritten=True,
-        )
-    )
+    d = net.add(intermediate(f"{name}_before_bias", "nj", formula, wording.symbol, marking))
     return _bias_add(name, d, layer.b, wording._replace(forms=[d.plain_formula + layer.b["j"]]))
 
 
@@ -124,15 +115,8 @@ def with_its_one(net: Graph, name: str, x: Stage, layer: Layer) -> Stage:
     def padded(fill: int) -> Formula:
         return Pad("i", x["ni"], -1 if end == "first" else 0, layer.W.axes[0], fill)
 
-    stage = Stage(
-        f"{name} inputs",
-        "ni",
-        padded(1),
-        wording=Wording(x.symbol),
-        marking=Marking(_bias_mistakes("the bias", layer.W, padded(0), padded(-1))),
-        visibility="hidden",
-        picked_from=x,
-    )
+    marking = Marking(_bias_mistakes("the bias", layer.W, padded(0), padded(-1)))
+    stage = intermediate(f"{name} inputs", "ni", padded(1), x.symbol, marking, picked_from=x)
     return net.add(stage)
 
 

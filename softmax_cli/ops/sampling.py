@@ -7,7 +7,7 @@ import numpy as np
 from softmax_cli.core import equations
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Problem
-from softmax_cli.core.stage import Marking, Mistake, Stage, Topic, Wording
+from softmax_cli.core.stage import Marking, Mistake, Stage, Topic, Wording, intermediate
 from softmax_cli.maths.arithmetic import Array, is_decimal, row_sum
 from softmax_cli.maths.figures import Notation
 from softmax_cli.maths.formula import Formula, row_by_row, total
@@ -21,16 +21,8 @@ _FLOAT_SLACK = 1e-12
 def sampling(net: Graph, p: Stage) -> Stage:
     """q = kept / Σ kept"""
     kept = _kept_stage(net, p)
-    denominator = net.add(
-        Stage(
-            "total kept",
-            "n",
-            equations.denominator(kept),
-            wording=Wording(symbol_for("total")),
-            visibility="hidden",
-            is_unwritten=True,
-        )
-    )
+    total_kept = intermediate("total kept", "n", equations.denominator(kept), symbol_for("total"))
+    denominator = net.add(total_kept)
 
     def inside_a_tie(answer: Array) -> Mistake:
         theirs = _cut(net.problem, p, ties=answer > 0)
@@ -76,15 +68,8 @@ def _kept_stage(net: Graph, p: Stage) -> Stage:
             Mistake("cut_too_late", too_many, "one class too many is kept", instead),
         ]
 
-    stage = Stage(
-        "kept shares",
-        "nj",
-        _cut(net.problem, p),
-        wording=Wording(symbol_for("kept")),
-        marking=Marking(mistakes),
-        visibility="hidden",
-        picked_from=p,
-    )
+    kept, marking = _cut(net.problem, p), Marking(mistakes)
+    stage = intermediate("kept shares", "nj", kept, symbol_for("kept"), marking, picked_from=p)
     return net.add(stage)
 
 

@@ -19,6 +19,7 @@ from softmax_cli.core.stage import (
     UnsaidZeros,
     Wording,
     guess,
+    intermediate,
     no_mistakes,
     with_mistakes,
 )
@@ -102,14 +103,7 @@ def softmax(net: Graph, z: Stage, words: Vocabulary, variations: Variations) -> 
         ),
     )
     p = net.add(with_mistakes(probabilities, variations.result_mistakes))
-    others = Stage(
-        "other shares",
-        "nj",
-        others_of(p["nj"]),
-        wording=Wording(symbol_for("others")),
-        visibility="hidden",
-        is_unwritten=True,
-    )
+    others = intermediate("other shares", "nj", others_of(p["nj"]), symbol_for("others"))
     return Distribution(p, shifted, u, denominator, net.add(others))
 
 

@@ -144,14 +144,7 @@ class AnswerReader:
         """Going by its shape alone, so that no right value is given away."""
         if self._fits(Part(self._unnamed, self._unnamed), value):
             return
-        results, steps = (
-            [
-                Part(stage.name, stage.name)
-                for stage in self._graph
-                if stage.visibility == visibility
-            ]
-            for visibility in ("question", "quiz")
-        )
+        results, steps = self._graph.parts("question"), self._graph.parts("quiz")
         for parts in (self._problem.ask, results, steps):
             if names := [f'"{part.name}=…"' for part in parts if self._fits(part, value)]:
                 noun = self._graph[self._unnamed].wording.noun

@@ -92,6 +92,10 @@ def read_plain(value: Any) -> Array:
     return resolve_one(read_array(value), lambda reading: reading.array)
 
 
+def read_row(value: Any, wanted: ExpectedShape = ANY) -> Reading:
+    return resolve_one(read_array(value, wanted), Reading.as_one_row)
+
+
 def printed_decimals(array: Array) -> Array:
     """A stored number claims the digits that it prints with."""
     if is_decimal(array):
@@ -155,8 +159,7 @@ def _from_pairs(pairs: Iterable[tuple[Any, Any]], wanted: ExpectedShape) -> Read
         with about(str(name)):
             if isinstance(value, Mapping) and any(isinstance(v, Mapping) for v in value.values()):
                 raise InputError("it has names within names. Give numbers, or rows of numbers.")
-            row = resolve_one(read_array(value, wanted), Reading.as_one_row)
-            rows.append(decimals(known.line_up(row, "", "column"))[0].tolist())
+            rows.append(decimals(known.line_up(read_row(value, wanted), "", "column"))[0].tolist())
     if not rows:
         raise InputError("it is empty. Give at least one number.")
     name, times = Counter(names).most_common(1)[0]
