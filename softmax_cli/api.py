@@ -95,10 +95,8 @@ def explain(
     method = Method(round_steps, gradients, ("jacobian",) if jacobian else (), exact)
     solution = solve(_problem(problem, sample), method)
     lesson = partial(explanation, solution, _integer("top", top, 1))
-    page, absent = (
-        partial(lesson, PAGE, with_picture=True),
-        [*chain(*map(stage_names, NETWORKS)), "let", "layout", "labels", "label"],
-    )
+    page = partial(lesson, PAGE, with_picture=True)
+    absent = [*chain(*map(stage_names, NETWORKS)), "let", "layout", "labels", "label"]
     return Result(solution_data(solution), lesson, page, absent)
 
 

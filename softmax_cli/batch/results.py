@@ -82,9 +82,8 @@ class Results:
         worked: dict[int, _Line] = {}
         for size, group in by_size.items():
             if self.wanted.width in (None, size):
-                worked |= zip(
-                    [sample.line for sample in group], self._evaluated(group), strict=True
-                )
+                numbers = [sample.line for sample in group]
+                worked |= zip(numbers, self._evaluated(group), strict=True)
             else:
                 for sample in group:
                     sample.error = self._wrong_length(size)
@@ -116,12 +115,8 @@ class Results:
             arrays["target"] = self._targets(samples, classes)
         w = Evaluation(self._graph(*((key, each.shape) for key, each in arrays.items())), arrays)
         predictions = w["prediction"].tolist()
-        lines = [
-            _Line(probabilities=probabilities, prediction=prediction)
-            for probabilities, prediction in zip(
-                w["probabilities"].tolist(), predictions, strict=True
-            )
-        ]
+        pairs = zip(w["probabilities"].tolist(), predictions, strict=True)
+        lines = [_Line(probabilities=row, prediction=prediction) for row, prediction in pairs]
         if len(self._labels) == classes:
             for line, prediction in zip(lines, predictions, strict=True):
                 line.label = self._labels[prediction]
@@ -152,9 +147,8 @@ class Results:
             # Only a label or an index is worth keeping: shares seldom repeat, and are large.
             is_name = len(sample.target or b"") < 64
             try:
-                named = (self._named_target if is_name else self._read_target)(
-                    sample.target, classes
-                )
+                read_target = self._named_target if is_name else self._read_target
+                named = read_target(sample.target, classes)
             except InputError as error:
                 sample.error = str(error)
                 continue
@@ -185,9 +179,7 @@ def _faults(w: Evaluation, loss: str | None) -> Iterator[tuple[str, Array | np.b
     yield "logits", ~np.isfinite(w["probabilities"]).all(axis=-1)
     for name in ("x", "hidden", "z1", "logits"):
         if name in w.graph:
-            yield (
-                name,
-                ~(np.isfinite(w[name]) | (is_masked if name == "logits" else False)).all(axis=-1),
-            )
+            is_usable = np.isfinite(w[name]) | (is_masked if name == "logits" else False)
+            yield name, ~is_usable.all(axis=-1)
     if loss:
         yield "loss", ~np.isfinite(w[loss]) & ~(is_masked & (w["target"] != 0)).any(axis=-1)

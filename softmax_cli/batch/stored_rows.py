@@ -115,9 +115,8 @@ class _CsvReader:
                 and all(ambiguity.column != n for ambiguity in frame.ambiguities)
             )
         self._settings = [(n, name) for n, name in others if key_named(name) in IN_ANY_ROW]
-        self._is_plain = (
-            list(self._frame.columns) == list(range(frame.width)) and self.delimiter == ","
-        )
+        takes_every_column = list(self._frame.columns) == list(range(frame.width))
+        self._is_plain = takes_every_column and self.delimiter == ","
 
     def _resolved(self, frames: list[Frame]) -> Frame:
         """A first row that may be a header is neither passed over nor worked: it gets an error."""
@@ -126,11 +125,7 @@ class _CsvReader:
         for choices in (with_roles, frames):
             if fitting := [frame for frame in choices if width in (None, len(frame.columns))]:
                 break
-        plain = [
-            frame
-            for frame in fitting
-            if not any(ambiguity.is_faint for ambiguity in frame.ambiguities)
-        ]
+        plain = [frame for frame in fitting if not any(each.is_faint for each in frame.ambiguities)]
         fitting = plain or fitting
         first, last = (fitting or with_roles)[0], (fitting or with_roles)[-1]
         is_ambiguous = last.first_line < first.first_line and not first.ambiguities[0].is_pandas
@@ -154,9 +149,8 @@ class _CsvReader:
         if len(record) > limits.ROW_BYTES:
             return [Sample(number, error=TOO_LONG)]
         if number < self._frame.first_line:
-            return (
-                [Sample(number, error=self._ambiguous[number])] if number in self._ambiguous else []
-            )
+            error = self._ambiguous.get(number)
+            return [Sample(number, error=error)] if error else []
         if self._is_plain:
             try:
                 if len(numbers := decode_numbers(f"[{record}]")) == self._frame.width:
@@ -178,11 +172,10 @@ class _CsvReader:
             if SUMMARY.fullmatch(name):
                 raise InputError(f"line {row.line} is a row of totals, not data. Delete it.")
             values = plain_numbers_in(self._frame, row)
-            sample.numbers = (
-                values.tobytes()
-                if values is not None
-                else read_slowly(self._wanted, numbers_in(self._frame, row))
-            )
+            if values is None:
+                sample.numbers = read_slowly(self._wanted, numbers_in(self._frame, row))
+            else:
+                sample.numbers = values.tobytes()
         except InputError as error:
             sample.error = str(error).replace("\n", " ")
         return sample
@@ -196,7 +189,5 @@ def _less_roles(frame: Frame) -> Frame:
         if ID_HEADING.fullmatch(name) or key_named(name) in ("target", *IN_ANY_ROW)
     }
     columns = [n for n in frame.columns if n not in roles]
-    ambiguities = tuple(
-        ambiguity for ambiguity in frame.ambiguities if ambiguity.column not in roles
-    )
+    ambiguities = tuple(each for each in frame.ambiguities if each.column not in roles)
     return frame._replace(columns=columns, ambiguities=ambiguities) if columns else frame

@@ -77,9 +77,8 @@ def _the_class(grades: Grades) -> Iterator[Block]:
         heading: [sum(tally[verdict] for verdict in verdicts) for tally in tallies.values()]
         for heading, verdicts in _VERDICTS.items()
     }
-    if columns := {
-        heading: [*map(integer_figure, each)] for heading, each in counts.items() if any(each)
-    }:
+    columns = {name: [*map(integer_figure, each)] for name, each in counts.items() if any(each)}
+    if columns:
         yield Table(["stage", *columns], list(zip(tallies, *columns.values(), strict=True)))
     if causes := Counter(cause for s in grades.students for cause in _causes(s)).most_common():
         bars: list[list[Cell]] = [

@@ -102,11 +102,7 @@ def _refuse_for_a_course_system(roster: Roster, heading: str) -> None:
     cells = {
         caseless(cell) for row in [sheet.header, *(r.cells for r in sheet.rows)] for cell in row
     }
-    signs = {
-        ROW_OF_MAXIMA,
-        COLUMN_OF_MAXIMA,
-        LAST_COLUMN,
-    }
+    signs = {ROW_OF_MAXIMA, COLUMN_OF_MAXIMA, LAST_COLUMN}
     names = [found["name"] for each in sheet.header for found in islice(_decorations(each), 1)]
     if names or cells & signs:
         nearest = get_close_matches(heading, names or sheet.header, n=1, cutoff=0)[0]
@@ -188,8 +184,7 @@ def _decimal_mark(column: ScoreColumn) -> str:
     rows = column.roster.sheet.rows
     own = [] if column.place is None else [row.at(column.place) for row in rows]
     for cells in (own, [cell for row in rows for cell in row.cells]):
-        if marks := {
-            found[1] for cell in cells if (found := _WITH_DECIMALS.fullmatch(cell.strip()))
-        }:
+        matches = (_WITH_DECIMALS.fullmatch(cell.strip()) for cell in cells)
+        if marks := {found[1] for found in matches if found}:
             return "," if marks == {","} else "."
     return "."

@@ -142,10 +142,8 @@ class Headings(NamedTuple):
             found += self._counted(self.graph[name], columns)
         parts: dict[Part, int] = {}
         for part, column in found:
-            if any(
-                p.stage == part.stage and (p == part or None in (p.index, part.index))
-                for p in parts
-            ):
+            same_stage = [other for other in parts if other.stage == part.stage]
+            if any(other == part or None in (other.index, part.index) for other in same_stage):
                 raise InputError(
                     f"two columns hold {part.stage}. Keep one, or choose with --column."
                 )

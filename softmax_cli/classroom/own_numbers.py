@@ -71,9 +71,8 @@ def _draws(written: Graph, vary: Sequence[str], seed: str) -> Iterator[Draw]:
     """Those that have no tie for the prediction, and no input of zeros alone."""
     for draw in range(_DRAWS):
         own = {key: _drawn(written.problem, key, f"{seed}\n{draw}") for key in vary}
-        if all(values.any() for values in own.values()) and not _has_a_tie(
-            Evaluation(written, own)
-        ):
+        has_no_empty_input = all(values.any() for values in own.values())
+        if has_no_empty_input and not _has_a_tie(Evaluation(written, own)):
             yield own
 
 

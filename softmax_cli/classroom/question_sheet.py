@@ -34,10 +34,7 @@ def question_sheet(
     if homework.is_numbered and all(problem.has_points for problem in problems):
         total = sum((worth for each in problems for worth in each.ask.values()), Decimal(0))
         in_all = f"The questions are worth {in_points(total)}."
-    return [
-        *homework.as_one(documents, student, in_all),
-        Section("", [aside(_HOW_TO_TYPE)]),
-    ]
+    return [*homework.as_one(documents, student, in_all), Section("", [aside(_HOW_TO_TYPE)])]
 
 
 def _question(solution: Solution, through: Phase | None, number: str) -> Document:
@@ -73,18 +70,11 @@ def _conventions(view: View, parts: Sequence[Part]) -> Iterator[Block]:
     shown = with_their_sources(view, [graph[part.stage] for part in parts])
     in_the_softmax = graph.in_the_softmax
     for stage in shown:
-        is_defined_here = stage.phase == "probabilities" or (
-            stage.visibility == "on request" and not stage.wording.is_the_exercise
-        )
-        if (
-            is_defined_here
-            and stage.wording.topic
-            and has_lines(stage)
-            and stage not in in_the_softmax
-            and not (
-                stage.user_formula or (stage.name == "log_probabilities" and graph.problem.let)
-            )
-        ):
+        is_a_given_measure = stage.visibility == "on request" and not stage.wording.is_the_exercise
+        is_defined_here = stage.phase == "probabilities" or is_a_given_measure
+        is_a_logarithm = stage.name == "log_probabilities" and graph.problem.let
+        is_said_elsewhere = stage in in_the_softmax or stage.user_formula or is_a_logarithm
+        if is_defined_here and stage.wording.topic and has_lines(stage) and not is_said_elsewhere:
             yield rule(stage)
     yield from formulas_stated(graph, parts)
     reached = [stage.name for stage in resting_on(graph, parts)]

@@ -217,12 +217,9 @@ def _are_equal(new: RecordedQuestion, old: RecordedQuestion, key: str) -> bool:
 
 
 def _recorded(assigned: ClassProblem) -> RecordedQuestion:
-    written = _inputs(
-        assigned.problem, {key: assigned.problem.arrays[key] for key in assigned.vary}
-    )
-    return RecordedQuestion(
-        written, hashlib.sha256(fingerprint(assigned).encode()).hexdigest()[:16]
-    )
+    varied = {key: assigned.problem.arrays[key] for key in assigned.vary}
+    digest = hashlib.sha256(fingerprint(assigned).encode()).hexdigest()[:16]
+    return RecordedQuestion(_inputs(assigned.problem, varied), digest)
 
 
 def _inputs(problem: Problem, arrays: Draw) -> Inputs:

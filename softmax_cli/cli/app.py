@@ -92,9 +92,8 @@ def _with_its_command(arguments: list[str]) -> list[str]:
 
 
 def _is_closed_pipe(error: OSError) -> bool:
-    return isinstance(error, BrokenPipeError) or (
-        sys.platform == "win32" and error.errno == errno.EINVAL
-    )
+    is_closed_on_windows = sys.platform == "win32" and error.errno == errno.EINVAL
+    return isinstance(error, BrokenPipeError) or is_closed_on_windows
 
 
 def _dispatch(arguments: list[str], once_loaded: Callable[[], None]) -> int:

@@ -106,12 +106,8 @@ class Command(TyperCommand):
             option = self._spellings.get(spelling_of(flag))
             strays = following[1:] if option and not option.is_flag else following
             word, text, together = "".join(strays[:1]), " ".join(strays), " ".join(following)
-            if (
-                not word
-                or flag == "--"
-                or is_a_file(word)
-                or (self.name == "check" and "=" in word)
-            ):
+            is_an_answer = self.name == "check" and "=" in word
+            if not word or flag == "--" or is_a_file(word) or is_an_answer:
                 continue
             key = KEYS.get(option.name) if option else None
             is_a_list = (

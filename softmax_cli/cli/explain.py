@@ -65,10 +65,8 @@ def explain(
     out = output.chosen_output(_FORMATS, format, as_json, path, standalone)
     method = Method(round_steps, gradients, ("jacobian",) if jacobian else (), exact)
     loaded = load(words or [], context.obj._replace(compares_temperatures=True), question, student)
-    data, working = (
-        partial(_data, is_brief=brief),
-        partial(_working, top=top, out=out, is_brief=brief),
-    )
+    data = partial(_data, is_brief=brief)
+    working = partial(_working, top=top, out=out, is_brief=brief)
     if isinstance(loaded, Problem):
         solved = [_at_each_temperature(method, loaded)]
         if out.format == "json":

@@ -261,9 +261,8 @@ def _report_clashes(clashes: list[Clash], source: str) -> Iterator[str]:
     if stayed := [clash for clash in clashes if not clash.is_replaced]:
         said = f"{counted(len(stayed), 'score')} could not be entered."
         has_numbers = any(clash.is_a_number for clash in stayed)
-        yield (
-            f"{said} To replace the numbers that are there, add --replace." if has_numbers else said
-        )
+        fix = " To replace the numbers that are there, add --replace." if has_numbers else ""
+        yield said + fix
 
 
 def _report_rows(grades: Grades, source: str) -> Iterator[str]:

@@ -192,14 +192,11 @@ def _made_up(seed: int, units: int, classes: int, through: Phase | None, flags: 
     goals = [PHASE_OF[name] for name in asked if name]
     goals.append(through or ("update" if "learning_rate" in flags.values else "probabilities"))
     goal = max(goals, key=asking.PHASES.index)
-    fields = {"title": f"Practice problem, seed {seed}"} | practice_problems.practice_problem(
-        seed, units, classes
-    )
-    made: Fields = (
-        {"target": practice_problems.practice_target(seed, classes)}
-        if goal != "probabilities"
-        else {}
-    )
+    title = {"title": f"Practice problem, seed {seed}"}
+    fields = title | practice_problems.practice_problem(seed, units, classes)
+    made: Fields = {}
+    if goal != "probabilities":
+        made["target"] = practice_problems.practice_target(seed, classes)
     made |= {"learning_rate": practice_problems.LEARNING_RATE} if goal == "update" else {}
     return replaced(fields | made, flags.values)
 

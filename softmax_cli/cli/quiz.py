@@ -62,9 +62,8 @@ class _Quiz:
             if part not in self.outcomes:
                 print()
                 may_skip = bool(self._after_the_shift(part))
-                _show(
-                    quiz.question(self.solution, part, number, len(self.parts), may_skip=may_skip)
-                )
+                count = len(self.parts)
+                _show(quiz.question(self.solution, part, number, count, may_skip=may_skip))
                 self.outcomes[part] = self._ask(part)
 
     def _ask(self, part: Part) -> quiz.Outcome:
@@ -139,9 +138,8 @@ class _Quiz:
         _show(quiz.working(solution, part))
         if part.index is None and not self._key.graph[part.stage].argmax_of:
             with calculating():
-                self._page[part] = Answer(
-                    round_array(decimals(solution[part.stage]), solution.digits)
-                )
+                rounded = round_array(decimals(solution[part.stage]), solution.digits)
+                self._page[part] = Answer(rounded)
 
 
 def _prepare_keyboard() -> None:
