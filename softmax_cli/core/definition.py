@@ -60,9 +60,8 @@ def formula_error(
     error = InputError(f"let {name}: {fault}", fix or "")
     if column is not None:
         before = printable(text[max(column - _AROUND, 0) : column])
-        error.excerpt = (
-            f"\n  {before}{printable(text[column : column + _AROUND])}\n  {' ' * len(before)}^"
-        )
+        after = printable(text[column : column + _AROUND])
+        error.excerpt = f"\n  {before}{after}\n  {' ' * len(before)}^"
     return error
 
 

@@ -99,9 +99,8 @@ class Solution(Evaluation):
                 printed = Evaluator(
                     lambda it: self.written(self.graph[it.name]), self.problem.is_decimal
                 )
-                return np.broadcast_to(
-                    printed.evaluate(stage.forms[0], stage.subscripts), stage.shape
-                )
+                values = printed.evaluate(stage.forms[0], stage.subscripts)
+                return np.broadcast_to(values, stage.shape)
         return super().evaluate(stage)
 
     @calculating()
@@ -172,9 +171,8 @@ class Solution(Evaluation):
         from softmax_cli.maths.evaluator import fault_in
 
         if fault := fault_in(stage.plain_formula, self.evaluator):
-            is_a_derivative = (
-                stage.phase == "gradients" and self.graph[stage.user_formula].phase == "loss"
-            )
+            is_backward = stage.phase == "gradients"
+            is_a_derivative = is_backward and self.graph[stage.user_formula].phase == "loss"
             whose = "its derivative" if is_a_derivative else "it"
             raise InputError(f"let {stage.user_formula}: with these numbers, {whose} {fault}.")
 

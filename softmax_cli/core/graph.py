@@ -129,9 +129,8 @@ class Graph:
     @property
     def in_the_softmax(self) -> list[Stage]:
         """From what follows the scores to the result."""
-        return [
-            s for s in self.leading_to(self.result.name) if self.scores.name in self.sources(s.name)
-        ]
+        stages = self.leading_to(self.result.name)
+        return [stage for stage in stages if self.scores.name in self.sources(stage.name)]
 
     @property
     def softmax_steps(self) -> list[Stage]:

@@ -181,9 +181,8 @@ class Problem:
         """A temperature of 1 changes nothing, and so has no stage."""
         arrays = {key: values for key, values in self.arrays.items() if key != "temperature"}
         if temperature.item() == 1:
-            return replace(
-                self, arrays=arrays, ask={p: n for p, n in self.ask.items() if p.stage != "scaled"}
-            )
+            ask = {part: worth for part, worth in self.ask.items() if part.stage != "scaled"}
+            return replace(self, arrays=arrays, ask=ask)
         arrays["temperature"] = decimals(temperature) if self.is_decimal else floats(temperature)
         return replace(self, arrays=arrays)
 

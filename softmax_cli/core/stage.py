@@ -216,11 +216,8 @@ class Stage(Variable):
     @property
     def is_always_one(self) -> bool:
         """As the divisor of a loss that is summed, or is in nats."""
-        return (
-            self.given is not None
-            and not (self.axes or self.user_formula)
-            and self.given.item() == 1
-        )
+        is_a_setting = not (self.axes or self.user_formula)
+        return is_a_setting and self.given is not None and self.given.item() == 1
 
     @property
     def is_rounded(self) -> bool:

@@ -121,11 +121,8 @@ class Algebra:
             case Pad(subscript, body, offset, _, fill):
                 index = at[subscript] + offset
                 is_inside = 0 <= index < body.axes[subscript].size
-                return (
-                    self.evaluate(body, {**at, subscript: index})
-                    if is_inside
-                    else sympy.Integer(fill)
-                )
+                moved = {**at, subscript: index}
+                return self.evaluate(body, moved) if is_inside else sympy.Integer(fill)
             case Delta():
                 return sympy.Integer(int(formula.is_one(at)))
             case Named() | Tagged():

@@ -165,9 +165,8 @@ def absolute(values: Array) -> Array:
 
 
 def sign(values: Array) -> Array:
-    return np.where(
-        values == 0, like(values, 0), np.where(values > 0, like(values, 1), like(values, -1))
-    )
+    sign = np.where(values > 0, like(values, 1), like(values, -1))
+    return np.where(values == 0, like(values, 0), sign)
 
 
 def logistic(values: Array) -> Array:

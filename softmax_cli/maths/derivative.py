@@ -86,9 +86,8 @@ class Product:
                 return self.scaled(Fraction(-1) ** exponent).times(size, exponent)
             case Call(function, (left, right)) if function in (times, weigh, over):
                 own = replace(self, is_weighed=self.is_weighed or function is weigh)
-                return own.times(left, exponent).times(
-                    right, -exponent if function is over else exponent
-                )
+                of_the_right = -exponent if function is over else exponent
+                return own.times(left, exponent).times(right, of_the_right)
             case Call(function, (base, Number(figure))) if (
                 function is power and figure.value in _SMALL
             ):
@@ -281,9 +280,8 @@ def _through_a_max(largest: Reduce, gradient: Product) -> tuple[Formula, Product
         gaps = values - values.max(axis=tuple(range(-len(along), 0)), keepdims=True)
         return np.where(gaps == 0, like(values, 1), like(values, 0))
 
-    is_max: Formula = Named(
-        applied("is_max", as_symbol(body)), Computed(one_for_the_largest, own, own, (body,))
-    )
+    indicator = Computed(one_for_the_largest, own, own, (body,))
+    is_max: Formula = Named(applied("is_max", as_symbol(body)), indicator)
     count = reduce(lambda inner, subscript: total(subscript, inner), along[::-1], is_max)
     return body, gradient.weighed_by(is_max / count)
 

@@ -49,9 +49,8 @@ class Evaluator(NamedTuple):
             case Entry(variable, own):
                 return _arranged(self.values_of(variable), own, subscripts, at)
             case Call(function, operands):
-                return np.asarray(
-                    function.evaluate(*[self.evaluate(each, subscripts, at) for each in operands])
-                )
+                arguments = [self.evaluate(each, subscripts, at) for each in operands]
+                return np.asarray(function.evaluate(*arguments))
             case Sum(((sign, first), *others)):
                 values = self.evaluate(first, subscripts, at)
                 values = np.asarray(-values) if sign == "-" else values
@@ -71,12 +70,8 @@ class Evaluator(NamedTuple):
                 one, zero = (self._constant(Decimal(each)) for each in (1, 0))
                 return np.where(left == right, one, zero)
             case Computed(evaluate, takes, gives, operands):
-                return _arranged(
-                    evaluate(*[self.evaluate(each, takes) for each in operands]),
-                    gives,
-                    subscripts,
-                    at,
-                )
+                arguments = [self.evaluate(each, takes) for each in operands]
+                return _arranged(evaluate(*arguments), gives, subscripts, at)
             case Named(symbol, body) if self.keep:
                 return self.keep(symbol.plain, self.evaluate(body, subscripts, at), len(subscripts))
             case Named(body=body) | Tagged(body=body):
@@ -93,10 +88,8 @@ class Evaluator(NamedTuple):
             outer, at = subscripts.replace(inner, ""), {c: n for c, n in at.items() if c != inner}
             return _arranged(self._reduce(reduction, outer, at), outer, subscripts, {})
         if reduction.is_total and not at and (factors := _as_matrices(body, inner, subscripts)):
-            left, right = (
-                self.evaluate(factors[0], subscripts[0] + inner),
-                self.evaluate(factors[1], inner + subscripts[1]),
-            )
+            left = self.evaluate(factors[0], subscripts[0] + inner)
+            right = self.evaluate(factors[1], inner + subscripts[1])
             return times_matrix(left, right)
         terms = self.evaluate(body, subscripts + inner, at)
         return np.asarray(terms.sum(axis=-1) if reduction.is_total else terms.max(axis=-1))
@@ -106,14 +99,10 @@ class Evaluator(NamedTuple):
         size = pad.body.axes[moved].size
         if moved in at:
             index = at[moved] + pad.offset
-            return (
-                self.evaluate(pad.body, subscripts, {**at, moved: index})
-                if 0 <= index < size
-                else fill
-            )
-        values = np.moveaxis(
-            self.evaluate(pad.body, subscripts, at), subscripts.index(moved) - len(subscripts), 0
-        )
+            is_inside = 0 <= index < size
+            return self.evaluate(pad.body, subscripts, {**at, moved: index}) if is_inside else fill
+        axis = subscripts.index(moved) - len(subscripts)
+        values = np.moveaxis(self.evaluate(pad.body, subscripts, at), axis, 0)
         start, end = pad.offset, pad.offset + pad.axis.size
         if start < 0 or end > size:
             edge = np.broadcast_to(fill, values[:1].shape)
@@ -146,10 +135,8 @@ def _arrangement(
     own: str, subscripts: str, passes: int
 ) -> tuple[list[int], tuple[slice | None, ...]]:
     order = [*range(passes), *(passes + own.index(each) for each in subscripts if each in own)]
-    return order, (
-        *[slice(None)] * passes,
-        *(slice(None) if each in own else None for each in subscripts),
-    )
+    new_axes = (slice(None) if each in own else None for each in subscripts)
+    return order, (*[slice(None)] * passes, *new_axes)
 
 
 def fault_in(formula: Formula, evaluator: Evaluator, weights: Sequence[Formula] = ()) -> str:

@@ -146,18 +146,12 @@ class Notation(NamedTuple):
     def unrounded(self, number: Any) -> Figure:
         """With all the digits that a calculator would show."""
         value = as_decimal(number)
-        if (
-            not isinstance(value, Inexact)
-            and len(value.as_tuple().digits) <= _LONGEST + self.digits
-        ):
+        is_short = len(value.as_tuple().digits) <= _LONGEST + self.digits
+        if is_short and not isinstance(value, Inexact):
             return Figure(self.text(value), value)
         short = round_significant(value, _SHORT_INPUT + self.digits).normalize(EXACT)
-        return Figure(
-            self.text(short),
-            short,
-            rounded=True,
-            full=None if isinstance(value, Inexact) else value,
-        )
+        full = None if isinstance(value, Inexact) else value
+        return Figure(self.text(short), short, rounded=True, full=full)
 
     def input(self, number: Any, *, among_long: bool = False) -> Figure:
         """One `among_long` inputs is rounded as they are, though it may happen to be short."""
@@ -171,9 +165,8 @@ class Notation(NamedTuple):
             return Figure(f"ln({value.log_of:f})", value, is_a_logarithm=True)
         if self.on_paper and isinstance(value, Inexact):
             return self.unrounded(value)
-        return self._figure(
-            value, EXACT.prec if self.on_paper else 0 if among_long else _SHORT_INPUT
-        )
+        longest = EXACT.prec if self.on_paper else 0 if among_long else _SHORT_INPUT
+        return self._figure(value, longest)
 
     def unabridged(self, number: Any) -> Figure:
         """An input that somebody is to work from, as 1/3 or √2 where it has no last digit."""

@@ -120,12 +120,10 @@ class Reduce(Formula):
     @property
     def is_over_a_matrix(self) -> bool:
         """Whether it is the outer of two that go through one matrix."""
-        return (
-            self.subscript == "i"
-            and isinstance(self.body, Reduce)
-            and self.body.subscript == "j"
-            and self.body.is_total == self.is_total
-        )
+        match self:
+            case Reduce("i", Reduce("j", _, is_total)):
+                return is_total == self.is_total
+        return False
 
 
 @dataclass(eq=False, repr=False)
@@ -193,9 +191,8 @@ def _weighted(weights: Array, values: Array) -> Array:
 
 def _log_to(base: int) -> Function:
     def evaluate(values: Array) -> Array:
-        return arithmetic.divide(
-            arithmetic.ln(values), arithmetic.ln(arithmetic.like(values, base))
-        )
+        of_the_base = arithmetic.ln(arithmetic.like(values, base))
+        return arithmetic.divide(arithmetic.ln(values), of_the_base)
 
     return Function(evaluate, Symbol(f"log{base}", rf"\log_{{{base}}}"))
 
@@ -302,11 +299,9 @@ def with_i_for_j(formula: Formula) -> Formula:
 
 def without_roundables(formula: Formula) -> Formula:
     """With nothing set apart to be rounded."""
-    return (
-        without_roundables(formula.body)
-        if isinstance(formula, Roundable)
-        else with_parts(formula, without_roundables)
-    )
+    if isinstance(formula, Roundable):
+        return without_roundables(formula.body)
+    return with_parts(formula, without_roundables)
 
 
 def by_hand(formula: Formula) -> Formula:

@@ -64,11 +64,8 @@ def plainest(forms: Sequence[Formula], result: Figure, digits: int) -> int:
         (_FEW_EXTRA_DIGITS, 0),
     ):
         for position, form in enumerate(forms):
-            sizes = [
-                figure.value.copy_abs()
-                for figure in figures_in(form)
-                if figure.value.is_normal(EXACT)
-            ]
+            values = (figure.value for figure in figures_in(form))
+            sizes = [value.copy_abs() for value in values if value.is_normal(EXACT)]
             if min(sizes, default=1) >= least and _sharpened(form, result, digits, extra):
                 return position
     return 0
@@ -93,11 +90,8 @@ def _are_equal(left: Formula, right: Formula) -> bool:
     a, b = value_of(left), value_of(right)
     is_result = isinstance(right, Number)
     figures = figures_in(right) if is_result else figures_in(left) + figures_in(right)
-    return (
-        a == b
-        and isinstance(a, Inexact) <= isinstance(b, Inexact)
-        and not any(f.rounded for f in figures)
-    )
+    has_a_rounded_figure = any(figure.rounded for figure in figures)
+    return a == b and isinstance(a, Inexact) <= isinstance(b, Inexact) and not has_a_rounded_figure
 
 
 def _sharpened(part: Formula, result: Figure, digits: int, most: int) -> Formula | None:

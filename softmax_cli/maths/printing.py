@@ -120,11 +120,10 @@ class Printer(NamedTuple):
             return self.pieces(first, within, is_first=is_first)
         if within != _FREE and (others or not is_first):
             return _bracketed(self.pieces(formula))
-        pieces = (
-            self.pieces(first)
-            if sign == "+"
-            else _wrapped("-", self.pieces(first, _TERM, is_first=False))
-        )
+        if sign == "+":
+            pieces = self.pieces(first)
+        else:
+            pieces = _wrapped("-", self.pieces(first, _TERM, is_first=False))
         for sign, term in others:
             pieces += _wrapped(f"{sign} ", self.pieces(term, _TERM, is_first=False))
         return pieces
@@ -195,9 +194,8 @@ class Printer(NamedTuple):
         below = "" if self.indexes is None else f"_{reduction.subscript}"
         if reduction.is_over_a_matrix and not (self.is_tex and below):
             return self.pieces(reduction.body, within, is_first=is_first)
-        return _wrapped(
-            rf"\sum{below} " if self.is_tex else "Σ ", self.pieces(reduction.body, _TERM)
-        )
+        sigma = rf"\sum{below} " if self.is_tex else "Σ "
+        return _wrapped(sigma, self.pieces(reduction.body, _TERM))
 
 
 def _stands_alone(base: Formula) -> bool:

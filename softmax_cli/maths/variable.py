@@ -41,9 +41,8 @@ class Symbol(NamedTuple):
         # Other signs could be markup, and no escaping suits every renderer.
         tex = re.sub(r"[^A-Za-z0-9,+-]", "?", inside)
         tex = re.sub("[A-Za-z][A-Za-z0-9]+", r"\\mathrm{\g<0>}", tex)
-        return Symbol(
-            f"{self.plain}[{inside}]", self.tex + (f"_{{{tex}}}" if is_below else f"[{tex}]")
-        )
+        index = f"_{{{tex}}}" if is_below else f"[{tex}]"
+        return Symbol(f"{self.plain}[{inside}]", self.tex + index)
 
 
 DOT, TRANSPOSE = Symbol(" · ", r" \cdot "), Symbol("ᵀ", r"^\top")
