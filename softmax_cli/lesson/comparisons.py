@@ -54,9 +54,8 @@ def temperature_of(view: View) -> str:
 def the_other_layout(view: View) -> list[Section]:
     """Most courses that call the inputs x write Wx, and square weights fit either way."""
     problem, names = view.problem, [layer.W.name for layer in view.graph.layers]
-    if not (
-        problem.is_layout_open and (names[1:] or {"x", "W"} <= {*problem.own_letters.values()})
-    ):
+    uses_x_and_w = {"x", "W"} <= {*problem.own_letters.values()}
+    if not (problem.is_layout_open and (names[1:] or uses_x_and_w)):
         return []
     graph, transposed = graph_of(problem), {name: problem.arrays[name].T for name in names}
     with calculating():

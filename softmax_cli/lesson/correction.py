@@ -91,9 +91,8 @@ def _wrong_steps(feedback: Feedback, view: View, part: Part) -> list[Stage]:
 def _indexes(view: View, stage: Stage, mark: Mark) -> list[Index]:
     """The usual ones and the first that is wrong. With several samples, that is the one to redo."""
     response = mark.submission.response
-    index = (
-        response.index_of(int(mark.wrong.argmax())) if response.stage.name == stage.name else None
-    )
+    is_the_answer = response.stage.name == stage.name
+    index = response.index_of(int(mark.wrong.argmax())) if is_the_answer else None
     if index is not None and response.part.is_entry:
         return [index]
     if view.style.is_complete and index is not None and response.part.index is None:

@@ -79,12 +79,8 @@ class Feedback:
         )
         opening = _this_is(is_plural=is_named and wording.is_plural, is_sure=finding.is_sure)
         advice = [mistake.instead for mistake in mistakes]
-        for convention in (mistake.convention for mistake in mistakes):
-            if (
-                convention
-                and self.reader == "user"
-                and is_right_under(convention, self.marking, part)
-            ):
+        for convention in (mistake.convention for mistake in mistakes if self.reader == "user"):
+            if convention and is_right_under(convention, self.marking, part):
                 advice.append(convention.advice)
         what = wording.noun if is_named else "what"
         said = f"{opening} {what} you get when {self._done(*finding.causes)}."
@@ -139,9 +135,8 @@ class Feedback:
             shown = {its.stage for its, each in self.marking.marks.items() if each.response}
             steps = shown_from(self._view, self._graph[part.stage])
             is_placed = all(step.name in shown or not step.wording.topic for step in steps)
-            return [
-                "No known mistake clearly fits." + " The slip is in this very step." * is_placed
-            ]
+            where = " The slip is in this very step." if is_placed else ""
+            return [f"No known mistake clearly fits.{where}"]
         if self.reader == "student":
             words = asked_for(self._graph, Part(earlier, earlier))
             return [f"No known mistake clearly fits. Check {words} first."]

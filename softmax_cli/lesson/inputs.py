@@ -20,11 +20,8 @@ _LARGEST_ON_A_PAGE = (limits.ROWS_ON_A_PAGE, limits.COLUMNS_ON_A_PAGE)
 
 def heading(problem: Problem) -> list[Section]:
     blocks = paragraphs(problem.description)
-    return (
-        [Section(problem.title, blocks, is_title=bool(problem.title))]
-        if problem.title or blocks
-        else []
-    )
+    section = Section(problem.title, blocks, is_title=bool(problem.title))
+    return [section] if problem.title or blocks else []
 
 
 def inputs(view: View, used: Collection[Stage] | None = None, *, is_brief: bool = False) -> Section:
@@ -81,11 +78,9 @@ def _matrix(view: View, stage: Stage) -> Matrix:
         caption, is_too_large = f"{caption} ({view.which_rows()})", False
         indexes[0] = view.along(view.rows).shown
     caption += (" (not shown)" if is_too_large else "") + _how_it_runs(view, stage)
-    return (
-        Matrix(stage.symbol, caption, [])
-        if is_too_large
-        else view.matrices(stage, caption, indexes)[0]
-    )
+    if is_too_large:
+        return Matrix(stage.symbol, caption, [])
+    return view.matrices(stage, caption, indexes)[0]
 
 
 def _how_it_runs(view: View, stage: Stage) -> str:
@@ -104,10 +99,8 @@ def _how_it_was_read(view: View, arrays: list[Stage]) -> Iterator[str]:
     yield from problem.left_out
     biases = [layer.bias_key for layer in view.graph.layers if layer.W in arrays]
     if end := problem.bias_in_weights:
-        line, where = (
-            "column" if problem.layout == "CxH" else "row",
-            "before" if end == "first" else "after",
-        )
+        line = "column" if problem.layout == "CxH" else "row"
+        where = "before" if end == "first" else "after"
         yield f"The {end} {line} of weights is the bias, so a 1 goes {where} a layer's inputs."
     elif absent := [view.graph.symbol_for(name).plain for name in biases if name not in view.graph]:
         whose = "every bias is" if len(absent) == len(biases) else "that layer's biases are"
@@ -143,9 +136,8 @@ def _settings(view: View) -> Iterator[Block]:
         stated["Top-p"] = view.notation.unabridged(problem.arrays["top_p"].item()).text
     if view.target_classes:
         names = [view.columns.in_words(j) for j in view.target_classes]
-        stated["Target" if len(names) == 1 else "Targets, in order"] = listed(
-            names, limit=_most_listed(view)
-        )
+        title = "Target" if len(names) == 1 else "Targets, in order"
+        stated[title] = listed(names, limit=_most_listed(view))
     if stated:
         yield Words(" ".join(f"{name}: {value}." for name, value in stated.items()))
     if "target" in graph and not is_hard(graph["target"]):
@@ -156,16 +148,12 @@ def what_is_shown(view: View) -> list[Block]:
     said, rows, columns = [], view.rows, view.columns
     if len(view.worked_rows) < rows.size:
         said.append(f"The steps are worked for {rows.in_words(view.graph.worked_row)}.")
-        said.append(
-            _how_to_ask_for_another(view)
-            if view.style.names_options
-            else "The others go the same way."
-        )
+        can_ask = view.style.names_options
+        said.append(_how_to_ask_for_another(view) if can_ask else "The others go the same way.")
     if view.along(columns).others:
         also = ", and the target" if "target" in view.graph else ""
-        said.append(
-            f"The tables show the likeliest of {counted(columns.size, columns.noun)}{also}."
-        )
+        of_all = counted(columns.size, columns.noun)
+        said.append(f"The tables show the likeliest of {of_all}{also}.")
     if view.style.names_options and view.along(columns).others:
         said.append("--top sets how many; --json has all.")
     elif view.style.names_options and view.along(rows).others:

@@ -143,9 +143,8 @@ def _ranges(feedback: Feedback, mark: Mark, entries: list[int]) -> list[Cell]:
     def text(entry: int) -> str:
         lows, highs, places = mark.printed_range
         low, high = (at_places(ends[entry], places[entry]) for ends in (lows, highs))
-        if len(Decimal(high).as_tuple().digits) > _LONGEST_RANGE or (
-            is_inside[entry] and not is_page
-        ):
+        is_too_long = len(Decimal(high).as_tuple().digits) > _LONGEST_RANGE
+        if is_too_long or (is_inside[entry] and not is_page):
             return ""
         return low if low == high else f"{low} to {high}"
 

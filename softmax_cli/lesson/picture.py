@@ -59,12 +59,8 @@ def _diagram(view: View, shown: Selection, stages: list[Stage], caption: str) ->
         for each in columns
     )
     bars = [f"{each.label} ({each.remark})" if each.remark else each.label for each in outcomes]
-    said = [
-        "The values from left to right.",
-        caption,
-        *steps,
-        f"The bars are for {listed(bars)}." if bars else "",
-    ]
+    of_the_bars = f"The bars are for {listed(bars)}." if bars else ""
+    said = ["The values from left to right.", caption, *steps, of_the_bars]
     return Diagram(caption, " ".join(filter(None, said)), columns, outcomes)
 
 
@@ -72,32 +68,22 @@ def _column(view: View, shown: Selection, stage: Stage, before: Stage | None, ro
     split = view.along(stage.axes[1])
     figures = [_figure(view, shown, stage, row, j) for j in split.shown]
     if before is None or stage.wording.topic is None:
-        return Column(
-            stage.wording.noun.capitalize(), stage.symbol.plain, [*map(Node, figures)], split.others
-        )
+        title = stage.wording.noun.capitalize()
+        return Column(title, stage.symbol.plain, [*map(Node, figures)], split.others)
     notes = [
         _note(view, stage, row, j) if each else ""
         for j, each in zip(split.shown, figures, strict=True)
     ]
-    formula = (
-        f"{stage.symbol.plain} = {stage.wording.in_brief.plain}"
-        if stage.wording.in_brief
-        else rule(stage).plain
-    )
+    in_brief = stage.wording.in_brief
+    formula = f"{stage.symbol.plain} = {in_brief.plain}" if in_brief else rule(stage).plain
     is_in_the_softmax = stage in view.graph.softmax_steps
     nodes = [*map(Node, figures, notes)]
     column = Column(
         stage.wording.topic.title, formula, nodes, split.others, is_in_the_softmax=is_in_the_softmax
     )
     new_sources = view.graph.sources(stage.name) - view.graph.sources(before.name)
-    W = next(
-        (
-            each
-            for each in view.graph
-            if each.name in new_sources and each.is_given and each.is_matrix
-        ),
-        None,
-    )
+    inputs = (each for each in view.graph if each.name in new_sources and each.is_given)
+    W = next((each for each in inputs if each.is_matrix), None)
     return _through_weights(view, column, before, W) if W else column
 
 
@@ -155,9 +141,8 @@ def _heat_map(view: View, shown: Selection, stage: Stage) -> HeatMap:
         float(each.value) for row in figures for each in row if each and each.value.is_finite()
     ]
     # Weights have a scale of their own. Scores are shaded from the least to the greatest.
-    scale = (
-        (0, 1) if stage is view.graph.result else (min(values, default=0), max(values, default=1))
-    )
+    extremes = min(values, default=0), max(values, default=1)
+    scale = (0, 1) if stage is view.graph.result else extremes
     cells = [
         [each and (each, float(np.interp(float(each.value), scale, (0, 1)))) for each in row]
         for row in figures
@@ -171,9 +156,8 @@ def _heat_map(view: View, shown: Selection, stage: Stage) -> HeatMap:
         for n, row in zip(rows, figures, strict=True)
         if any(row)
     )
-    description = " ".join(
-        [caption, f"The keys are {listed([*map(keys.name_of, columns)])}.", *said]
-    )
+    of_the_keys = f"The keys are {listed([*map(keys.name_of, columns)])}."
+    description = " ".join([caption, of_the_keys, *said])
     return HeatMap(
         caption, description, [*map(queries.name_of, rows)], [*map(keys.name_of, columns)], cells
     )

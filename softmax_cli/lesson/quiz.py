@@ -64,9 +64,8 @@ def question(
 
 def _comes_out_exactly(solution: Solution, part: Part) -> bool:
     values = solution[part.stage]
-    return solution.problem.digits is None and not any(
-        isinstance(as_decimal(n), Inexact) for n in values.flat
-    )
+    is_exact = not any(isinstance(as_decimal(n), Inexact) for n in values.flat)
+    return solution.problem.digits is None and is_exact
 
 
 def not_understood(error: InputError) -> Document:
@@ -109,9 +108,8 @@ def _hints(view: View, part: Part, tried: Mark | None) -> Iterator[Block]:
     if tried and tried.response and tried.wrong.size > 1:
         wrong = np.flatnonzero(tried.wrong).tolist()
         index, names = tried.response.index_of(wrong[0]), [_entry_in_words(tried, n) for n in wrong]
-        yield Words(
-            f"Look again at {'every entry' if tried.wrong.all() else listed(names, limit=6)}."
-        )
+        where = "every entry" if tried.wrong.all() else listed(names, limit=6)
+        yield Words(f"Look again at {where}.")
     elif stage.argmax_of:
         yield Words("It is the class with the largest probability.")
     elif stage.wording.hint:

@@ -35,22 +35,17 @@ def result_table(view: View, row: int) -> Iterator[Block]:
     if p.has_rows:
         yield from _for_each_sample(view, p, row)
         return
-    figures = [
-        (
-            classes.name_of(j)
-            if classes.fits_in_maths
-            else f"{j + classes.count_from}: {classes.name_of(j)}",
-            view.cell(p, 0, j),
-        )
-        for j in split.shown
-    ]
+
+    def name_of(j: int) -> str:
+        number = "" if classes.fits_in_maths else f"{j + classes.count_from}: "
+        return number + classes.name_of(j)
+
+    figures = [(name_of(j), view.cell(p, 0, j)) for j in split.shown]
     if split.others:
-        figures.append(
-            (split.others, view.notation.result(split.total_of_others(view.solution[p.name][0])))
-        )
-    yield Table(
-        ["class", "probability", ""], [(*each, Bar(float(each[1].value))) for each in figures]
-    )
+        rest = split.total_of_others(view.solution[p.name][0])
+        figures.append((split.others, view.notation.result(rest)))
+    rows = [(name, figure, Bar(float(figure.value))) for name, figure in figures]
+    yield Table(["class", "probability", ""], rows)
     if not (view.exact and p in view.exact):
         yield Lines("", None, [_closing_sum(view, p)])
     winners = view.solution.winners(0)
@@ -78,11 +73,8 @@ def _for_each_sample(view: View, p: Stage, row: int) -> Iterator[Block]:
 
 def _closing_sum(view: View, p: Stage) -> Line:
     """The figures as they are shown, added up."""
-    terms, name, one = (
-        Substitution(view, total("j", p["nj"]), {"n": 0}).figures,
-        symbol_for("sum"),
-        number(1),
-    )
+    terms = Substitution(view, total("j", p["nj"]), {"n": 0}).figures
+    name, one = symbol_for("sum"), number(1)
     added = value_of(terms)
     shown = Notation(view.notation.digits).result(added.normalize(EXACT))
     if not isinstance(terms, Sum):
@@ -157,9 +149,8 @@ def where_the_cut_falls(view: View, row: int) -> Iterator[Block]:
         if between := following - rank - 1:
             with calculating():
                 totals = probabilities[rank + 1 : following].sum(), running[following - 1]
-            rows.append(
-                [counted(between, "other"), *map(view.notation.result, totals), fate(rank + 1)]
-            )
+            others = counted(between, "other")
+            rows.append([others, *map(view.notation.result, totals), fate(rank + 1)])
     yield Table(["class", "p", "running total", ""], rows)
 
 
@@ -169,9 +160,8 @@ def _goal(view: View, share: Any, left: Any) -> Lines:
     product = Number(notation.input(share)) * Number(notation.result(left))
     with calculating():
         goal = value_of(product) if notation.on_paper else left * share
-    return Lines(
-        "", None, [line(symbol_for("goal"), [product], notation.result(goal), notation.digits)]
-    )
+    its_line = line(symbol_for("goal"), [product], notation.result(goal), notation.digits)
+    return Lines("", None, [its_line])
 
 
 def margin(view: View, row: int) -> Iterator[Block]:
@@ -193,18 +183,11 @@ def margin(view: View, row: int) -> Iterator[Block]:
             biases = view.solution[b.name]
             causes.append(("bias", "", "", result(biases[winner] - biases[rival])))
     order, sizes = descending(contributions), floats(contributions)
-    units = [i for i in order[:_EACH_WAY] if sizes[i] > 0] + [
-        i for i in order[-_EACH_WAY:] if sizes[i] < 0
-    ]
-    causes += [
-        (
-            x.symbol.indexed(i + W.axes[0].count_from).plain,
-            view.figure(x, row, i),
-            result(gaps[i]),
-            result(contributions[i]),
-        )
-        for i in units
-    ]
+    units = [i for i in order[:_EACH_WAY] if sizes[i] > 0]
+    units += [i for i in order[-_EACH_WAY:] if sizes[i] < 0]
+    for i in units:
+        name = x.symbol.indexed(i + W.axes[0].count_from).plain
+        causes.append((name, view.figure(x, row, i), result(gaps[i]), result(contributions[i])))
     named = Split(units, len(contributions))
     causes.append((named.others, "", "", result(named.total_of_others(contributions))))
     longest = max(abs(float(cause[-1].value)) for cause in causes) or 1.0
@@ -243,17 +226,10 @@ def _why_p_less_y(view: View, row: int) -> Iterator[Block]:
     over = " / T" if "temperature" in view.graph else ""
     gap = Symbol("(p[j] - y[j])", "(p_j - y_j)") if over else Symbol("p[j] - y[j]", "p_j - y_j")
     yield aside(f"For {loss}, the chain rule then gives p - y, since the target y adds up to 1:")
-    yield joined(
-        Symbol("∂L/∂z[j]", r"\frac{\partial L}{\partial z_j}"),
-        EQUALS,
-        Symbol("-Σ y[i] / p[i] × J[i,j]", r"-\sum_i \frac{y_i}{p_i} J[i,j]"),
-        EQUALS,
-        Symbol("-Σ y[i] × (δ[i,j] - p[j])", r"-\sum_i y_i (\delta_{ij} - p_j)"),
-        over,
-        EQUALS,
-        gap,
-        over,
-    )
+    name = Symbol("∂L/∂z[j]", r"\frac{\partial L}{\partial z_j}")
+    chain_rule = Symbol("-Σ y[i] / p[i] × J[i,j]", r"-\sum_i \frac{y_i}{p_i} J[i,j]")
+    cancelled = Symbol("-Σ y[i] × (δ[i,j] - p[j])", r"-\sum_i y_i (\delta_{ij} - p_j)")
+    yield joined(name, EQUALS, chain_rule, EQUALS, cancelled, over, EQUALS, gap, over)
 
 
 def _how_to_leave_the_shift_out(view: View, row: int) -> Iterator[Block]:

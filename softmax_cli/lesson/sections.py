@@ -39,9 +39,8 @@ def steps(
         # On the way to one entry, the formula says enough.
         is_traced = not any(each.is_whole for each in group.stages.values())
         topic = group.topic._replace(why="") if is_traced or not with_why else group.topic
-        made.append(
-            Step(group.stages, _section(view, group._replace(topic=topic), given_elsewhere))
-        )
+        section = _section(view, group._replace(topic=topic), given_elsewhere)
+        made.append(Step(group.stages, section))
     if glanced:
         sources = view.graph.sources(view.graph.result.name)
         earlier = [group for group in groups if next(iter(group.stages)).name in sources]
@@ -134,9 +133,8 @@ def _row_by_row(
         yield from _extras(BEFORE, topic, view, row)
         own = {s: Shown([index for index in worked[s].indexes if index[0] == row]) for s in by_row}
         yield from lines_of(view, own, None)
-    if others := {
-        stage: shown for stage, shown in worked.items() if stage not in (*by_row, *before)
-    }:
+    others = {stage: shown for stage, shown in worked.items() if stage not in (*by_row, *before)}
+    if others:
         yield from lines_of(view, others, None)
 
 
@@ -181,9 +179,8 @@ def _whole(view: View, stage: Stage, lines: int) -> Iterator[Matrix]:
             yield from view.matrices(stage, f"{view.which_rows()}, a {each} each")
     elif is_square and (down.others or down.size > limits.FEW_CLASSES):
         first = down.shown[:HANDFUL]
-        yield from view.matrices(
-            stage, f"for {', '.join(map(stage.axes[0].name_of, first))}", [first] * 2
-        )
+        caption = f"for {', '.join(map(stage.axes[0].name_of, first))}"
+        yield from view.matrices(stage, caption, [first] * 2)
     elif not (down.others or across.others):
         yield from view.matrices(stage, "in full" if lines < stage.size else "")
 

@@ -71,9 +71,8 @@ def usual_indexes(view: View, stage: Stage, row: int | None = None) -> list[Inde
         return list(product(*by_axis))
     indexes = sorted(product(*(each[:DEFAULT_TOP] for each in by_axis)), key=stage.in_view)
     indexes = [index for index in indexes if not stage.wording.is_symmetric or index[0] <= index[1]]
-    if len(indexes) <= _FEW_ENTRIES and not any(
-        view.along(axis).others for axis in stage.axes[-2:]
-    ):
+    is_cut_short = any(view.along(axis).others for axis in stage.axes[-2:])
+    if len(indexes) <= _FEW_ENTRIES and not is_cut_short:
         return indexes
     indexes.sort(key=lambda index: -abs(float(view.solution.entry(stage, index))))
     return indexes[:HANDFUL]

@@ -47,10 +47,8 @@ class Substitution:
     def _substituted(self, formula: Formula, at: Mapping[str, int]) -> Formula:
         match formula:
             case Entry(variable, subscripts):
-                stage, index = (
-                    self._view.graph[variable.name],
-                    tuple(at[each] for each in subscripts),
-                )
+                stage = self._view.graph[variable.name]
+                index = tuple(at[each] for each in subscripts)
                 self.uses.append((stage, index))
                 exact = self._view.exact_entry(stage, index) if self._is_exact else None
                 return exact.form if exact else Number(self._view.figure(stage, *index))
@@ -103,10 +101,8 @@ class Substitution:
             tags = (f"{axis.noun} {n + axis.count_from}" for n in split.shown)
             terms = [*map(Tagged, terms, tags)]
         if split.others:
-            notation, rest = (
-                self._view.notation,
-                split.total_of_others(self._values(body, subscript, at)),
-            )
+            notation = self._view.notation
+            rest = split.total_of_others(self._values(body, subscript, at))
             # On paper a line must add up as it is shown, so the rest keeps all its digits.
             figure = notation.unrounded(rest) if notation.on_paper else notation.result(rest)
             terms.append(Tagged(Number(figure), split.others))
@@ -123,10 +119,8 @@ class Substitution:
             if len(counting) <= limits.FEW_CLASSES:
                 return Split(counting, len(counting)), False
         if not reduction.is_total and view.along(axis).others:
-            return Split(
-                descending(self._values(body, subscript, at))[: len(view.along(axis).shown)],
-                axis.size,
-            ), False
+            largest = descending(self._values(body, subscript, at))[: len(view.along(axis).shown)]
+            return Split(largest, axis.size), False
         is_short = not view.along(axis).others and axis.size <= limits.FEW_CLASSES
         if is_short or (isinstance(body, Entry) and axis in view.graph.result.axes):
             return view.along(axis), False

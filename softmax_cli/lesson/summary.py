@@ -105,9 +105,8 @@ def _matrix(view: View, stage: Stage, said: list[str]) -> Iterator[Block]:
     *front, down, across = (_shown(view, axis) for axis in stage.axes)
     if not (down.others or across.others):
         name = [] if stage.symbol.plain == stage.name else [stage.name]
-        yield from view.matrices(
-            stage, ", ".join([*name, *said]), [range(size) for size in stage.shape]
-        )
+        every_index = [range(size) for size in stage.shape]
+        yield from view.matrices(stage, ", ".join([*name, *said]), every_index)
         return
     *_, rows, columns = stage.axes
 
@@ -177,9 +176,8 @@ def summary(views: Sequence[View]) -> Section:
 def _by_row(view: View, part: Part) -> list[Part]:
     """The probabilities of each sample that is shown, or the results of each query."""
     stage = view.graph[part.stage]
-    if part.index or not (
-        stage.has_rows and is_a_matrix(view, part) and stage.phase == "probabilities"
-    ):
+    has_a_row_each = stage.has_rows and is_a_matrix(view, part)
+    if part.index or not (has_a_row_each and stage.phase == "probabilities"):
         return [part]
     rows = [view.graph.worked_row] if view.is_large else view.along(view.rows).shown
     return [row_of(stage, row) for row in rows]

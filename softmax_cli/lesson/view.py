@@ -115,15 +115,11 @@ class View:
             if axis.is_rows and axis.size > limits.FEW_SAMPLES:
                 shown = sorted({*shown[:HANDFUL], self.graph.worked_row})
             elif not axis.is_rows and axis.size > limits.FEW_UNITS:
-                first = next(
-                    (stage for stage in self.graph if stage.axes == (self.rows, axis)), None
-                )
-                sizes = (
-                    np.abs(floats(self.solution[first.name][self.graph.worked_row]))
-                    if first
-                    else None
-                )
-                shown = (shown if sizes is None else descending(sizes))[:HANDFUL]
+                stages = (stage for stage in self.graph if stage.axes == (self.rows, axis))
+                if first := next(stages, None):
+                    values = self.solution[first.name][self.graph.worked_row]
+                    shown = descending(np.abs(floats(values)))
+                shown = shown[:HANDFUL]
             self._splits[axis] = Split(shown, axis.size)
         return self._splits[axis]
 

@@ -16,9 +16,8 @@ def as_data(stage: Stage, values: Array) -> Any:
     values = values.astype(int) if stage.argmax_of else floats(values)
     if values.size == stage.size:
         values = stage.laid_out(values.reshape(stage.shape))
-    return (
-        values if values.size > 1 or (values.size == stage.size and values.ndim) else values.item()
-    )
+    is_an_array = values.size > 1 or (values.size == stage.size and values.ndim)
+    return values if is_an_array else values.item()
 
 
 def solution_data(solution: Solution, only: Collection[str] | None = None) -> dict[str, Any]:
@@ -74,11 +73,8 @@ def _object(data: dict[str, Any]) -> Iterator[str]:
             )
             yield "{" + ",".join(lines) + "\n  }"
             continue
-        has_rows = (
-            isinstance(value, np.ndarray | list)
-            and len(value)
-            and isinstance(value[0], np.ndarray | list | dict)
-        )
+        is_a_list = isinstance(value, np.ndarray | list) and len(value)
+        has_rows = is_a_list and isinstance(value[0], np.ndarray | list | dict)
         if has_rows:
             for number, row in enumerate(value):
                 yield f"{',' if number else '['}\n    {_one_line(row)}"

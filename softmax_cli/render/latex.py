@@ -72,11 +72,7 @@ def latex(document: Document, *, standalone: bool = False) -> str:
         for block in section.blocks:
             parts += _block(block)
     # No blank line before a display, where it would add an empty line to the page.
-    body = (
-        "\n\n".join(parts)
-        .replace("\n\n\\[", "\n\\[")
-        .replace("\n\n\\begin{align", "\n\\begin{align")
-    )
+    body = re.sub(r"\n(\n\\\[|\n\\begin\{align)", r"\1", "\n\n".join(parts))
     body = f"\\begingroup\n{_SETTINGS}\n\n{body}\n\n\\endgroup\n"
     return f"{_PREAMBLE}{body}\\end{{document}}\n" if standalone else body
 

@@ -110,11 +110,8 @@ def svg_element(picture: Picture, attributes: str = "") -> str:
     width, height = round(drawing.right + _MARGIN), round(drawing.bottom + _MARGIN)
     widths = f"width: 100%; min-width: {width * _LEAST_SCALE:.0f}px; max-width: {width}px"
     in_a_page = f'style="{widths}; height: auto"'
-    title = (
-        "The network, with its values"
-        if isinstance(picture, Diagram)
-        else "A heat map of attention"
-    )
+    is_a_diagram = isinstance(picture, Diagram)
+    title = "The network, with its values" if is_a_diagram else "A heat map of attention"
     return "\n".join(
         [
             f'<svg {attributes or in_a_page} class="picture" role="img" width="{width}" '
@@ -182,9 +179,8 @@ def _placed(columns: Sequence[Column]) -> list[_Placed]:
     placed: list[_Placed] = []
     for column in columns:
         top = _HEADINGS + _NODE / 2 + 6 + (tallest - len(column.nodes)) * row / 2
-        width = max(
-            44, *(width_of(node.figure.typeset) + 12 if node.figure else 0 for node in column.nodes)
-        )
+        figures = (node.figure for node in column.nodes if node.figure)
+        width = max([44, *(width_of(figure.typeset) + 12 for figure in figures)])
         own = _Placed(column, 0, width, [top + n * row for n in range(len(column.nodes))])
         x = _MARGIN + own.reach
         if placed:
@@ -220,9 +216,8 @@ def _connect(drawing: Drawing, before: _Placed, after: _Placed) -> None:
     for start, row in zip(before.ys, column.weights, strict=True):
         for end, weight in zip(after.ys, row, strict=True):
             if weight.value:
-                thickness = _THINNEST + (_THICKEST - _THINNEST) * (
-                    abs(float(weight.value)) / largest
-                )
+                share = abs(float(weight.value)) / largest
+                thickness = _THINNEST + (_THICKEST - _THINNEST) * share
                 sign = "positive" if weight.value > 0 else "negative"
                 drawing.line((before.right, start), (after.left, end), sign, thickness)
 
@@ -232,9 +227,8 @@ def _draw_column(drawing: Drawing, placed: _Placed, *, is_first: bool) -> None:
     drawing.text(placed.x, _MARGIN + 10, column.title, "bold")
     drawing.text(placed.x, _MARGIN + 28, column.formula.replace("-", "−"), "small")
     for y, (figure, _) in zip(placed.ys, column.nodes, strict=True):
-        drawing.box(
-            placed.left, y - _NODE / 2, placed.width, _NODE, "node", _NODE / 2 if is_first else 6
-        )
+        radius = _NODE / 2 if is_first else 6
+        drawing.box(placed.left, y - _NODE / 2, placed.width, _NODE, "node", radius)
         if figure:
             drawing.text(placed.x, y, figure.typeset)
     if column.others:
@@ -245,9 +239,8 @@ def _draw_outcomes(drawing: Drawing, outcomes: Sequence[ClassBar], last: _Placed
     left = last.x + last.reach + 12
     for y, (label, share, remark) in zip(last.ys, outcomes, strict=False):
         length = max(share * _BAR, 1) if share else 0
-        drawing.box(
-            left, y - 9, length, 18, "accent" if "predicted" in remark else "pale", radius=2
-        )
+        style = "accent" if "predicted" in remark else "pale"
+        drawing.box(left, y - 9, length, 18, style, radius=2)
         drawing.text(left + length + 6, y - 7 * bool(remark), shortened(label), "start")
         if remark:
             drawing.text(left + length + 6, y + 9, remark, "small start")
@@ -275,27 +268,15 @@ def _heat_map(heat: HeatMap) -> Drawing:
     left = _MARGIN + max(map(width_of, queries)) + 10
     top = _MARGIN + (0.72 * longest + 24 if is_slanted else 26)
     for n, key in enumerate(keys):
-        drawing.text(
-            left + (n + 0.5) * width,
-            top - 13,
-            key,
-            "start" if is_slanted else "",
-            is_slanted=is_slanted,
-        )
+        style = "start" if is_slanted else ""
+        drawing.text(left + (n + 0.5) * width, top - 13, key, style, is_slanted=is_slanted)
     for n, (query, cells) in enumerate(zip(queries, heat.cells, strict=True)):
         y = top + n * _CELL
         drawing.text(left - 10, y + _CELL / 2, query, "end")
         for place, cell in enumerate(cells):
             shade = cell[1] if cell else 0
-            drawing.box(
-                left + place * width,
-                y,
-                width,
-                _CELL,
-                "cell",
-                radius=0,
-                opacity=_FULLEST_SHADE * shade,
-            )
+            x, opacity = left + place * width, _FULLEST_SHADE * shade
+            drawing.box(x, y, width, _CELL, "cell", radius=0, opacity=opacity)
             if cell:
                 drawing.text(left + (place + 0.5) * width, y + _CELL / 2, cell[0].typeset)
     drawing.text(_MARGIN, drawing.bottom + 18, heat.caption, "small start")

@@ -32,11 +32,8 @@ def width_of_tex(tex: str) -> int:
 
 def aligned_rows(block: Lines) -> list[str]:
     """The rows of an `aligned` or `align*` environment."""
-    room = (
-        _LINE
-        + _USUAL_NAME
-        - max(_USUAL_NAME, *(width_of_tex(line.name.tex) for line in block.lines))
-    )
+    longest_name = max(width_of_tex(line.name.tex) for line in block.lines)
+    room = _LINE - max(longest_name - _USUAL_NAME, 0)
     return [row for line in block.lines for row in _rows(line, room)]
 
 
