@@ -33,9 +33,8 @@ Causes: TypeAlias = tuple[Cause, ...]
 
 
 def in_writing(stage: Stage, id: str, done: str, instead: str) -> Cause:
-    return Cause(
-        {stage.name: Mistake(id, stage[stage.subscripts], done, instead)}, is_in_writing=True
-    )
+    mistake = Mistake(id, stage[stage.subscripts], done, instead)
+    return Cause({stage.name: mistake}, is_in_writing=True)
 
 
 def can_both_be_made(one: Cause, other: Cause) -> bool:
@@ -48,9 +47,8 @@ def can_both_be_made(one: Cause, other: Cause) -> bool:
             return False
         is_one_term = first.at is not None and first.at == second.at
         has_a_slip = first.at is not None or second.at is not None
-        if is_one_term or (
-            has_a_slip and any(starts_afresh(each, name) for each in (first, second))
-        ):
+        either_starts_afresh = any(starts_afresh(each, name) for each in (first, second))
+        if is_one_term or (has_a_slip and either_starts_afresh):
             return False
     return True
 

@@ -107,11 +107,8 @@ def _too_short(submission: Submission, right: Array) -> Finding | None:
         return _over_rounded(submission, "Keep 2 decimals at the least; 3 are safer.", is_sure=True)
     # 0.560 0.320 0.120 were rounded to two decimals, whatever they show.
     places = next((n for n in range(4) if (response.values.round(n) == response.values).all()), 0)
-    if (
-        places
-        and response.values.size > 1
-        and is_right_to(np.maximum(response.typed_unit, 10.0**-places))
-    ):
+    unit = np.maximum(response.typed_unit, 10.0**-places)
+    if places and response.values.size > 1 and is_right_to(unit):
         advice = "Trailing zeros count: write only the digits that you worked out."
         return _over_rounded(submission, advice, is_sure=False)
     return None
@@ -132,12 +129,10 @@ def _may_be_rounded_away(response: Response, right: Array) -> bool:
 def _in_another_order(submission: Submission, singles: Evidence) -> Odds:
     columns = submission.key.graph.result.axes[1]
     done = f"the {plural(columns.noun)} are in another order"
-    cause = in_writing(
-        submission.response.stage, "classes_reordered", done, "Keep the order of the problem."
-    )
-    ratio = (
-        _reordered(submission.response, columns, singles.right) / singles.likelihood_of_no_mistake()
-    )
+    instead = "Keep the order of the problem."
+    cause = in_writing(submission.response.stage, "classes_reordered", done, instead)
+    likelihood = _reordered(submission.response, columns, singles.right)
+    ratio = likelihood / singles.likelihood_of_no_mistake()
     return {(cause,): evidence.MISTAKE * ratio}
 
 
@@ -150,9 +145,8 @@ def _reordered(response: Response, columns: Axis, right: Array) -> float:
     rows, given = right.reshape(len(right), -1, stage.shape[-1]), response.values[: stage.shape[-1]]
     order = rows[0, 0].argsort()[given.argsort().argsort()]
     in_their_order = rows[..., order].reshape(right.shape)
-    fits = evidence.likelihood(response, in_their_order) * evidence.tells_apart(
-        response, in_their_order, right
-    )
+    differs = evidence.tells_apart(response, in_their_order, right)
+    fits = evidence.likelihood(response, in_their_order) * differs
     return float(fits.mean()) / (factorial(min(stage.shape[-1], _MUDDLED)) - 1)
 
 
@@ -161,23 +155,16 @@ def _another_stage(submission: Submission, singles: Evidence) -> Odds:
     if not mix_up:
         return {}
     cause, likelihood = mix_up
-    return {
-        (cause,): evidence.WRONG_STAGE
-        * likelihood
-        / singles.likelihood_of_no_mistake()
-        / singles.for_guessing
-    }
+    odds = evidence.WRONG_STAGE * likelihood / singles.likelihood_of_no_mistake()
+    return {(cause,): odds / singles.for_guessing}
 
 
 def _rounded_too_early(submission: Submission) -> Odds:
     if not coarse_habit(submission, (*COARSE_DIGITS, 1)):
         return {}
     done, instead = "an earlier figure is rounded too far", "Keep more digits until the last step."
-    return {
-        (
-            in_writing(submission.response.stage, "rounded_too_early", done, instead),
-        ): evidence.MAY_BE
-    }
+    cause = in_writing(submission.response.stage, "rounded_too_early", done, instead)
+    return {(cause,): evidence.MAY_BE}
 
 
 def _two_at_once(
@@ -186,10 +173,8 @@ def _two_at_once(
     """The likelihood ratio of each pair that fits."""
     possible = [causes[0] for causes in singles.possible if not is_guess(causes)]
     pairs = pairs_of_mistakes(submission, possible, {causes[0] for causes in singles.telling})
-    return {
-        pair: evidence.BOTH * ratio
-        for pair, ratio in likelihood_ratios(submission, shown, pairs).items()
-    }
+    ratios = likelihood_ratios(submission, shown, pairs)
+    return {pair: evidence.BOTH * ratio for pair, ratio in ratios.items()}
 
 
 def _with_later_evidence(
@@ -200,9 +185,8 @@ def _with_later_evidence(
     for response in later:
         for size, weight in ((1, 1.0), (2, evidence.BOTH)):
             fitting = tuple(causes for causes in ratios if len(causes) == size)
-            for causes, ratio in likelihood_ratios(
-                submission._replace(response=response), (), fitting
-            ).items():
+            found = likelihood_ratios(submission._replace(response=response), (), fitting)
+            for causes, ratio in found.items():
                 best[causes] = max(best[causes], ratio * weight)
     return best
 

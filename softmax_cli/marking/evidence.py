@@ -69,9 +69,8 @@ def of_a_slip(response: Response, right: Array, free: int) -> float:
     # However far off the truth is, a slip lands on a figure of about the size typed.
     misses = np.fmin(np.minimum(response.distance(right), 10 * size) / unit, 1e9)
     each = np.where(misses > 0.5, 1 / (_SLIP_SIZES * (misses + 1)), 1)
-    slip = (_together(each, free) * (misses > 0.5).any(axis=-1)).max() / min(
-        response.values.size, 10
-    )
+    likeliest = (_together(each, free) * (misses > 0.5).any(axis=-1)).max()
+    slip = likeliest / min(response.values.size, 10)
     return float(slip + MISTAKE * likelihood(response, right).mean())
 
 
@@ -87,9 +86,8 @@ def _together(likelihoods: Array, free: int) -> Array:
 
 def usual_habits(submission: Submission) -> habits.Habits:
     """The habits of rounding with which each suspected mistake is worked."""
-    return habits.usual(
-        submission.key.steps_to(submission.response.stage.name), submission.response.decimals
-    )
+    steps = submission.key.steps_to(submission.response.stage.name)
+    return habits.usual(steps, submission.response.decimals)
 
 
 def single_mistakes(submission: Submission, *, with_slips: bool) -> tuple[Causes, ...]:
@@ -143,11 +141,9 @@ def pairs_of_mistakes(
         if (one in telling or other in telling) and can_both_be_made(one, other)
     ]
     sets = tuple(submission.known + pair for pair in pairs)
-    rows = (
-        key.rows(response, habits.EITHER_SHIFT, submission.shown_work(), sets)
-        if sets
-        else np.zeros((0, 1, 1))
-    )
+    if not sets:
+        return ()
+    rows = key.rows(response, habits.EITHER_SHIFT, submission.shown_work(), sets)
     reach = REACH * last_digit(response) + bound_of(response.values)
     is_near = (response.distance(rows) <= reach).all(axis=-1).any(axis=-1)
     return tuple(pairs[n] for n in np.flatnonzero(is_near).tolist())
@@ -259,12 +255,8 @@ def agrees(submission: Submission, cause: Causes) -> bool:
     """Whether a cause either leaves this answer alone, or gives it."""
     others = tuple(mistake for mistake in submission.known if mistake not in cause)
     sets = (others, others + cause)
-    without, rows = submission.key.rows(
-        submission.response,
-        usual_habits(submission),
-        submission.shown_work(submission.passing),
-        sets,
-    )
+    tried, shown_work = usual_habits(submission), submission.shown_work(submission.passing)
+    without, rows = submission.key.rows(submission.response, tried, shown_work, sets)
     is_reached = tells_apart(submission.response, rows, without).any()
     return bool(not is_reached or likelihood(submission.response, rows).any())
 

@@ -104,9 +104,8 @@ class AnswerKey:
         suspects: tuple[Causes, ...],
     ) -> list[Array]:
         """The same for several responses, of which the last is computed from the others."""
-        stages = self.passes(
-            [response.stage.name for response in responses], habits, shown_work, suspects
-        )
+        names = [response.stage.name for response in responses]
+        stages = self.passes(names, habits, shown_work, suspects)
         return [response.among(values) for response, values in zip(responses, stages, strict=True)]
 
     def passes(

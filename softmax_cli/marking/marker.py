@@ -56,9 +56,8 @@ def passes_alone(key: AnswerKey, part: Part, answer: Answer) -> bool:
     if submission.response.stage.argmax_of:
         return verdict_on_prediction(submission, []).passes
     shift = submission.response.stage.marking.shift
-    return verdict_on_numbers(
-        under_each_shift(submission, shift)[0] if shift else submission
-    ).passes
+    likeliest = under_each_shift(submission, shift)[0] if shift else submission
+    return verdict_on_numbers(likeliest).passes
 
 
 def is_right_under(convention: Convention, marking: MarkedPaper, part: Part) -> bool:
@@ -130,13 +129,11 @@ class _Paper:
             known=self._found(response),
         )
         if response.stage.argmax_of:
-            mark = verdict_on_prediction(
-                submission, [each for each in self.marks.values() if each.response]
-            )
+            answered = [each for each in self.marks.values() if each.response]
+            mark = verdict_on_prediction(submission, answered)
         else:
-            mark = self._on_numbers(
-                submission, shown=tuple(each.submission.response for each in before)
-            )
+            shown = tuple(each.submission.response for each in before)
+            mark = self._on_numbers(submission, shown)
             self.shifts = dict(mark.submission.shifts)
             self._submissions.append(submission._replace(shifts=mark.submission.shifts))
         self.marks[part] = self._credited(mark)
@@ -166,17 +163,11 @@ class _Paper:
         """Those that it is right to: its own, and no fewer than the first short answer had."""
         response, first = submissions[0].response, self._first_short
         decimals = max(response.decimals_shown, (first and first.right_to) or _FEWEST_SHORT)
-        if (
-            decimals >= response.places.min()
-            or response.is_held_to_more
-            or np.isinf(response.places).any()
-        ):
+        is_exact = np.isinf(response.places).any()
+        if decimals >= response.places.min() or response.is_held_to_more or is_exact:
             return None
         shorter = Response(response.part, response.stage, response.answer, decimals)
-        verdicts = (
-            verdict_on_numbers(submission.with_figures(shorter)).verdict
-            for submission in submissions
-        )
+        verdicts = (verdict_on_numbers(each.with_figures(shorter)).verdict for each in submissions)
         return decimals if any(verdict != "wrong" for verdict in verdicts) else None
 
     def _diagnosed(self, submissions: list[Submission], shown: tuple[Response, ...]) -> Mark | None:
@@ -285,9 +276,8 @@ def has_work_in_it(mark: Mark, earlier: Iterable[Mark]) -> bool:
     if response.stage.argmax_of:
         return True
     inputs = (each for each in mark.submission.key.inputs.values() if each.ndim)
-    return bool(response.values.any()) and not any(
-        _is_copied_from(response, each) for each in inputs
-    )
+    is_copied = any(_is_copied_from(response, each) for each in inputs)
+    return bool(response.values.any()) and not is_copied
 
 
 def _are_all_alike(responses: list[Response]) -> bool:
@@ -305,9 +295,8 @@ def _are_all_alike(responses: list[Response]) -> bool:
 def _is_copied_from(response: Response, given: Array) -> bool:
     """The whole of an input, or a row or a column of it."""
     if response.part.index is not None:
-        return given.shape == response.stage.shape and bool(
-            (response.among(given) == response.values).all()
-        )
+        is_alike = given.shape == response.stage.shape
+        return is_alike and bool((response.among(given) == response.values).all())
     rows, size = np.atleast_2d(given), response.values.size
     copies = (
         each.reshape(-1, size) for each in (rows, rows.T) if size in (each.size, each.shape[1])

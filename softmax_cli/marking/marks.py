@@ -97,9 +97,8 @@ class Mark:
     @cached_property
     def look_alike(self) -> Cause | None:
         with calculating():
-            is_in_doubt = (
-                self.verdict == "rounding" and not self.submission.response.stage.argmax_of
-            )
+            is_a_class = self.submission.response.stage.argmax_of
+            is_in_doubt = self.verdict == "rounding" and not is_a_class
             return look_alike(self.submission, self.shown) if is_in_doubt else None
 
 
@@ -146,9 +145,8 @@ class MarkedPaper(NamedTuple):
         def is_spoiled(other: Part) -> bool:
             its = self.marks[other]
             is_reached = slip == other.stage or slip in self.key.graph.sources(other.stage)
-            return (
-                bool(its.response) and not its.passes and (is_reached or its.origin is mark.origin)
-            )
+            has_failed = bool(its.response) and not its.passes
+            return has_failed and (is_reached or its.origin is mark.origin)
 
         with_points = (other for other in self.marks if self.points.get(other))
         return next(filter(is_spoiled, with_points), None) == part

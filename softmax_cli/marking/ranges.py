@@ -76,11 +76,8 @@ def as_printed(submission: Submission, found: Range) -> Range:
     plain figure has none of a formula's leeway. The range is then the one that they are held to.
     """
     response, has_leeway = submission.response, submission.response.leeway.any()
-    if not (
-        has_leeway
-        or response.stage.marking.before_the_step
-        or response.places.min() < FEWEST_DECIMALS
-    ):
+    is_short = response.places.min() < FEWEST_DECIMALS
+    if not (has_leeway or response.stage.marking.before_the_step or is_short):
         return found
     places = np.minimum(found.places, response.decimals) if has_leeway else found.places
     for figures in (found.low, found.high, np.clip(response.values, found.low, found.high)):
@@ -96,13 +93,10 @@ def expected_from_shown_work(submission: Submission) -> Array:
     """What comes, with no rounding, of each choice of the person's passing figures."""
     fixed = frozenset(response.stage.name for response in submission.wrong)
     shown = frozenset(response.stage.name for response in submission.passing)
-    choices = tuple(
-        fixed | choice
-        for choice in submission.key.of_the_graph(_choices, submission.response.stage.name, shown)
-    )
-    return submission.rows(
-        habits.from_shown_work(choices, has_hidden_digits=bool(fixed)), submission.passing
-    )
+    of_the_passing = submission.key.of_the_graph(_choices, submission.response.stage.name, shown)
+    choices = tuple(fixed | choice for choice in of_the_passing)
+    tried = habits.from_shown_work(choices, has_hidden_digits=bool(fixed))
+    return submission.rows(tried, submission.passing)
 
 
 def _reach_of_rounding(
@@ -239,14 +233,12 @@ class _Noisy(Simulation):
         size = np.abs(np.nan_to_num(values, posinf=0, neginf=0))
         if stage.roundable == EACH_TERM or stage.marking.terms:
             # Each term of a sum adds noise of its own, however small the total comes out.
-            terms = max(
-                next(self.graph[name].shape for name in stage.needs if self.graph[name].axes)
-            )
+            arrays = (self.graph[name] for name in stage.needs if self.graph[name].axes)
+            terms = max(next(arrays).shape)
             size = size.max() * (np.sqrt(terms) if self._lost < _FLOATS["float16"][0] else 1)
         # numpy keeps this generator's sequence the same in every release, so no verdict changes.
         draws = np.random.RandomState([*stage.name.encode()])
         signs = draws.choice([-1.0, 1.0], (len(self.habits), *stage.shape))
         signs[0] = 0
-        return np.asarray(
-            values + signs * (self._lost * size + self._print_tolerance.get(stage.name, 0.0))
-        )
+        noise = self._lost * size + self._print_tolerance.get(stage.name, 0.0)
+        return np.asarray(values + signs * noise)

@@ -105,9 +105,8 @@ class Response:
         return np.asarray((simulated * self.figures >= 0) & (lost >= 0) & (lost < self.unit))
 
     def is_within_bound(self, simulated: Array) -> Array:
-        return np.asarray(
-            (self.distance(simulated) <= bound_of(simulated)) | self.is_rounding_of(simulated)
-        )
+        is_near = self.distance(simulated) <= bound_of(simulated)
+        return np.asarray(is_near | self.is_rounding_of(simulated))
 
 
 def _places(number: Decimal, padded_to: int | None) -> float:

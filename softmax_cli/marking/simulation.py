@@ -68,16 +68,14 @@ class Simulation(Evaluation):
         return stage.by_hand if is_by_hand else stage.plain_formula
 
     def evaluate(self, stage: Stage) -> Array:
-        values = _with_passes(
-            self._inputs[stage.name] if stage.is_given else super().evaluate(stage), len(stage.axes)
-        )
+        values = self._inputs[stage.name] if stage.is_given else super().evaluate(stage)
+        values = _with_passes(values, len(stage.axes))
         shift = stage.marking.shift
         if shift and shift.is_taken_here:
             values = self._with_their_shift(stage, self[shift.scores.name], values)
         if made := self._made_at.get(stage.name):
-            values = np.array(
-                np.broadcast_to(values, (self._count, len(self.habits), *stage.shape)), float
-            )
+            shape = self._count, len(self.habits), *stage.shape
+            values = np.array(np.broadcast_to(values, shape), float)
             for mistake, rows in sorted(made, key=lambda each: _turn(stage, each[0])):
                 self._make(mistake, stage, values, rows)
         return values
@@ -116,13 +114,11 @@ class Simulation(Evaluation):
         habits, figures = self.habits, response.values
         if response in self.shown_work.wrong:
             hidden_digits = habits.hidden_digits[:, np.arange(figures.size) % 2]
-            figures = figures + hidden_digits * (
-                np.minimum(response.unit, response.typed_unit) / 2 + response.leeway
-            )
+            half_a_digit = np.minimum(response.unit, response.typed_unit) / 2 + response.leeway
+            figures = figures + hidden_digits * half_a_digit
         values = np.repeat(values, len(habits) // values.shape[1], axis=1).astype(float, "C")
-        np.copyto(
-            response.among(values), figures, where=habits.copying(response.stage.name)[:, None]
-        )
+        is_copying = habits.copying(response.stage.name)[:, None]
+        np.copyto(response.among(values), figures, where=is_copying)
         return values
 
 

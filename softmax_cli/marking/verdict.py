@@ -70,9 +70,7 @@ def _excuse(submission: Submission) -> Excuse | None:
 
 def followed_from(submission: Submission) -> Submission | None:
     """With only the wrong figures, or the mistakes, from which the answer follows."""
-    return next(
-        (beginning for beginning in _wrong_beginnings(submission) if _follows(beginning)), None
-    )
+    return next(filter(_follows, _wrong_beginnings(submission)), None)
 
 
 def _wrong_beginnings(submission: Submission) -> Iterator[Submission]:
@@ -84,9 +82,8 @@ def _wrong_beginnings(submission: Submission) -> Iterator[Submission]:
 
 
 def _follows(submission: Submission) -> bool:
-    is_plain = submission.response.is_rounding_of(
-        submission.rows(habits.PLAIN, submission.passing)
-    ).all()
+    plain = submission.rows(habits.PLAIN, submission.passing)
+    is_plain = submission.response.is_rounding_of(plain).all()
     return bool(is_plain or range_of(submission).holds(submission.response).all())
 
 
@@ -120,9 +117,8 @@ def with_faults_of_writing(mark: Mark) -> Mark:
     # A person's own loss may take natural logarithms, whatever the problem's base.
     if answer.unit not in ("", stage.marking.unit, "nats" if stage.user_formula else ""):
         done = f"the logarithm is to another base, which gives {answer.unit}"
-        fault = in_writing(
-            stage, "wrong_log_base", done, f"This problem is in {stage.marking.unit}."
-        )
+        instead = f"This problem is in {stage.marking.unit}."
+        fault = in_writing(stage, "wrong_log_base", done, instead)
     elif answer.is_transposed:
         (mistake,) = (each for each in stage.mistakes if each.id == TRANSPOSED)
         fault = Cause({stage.name: mistake}, is_in_writing=True)
@@ -147,16 +143,14 @@ def verdict_on_prediction(submission: Submission, before: list[Mark]) -> Mark:
         own_scores = _own_scores(submission, before).reshape(winners.shape)
         if own_scores.any() and leaders(own_scores)[samples, named][wrong].all():
             followed = next((each for each in reversed(before) if not each.passes), None)
-            mark = (
-                Mark("follow_through", submission)
-                if followed
-                else Mark("rounding", submission, "range")
-            )
+            if followed:
+                mark = Mark("follow_through", submission)
+            else:
+                mark = Mark("rounding", submission, "range")
             mark.followed = followed
     last = winners.shape[-1] - 1 - winners[:, ::-1].argmax(axis=-1)
-    mark.range = mark.printed_range = Range(
-        winners.argmax(axis=-1)[samples], last[samples], response.places
-    )
+    first = winners.argmax(axis=-1)
+    mark.range = mark.printed_range = Range(first[samples], last[samples], response.places)
     mark.wrong = wrong & (not mark.passes)
     return mark
 
@@ -181,11 +175,8 @@ def usual_shifts(submission: Submission, shift: Shift) -> list[Amount]:
     ]
     if settled:
         return [settled[-1]]
-    return list(
-        dict.fromkeys(
-            [*submission.shifts.values(), submission.key.usual_shift, MAX_SHIFT, NO_SHIFT]
-        )
-    )
+    shifts = [*submission.shifts.values(), submission.key.usual_shift, MAX_SHIFT, NO_SHIFT]
+    return list(dict.fromkeys(shifts))
 
 
 def other_shifts(submission: Submission, shift: Shift) -> Iterator[tuple[Amount, bool]]:
@@ -206,13 +197,8 @@ def other_shifts(submission: Submission, shift: Shift) -> Iterator[tuple[Amount,
     most = np.fmin.reduce(scores - lowest, axis=-1)
     fitted = (least + most) / 2
     unmasked = np.where(np.isfinite(scores), scores, np.nan)
-    chosen = (
-        np.nanmin(unmasked, -1),
-        np.nanmean(unmasked, -1),
-        scores[:, 0],
-        scores[:, -1],
-        fitted.round(),
-    )
+    least, mean = np.nanmin(unmasked, -1), np.nanmean(unmasked, -1)
+    chosen = least, mean, scores[:, 0], scores[:, -1], fitted.round()
     yield from ((tuple(amounts.tolist()), True) for amounts in chosen if np.isfinite(amounts).all())
     if all((abs(fitted - usual) > _DISTINCT).any() for usual in (0, scores.max(axis=-1))):
         yield tuple(fitted.tolist()), False
