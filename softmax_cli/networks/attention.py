@@ -60,9 +60,8 @@ def build(problem: Problem) -> Graph:
 def _in_one_formula(net: Graph) -> Symbol:
     scores = [net["scores"].wording.as_matrices or net["scores"].symbol]
     if "scaled" in net:
-        scores.append(
-            joined(" / ", net["divide_by"].symbol if "divide_by" in net else attention.ROOT)
-        )
+        divisor = net["divide_by"].symbol if "divide_by" in net else attention.ROOT
+        scores.append(joined(" / ", divisor))
     weights = joined("A = ", applied("softmax", joined(*scores, " + M" if "mask" in net else "")))
     return joined(weights, AND, net["output"].symbol, " = A V") if "output" in net else weights
 
@@ -83,26 +82,19 @@ def _given(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
             wording = Wording(symbol_for("score"), name)
             stages[name] = given(name, values, queries, keys, wording=wording, visibility="json")
         elif name in _NOUNS:
-            axes = (
-                queries if name == "Q" else keys,
-                net.problem.unnamed_axis("dimension", values.shape[1]),
-            )
-            stages[name] = given(
-                name, values, *axes, wording=Wording(symbol_for(name), _NOUNS[name])
-            )
+            dimensions = net.problem.unnamed_axis("dimension", values.shape[1])
+            axes = queries if name == "Q" else keys, dimensions
+            wording = Wording(symbol_for(name), _NOUNS[name])
+            stages[name] = given(name, values, *axes, wording=wording)
     return {name: net.add(stage) for name, stage in stages.items()}
 
 
 def _projected(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
     """Every token is both a query and a key."""
     problem, stages = net.problem, {}
-    tokens, ins = (
-        queries._replace(noun="token"),
-        problem.unnamed_axis("input", problem.arrays["x"].shape[1]),
-    )
-    x = net.add(
-        given("x", problem.arrays["x"], tokens, ins, wording=Wording(symbol_for("x"), "inputs"))
-    )
+    tokens, values = queries._replace(noun="token"), problem.arrays["x"]
+    ins = problem.unnamed_axis("input", values.shape[1])
+    x = net.add(given("x", values, tokens, ins, wording=Wording(symbol_for("x"), "inputs")))
     for name, noun in _NOUNS.items():
         if (weights := problem.arrays.get(f"W{name}")) is None:
             continue
@@ -111,15 +103,11 @@ def _projected(net: Graph, queries: Axis, keys: Axis) -> dict[str, Stage]:
         W = given(f"W{name}", weights, ins, outs, wording=wording, is_transposed=is_transposed)
         rows = Pad("n", x["ni"], 0, queries if name == "Q" else keys)
         as_rows = intermediate(f"{name} inputs", "ni", rows, x.symbol, picked_from=x)
-        wording = Wording(
-            symbol_for(name),
-            f"the {noun}",
-            Topic(noun.capitalize(), f"Multiply each token's x by W{name}."),
-            as_matrices=joined("x ", W.symbol, TRANSPOSE if is_transposed else ""),
-        )
-        stages[name] = net.add(
-            layer_in_one(net, name, net.add(as_rows), Layer(net.add(W)), wording)
-        )
+        topic = Topic(noun.capitalize(), f"Multiply each token's x by W{name}.")
+        product = joined("x ", W.symbol, TRANSPOSE if is_transposed else "")
+        wording = Wording(symbol_for(name), f"the {noun}", topic, as_matrices=product)
+        projection = layer_in_one(net, name, net.add(as_rows), Layer(net.add(W)), wording)
+        stages[name] = net.add(projection)
     return stages
 
 

@@ -150,10 +150,8 @@ def _user_formulas(net: Graph) -> "OwnStages | None":
 def _start(net: Graph) -> Stage:
     problem = net.problem
     start = next(key for key in STARTS if key in problem.arrays)
-    values, symbol = (
-        problem.arrays[start],
-        net.symbol_for(start, {"logits": "z"}.get(start, start[0])),
-    )
+    values = problem.arrays[start]
+    symbol = net.symbol_for(start, "z" if start == "logits" else start[0])
     samples = problem.axis("sample", len(values), is_rows=True)
     across = problem.axis(STARTS[start], values.shape[1])
     is_called_x = start == "x" or start in problem.own_letters
@@ -163,11 +161,8 @@ def _start(net: Graph) -> Stage:
         marking = Marking(partial(logits.logit_mistakes, net))
     visibility: Visibility = "json" if across.noun == "class" else "hidden"
     wording = Wording(symbol, noun)
-    return net.add(
-        given(
-            start, values, samples, across, wording=wording, marking=marking, visibility=visibility
-        )
-    )
+    stage = given(start, values, samples, across, wording=wording, marking=marking)
+    return net.add(replace(stage, visibility=visibility))
 
 
 def _layers(net: Graph, ins: Axis) -> Iterator[Layer]:
@@ -183,24 +178,18 @@ def _layers(net: Graph, ins: Axis) -> Iterator[Layer]:
             outs = problem.axis(noun, problem.arrays[weights].shape[1])
             rows = problem.unnamed_axis(ins.noun, ins.size + 1) if problem.bias_in_weights else ins
             W = parameter(weights, "weights", rows, outs)
-            yield Layer(
-                W, parameter(bias, "biases", outs) if bias in problem.arrays else None, bias
-            )
+            b = parameter(bias, "biases", outs) if bias in problem.arrays else None
+            yield Layer(W, b, bias)
             ins = outs
 
 
 def _hidden_layer(net: Graph, x: Stage, layer: Layer) -> Stage:
     which = net.problem.activation
-    topic = Topic(
-        "Hidden layer", weighing(net, x, layer.W) + (" Then add its bias." if layer.b else "")
-    )
-    wording = Wording(
-        symbol_for("z1"), "z1, before the activation", topic, in_brief=as_matrices(net, x, layer)
-    )
-    z = replace(
-        layer_in_one(net, "z1", x, layer, wording),
-        visibility="tables" if which == "none" else "question",
-    )
+    why = weighing(net, x, layer.W) + (" Then add its bias." if layer.b else "")
+    topic, in_brief = Topic("Hidden layer", why), as_matrices(net, x, layer)
+    wording = Wording(symbol_for("z1"), "z1, before the activation", topic, in_brief=in_brief)
+    z = layer_in_one(net, "z1", x, layer, wording)
+    z = replace(z, visibility="tables" if which == "none" else "question")
     return net.add(z)
 
 
@@ -208,13 +197,8 @@ def _output_layer(net: Graph, x: Stage, layer: Layer, *, in_steps: bool) -> Stag
     if in_steps:
         z = layer_in_steps(net, x, layer)
     else:
-        z = layer_in_one(
-            net,
-            "logits",
-            x,
-            layer,
-            Wording(symbol_for("z"), "the logits", Topic("Output layer")),
-        )
+        wording = Wording(symbol_for("z"), "the logits", Topic("Output layer"))
+        z = layer_in_one(net, "logits", x, layer, wording)
     return net.add(with_mistakes(z, partial(logits.logit_mistakes, net)))
 
 

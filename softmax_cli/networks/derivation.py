@@ -51,9 +51,8 @@ def term_by_term(
         said.append(f"{name} reaches the loss through {listed(others)}, so use the chain rule.")
     for function, words in (times, "product"), (weigh, "product"), (over, "quotient"):
         calls = (part for each in formulas for part in nodes(each) if isinstance(part, Call))
-        if any(
-            c.function is function and all(uses(it, variable) for it in c.operands) for c in calls
-        ):
+        of_this_kind = (call for call in calls if call.function is function)
+        if any(all(uses(it, variable) for it in call.operands) for call in of_this_kind):
             said.append(
                 f"{name} stands on both sides of a {words}, so the {words} rule gives two terms."
             )

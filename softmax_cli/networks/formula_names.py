@@ -71,11 +71,9 @@ def value_named(net: Graph, name: str) -> Formula | None:
         return the_constant_e()
     if name in ("top_p", "divide_by") and name in problem.arrays:
         return Named(symbol_for(name), decimal(as_decimal(problem.arrays[name].item())))
-    return (
-        Named(symbol_for(name), number(problem.top_k))
-        if name == "top_k" and problem.top_k
-        else None
-    )
+    if name == "top_k" and problem.top_k:
+        return Named(symbol_for(name), number(problem.top_k))
+    return None
 
 
 def refuse_unknown(net: Graph, definition: Definition, reference: Reference) -> None:

@@ -309,9 +309,8 @@ class StageMaker:
             count = self._counts[owner.wording.topic, kind]
             symbol = symbol_for(kind if count == 1 else f"{kind} {count}")
             wording = Wording(symbol, f"the {kind}", owner.wording.topic)
-            step = self.stage(
-                f"{kind} {count} in {owner.name}", formula, wording, owner.user_formula
-            )
+            name = f"{kind} {count} in {owner.name}"
+            step = self.stage(name, formula, wording, owner.user_formula)
             self._made[key] = self.net.add(replace(step, visibility="hidden"))
         step = self._made[key]
         return step[step.subscripts]

@@ -150,6 +150,5 @@ def unmet_need(graph: Graph, name: str) -> Need | None:
 
 
 def lacks_a_target(what: str) -> InputError:
-    return InputError(
-        f"{what} needs the true class.", Advice("Add it, as in {}.", setting("target", "0"))
-    )
+    advice = Advice("Add it, as in {}.", setting("target", "0"))
+    return InputError(f"{what} needs the true class.", advice)

@@ -55,7 +55,12 @@ from softmax_cli.networks.lowering import (
     within_a_sample,
 )
 from softmax_cli.ops.constant_factors import factors_omitted
-from softmax_cli.ops.gradient import derivative_symbol, flipped, gradient_wording
+from softmax_cli.ops.gradient import (
+    derivative_symbol,
+    flipped,
+    gradient_wording,
+    logits_gradient_wording,
+)
 from softmax_cli.ops.logarithm import at_target
 from softmax_cli.ops.loss import adds_up_exactly, plain_gradient
 
@@ -124,12 +129,8 @@ def own_loss_backward(steps: StageMaker) -> Stage | None:
         net.direct_gradients[name] = steps.set_apart(term, owner, stage)
         said = f"The loss uses {stage.symbol.plain} directly, which adds this term:"
         in_words = filter(None, [definitions(net, term)])
-        net.derivations[name] = (
-            *_derivation(steps, stage),
-            said,
-            _with_its_factors(steps, stage, term),
-            *in_words,
-        )
+        with_factors = _with_its_factors(steps, stage, term)
+        net.derivations[name] = (*_derivation(steps, stage), said, with_factors, *in_words)
     return gradient
 
 
@@ -174,9 +175,8 @@ def _terms_of_the_network(steps: StageMaker) -> dict[str, list[Product]]:
 def _terms_of_its_sources(
     steps: StageMaker, stage: Stage, terms: list[Product]
 ) -> Iterator[tuple[Variable, Product]]:
-    return _chain_rule(steps).backward(
-        _as_written(steps, stage), _as_one_term(steps, stage, terms), subscripted(stage)
-    )
+    gradient = _as_one_term(steps, stage, terms)
+    return _chain_rule(steps).backward(_as_written(steps, stage), gradient, subscripted(stage))
 
 
 def _chain_rule(steps: StageMaker) -> ChainRule:
@@ -246,9 +246,7 @@ def _of_the_logits(
     formula = _sum_of(steps, [*of_the_scaled, *terms.get("logits", ())])
     said.append(f"{definitions(net, formula)} The chain rule then gives:".strip())
     topic = Topic("Gradient of the logits", derivation=tuple(said))
-    wording = gradient_wording(net, symbol_for("z"), topic, "g")._replace(
-        noun="the gradient of the logits"
-    )
+    wording = logits_gradient_wording(net, topic)
     stage = steps.stage("grad_logits", formula, wording, "loss", like=net.result)
 
     def mistakes(own: Stage) -> Iterator[Mistake]:
@@ -272,10 +270,8 @@ def _through_the_cross_entropy(
         error = equations.cross_entropy_backward(p, y, y_sums_to_one=adds_up_exactly(y))
         error = error if base == "e" else error / ln(int(base))
         usual = _equation(net, net[each].symbol, error)
-        yield (
-            [_as_one_term(steps, net[each], own).times(error)],
-            ("The cross-entropy has its usual derivative:", usual),
-        )
+        term = _as_one_term(steps, net[each], own).times(error)
+        yield [term], ("The cross-entropy has its usual derivative:", usual)
 
 
 def _through_the_softmax(steps: StageMaker, terms: Mapping[str, list[Product]]) -> Iterator[Route]:
@@ -287,16 +283,12 @@ def _through_the_softmax(steps: StageMaker, terms: Mapping[str, list[Product]]) 
     if of_the_target := at_the_target(in_p):
         derivative = at_target(p, net["target"]) * (net["target"]["nj"] - p["nj"])
         gradient = _with_lines(steps, p, of_the_target, "target")
-        yield (
-            [gradient.times(derivative)],
-            (_THE_SOFTMAX_HAS, _equation(net, p.symbol.indexed("target"), derivative)),
-        )
+        own = _equation(net, p.symbol.indexed("target"), derivative)
+        yield [gradient.times(derivative)], (_THE_SOFTMAX_HAS, own)
         return
     own = _equation(net, p.symbol.indexed("i"), equations.softmax_jacobian(p))
-    yield (
-        [_chain_rule(steps).through_a_softmax(p["nj"], _with_lines(steps, p, in_p))],
-        (_THE_SOFTMAX_HAS, own, _ADD_UP),
-    )
+    term = _chain_rule(steps).through_a_softmax(p["nj"], _with_lines(steps, p, in_p))
+    yield [term], (_THE_SOFTMAX_HAS, own, _ADD_UP)
 
 
 def _through_the_logarithms(
@@ -311,10 +303,8 @@ def _through_the_logarithms(
     gradient = _with_lines(steps, logs, in_logs)
     in_all = _sum_of(steps, [gradient.summed("j", p.axes[1], steps.is_unbounded)])
     own = _equation(net, logs.symbol.indexed("i"), Delta("ij", p.axes[1]) - p["nj"])
-    yield (
-        [gradient, Product(Fraction(-1)).times(p["nj"]).times(in_all)],
-        (_THE_SOFTMAX_HAS, own, _ADD_UP),
-    )
+    taken_off = Product(Fraction(-1)).times(p["nj"]).times(in_all)
+    yield [gradient, taken_off], (_THE_SOFTMAX_HAS, own, _ADD_UP)
 
 
 def _equation(net: Graph, of: Symbol, derivative: Formula) -> Symbol:

@@ -30,24 +30,15 @@ from softmax_cli.ops.loss import what_y_is
 from softmax_cli.text import counted
 
 # Where a mask puts -inf.
-_MASKED = (
-    "b2",
-    "logits",
-    "scaled",
-    "log_probabilities",
-    "new_b2",
-    "new_logits",
-    "scores",
-    "mask",
-    "masked",
-)
+_MASKED = ("b2", "logits", "scaled", "log_probabilities", "new_b2", "new_logits")
+_MASKED_IN_ATTENTION = ("scores", "mask", "masked")
 
 
 class OwnStages:
     def __init__(self, net: Graph) -> None:
         self._net, self._steps = net, StageMaker(net)
         self._waiting = dict(net.problem.let)
-        self._masked = set(_MASKED if net.problem.has_mask else ())
+        self._masked = set(_MASKED + _MASKED_IN_ATTENTION if net.problem.has_mask else ())
         self._steps.unbounded |= self._masked
         for definition in self._waiting.values():
             for reference in references_in(definition.value):
@@ -97,9 +88,8 @@ class OwnStages:
             if stage.formula and stage.name in needed - new.keys() and new.keys() & stage.needs:
                 wording = stage.wording._replace(forms=[*map(anew, stage.forms)], heading=None)
                 formula = anew(stage.formula)
-                new[stage.name] = net.add(
-                    replace(stage, formula=formula, wording=wording, marking=Marking())
-                )
+                again = replace(stage, formula=formula, wording=wording, marking=Marking())
+                new[stage.name] = net.add(again)
 
     def _missing_in(self, definition: Definition) -> Reference | None:
         for reference in references_in(definition.value):
@@ -135,11 +125,9 @@ class OwnStages:
             refuse_unfit_loss(net, definition, formula)
             wording = Wording(symbol_for("L"), "the loss", topic._replace(title="Loss"))
             marking = Marking(partial(_loss_mistakes, net), unit=UNITS[net.problem.log_base])
-        return replace(
-            self._steps.stage(name, formula, wording, name),
-            marking=marking,
-            refuse=partial(_refuse_unless_finite, name, keeps_a_mask),
-        )
+        stage = self._steps.stage(name, formula, wording, name)
+        refuse = partial(_refuse_unless_finite, name, keeps_a_mask)
+        return replace(stage, marking=marking, refuse=refuse)
 
     def _given(self, definition: Definition, values: Array) -> Stage:
         name, (samples, classes) = definition.name, self._net.result.axes

@@ -111,20 +111,15 @@ def _derivative(net: Graph, function: Activation, z: Stage, h: Stage) -> Stage:
         if h.name not in own.needs:
             return
         for in_place_of_h in (z["nj"], function.value(h["nj"])):
-            yield Mistake(
-                "slope_at_wrong_value", function.derivative(z["nj"], in_place_of_h), done, instead
-            )
+            mistaken = function.derivative(z["nj"], in_place_of_h)
+            yield Mistake("slope_at_wrong_value", mistaken, done, instead)
 
+    noun, forms = f"the slope of the {function.name}", [formula, in_z] if in_z else []
     stage = Stage(
         name,
         "nj",
         formula,
-        wording=Wording(
-            symbol_for("slope"),
-            f"the slope of the {function.name}",
-            topic,
-            forms=[formula, in_z] if in_z else (),
-        ),
+        wording=Wording(symbol_for("slope"), noun, topic, forms=forms),
         marking=Marking(mistakes),
         visibility="hidden",
         stable=in_z,

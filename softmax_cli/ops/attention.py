@@ -47,10 +47,8 @@ def scores(net: Graph, Q: Stage, K: Stage) -> Stage:
 
 
 def scale_by_the_root(net: Graph, scores: Stage, width: int) -> Stage:
-    d, why = (
-        Named(symbol_for("d"), number(width)),
-        "Divide by √d, since wider keys give larger scores.",
-    )
+    d = Named(symbol_for("d"), number(width))
+    why = "Divide by √d, since wider keys give larger scores."
     where = f"d is the keys' width, {width}."
 
     def mistakes(_: Stage) -> Iterator[Mistake]:
@@ -60,9 +58,8 @@ def scale_by_the_root(net: Graph, scores: Stage, width: int) -> Stage:
             yield Mistake("scale_wrong_width", scores["nj"] / sqrt(net["x"].shape[1]), done, where)
 
     root = Roundable(ROOT.plain, Named(ROOT, sqrt(d)))
-    return _scaled(
-        net, equations.scale(scores, root), ROOT.plain, Topic("Scale", why, where), mistakes
-    )
+    topic = Topic("Scale", why, where)
+    return _scaled(net, equations.scale(scores, root), ROOT.plain, topic, mistakes)
 
 
 def scale_by(net: Graph, scores: Stage, divisor: Stage, width: int | None) -> Stage:
@@ -77,21 +74,15 @@ def scale_by(net: Graph, scores: Stage, divisor: Stage, width: int | None) -> St
 
 
 def _scaled(net: Graph, formula: Formula, divisor: str, topic: Topic, mistakes: Mistakes) -> Stage:
-    wording = Wording(
-        symbol_for("scaled"), "the scaled scores", topic, prompt=f"divide by {divisor}"
-    )
-    return net.add(
-        Stage(
-            "scaled", "nj", formula, wording=wording, marking=Marking(mistakes), visibility="quiz"
-        )
-    )
+    prompt, marking = f"divide by {divisor}", Marking(mistakes)
+    wording = Wording(symbol_for("scaled"), "the scaled scores", topic, prompt)
+    stage = Stage("scaled", "nj", formula, wording=wording, marking=marking, visibility="quiz")
+    return net.add(stage)
 
 
 def _scale_mistakes(scores: Stage, divisor: str, square: Formula, its_name: str) -> list[Mistake]:
-    instead, not_rooted = (
-        f"Divide each score by {divisor}.",
-        f"the scores are divided by {its_name}",
-    )
+    instead = f"Divide each score by {divisor}."
+    not_rooted = f"the scores are divided by {its_name}"
     return [
         Mistake("scale_omitted", scores["nj"], "the scores are not scaled", instead),
         Mistake("scale_not_rooted", scores["nj"] / square, not_rooted, instead),

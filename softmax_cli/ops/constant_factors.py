@@ -22,9 +22,8 @@ from softmax_cli.maths.printing import as_symbol
 def factors_omitted(net: Graph, stage: Stage) -> Iterator[Mistake]:
     """A formula may lose its own factors. A gradient may lose the loss's, from one of its terms."""
     is_a_gradient = stage.phase == "gradients" and net[stage.user_formula].phase == "loss"
-    sources = (
-        [each for each in net.leading_to("loss") if each.user_formula] if is_a_gradient else [stage]
-    )
+    own_formulas = (each for each in net.leading_to("loss") if each.user_formula)
+    sources = own_formulas if is_a_gradient else [stage]
     parts = (part for each in sources for form in each.forms[:1] for part in nodes(form))
     factors = {
         as_symbol(each).plain: each for part in parts for each in _constants(part, is_a_gradient)
@@ -32,9 +31,8 @@ def factors_omitted(net: Graph, stage: Stage) -> Iterator[Mistake]:
     for text, factor in factors.items():
         forms = _each_product_over(stage.plain_formula, factor, text, is_any=is_a_gradient)
         for formula in [*forms, *([stage.plain_formula / factor] if is_a_gradient else [])]:
-            yield Mistake(
-                "factor_omitted", formula, f"the factor {text} is left out", "Multiply by it."
-            )
+            done = f"the factor {text} is left out"
+            yield Mistake("factor_omitted", formula, done, "Multiply by it.")
 
 
 def _constants(formula: Formula, with_exponents: bool = False) -> list[Formula]:
@@ -43,16 +41,13 @@ def _constants(formula: Formula, with_exponents: bool = False) -> list[Formula]:
         case Call(function, (_, Number() as exponent)) if function is power and with_exponents:
             return [exponent]
         case Call(function, operands) if function in (times, weigh):
-            return [
-                each
-                for each in operands
-                if not each.axes
-                and all(
-                    isinstance(it.variable, Stage) and it.variable.is_given
-                    for it in entries_in(each)
-                )
-            ]
+            return [each for each in operands if not each.axes and _is_of_inputs(each)]
     return []
+
+
+def _is_of_inputs(formula: Formula) -> bool:
+    variables = (entry.variable for entry in entries_in(formula))
+    return all(isinstance(each, Stage) and each.is_given for each in variables)
 
 
 def _each_product_over(

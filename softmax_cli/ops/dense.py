@@ -40,19 +40,11 @@ def layer_in_steps(net: Graph, x: Stage, layer: Layer) -> Stage:
     d = _dot_products(net, x, layer, weighing(net, x, layer.W) + ("" if b else are_logits))
     if b is None:
         return Stage(
-            "logits",
-            "nj",
-            d["nj"],
-            wording=Wording(d.symbol, "the logits"),
-            picked_from=d,
+            "logits", "nj", d["nj"], wording=Wording(d.symbol, "the logits"), picked_from=d
         )
     topic = Topic("Bias add", "Add each class's bias to its dot product." + are_logits)
-    return _bias_add(
-        "logits",
-        d,
-        b,
-        Wording(symbol_for("z"), "the logits", topic, f"add {b.symbol.plain}"),
-    )
+    wording = Wording(symbol_for("z"), "the logits", topic, f"add {b.symbol.plain}")
+    return _bias_add("logits", d, b, wording)
 
 
 def _dot_products(net: Graph, inputs: Stage, layer: Layer, why: str) -> Stage:
@@ -72,16 +64,8 @@ def _dot_products(net: Graph, inputs: Stage, layer: Layer, why: str) -> Stage:
         formula = total("i", products["nij"])
         wording = wording._replace(forms=[equations.dot_products(x, W)], step_between=formula)
         marking = marking._replace(terms=products)
-    return net.add(
-        Stage(
-            "dot_products",
-            "nj",
-            formula,
-            wording=wording,
-            marking=marking,
-            visibility="quiz" if layer.b else "tables",
-        )
-    )
+    stage = Stage("dot_products", "nj", formula, wording=wording, marking=marking)
+    return net.add(replace(stage, visibility="quiz" if layer.b else "tables"))
 
 
 def _products(net: Graph, x: Stage, W: Stage) -> Stage:

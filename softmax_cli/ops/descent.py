@@ -31,10 +31,8 @@ _RESULTS = ("logits", "probabilities", "loss")
 
 def learning_rate(net: Graph) -> None:
     size = net.problem.arrays["learning_rate"]
-    wording, marking = (
-        Wording(symbol_for("rate"), "learning rate"),
-        Marking(partial(_rate_mistakes, net)),
-    )
+    wording = Wording(symbol_for("rate"), "learning rate")
+    marking = Marking(partial(_rate_mistakes, net))
     net.add(given("learning_rate", size, wording=wording, marking=marking))
     net.conventions["learning_rate"] = "Take one step of gradient descent."
 

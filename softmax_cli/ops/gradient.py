@@ -21,6 +21,11 @@ def gradient_wording(net: Graph, of: Symbol, topic: Topic, short: str = "") -> W
     return Wording(long_symbol, noun, topic)
 
 
+def logits_gradient_wording(net: Graph, topic: Topic) -> Wording:
+    wording = gradient_wording(net, symbol_for("z"), topic, short="g")
+    return wording._replace(noun="the gradient of the logits")
+
+
 def add_gradient(net: Graph, stage: Stage) -> Stage:
     """With the term of an own loss that also uses its source directly."""
     of = stage.name.removeprefix("grad_")

@@ -106,9 +106,8 @@ def nats_in_a_unit(net: Graph) -> Stage:
 
 def _of_any_size(p: Array, from_the_power: Array, miss_in_exp: Array) -> Array:
     """A p that is 0 by some mistake, and not for being small, has no logarithm to fall back on."""
-    is_small = (floats(from_the_power) < np.log(_ROUNDED_TO_0)) & (
-        np.abs(floats(miss_in_exp)) < _ROUNDED_TO_0
-    )
+    is_near_zero = floats(from_the_power) < np.log(_ROUNDED_TO_0)
+    is_small = is_near_zero & (np.abs(floats(miss_in_exp)) < _ROUNDED_TO_0)
     return np.where((floats(p) < _TINY) & is_small, from_the_power, arithmetic.ln(p))
 
 

@@ -15,9 +15,8 @@ VOCABULARY = Vocabulary("logit", "probability", "probabilities", "p", "the proba
 
 def temperature(net: Graph) -> Stage:
     wording, marking = Wording(symbol_for("T"), "temperature"), Marking(_temperature_mistakes)
-    return net.add(
-        given("temperature", net.problem.arrays["temperature"], wording=wording, marking=marking)
-    )
+    T = net.problem.arrays["temperature"]
+    return net.add(given("temperature", T, wording=wording, marking=marking))
 
 
 def over_temperature(net: Graph, z: Stage, T: Stage) -> Stage:
@@ -26,9 +25,8 @@ def over_temperature(net: Graph, z: Stage, T: Stage) -> Stage:
     where = f"Here T = {Notation().input(T.given.item()).text}."
     topic = Topic("Temperature", f"A temperature {effect} the probabilities.", where)
     wording = Wording(symbol_for("t"), "the logits over the temperature", topic)
-    return net.add(
-        Stage("scaled", "nj", equations.scale(z, T[""]), wording=wording, visibility="quiz")
-    )
+    formula = equations.scale(z, T[""])
+    return net.add(Stage("scaled", "nj", formula, wording=wording, visibility="quiz"))
 
 
 def _temperature_mistakes(T: Stage) -> Iterator[Mistake]:

@@ -35,7 +35,11 @@ from softmax_cli.maths.formula import (
     weigh,
 )
 from softmax_cli.maths.variable import Symbol, symbol_for
-from softmax_cli.ops.gradient import add_gradient, flipped, gradient_wording
+from softmax_cli.ops.gradient import (
+    add_gradient,
+    flipped,
+    logits_gradient_wording,
+)
 from softmax_cli.ops.logarithm import KERAS_FLOOR, UNITS, logarithms
 from softmax_cli.ops.logits import temperature_ignored
 from softmax_cli.ops.softmax import Distribution, other_probabilities, others_of, softmax_of, twice
@@ -54,21 +58,12 @@ def target(net: Graph) -> Stage:
     """For each sample, the share of the target that each class has. N comes with it."""
     problem, (samples, _) = net.problem, net.result.axes
     wording, marking = Wording(symbol_for("y"), "target"), Marking(_other_targets)
-    y = net.add(
-        given(
-            "target", problem.arrays["target"], *net.result.axes, wording=wording, marking=marking
-        )
-    )
+    shares = problem.arrays["target"]
+    y = net.add(given("target", shares, *net.result.axes, wording=wording, marking=marking))
     count, other = (samples.size, 1) if problem.reduction == "mean" else (1, samples.size)
     marking = Marking(lambda _: [_other_reduction(net, number(other))] if y.has_rows else [])
-    net.add(
-        given(
-            "samples in the mean",
-            problem.constant(count),
-            wording=Wording(symbol_for("N")),
-            marking=marking,
-        )
-    )
+    N, wording = problem.constant(count), Wording(symbol_for("N"))
+    net.add(given("samples in the mean", N, wording=wording, marking=marking))
     return y
 
 
@@ -92,18 +87,15 @@ def cross_entropy(net: Graph, outputs: Outputs, y: Stage) -> Stage:
     """It is evaluated in nats, and divided by ln 2 for bits."""
     base = net.problem.log_base
     title = f"Cross-entropy loss, in {UNITS[base]}"
-    topic = Topic(
-        title, "Weigh each class's log-probability by its share of the target.", what_y_is(y)
-    )
+    why = "Weigh each class's log-probability by its share of the target."
+    topic = Topic(title, why, what_y_is(y))
     forms = [equations.cross_entropy(y, log) for log in logarithms(outputs.distribution, base)]
     if is_hard(y) and y.given is not None:
         wanted = y.axes[1].in_words(int(y.given[0].argmax()))
         why = f"The target is {wanted}. The lower its probability, the larger the loss."
         why = "The lower the target's probability, the larger the loss." if y.has_rows else why
-        topic, forms = (
-            Topic(title, why),
-            [-log for log in logarithms(outputs.distribution, base, y)],
-        )
+        topic = Topic(title, why)
+        forms = [-log for log in logarithms(outputs.distribution, base, y)]
 
     name, symbol, noun = "loss", symbol_for("L"), "the loss"
     visibility: Visibility = "question"
@@ -129,15 +121,12 @@ def combined(net: Graph, each: Stage, name: str, symbol: Symbol) -> Stage:
     added, is_mean = total("n", each["n"]), net.problem.reduction == "mean"
     why = "Take the mean over the samples." if is_mean else "Add up the samples' losses."
     title = f"{'Mean' if is_mean else 'Summed'} {noun.removeprefix('the ')}"
+    topic = Topic(title, why, _what_n_is(net))
     stage = Stage(
         name,
         "",
         equations.mean_loss(each, net["samples in the mean"]),
-        wording=each.wording._replace(
-            symbol=symbol,
-            topic=Topic(title, why, _what_n_is(net)),
-            forms=[] if is_mean else [added],
-        ),
+        wording=each.wording._replace(symbol=symbol, topic=topic, forms=[] if is_mean else [added]),
         marking=Marking(unit=each.marking.unit),
         visibility=each.visibility,
     )
@@ -164,10 +153,8 @@ def cross_entropy_backward(net: Graph, outputs: Outputs, y: Stage) -> Stage:
         error = equations.cross_entropy_backward(p, y, y_sums_to_one=False)
         forms = [error]
     topic = Topic("Gradient of the logits", why, where.strip())
-    wording = gradient_wording(net, symbol_for("z"), topic, short="g")._replace(
-        noun="the gradient of the logits",
-        forms=[_over_the_factors_shown(net, form) for form in forms],
-    )
+    forms = [_over_the_factors_shown(net, form) for form in forms]
+    wording = logits_gradient_wording(net, topic)._replace(forms=forms)
     stage = Stage(
         "grad_logits",
         "nj",
@@ -183,11 +170,8 @@ def cross_entropy_backward(net: Graph, outputs: Outputs, y: Stage) -> Stage:
 
 
 def _factors(net: Graph) -> list[Stage]:
-    return [
-        net[name]
-        for name in ("temperature", "nats in a unit", "samples in the mean")
-        if name in net
-    ]
+    names = ("temperature", "nats in a unit", "samples in the mean")
+    return [net[name] for name in names if name in net]
 
 
 def plain_gradient(net: Graph) -> Formula:
@@ -300,9 +284,8 @@ def _other_targets(y: Stage) -> Iterator[Mistake]:
 
 def _without_softmax(formula: Formula) -> Mistake:
     done = "a logit is used as if it were a probability"
-    return Mistake(
-        "logits_as_probabilities", formula, done, "Put the logits through softmax first."
-    )
+    instead = "Put the logits through softmax first."
+    return Mistake("logits_as_probabilities", formula, done, instead)
 
 
 def _loss_mistakes(net: Graph, outputs: Outputs, target: Stage, loss: Stage) -> Iterator[Mistake]:

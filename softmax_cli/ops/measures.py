@@ -35,9 +35,8 @@ from softmax_cli.ops.softmax import Distribution, other_probabilities
 def prediction(net: Graph) -> Stage:
     topic, forms = Topic("Result", extras="result"), [equations.prediction(net.result)]
     wording = Wording(symbol_for("prediction"), "the predicted class", topic, forms=forms)
-    stage = Stage(
-        "prediction", "n", equations.prediction(net.scores), wording=wording, argmax_of=net.scores
-    )
+    formula = equations.prediction(net.scores)
+    stage = Stage("prediction", "n", formula, wording=wording, argmax_of=net.scores)
     net.in_the_result = (net.result.name,)
     return net.add(stage)
 
@@ -169,9 +168,8 @@ def jacobian(net: Graph, distribution: Distribution) -> Stage:
 
     formula = in_the_logits(equations.softmax_jacobian(p))
     # On the diagonal, 1 - p may be 1 - 0.999…, which the other classes' probabilities give in full.
-    apart = in_the_logits(
-        p["ni"] * (weigh(same, other_probabilities(p)) - weigh(1 - same, p["nj"]))
-    )
+    by_class = weigh(same, other_probabilities(p)) - weigh(1 - same, p["nj"])
+    apart = in_the_logits(p["ni"] * by_class)
     stable = p["ni"] * (same * others["nj"] - (1 - same) * p["nj"]) if others else None
     why = "How fast each probability changes with each logit."
     wording = Wording(

@@ -51,9 +51,8 @@ def sampling(net: Graph, p: Stage) -> Stage:
             unsaid_zeros="unnamed classes",
         ),
     )
-    net.conventions["kept shares"] = " ".join(
-        [*filter_rules(net.problem), "A tie at the cut is kept whole."]
-    )
+    rules = [*filter_rules(net.problem), "A tie at the cut is kept whole."]
+    net.conventions["kept shares"] = " ".join(rules)
     return net.add(stage)
 
 
@@ -86,9 +85,8 @@ def _kept(problem: Problem, p: Array, ties: Array | None = None, change: int = 0
     left = down_to(p, np.full((*p.shape[:-1], 1), problem.top_k or p.shape[-1]))
     counts = row_sum(left != 0)
     if (share := problem.arrays.get("top_p")) is not None and share.item() != 1:
-        goal = row_sum(left) * (
-            share.item() if is_decimal(p) else float(share.item()) * (1 - _FLOAT_SLACK)
-        )
+        part = share.item() if is_decimal(p) else float(share.item()) * (1 - _FLOAT_SLACK)
+        goal = row_sum(left) * part
         counts = (_descending(left).cumsum(axis=-1) - goal >= 0).argmax(axis=-1, keepdims=True) + 1
     if ties is not None:
         return np.asarray(p * (down_to(p * (1 + _FLOAT_SLACK * ties), counts) > 0))

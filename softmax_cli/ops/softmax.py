@@ -110,12 +110,10 @@ def softmax(net: Graph, z: Stage, words: Vocabulary, variations: Variations) -> 
 def _max_shift(net: Graph, z: Stage, words: Vocabulary, stable: Formula | None) -> Stage:
     why = f"Subtract the largest, so that exp cannot overflow. No {words.share} changes."
     topic = Topic("Max shift", why, extras="no shift")
-    wording = Wording(
-        symbol_for("max"), f"the largest {words.score}", topic, hint="Mind the signs."
-    )
-    z_max = net.add(
-        Stage("max", "n", equations.row_max(z), wording=wording, visibility="tables", picked_from=z)
-    )
+    noun = f"the largest {words.score}"
+    wording = Wording(symbol_for("max"), noun, topic, hint="Mind the signs.")
+    formula = equations.row_max(z)
+    z_max = net.add(Stage("max", "n", formula, wording=wording, visibility="tables", picked_from=z))
     stage = Stage(
         "shifted",
         "nj",
