@@ -105,11 +105,8 @@ class AnswerReader:
         self._graph, self._problem = graph, graph.problem
         self._unnamed = "filtered" if "filtered" in graph else graph.result.name
         self._columns = graph.result.axes[1]
-        self._classes = Classes(
-            self._columns.size,
-            KnownNames({**graph.problem.names, "class": self._columns.names or ()}),
-            self._columns.count_from,
-        )
+        known = KnownNames({**graph.problem.names, "class": self._columns.names or ()})
+        self._classes = Classes(self._columns.size, known, self._columns.count_from)
 
     def read_all(self, *layers: Pairs) -> dict[Part, Answer]:
         """A later layer of answers replaces what an earlier one has for the same part."""
@@ -281,9 +278,8 @@ class AnswerReader:
         if stage.argmax_of:
             if is_one:
                 return Answer(np.array([[self._classes.index(value)]]))
-            rows = self._classes.for_each_sample(
-                value, stage.size, by_column=self._problem.by_column
-            )
+            by_column = self._problem.by_column
+            rows = self._classes.for_each_sample(value, stage.size, by_column=by_column)
             return Answer(np.array([[self._classes.index(row)] for row in rows]))
         if is_one and isinstance(value, str) and (number := read_expression(value)) is not None:
             return Answer(np.array([[number]]))

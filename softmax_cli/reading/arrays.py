@@ -124,9 +124,8 @@ def _read_file(path: str, wanted: ExpectedShape) -> list[Reading]:
 
         return read_csv(text, keeps_digits=wanted.keeps_digits)
     if suffix == ".json":
-        return read_array(
-            parse_json(text, long_lists=lambda key: not (key or wanted.keeps_digits)), wanted
-        )
+        parsed = parse_json(text, long_lists=lambda key: not (key or wanted.keeps_digits))
+        return read_array(parsed, wanted)
     return _read_text(text, wanted, is_saved=True)
 
 
@@ -172,9 +171,8 @@ def _from_pairs(pairs: Iterable[tuple[Any, Any]], wanted: ExpectedShape) -> Read
         return Reading(array[:, 0], columns=tuple(names))
     has_commas = all(isinstance(v, str) and re.fullmatch(r"[-+−]?\d+,\d+", v) for _, v in pairs)
     columns = known.by_noun.get("column", ())
-    return Reading(
-        array, tuple(names), columns, may_be_vector=WITH_DECIMAL_COMMAS if has_commas else ""
-    )
+    may_be_vector = WITH_DECIMAL_COMMAS if has_commas else ""
+    return Reading(array, tuple(names), columns, may_be_vector=may_be_vector)
 
 
 def _nested(value: Any, index: tuple[int, ...]) -> Nested:
@@ -236,12 +234,9 @@ def refuse_improper(probabilities: Array, stored_as: str, count_from: int) -> No
     for number, row in enumerate(probabilities, count_from):
         values, which = floats(row), f" in sample {number}" if len(probabilities) > 1 else ""
         if values.min() < 0 or values.max() > 1:
+            fix = "If they are scores from before the softmax, give them as {}."
             raise InputError(
-                f"a value{which} is not between 0 and 1.",
-                Advice(
-                    "If they are scores from before the softmax, give them as {}.",
-                    setting("logits"),
-                ),
+                f"a value{which} is not between 0 and 1.", Advice(fix, setting("logits"))
             )
         if adds_up_to_one(row, stored_as):
             continue

@@ -33,13 +33,9 @@ def is_attention(fields: Fields) -> bool:
     """x with a scale or a mask, and no weights, is self-attention that lacks its projections."""
     lacks_projections = "x" in fields and fields.keys() <= {"x", *_IN_ANY_START}
     if lacks_projections and fields.keys() & {"divide_by", "mask"}:
-        raise InputError(
-            "attention on x needs its projections.",
-            Advice(
-                "Where Q, K and V are all x itself, add {} {} {}.",
-                *(setting(key, "I") for key in ("WQ", "WK", "WV")),
-            ),
-        )
+        identities = (setting(key, "I") for key in ("WQ", "WK", "WV"))
+        advice = Advice("Where Q, K and V are all x itself, add {} {} {}.", *identities)
+        raise InputError("attention on x needs its projections.", advice)
     return any(key in fields for key in ATTENTION_ARRAYS)
 
 
@@ -161,19 +157,15 @@ class _Tokens:
             line, other = ("column", "HxC") if layout == "CxH" else ("row", "CxH")
             error = self._misfit("x", name, f"{name} needs a {line} for each column of x.")
             if inputs in W.array.shape:
-                error.sentences += (
-                    Advice("If it runs the other way, add {}.", setting("layout", other)),
-                )
+                advice = Advice("If it runs the other way, add {}.", setting("layout", other))
+                error.sentences += (advice,)
             raise error
         if given.is_from_pytorch and not layout and 1 < inputs == W.array.shape[1]:
+            fix = "Add {} for x · W, or {} for a PyTorch Linear's weight."
             raise InputError(
                 f"{name}: it is square, and from PyTorch or a .npy file, so it could run either "
                 "way.",
-                Advice(
-                    "Add {} for x · W, or {} for a PyTorch Linear's weight.",
-                    setting("layout", "HxC"),
-                    setting("layout", "CxH"),
-                ),
+                Advice(fix, setting("layout", "HxC"), setting("layout", "CxH")),
             )
         return W
 
@@ -231,9 +223,8 @@ class _Tokens:
             refuse_unusable(reading.array, masks="key" if name == "scores" else "")
             known = self.known.by_noun.get(rows)
             is_miscounted = known and len(known) != len(reading.rows)
-            return self.known.line_up(
-                reading._replace(rows=()) if is_miscounted else reading, rows, columns
-            )
+            reading = reading._replace(rows=()) if is_miscounted else reading
+            return self.known.line_up(reading, rows, columns)
 
     def _misfit(self, one: str, other: str, need: str) -> InputError:
         first, second = (shape_of(self._readings[name].as_rows().array) for name in (one, other))
@@ -243,9 +234,8 @@ class _Tokens:
 def _refuse_blocked_rows(arrays: dict[str, Array], is_causal: bool) -> None:
     """Scores and a mask may each block only some keys, and all of them between the two."""
     if "scores" in arrays:
-        blocked = np.isinf(floats(arrays["scores"])) | np.isinf(
-            floats(arrays.get("mask", np.zeros(1)))
-        )
+        mask = arrays.get("mask", np.zeros(1))
+        blocked = np.isinf(floats(arrays["scores"])) | np.isinf(floats(mask))
         blocked |= is_causal and np.triu(np.ones_like(blocked), 1)
         if blocked.all(axis=-1).any():
             raise InputError(

@@ -149,17 +149,15 @@ class Classes:
     def _counted(self, number: Decimal) -> int:
         if self._numbers:
             raise self._unknown(str(number))
-        return counted_index(
-            number, Axis("class", self.count, self._labels, count_from=self._first)
-        )
+        axis = Axis("class", self.count, self._labels, count_from=self._first)
+        return counted_index(number, axis)
 
     def _unknown(self, text: str) -> InputError:
         fault = f"no class is called {quoted(text)}."
         if not self._labels:
             fix = f"Give an index from {self._first} to {self._first + self.count - 1}."
-            return InputError(
-                fault, fix, option=Advice("To name the classes, add {}.", setting("labels"))
-            )
+            advice = Advice("To name the classes, add {}.", setting("labels"))
+            return InputError(fault, fix, option=advice)
         hint = "" if self._numbers else did_you_mean(text, self._labels)
         return InputError(fault + (hint or f" Use {listed(self._labels, 'or', limit=8)}."))
 

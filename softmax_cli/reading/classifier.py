@@ -78,9 +78,8 @@ def _fitted(fields: Fields, own_letters: dict[str, str], start: str, sample: int
     def fit(readings: dict[str, Reading]) -> Problem:
         known = KnownNames({"class": labels} if labels else {})
         conventions = (settings.get("layout"), settings.get("bias_in_weights"))
-        network = Layers(
-            readings, own_letters, known, *conventions, settings.get("by_column", False)
-        )
+        by_column = settings.get("by_column", False)
+        network = Layers(readings, own_letters, known, *conventions, by_column)
         rows, width = np.zeros((0, len(labels or ()))), None
         if start in readings:
             rows = network.samples(start, is_one_picked=sample is not None)
@@ -96,17 +95,12 @@ def _fitted(fields: Fields, own_letters: dict[str, str], start: str, sample: int
         arrays = {start: _picked(rows, sample, first), **network.layers(start, width), **numbers}
         classes = arrays.get("W2", rows).shape[1]
         refuse_miscounted(labels, classes, "class")
-        target = _target(
-            fields, Classes(classes, known, first), len(rows), network.by_column, sample
-        )
+        target = _target(fields, Classes(classes, known, first), len(rows), by_column, sample)
         if sample is not None:
             known.by_noun.pop("sample", None)
-        return Problem(
-            arrays if target is None else {**arrays, "target": _picked(target, sample, first)},
-            **settings,
-            names=known.by_noun,
-            is_layout_open=is_layout_open,
-        )
+        if target is not None:
+            arrays["target"] = _picked(target, sample, first)
+        return Problem(arrays, **settings, names=known.by_noun, is_layout_open=is_layout_open)
 
     return fitted(fields, ARRAYS, own_letters, fit)
 
@@ -131,13 +125,9 @@ def _target(
             except InputError:
                 is_list = isinstance(value, list) or len(str(value).replace(",", " ").split()) > 1
             if is_list:
-                raise InputError(
-                    "it takes one class for all the samples.",
-                    Advice(
-                        "To give a class or a row of shares for each sample, use {}.",
-                        setting("targets"),
-                    ),
-                )
+                fix = "To give a class or a row of shares for each sample, use {}."
+                advice = Advice(fix, setting("targets"))
+                raise InputError("it takes one class for all the samples.", advice)
         return np.repeat(classes.shares(value), samples, axis=0)
 
     def for_each_sample(value: Any) -> Array:
@@ -210,10 +200,8 @@ class LayerKeys(NamedTuple):
     outs: str
 
 
-_HIDDEN_LAYER, _OUTPUT_LAYER = (
-    LayerKeys("W1", "b1", "input", "unit"),
-    LayerKeys("W2", "b2", "unit", "class"),
-)
+_HIDDEN_LAYER = LayerKeys("W1", "b1", "input", "unit")
+_OUTPUT_LAYER = LayerKeys("W2", "b2", "unit", "class")
 
 
 class Layers(NamedTuple):
@@ -255,9 +243,8 @@ class Layers(NamedTuple):
     def refuse_crossed_names(self) -> None:
         """The weights' names must agree with the layout."""
         for keys in self._keys:
-            if self._named_without(keys).are_crossed(
-                self._less_the_bias(keys), keys.ins, keys.outs
-            ):
+            others = self._named_without(keys)
+            if others.are_crossed(self._less_the_bias(keys), keys.ins, keys.outs):
                 raise InputError(f"{self._name(keys.weights)}: {_CROSSED} {self._turn(keys)}")
 
     def is_layout_open(self, target: object) -> bool:

@@ -132,10 +132,9 @@ def read_npy(path: str) -> Array:
             return np.asarray(np.lib.format.open_memmap(Path(path).expanduser(), mode="r"))
         # numpy's header parser raises errors of many kinds on a damaged file.
         except Exception as error:
+            is_pickled = "object" in str(error)
             cause = (
-                "it holds pickled Python objects"
-                if "object" in str(error)
-                else "it is not a whole .npy file"
+                "it holds pickled Python objects" if is_pickled else "it is not a whole .npy file"
             )
             raise InputError(f"{cause}. Save an array of numbers with numpy.save.") from None
 

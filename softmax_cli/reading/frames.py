@@ -98,9 +98,8 @@ def find_frames(rows: list[Row], delimiter: str, *, is_saved: bool = False) -> l
         return as_data
     is_pandas = is_saved and decimals and _is_pandas_numbering(numbering)
     is_faint = not is_pandas and len(body) < _ROWS_FOR_A_PATTERN
-    ambiguity = Ambiguity(
-        f"its first row, {quoted(delimiter.join(first))},", is_pandas, is_faint=is_faint
-    )
+    what = f"its first row, {quoted(delimiter.join(first))},"
+    ambiguity = Ambiguity(what, is_pandas, is_faint=is_faint)
     as_header = _frames(first, below, marks, is_saved) if decimals or numbering[0] == "0" else ()
     return [
         *(frame._replace(ambiguities=(ambiguity, *frame.ambiguities)) for frame in as_header),
@@ -147,21 +146,17 @@ def ambiguous_columns(columns: Mapping[int, tuple[str, list[str]]]) -> dict[int,
     has_decimals = any(any(map(_has_decimals, cells)) for _, cells in columns.values())
     ambiguities = {}
     for position, (n, (heading, cells)) in enumerate(columns.items()):
-        filled, ambiguity = (
-            [cell for cell in cells if cell],
-            Ambiguity(f"its column {quoted(heading)}", column=n),
-        )
+        filled = [cell for cell in cells if cell]
+        ambiguity = Ambiguity(f"its column {quoted(heading)}", column=n)
         is_count = not position and len(cells) > 1 and (_counts(cells, 0) or _counts(cells, 1))
         if _NOT_DATA_HEADING.fullmatch(heading):
             if _are_integers([re.sub(r"[.,]0*\Z", "", cell) for cell in filled]):
-                ambiguities[n] = ambiguity._replace(
-                    to_keep="rename it, and write its numbers as in 1.0"
-                )
+                to_keep = "rename it, and write its numbers as in 1.0"
+                ambiguities[n] = ambiguity._replace(to_keep=to_keep)
         elif filled and _are_integers(filled) and (has_decimals or is_count):
             is_few = len(cells) < _ROWS_FOR_A_PATTERN
-            ambiguities[n] = ambiguity._replace(
-                is_faint=is_few and not _COUNTER_HEADING.fullmatch(heading)
-            )
+            is_faint = is_few and not _COUNTER_HEADING.fullmatch(heading)
+            ambiguities[n] = ambiguity._replace(is_faint=is_faint)
     return ambiguities
 
 
@@ -283,9 +278,8 @@ def read_csv(text: str, *, keeps_digits: bool) -> list[Reading]:
     for frame in find_frames(top, delimiter, is_saved=True):
         reading = None
         if len(text) >= LONG and not keeps_digits:
-            reading = _all_plain(frame, text, delimiter) or _in_floats(
-                frame, _rows(text, delimiter)
-            )
+            rows = _rows(text, delimiter)
+            reading = _all_plain(frame, text, delimiter) or _in_floats(frame, rows)
         readings.append(reading or framed(frame, _rows(text, delimiter)))
     return with_warning(readings, text)
 
@@ -305,11 +299,8 @@ def reading_of(frame: Frame, array: Array, row_names: Iterable[str]) -> Reading:
     for n, name in enumerate(names):
         if SUMMARY.fullmatch(name) and _sums_up(floats(array), n):
             raise InputError(f"the row {quoted(name)} is a row of totals, not data. Delete it.")
-    accounted_for = {
-        *frame.columns,
-        frame.name_column,
-        *(ambiguity.column for ambiguity in frame.ambiguities),
-    }
+    ambiguous = (ambiguity.column for ambiguity in frame.ambiguities)
+    accounted_for = {*frame.columns, frame.name_column, *ambiguous}
     of_text = (
         Ambiguity(f"its column {quoted(heading)}", column=n)
         for n, heading in enumerate(frame.header)

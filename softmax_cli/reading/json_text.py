@@ -109,9 +109,8 @@ def _explained(error: json.JSONDecodeError) -> str:
     context = before.rstrip()[-1:] + after[:200]
     causes = (cause for pattern, cause in _CAUSES if re.match(pattern, context, re.S))
     fallback = error.msg.removesuffix(" at").removesuffix(" starting").lower()
-    cause = (
-        fallback if error.msg.startswith(("Unterminated", "Invalid")) else next(causes, fallback)
-    )
+    is_in_a_string = error.msg.startswith(("Unterminated", "Invalid"))
+    cause = fallback if is_in_a_string else next(causes, fallback)
     left = printable(before[-error.colno + 1 :][-40:].expandtabs(1)) if error.colno > 1 else ""
     right = printable(re.split(r"[\r\n]", after[:30])[0])
     line = f"line {error.lineno}, " if "\n" in error.doc.strip() else ""

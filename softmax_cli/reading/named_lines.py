@@ -139,11 +139,8 @@ def _are_named_numbers(text: str, names: list[str]) -> bool:
     """As in cat = 2, dog = 1. A mistyped key beside a real one is never taken for a class."""
     pairs = named_values(text)
     every_name = [*names, *(name for name, _ in pairs)]
-    return (
-        bool(pairs)
-        and not any(_key_for(name) for name in every_name)
-        and all(is_number(v) for _, v in pairs)
-    )
+    has_a_key = bool(pairs) and any(_key_for(name) for name in every_name)
+    return bool(pairs) and not has_a_key and all(is_number(value) for _, value in pairs)
 
 
 def _value(key: str, text: str) -> Any:

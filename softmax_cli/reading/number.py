@@ -151,25 +151,16 @@ class Quantity(NamedTuple):
 
     def as_percent(self) -> "Quantity":
         leeway = self.worked_leeway and self.worked_leeway.scaleb(-2, EXACT)
-        return Quantity(
-            type(self.value)(self.value.scaleb(-2, EXACT)),
-            leeway,
-            None,
-            self.worked_by and self.worked_by / 100,
-        )
+        value = type(self.value)(self.value.scaleb(-2, EXACT))
+        return Quantity(value, leeway, None, self.worked_by and self.worked_by / 100)
 
     def negated(self) -> "Quantity":
-        return Quantity(
-            type(self.value)(self.value.copy_negate()),
-            self.worked_leeway,
-            None,
-            self.worked_by and -self.worked_by,
-        )
+        value = type(self.value)(self.value.copy_negate())
+        return Quantity(value, self.worked_leeway, None, self.worked_by and -self.worked_by)
 
     def plus(self, other: "Quantity") -> "Quantity":
-        return Quantity(
-            self.value + other.value, self.leeway + other.leeway, None, self.form + other.form
-        )
+        leeway = self.leeway + other.leeway
+        return Quantity(self.value + other.value, leeway, None, self.form + other.form)
 
     def times(self, other: "Quantity") -> "Quantity":
         leeway = self.leeway * abs(other.value) + other.leeway * abs(self.value)
@@ -182,9 +173,8 @@ class Quantity(NamedTuple):
 
     def log(self) -> "Quantity":
         leeway = quotient(self.leeway, abs(self.value))
-        return Quantity(
-            natural_log(self.value), leeway, None if self.is_formula else self.value, ln(self.form)
-        )
+        log_of = None if self.is_formula else self.value
+        return Quantity(natural_log(self.value), leeway, log_of, ln(self.form))
 
     def root(self) -> "Quantity":
         value = square_root(self.value)
@@ -199,9 +189,8 @@ class Quantity(NamedTuple):
         return nats.is_finite() and abs(nats) > limits.POWER_OF_E
 
     def to_the(self, exponent: "Quantity") -> "Quantity":
-        nats = (
-            exponent if self is E else self._replace(value=_size(self.value)).log().times(exponent)
-        )
+        size = self._replace(value=_size(self.value))
+        nats = exponent if self is E else size.log().times(exponent)
         value = power_of_e(exponent.value) if self is E else raised(self.value, exponent.value)
         return Quantity(value, abs(value) * nats.leeway, None, power(self.form, exponent.form))
 
@@ -332,10 +321,8 @@ class _Formula:
             elif times := self.scanner.take(_SPACED_TIMES if is_enclosed else _TIGHT_TIMES):
                 if is_divided and not times[0].strip():
                     self.fail("can be read two ways", "Put the divisor in parentheses.")
-                value, is_divided = (
-                    value.times(self.signed(is_enclosed)),
-                    is_divided and not is_enclosed,
-                )
+                value = value.times(self.signed(is_enclosed))
+                is_divided = is_divided and not is_enclosed
             else:
                 return value
 
@@ -355,9 +342,8 @@ class _Formula:
 
     def atom(self, may_be_sum: bool, is_first: bool) -> Quantity:
         scanner = self.scanner
-        if literal := (scanner.decimal_comma and scanner.take(_WITH_COMMA)) or scanner.take(
-            LITERAL
-        ):
+        with_a_comma = scanner.take(_WITH_COMMA) if scanner.decimal_comma else None
+        if literal := with_a_comma or scanner.take(LITERAL):
             text = literal[0].replace(",", ".")
             if _SIGNED_EXPONENT.search(text):
                 self.with_exponents.append(text)

@@ -81,9 +81,8 @@ def stage_named(text: str, known: Mapping[str, str]) -> str | None:
     """The stage that a name or an entry's name belongs to, among the spellings that are known."""
     entry = _ENTRY.fullmatch(text)
     names = [text.strip(), *([entry[1].strip()] if entry else [])]
-    return next(
-        (known[each] for name in names for each in (name, folded(name)) if each in known), None
-    )
+    meant = (known[each] for name in names for each in (name, folded(name)) if each in known)
+    return next(meant, None)
 
 
 def names_any_stage(text: str) -> bool:
@@ -116,9 +115,8 @@ def unknown_stage(text: str, graph: Graph) -> InputError:
     name, network = text.partition("[")[0], graph.problem.network
     hint = did_you_mean(name, [*stage_names(network), *graph.listed, *_SHORT[network]])
     if folded(name) in RECIPES:
-        return InputError(
-            f"{quoted(text)} is not a known stage.", option=how_to_write(folded(name))
-        )
+        recipe = how_to_write(folded(name))
+        return InputError(f"{quoted(text)} is not a known stage.", option=recipe)
     results = listed(graph.results, "or", limit=7)
     return InputError(f"{quoted(text)} is not a known stage.{hint or f' Try {results}.'}")
 
@@ -165,9 +163,8 @@ def _indexes(stage: Stage, text: str, graph: Graph) -> tuple[int, ...]:
 
 def read_index(axis: Axis, text: str, problem: Problem) -> int:
     if axis.noun == "class":
-        return Classes(axis.size, KnownNames(problem.names), axis.count_from).index(
-            text.strip("'\"")
-        )
+        classes = Classes(axis.size, KnownNames(problem.names), axis.count_from)
+        return classes.index(text.strip("'\""))
     names = [*map(same_name, axis.names or ())]
     if names.count(same_name(text)) > 1:
         raise InputError(f"{quoted(text)} names several {plural(axis.noun)}. Give the index.")

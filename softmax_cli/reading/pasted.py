@@ -138,9 +138,8 @@ def into_rows(
 
 def _refuse_empty_entries(scanner: Scanner, items: list[Item], last: str, bracketed: bool) -> None:
     # Tabs only lay out a bracketed list, but two in a spreadsheet's row enclose an empty cell.
-    doubled = re.compile(
-        r"[,&;][^,&;]*[,&]|[;&][^,&;]*;" + ("" if bracketed else r"|^ *\t *\t[^\n]*\Z")
-    )
+    two_tabs = "" if bracketed else r"|^ *\t *\t[^\n]*\Z"
+    doubled = re.compile(r"[,&;][^,&;]*[,&]|[;&][^,&;]*;" + two_tabs)
     gaps = [("," + items[0].gap_before.replace(";", ","), items[0].start)]
     gaps += [(item.gap_before, item.start) for item in items[1:] if len(item.gap_before) > 1]
     empty = [at for gap, at in [*gaps, (last.replace("\t", ""), scanner.at)] if doubled.search(gap)]
@@ -210,9 +209,8 @@ def _refuse_ambiguous_spaces(scanner: Scanner, row: list[Item]) -> None:
         if marks_separate:
             ambiguous = bool(thousands) or text[0] in "+-" or not LITERAL.fullmatch(text)
         else:
-            ambiguous = text[0] == "\\" or bool(
-                thousands and (item.gap_before != " " or text[0] == "0")
-            )
+            is_plainly_a_group = thousands and (item.gap_before != " " or text[0] == "0")
+            ambiguous = text[0] == "\\" or bool(is_plainly_a_group)
         if ambiguous:
             fix = "Put a comma there, or write them as one number."
             scanner.fail("a space may separate two numbers or be part of one", fix, before.end)
@@ -268,13 +266,11 @@ class _Parser:
             scanner.fail(f"{scanner.word(scanner.at)} closes nothing", "Check the brackets.")
         for name_text in filter(_TRANSPOSED_NAME.search, names):
             if self.matrix or sum(size > 1 for size in rectangular(value).shape) > 1:
+                fix = "Leave the name out, and give {} for the rows as they stand."
                 raise InputError(
                     f"the name {name_text} says that this is a transpose, which can be read two "
                     "ways.",
-                    Advice(
-                        "Leave the name out, and give {} for the rows as they stand.",
-                        setting("layout"),
-                    ),
+                    Advice(fix, setting("layout")),
                 )
         return Pasted(value, names[-1] if names else "", has_colon)
 
@@ -382,9 +378,8 @@ class _Parser:
             fault = f"the numbers have shape {array.shape}, not the stated one"
             self.scanner.fail(fault, "Paste the whole printout.", opening.start())
         dtype = keywords.get("dtype", "float")
-        if not re.search(r"float|double|half|object|\bf[248]", dtype) and not _fits(
-            array.flat, dtype
-        ):
+        is_a_float_type = re.search(r"float|double|half|object|\bf[248]", dtype)
+        if not is_a_float_type and not _fits(array.flat, dtype):
             fault = f"the type {dtype[:20]} would change these numbers"
             self.scanner.fail(fault, "Leave it out.", opening.start())
 
@@ -395,9 +390,8 @@ class _Parser:
         if scanner.finished:
             scanner.fail("a bracket is not closed", f"Add {closer} at the end.", opening.start())
         scanner.take(_GAP)
-        scanner.fail(
-            f"{scanner.word(scanner.at)} stands where {closer} should", "Check the brackets."
-        )
+        fault = f"{scanner.word(scanner.at)} stands where {closer} should"
+        scanner.fail(fault, "Check the brackets.")
 
 
 def _times(factor: Decimal, entry: Decimal) -> Decimal:

@@ -222,11 +222,8 @@ def bare_rows(text: str, reading: Reading, commented: str, *, is_saved: bool) ->
         for number, line in enumerate(head, 1)
         if line.strip()
     ]
-    is_table = (
-        bool(rows)
-        and all(len(row.cells) == reading.array.shape[1] for row in rows)
-        and ";" not in text
-    )
+    are_even = all(len(row.cells) == reading.array.shape[1] for row in rows)
+    is_table = bool(rows) and are_even and ";" not in text
     if not is_table or not all(is_number(row.cells[0]) for row in rows):
         return with_warning([reading], text)
     readings = []

@@ -67,12 +67,12 @@ def read_problem(fields: Fields, sample: int | None = None) -> Problem:
     try:
         problem = read(fields, sample)
     except InputError as error:
-        if not error.is_about_commas and (
-            found := _decimal_comma(fields, partial(read, sample=sample))
-        ):
-            error.sentences += (
-                f"If {found} is one number, write it as {found.replace(',', '.')}.",
-            )
+        found = (
+            "" if error.is_about_commas else _decimal_comma(fields, partial(read, sample=sample))
+        )
+        if found:
+            with_a_point = found.replace(",", ".")
+            error.sentences += (f"If {found} is one number, write it as {with_a_point}.",)
         raise
     numbers = {
         noun: numbering(names, noun, problem.count_from) for noun, names in problem.names.items()
@@ -138,7 +138,6 @@ def unused_settings(graph: Graph, shown: Iterable[str]) -> Iterator[str]:
     has_a_log = any(each.calls("log") for name, each in problem.let.items() if name in used)
     if problem.log_base != "e" and "nats in a unit" not in used and not has_a_log:
         yield "--log-base changes nothing here. It is the base of the cross-entropy, and of log(…)."
-    if problem.reduction != "mean" and not (
-        "samples in the mean" in used and graph.result.has_rows
-    ):
+    combines_samples = "samples in the mean" in used and graph.result.has_rows
+    if problem.reduction != "mean" and not combines_samples:
         yield "--reduction changes nothing here. It combines several samples' cross-entropies."

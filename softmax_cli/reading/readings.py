@@ -122,9 +122,8 @@ def resolve(choices: Mapping[str, Sequence[R]], fit: Callable[[dict[str, R]], T]
 
     def merit(readings: dict[str, R]) -> tuple[int, int]:
         ambiguities = [ambiguity for each in readings.values() for ambiguity in each.ambiguities]
-        return sum(ambiguity.is_pandas for ambiguity in ambiguities), -sum(
-            ambiguity.is_faint for ambiguity in ambiguities
-        )
+        faint = sum(ambiguity.is_faint for ambiguity in ambiguities)
+        return sum(ambiguity.is_pandas for ambiguity in ambiguities), -faint
 
     best = max(merit(readings) for readings, _ in fitting)
     (first, result), *others = [pair for pair in fitting if merit(pair[0]) == best]

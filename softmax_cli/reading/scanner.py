@@ -55,11 +55,9 @@ def two_readings_of_e(literal: str) -> InputError:
 
 def plain(text: str) -> str:
     """With one kind of line break, dash and apostrophe."""
-    return (
-        text
-        if text.isascii() and "\r" not in text
-        else text.replace("\r\n", "\n").translate(_PLAIN)
-    )
+    if text.isascii() and "\r" not in text:
+        return text
+    return text.replace("\r\n", "\n").translate(_PLAIN)
 
 
 def outside_brackets(text: str) -> str:

@@ -45,9 +45,8 @@ def one_decimal(value: Any, is_allowed: Callable[[float], bool], wanted: str) ->
 
 def read_integer(value: Any, least: int, most: float = float("inf")) -> int:
     span = f"from {least} to {most}" if isinstance(most, int) else f"of {least} or more"
-    number = one_number(
-        value, lambda n: least <= n <= most and n % 1 == 0, f"a whole number {span}"
-    )
+    wanted = f"a whole number {span}"
+    number = one_number(value, lambda n: least <= n <= most and n % 1 == 0, wanted)
     return int(number.item())
 
 

@@ -98,10 +98,8 @@ def find_delimiter(head: list[str]) -> str:
     bare = [line.strip(" \r\n") for line in re.sub(r'"[^"]*"', "0", "".join(head)).splitlines()]
     lines = [line for line in bare if re.search("[0-9]", line)]
     for delimiter in DELIMITERS:
-        if (
-            2 * sum(delimiter in line for line in lines) >= len(lines) > 0
-            and delimiter in lines[-1]
-        ):
+        splits_most = 2 * sum(delimiter in line for line in lines) >= len(lines) > 0
+        if splits_most and delimiter in lines[-1]:
             return delimiter
     # numpy.savetxt separates with spaces unless it is told otherwise.
     return " " if lines and all(map(is_number, lines[-1].split())) and " " in lines[-1] else ","
