@@ -163,7 +163,6 @@ def what_is_shown(view: View) -> list[Block]:
 
 def _how_to_ask_for_another(view: View) -> str:
     graph, rows = view.graph, view.rows
-    row = (graph.worked_row + 1) % rows.size
-    name = rows.unique_name_of(row) if rows.fits_in_maths else rows.number_of(row)
+    name = rows.subscript_of((graph.worked_row + 1) % rows.size)
     stage = "output" if "output" in graph else graph.result.name
     return f'For another, add --ask "{stage}[{name}]".'

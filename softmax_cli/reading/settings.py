@@ -9,8 +9,7 @@ from softmax_cli import limits
 from softmax_cli.core.problem import Layout
 from softmax_cli.errors import InputError
 from softmax_cli.maths.arithmetic import Array, floats
-from softmax_cli.reading.arrays import adds_up_to_one, read_array, read_plain
-from softmax_cli.reading.readings import Reading, resolve_one
+from softmax_cli.reading.arrays import adds_up_to_one, read_plain, read_row
 from softmax_cli.text import counted, listed, quoted
 
 
@@ -87,7 +86,7 @@ def read_temperatures(value: Any) -> list[Array]:
             f"{whole},{rest} can be read two ways. Write {whole}.{rest} for one, "
             f'or "{whole} {rest}" for two.'
         )
-    temperatures = resolve_one(read_array(value), Reading.as_one_row).array
+    temperatures = read_row(value).array
     if not ((floats(temperatures) > 0) & (floats(temperatures) < float("inf"))).all():
         raise InputError("it must be above 0, such as 0.5 or 2.")
     if temperatures.size > limits.TEMPERATURES:

@@ -21,10 +21,9 @@ from softmax_cli.document import (
     Words,
 )
 from softmax_cli.maths.figures import Figure
-from softmax_cli.maths.printing import tex_number
 from softmax_cli.maths.variable import Symbol
-from softmax_cli.render.layout import in_runs, is_flush_right
-from softmax_cli.render.tex_maths import RELATIONS, chain_of, width_of_tex
+from softmax_cli.render.layout import is_flush_right
+from softmax_cli.render.tex_maths import RELATIONS, chain_of, column_runs
 from softmax_cli.text import printable
 
 _PAGE = """<!DOCTYPE html>
@@ -120,23 +119,13 @@ def _block(block: Block) -> Iterator[str]:
 
 
 def _matrix(matrix: Matrix) -> Iterator[str]:
-    columns = list(zip(*matrix.rows, strict=True))
-
-    def width(index: int) -> int:
-        return max(width_of_tex(tex_number(figure)) for figure in columns[index])
-
-    runs = in_runs(range(len(columns)), width, _PRINTED_WIDTH, gap=2)
-    if not runs:
+    if not matrix.rows:
         yield f"<p>{mathml(matrix.name.tex)}: {escape(matrix.caption)}</p>"
-    for run in runs:
-        rows = [[row[index] for index in run] for row in matrix.rows]
-        name, caption = matrix.name.tex, matrix.caption if run is runs[0] else ""
-        name += rf" \text{{ ({matrix.columns_named(run[0], run[-1])})}}" if runs[1:] else ""
-        sign = RELATIONS["≈" if any(figure.rounded for row in rows for figure in row) else "="]
+    for number, (name, rows) in enumerate(column_runs(matrix, _PRINTED_WIDTH)):
+        caption = "" if number else matrix.caption
         yield (
             f'<div class="matrix"><div class="caption">{escape(caption)}</div>'
-            '<div class="equation">'
-            f"<span>{mathml(f'{name} {sign} {{}}')}</span>"
+            f'<div class="equation"><span>{mathml(name + " {}")}</span>'
             f'<div class="scrolls"><table>{"".join(map(_row, rows))}</table></div></div></div>'
         )
 

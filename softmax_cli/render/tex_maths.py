@@ -1,7 +1,7 @@
 """Lines and matrices as TeX that LaTeX, MathJax and KaTeX all take, broken to fit a page."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from softmax_cli.document import Lines, Matrix
 from softmax_cli.maths.figures import Figure
@@ -12,22 +12,14 @@ from softmax_cli.render.layout import in_runs
 # In characters, for the 345 points of an article's line.
 _LINE, _USUAL_NAME = 58, 8
 RELATIONS = {"=": "=", "≈": r"\approx"}
+_STACKED = re.compile(r"\\(?:frac|underset)\{((?:[^{}]|\{[^{}]*\})*)\}\{((?:[^{}]|\{[^{}]*\})*)\}")
 
 
 def width_of_tex(tex: str) -> int:
     """About how many characters wide it is set. A fraction is as wide as its longer part."""
-    tex = re.sub(
-        r"\\(?:frac|underset)\{((?:[^{}]|\{[^{}]*\})*)\}\{((?:[^{}]|\{[^{}]*\})*)\}",
-        lambda m: max(m[1], m[2], key=len),
-        tex,
-    )
-    return len(
-        re.sub(
-            r"\\text|\\bigg[lr] ?|[\\{}^_]",
-            "",
-            re.sub(r"\\(times|cdot|infty|sqrt|partial )", "x", tex),
-        )
-    )
+    tex = _STACKED.sub(lambda parts: max(parts[1], parts[2], key=len), tex)
+    tex = re.sub(r"\\(times|cdot|infty|sqrt|partial )", "x", tex)
+    return len(re.sub(r"\\text|\\bigg[lr] ?|[\\{}^_]", "", tex))
 
 
 def aligned_rows(block: Lines) -> list[str]:
@@ -60,32 +52,28 @@ def _rows(line: Line, room: int) -> list[str]:
     return rows
 
 
-def matrices(matrix: Matrix) -> list[str]:
-    """One display for the matrix, or one for each run of columns that fits the page."""
-    columns = list(zip(*matrix.rows, strict=True))
-
-    def width(index: int) -> int:
-        return max(width_of_tex(tex_number(figure)) for figure in columns[index])
-
-    runs = in_runs(range(len(columns)), width, _LINE - 4, gap=2)
-    if len(runs) > 1:
-        # Leave room to say which columns these are.
-        runs = in_runs(range(len(columns)), width, _LINE - 20, gap=2)
-    displays = []
+def column_runs(matrix: Matrix, room: int) -> Iterator[tuple[str, list[list[Figure]]]]:
+    """Each run of columns that fits the room: what stands before it, as in "W =", and its rows."""
+    columns = zip(*matrix.rows, strict=True)
+    widths = [max(width_of_tex(tex_number(figure)) for figure in column) for column in columns]
+    runs = in_runs(range(len(widths)), widths.__getitem__, room, gap=2)
     for run in runs:
-        figures = [[row[index] for index in run] for row in matrix.rows]
-        body = " \\\\\n".join(map(_matrix_row, figures))
-        relation = "≈" if any(figure.rounded for row in figures for figure in row) else "="
-        name = matrix.name.tex
-        if len(runs) > 1:
-            name += rf" \text{{ ({matrix.columns_named(run[0], run[-1])})}}"
-        if len(columns) == len(figures) == 1:
-            return [f"{name} {RELATIONS[relation]} {tex_number(figures[0][0])}"]
-        displays.append(
-            f"{name} {RELATIONS[relation]} \\left[ \\begin{{array}}{{{'r' * len(run)}}}\n"
-            f"{body}\n\\end{{array}} \\right]"
-        )
-    return displays
+        rows = [[row[index] for index in run] for row in matrix.rows]
+        which = rf" \text{{ ({matrix.columns_named(run[0], run[-1])})}}" if runs[1:] else ""
+        sign = RELATIONS["≈" if any(figure.rounded for row in rows for figure in row) else "="]
+        yield f"{matrix.name.tex}{which} {sign}", rows
+
+
+def matrices(matrix: Matrix) -> Iterator[str]:
+    """One display for the matrix, or one for each run of columns that fits the page."""
+    runs = list(column_runs(matrix, _LINE - 4))
+    # Several leave room to say which columns they are.
+    for name, rows in column_runs(matrix, _LINE - 20) if runs[1:] else runs:
+        if len(matrix.rows) == len(matrix.rows[0]) == 1:
+            yield f"{name} {tex_number(rows[0][0])}"
+        else:
+            body, kinds = " \\\\\n".join(map(_matrix_row, rows)), "r" * len(rows[0])
+            yield f"{name} \\left[ \\begin{{array}}{{{kinds}}}\n{body}\n\\end{{array}} \\right]"
 
 
 def _matrix_row(figures: Sequence[Figure]) -> str:
