@@ -102,8 +102,9 @@ def _printed_to(array: Array) -> float:
 
 
 def without_decoration(text: str) -> str:
-    for take_off in _TAKEN_OFF:
-        text = take_off(text)
+    text = _DECORATION.sub("", _SIZE.sub(r"\1", _model_output(text)))
+    for rewrite in (_scale_factor, _wrapped_columns, _r_positions, _latex_commas):
+        text = rewrite(text)
     return text
 
 
@@ -113,10 +114,6 @@ def _model_output(text: str) -> str:
         return text
     rest = text[found.end() :]
     return rest[: len(re.split(r",|[)}]\s*\Z", outside_brackets(rest), maxsplit=1)[0])]
-
-
-def _decoration(text: str) -> str:
-    return _DECORATION.sub("", _SIZE.sub(r"\1", text))
 
 
 def _scale_factor(text: str) -> str:
@@ -170,16 +167,6 @@ def _latex_commas(text: str) -> str:
             f"the comma in {numbers[0]} can be read two ways. Write decimals with a point."
         )
     return text.replace("{,}", ".")
-
-
-_TAKEN_OFF = (
-    _model_output,
-    _decoration,
-    _scale_factor,
-    _wrapped_columns,
-    _r_positions,
-    _latex_commas,
-)
 
 
 def printed_table(text: str) -> list[Reading]:
