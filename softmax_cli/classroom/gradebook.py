@@ -1,4 +1,4 @@
-"""A class's scores entered in one column of its roster. No mark is lost without a word."""
+"""The class list, and the scores that go into it where it is a gradebook's export."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -7,18 +7,22 @@ from difflib import get_close_matches
 from itertools import islice
 from typing import NamedTuple
 
-from softmax_cli.classroom.roster import Roster
-from softmax_cli.classroom.sheet import with_cells
+from softmax_cli.classroom.headings import begins, column_of
+from softmax_cli.classroom.sheet import Sheet, read_sheet, with_cells
 from softmax_cli.classroom.spreadsheet import (
     NEEDS_OPENING,
     NEVER_WORKED,
+    NO_ID,
     caseless,
+    fault_in,
     same_id,
     score_text,
     unguarded,
 )
-from softmax_cli.errors import InputError
+from softmax_cli.errors import InputError, about
 from softmax_cli.maths.arithmetic import EXACT, quotient
+from softmax_cli.reading import files
+from softmax_cli.reading.table import Row
 from softmax_cli.text import listed, points, quoted
 
 _NAME, _MOST = r"(?P<name>.*\S) *+", r"(?P<most>\d++(?:[.,]\d++)*+)"
@@ -44,6 +48,54 @@ _NUMBER = re.compile(r"[-+]?(?:\d++(?:[.,]\d*+)?|[.,]\d++)")
 _WITH_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})++(?:\.\d++)?")
 # Three decimals may be thousands, and so show no decimal mark.
 _WITH_DECIMALS = re.compile(r"\d++([.,])(?!\d{3}\Z)\d++")
+
+
+class Roster(NamedTuple):
+    sheet: Sheet
+    column: int
+    # Each student's row, by `same_id`.
+    rows: dict[str, Row]
+    # The column that the question sheets were made for, where the teacher has said.
+    sheets_by: int | None = None
+
+    @property
+    def ids(self) -> list[str]:
+        return [*map(self.spelling_of, self.rows)]
+
+    def spelling_of(self, id: str) -> str:
+        return self.rows[same_id(id)].at(self.column).strip()
+
+    def sheet_id_of(self, id: str) -> str:
+        """The one that the student's own numbers were drawn for."""
+        column = self.column if self.sheets_by is None else self.sheets_by
+        return self.rows[same_id(id)].at(column).strip()
+
+
+def read_roster(path: str, heading: str, sheets_by: str | None = None) -> Roster:
+    """A row with no id, such as Canvas's Points Possible, is no student."""
+    with about(files.name_of(path)):
+        sheet = read_sheet(path, lambda cells: any(begins(heading, cell) for cell in cells))
+        if not any(begins(heading, cell) for cell in sheet.header):
+            has = listed([*map(quoted, sheet.header)], limit=8)
+            raise InputError(
+                f"no column is headed {quoted(heading)}. It has {has}. Add --roster-id HEADER."
+            )
+        column, rows = column_of(heading, sheet.header), dict[str, Row]()
+        for row in sheet.rows:
+            id = row.at(column)
+            if NO_ID.fullmatch(id):
+                continue
+            if fault := fault_in(id):
+                raise InputError(f"line {row.line}: {fault}")
+            if (first := rows.setdefault(same_id(id), row)) is not row:
+                raise InputError(
+                    f"lines {first.line} and {row.line} both have the id {quoted(id)}. Keep one."
+                )
+        if not rows:
+            raise InputError(f"it has no ids under {quoted(sheet.header[column])}.")
+        with about("--sheets-by"):
+            made_for = None if sheets_by is None else column_of(sheets_by, sheet.header)
+        return Roster(sheet, column, rows, made_for)
 
 
 class ScoreColumn(NamedTuple):

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from softmax_cli.classroom.attempts import Attempt, Handout, Papers, RowMarker
 from softmax_cli.classroom.columns import Question, carried
+from softmax_cli.classroom.gradebook import Roster
 from softmax_cli.classroom.record import Record
-from softmax_cli.classroom.roster import Roster
 from softmax_cli.classroom.sheet import Sheet
 from softmax_cli.classroom.spreadsheet import fault_in, same_id
 from softmax_cli.core.problem import Part

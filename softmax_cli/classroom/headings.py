@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from softmax_cli.classroom.asking import lettered, question_parts
+from softmax_cli.classroom.question_sheet import lettered, question_parts
 from softmax_cli.core.graph import Graph
 from softmax_cli.core.problem import Part, entry_of
 from softmax_cli.core.stage import Stage

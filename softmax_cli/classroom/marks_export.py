@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable
 from decimal import Decimal
 from typing import Any
 
-from softmax_cli.classroom.asking import lettered, question_parts
 from softmax_cli.classroom.attempts import Attempt, Handout, Papers
 from softmax_cli.classroom.class_report import namer
 from softmax_cli.classroom.grading import Grades
 from softmax_cli.classroom.headings import split_number
 from softmax_cli.classroom.homework import Homework
+from softmax_cli.classroom.question_sheet import lettered, question_parts
 from softmax_cli.classroom.sheet import Sheet
 from softmax_cli.classroom.spreadsheet import csv_text, score_text
 from softmax_cli.document import Document

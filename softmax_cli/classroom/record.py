@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeAlias
 import msgspec
 import numpy as np
 
+from softmax_cli.classroom.gradebook import Roster
 from softmax_cli.classroom.homework import ClassProblem, Homework
 from softmax_cli.classroom.own_numbers import (
     Draw,
@@ -20,7 +21,6 @@ from softmax_cli.classroom.own_numbers import (
     graph_to_draw_on,
     refuse_unfair,
 )
-from softmax_cli.classroom.roster import Roster
 from softmax_cli.classroom.spreadsheet import same_id
 from softmax_cli.core.problem import Problem
 from softmax_cli.errors import InputError, about

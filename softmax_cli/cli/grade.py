@@ -11,7 +11,7 @@ from softmax_cli.classroom import class_report, columns, gradebook
 from softmax_cli.classroom.attempts import Attempt, Handout, Papers
 from softmax_cli.classroom.class_report import on_the_column
 from softmax_cli.classroom.columns import Question
-from softmax_cli.classroom.gradebook import Clash
+from softmax_cli.classroom.gradebook import Clash, read_roster
 from softmax_cli.classroom.grading import Counting, Grades, Rules, grade_sheet, total_points
 from softmax_cli.classroom.headings import Headings, column_of
 from softmax_cli.classroom.homework import ClassProblem, Homework
@@ -30,7 +30,6 @@ from softmax_cli.classroom.pages import (
     write_pages,
 )
 from softmax_cli.classroom.record import record_to_grade_by, refuse_for_another_column
-from softmax_cli.classroom.roster import read_roster
 from softmax_cli.classroom.sheet import Sheet, read_sheet
 from softmax_cli.cli import output
 from softmax_cli.cli.command import Help, Positional

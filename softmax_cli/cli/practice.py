@@ -9,9 +9,9 @@ from typing import Annotated, Any
 import typer
 
 from softmax_cli import limits
-from softmax_cli.classroom import asking, practice_problems
+from softmax_cli.classroom import practice_problems
 from softmax_cli.classroom.homework import Homework, homework_in
-from softmax_cli.classroom.question_sheet import question_sheet
+from softmax_cli.classroom.question_sheet import PHASES, question_parts, question_sheet
 from softmax_cli.cli import output
 from softmax_cli.cli.command import ForStudent, Help, Positional, QuestionNumber, for_a_class
 from softmax_cli.cli.homework import (
@@ -131,7 +131,7 @@ def practice(
         play(homework, homework.each(AnswerKey, assigned), through, "" if flags.values else command)
     elif out.format == "json":
         graph = solve(class_problems_in(homework, flags)[0].problem).graph
-        asked = [part.name for part in asking.question_parts(graph, through)]
+        asked = [part.name for part in question_parts(graph, through)]
         # What is asked is how a problem file says that it goes on to the gradients.
         ask = {"ask": asked} if through == "gradients" else {}
         out.write_data(ask | _as_data(homework.questions[0]))
@@ -172,8 +172,8 @@ def _write_sheets(
     folder: str,
     page: Callable[[str, list[Problem]], str],
 ) -> None:
+    from softmax_cli.classroom.gradebook import read_roster
     from softmax_cli.classroom.pages import page_paths, refuse_too_many, write_pages
-    from softmax_cli.classroom.roster import read_roster
 
     ids = read_roster(*roster).ids
     refuse_too_many(len(ids), len(homework.whole.questions))
@@ -191,7 +191,7 @@ def _made_up(seed: int, units: int, classes: int, through: Phase | None, flags: 
     )
     goals = [PHASE_OF[name] for name in asked if name]
     goals.append(through or ("update" if "learning_rate" in flags.values else "probabilities"))
-    goal = max(goals, key=asking.PHASES.index)
+    goal = max(goals, key=PHASES.index)
     title = {"title": f"Practice problem, seed {seed}"}
     fields = title | practice_problems.practice_problem(seed, units, classes)
     made: Fields = {}

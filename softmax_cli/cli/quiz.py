@@ -6,8 +6,8 @@ import re
 import sys
 from collections.abc import Sequence
 
-from softmax_cli.classroom.asking import quiz_parts
 from softmax_cli.classroom.homework import Homework
+from softmax_cli.classroom.question_sheet import quiz_parts
 from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.stage import Phase
 from softmax_cli.document import Document

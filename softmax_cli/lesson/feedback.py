@@ -24,7 +24,7 @@ from softmax_cli.maths.arithmetic import calculating
 from softmax_cli.maths.figures import Notation, typed_figure
 from softmax_cli.maths.formula import Formula
 from softmax_cli.maths.printing import Printer
-from softmax_cli.ops.dense_backward import TRANSPOSED
+from softmax_cli.ops.dense import TRANSPOSED
 from softmax_cli.text import counted, listed, quoted
 
 # Someone at the command line, who can add an option, or a student who is handed the words.

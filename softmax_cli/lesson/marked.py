@@ -12,8 +12,8 @@ from softmax_cli.core.stage import Stage
 from softmax_cli.document import Block, Cell, Document, Section, Table, Words, aside
 from softmax_cli.lesson.correction import MOST_DIGITS, correction
 from softmax_cli.lesson.feedback import Feedback
+from softmax_cli.lesson.formulas import entry_symbol
 from softmax_cli.lesson.inputs import heading, inputs
-from softmax_cli.lesson.stage_lines import entry_symbol
 from softmax_cli.lesson.view import DEFAULT_TOP, PAGE, SCREEN, QuestionView, View
 from softmax_cli.marking.marks import Mark
 from softmax_cli.marking.response import Response

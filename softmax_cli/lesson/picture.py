@@ -5,8 +5,8 @@ import numpy as np
 from softmax_cli import limits
 from softmax_cli.core.stage import Stage
 from softmax_cli.document import ClassBar, Column, Diagram, HeatMap, Node, Picture
+from softmax_cli.lesson.formulas import copied_by, rule
 from softmax_cli.lesson.selection import Selection
-from softmax_cli.lesson.stage_lines import copied_by, rule
 from softmax_cli.lesson.view import View
 from softmax_cli.maths.figures import Figure
 from softmax_cli.maths.formula import Call, Entry, Sum, over

@@ -10,12 +10,11 @@ from softmax_cli.core.problem import Part
 from softmax_cli.document import Block, Document, Section, Words, aside
 from softmax_cli.errors import InputError
 from softmax_cli.lesson.feedback import Feedback
-from softmax_cli.lesson.formulas import formulas_stated
+from softmax_cli.lesson.formulas import formulas_stated, lines_of, rule
 from softmax_cli.lesson.inputs import heading, inputs
 from softmax_cli.lesson.marked import entry_name
 from softmax_cli.lesson.sections import steps_alone
 from softmax_cli.lesson.selection import Shown, has_lines, own_working, usual_indexes
-from softmax_cli.lesson.stage_lines import lines_of, rule
 from softmax_cli.lesson.view import PAGE, QuestionView, View, asked_for
 from softmax_cli.marking.marks import Mark
 from softmax_cli.maths.arithmetic import Inexact, as_decimal

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from softmax_cli import limits
 from softmax_cli.core.stage import Stage, Topic
 from softmax_cli.document import Block, Cell, Matrix, Section, Table, Words, aside
+from softmax_cli.lesson.formulas import copied_by, lines_of, needs_indexes, rule, the_one_row
 from softmax_cli.lesson.results import AFTER, BEFORE, Blocks
 from softmax_cli.lesson.selection import Selection, Shown, has_lines, is_one_result_each
-from softmax_cli.lesson.stage_lines import copied_by, lines_of, needs_indexes, rule, the_one_row
 from softmax_cli.lesson.view import HANDFUL, View
 from softmax_cli.maths.variable import Symbol
 from softmax_cli.text import quoted

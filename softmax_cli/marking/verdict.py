@@ -22,7 +22,7 @@ from softmax_cli.marking.ranges import (
 from softmax_cli.marking.response import BOUND, Response
 from softmax_cli.marking.simulation import MAX_SHIFT, NO_SHIFT, Amount
 from softmax_cli.maths.arithmetic import Array, decimals, leaders, row_max, row_sum
-from softmax_cli.ops.dense_backward import TRANSPOSED
+from softmax_cli.ops.dense import TRANSPOSED
 
 # A shift that merely fits, and is this near a usual one, is that one with a slip.
 _DISTINCT = 0.05

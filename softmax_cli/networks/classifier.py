@@ -23,8 +23,14 @@ from softmax_cli.maths.formula import exp, largest, maximum
 from softmax_cli.maths.variable import AND, Axis, AxisNoun, Symbol, applied, joined, symbol_for
 from softmax_cli.ops import descent, logits, measures
 from softmax_cli.ops.activation import activation, activation_backward
-from softmax_cli.ops.dense import as_matrices, layer_in_one, layer_in_steps, weighing
-from softmax_cli.ops.dense_backward import inputs_backward, parameters_backward
+from softmax_cli.ops.dense import (
+    as_matrices,
+    inputs_backward,
+    layer_in_one,
+    layer_in_steps,
+    parameters_backward,
+    weighing,
+)
 from softmax_cli.ops.logarithm import UNITS, log_probabilities, nats_in_a_unit
 from softmax_cli.ops.loss import Outputs, cross_entropy, cross_entropy_backward, is_hard, target
 from softmax_cli.ops.measures import jacobian, prediction

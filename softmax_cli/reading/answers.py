@@ -15,7 +15,7 @@ from softmax_cli.core.problem import Answer, Part
 from softmax_cli.core.stage import Stage
 from softmax_cli.errors import InputError, about, given_twice
 from softmax_cli.maths.arithmetic import Array
-from softmax_cli.ops.dense_backward import TRANSPOSED
+from softmax_cli.ops.dense import TRANSPOSED
 from softmax_cli.reading import prose
 from softmax_cli.reading.arrays import (
     ExpectedShape,

@@ -9,8 +9,8 @@ import pytest
 from support import random_attention, random_network
 
 import softmax_cli
+from softmax_cli.lesson.formulas import entry_symbol
 from softmax_cli.lesson.selection import has_lines
-from softmax_cli.lesson.stage_lines import entry_symbol
 from softmax_cli.lesson.view import View
 from softmax_cli.marking.key import AnswerKey
 from softmax_cli.marking.marker import mark
