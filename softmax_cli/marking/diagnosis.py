@@ -9,11 +9,7 @@ import numpy as np
 
 from softmax_cli.core.stage import Mistake, Stage
 from softmax_cli.marking import evidence, habits
-from softmax_cli.marking.causes import (
-    Cause,
-    Causes,
-    in_writing,
-)
+from softmax_cli.marking.causes import Cause, Causes, in_writing
 from softmax_cli.marking.evidence import (
     Evidence,
     evidence_for,

@@ -10,13 +10,7 @@ import numpy as np
 
 from softmax_cli.core.graph import Graph
 from softmax_cli.marking import habits
-from softmax_cli.marking.causes import (
-    Cause,
-    Causes,
-    can_both_be_made,
-    known_causes,
-    slips,
-)
+from softmax_cli.marking.causes import Cause, Causes, can_both_be_made, known_causes, slips
 from softmax_cli.marking.key import Submission
 from softmax_cli.marking.response import Response, bound_of
 from softmax_cli.maths.arithmetic import Array

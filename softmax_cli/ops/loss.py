@@ -25,21 +25,9 @@ from softmax_cli.core.stage import (
 )
 from softmax_cli.errors import COUNTING_FROM_ONE
 from softmax_cli.maths.arithmetic import floats
-from softmax_cli.maths.formula import (
-    Formula,
-    ln,
-    maximum,
-    number,
-    row_by_row,
-    total,
-    weigh,
-)
+from softmax_cli.maths.formula import Formula, ln, maximum, number, row_by_row, total, weigh
 from softmax_cli.maths.variable import Symbol, symbol_for
-from softmax_cli.ops.gradient import (
-    add_gradient,
-    flipped,
-    logits_gradient_wording,
-)
+from softmax_cli.ops.gradient import add_gradient, flipped, logits_gradient_wording
 from softmax_cli.ops.logarithm import KERAS_FLOOR, UNITS, logarithms
 from softmax_cli.ops.logits import temperature_ignored
 from softmax_cli.ops.softmax import Distribution, other_probabilities, others_of, softmax_of, twice

@@ -17,19 +17,12 @@ from softmax_cli.errors import InputError, about, given_twice
 from softmax_cli.maths.arithmetic import Array
 from softmax_cli.ops.dense import TRANSPOSED
 from softmax_cli.reading import prose
-from softmax_cli.reading.arrays import (
-    ExpectedShape,
-    printed_decimals,
-    read_array,
-    read_plain,
-)
+from softmax_cli.reading.arrays import ExpectedShape, printed_decimals, read_array, read_plain
 from softmax_cli.reading.axis_names import KnownNames
 from softmax_cli.reading.classes import Classes
 from softmax_cli.reading.number import read_expression
 from softmax_cli.reading.papers import UNNAMED, Pairs
-from softmax_cli.reading.parts import (
-    read_part,
-)
+from softmax_cli.reading.parts import read_part
 from softmax_cli.reading.prose import last_bracket, statements
 from softmax_cli.reading.readings import Reading, resolve_one, shape_of
 from softmax_cli.reading.scanner import (

@@ -13,12 +13,7 @@ from softmax_cli.networks.classifier import STARTS
 from softmax_cli.reading.arrays import refuse_improper, refuse_unusable
 from softmax_cli.reading.axis_names import KnownNames, are_real, own_numbers
 from softmax_cli.reading.classes import Classes, read_labels
-from softmax_cli.reading.fields import (
-    Fields,
-    optional,
-    read_numbers,
-    read_settings,
-)
+from softmax_cli.reading.fields import Fields, optional, read_numbers, read_settings
 from softmax_cli.reading.fitting import fitted, refuse_if_one_list, refuse_miscounted
 from softmax_cli.reading.keys import ARRAYS, ATTENTION_ARRAYS, OWN_LETTERS
 from softmax_cli.reading.readings import Names, Reading, shape_of

@@ -4,17 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from softmax_cli.document import (
-    Bar,
-    Block,
-    Cell,
-    Document,
-    Lines,
-    Matrix,
-    Share,
-    Table,
-    Words,
-)
+from softmax_cli.document import Bar, Block, Cell, Document, Lines, Matrix, Share, Table, Words
 from softmax_cli.maths.figures import Figure
 from softmax_cli.maths.printing import tex_number
 from softmax_cli.maths.variable import Symbol

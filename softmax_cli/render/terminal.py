@@ -12,17 +12,7 @@ from rich.cells import cell_len
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from softmax_cli.document import (
-    Bar,
-    Block,
-    Cell,
-    Document,
-    Lines,
-    Matrix,
-    Share,
-    Table,
-    Words,
-)
+from softmax_cli.document import Bar, Block, Cell, Document, Lines, Matrix, Share, Table, Words
 from softmax_cli.maths.figures import Figure
 from softmax_cli.maths.lines import Line
 from softmax_cli.maths.printing import Printer
