@@ -81,7 +81,7 @@ class Command(TyperCommand):
             self._write_help(formatter, is_short="--help" not in asked)
             print(formatter.getvalue(), end="")
             raise typer.Exit
-        args = [*map(_with_a_true_minus, ["", *args], args)]
+        args = [*map(_for_the_parser, ["", *args], args)]
         try:
             *_, given = self.make_parser(ctx).parse_args(list(args))
         except typer.TyperException:
@@ -196,10 +196,11 @@ def _flag_of(option: Any) -> str:
     return str(next(flag for flag in option.opts if flag.startswith("--")))
 
 
-def _with_a_true_minus(before: str, word: str) -> str:
-    """The parser would take a bare -1.5 for a flag."""
-    is_bare = not (is_a_flag(before) or is_a_flag(word))
-    return re.sub(r"\A-(?=.)", "−", word) if is_bare else word
+def _for_the_parser(before: str, word: str) -> str:
+    """It would take a bare -1.5 for a flag, and the = of -o=page.md for part of the name."""
+    if is_a_flag(word):
+        return re.sub(r"\A(-\w)=", r"\1", word)
+    return word if is_a_flag(before) else re.sub(r"\A-(?=.)", "−", word)
 
 
 def _write_group(formatter: Any, title: str, options: Iterable[Any]) -> None:

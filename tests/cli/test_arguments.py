@@ -1,5 +1,6 @@
 """Commands as a new user types them."""
 
+import json
 import re
 import shlex
 
@@ -335,3 +336,8 @@ def test_a_first_try_gets_a_fix_that_works(typed, line, fix, left_out):
 def test_first_tries(typed, line, said):
     ran = typed(line)
     assert said in ran.out + ran.err
+
+
+def test_a_short_flag_may_have_an_equals_sign(cli, tmp_path):
+    assert cli("explain", 2, 1, "-T=2", f"-o={tmp_path / 'out.json'}").status == 0
+    assert json.loads((tmp_path / "out.json").read_text())["scaled"] == [1, 0.5]
