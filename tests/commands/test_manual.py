@@ -9,9 +9,12 @@ import sys
 from pathlib import Path
 from typing import get_args
 
+import numpy as np
 import pytest
+from scipy.special import logsumexp, rel_entr, softmax
 from support import ROOT, SAMPLE
 
+import softmax_cli
 from softmax_cli.marking.marks import Verdict
 from softmax_cli.networks import stage_names
 from softmax_cli.reading.arrays import read_plain
@@ -97,3 +100,41 @@ def test_the_manual_has_each_limit_past_which_input_is_refused():
     table = PAGES["input.md"].read_text("utf-8").split("## Limits")[1].split("\n\n")[1]
     listed = re.findall(r"(?<![\d.e-])(\d[\d,]*)(?![\d.]*e)( MB)?", table)
     assert {int(n.replace(",", "")) * (10**6 if mb else 1) for n, mb in listed} - {0} == values
+
+
+Z, TARGETS = np.array([[2, 1, 0.1], [0, 1, 3]]), [0, 2]
+P, Y, WEIGHTS = softmax(Z / 2, axis=1), np.eye(3)[TARGETS], np.array([1, 2, 3])
+LOSSES, TEACHER = -np.log(P[[0, 1], TARGETS]), softmax(np.array([[4, 1, 0], [0, 2, 1]]) / 2, axis=1)
+# As PyTorch documents it: 0.9 of the target's weighted loss, and 0.1 of the mean over the classes.
+SMOOTHED = 0.9 * WEIGHTS[TARGETS] * LOSSES - 0.1 * (WEIGHTS * np.log(P)).mean(axis=1)
+RECIPES = {
+    "log-sum-exp": logsumexp(Z, axis=1),
+    "an expected value": P @ [10, 20, 30],
+    "label smoothing by 0.1, over 3 classes": np.mean(0.9 * LOSSES - 0.1 * np.log(P).mean(axis=1)),
+    "class weights": np.average(LOSSES, weights=WEIGHTS[TARGETS]),
+    "both together": SMOOTHED.sum() / WEIGHTS[TARGETS].sum(),
+    "sample weights": np.average(LOSSES, weights=[0.3, 0.7]),
+    "focal loss": np.mean((1 - np.exp(-LOSSES)) ** 2 * LOSSES),
+    "distillation": 4 * rel_entr(TEACHER, P).sum(axis=1).mean(),
+    "a sigmoid for each class": (np.logaddexp(0, Z) - Y * Z).sum(axis=1).mean(),
+    "a step on the logits": Z - 0.4 * (P - Y) / 2 / 2,
+    "backward through the softmax, from a gradient v": [
+        (np.diag(p) - np.outer(p, p)) @ [1, 0, -1] / 2 for p in P
+    ],
+}
+
+
+def test_each_recipe_gives_what_its_name_says():
+    table = PAGES["formulas.md"].read_text("utf-8").split("| for | formulas |")[1].split("\n\n")[0]
+    recipes = dict(re.findall(r"(?m)^\| (.*?) \| (.*) \|$", table))
+    assert recipes.keys() == RECIPES.keys()
+    for name, text in recipes.items():
+        formulas = re.findall("`(.+?)`", text)
+        worked = softmax_cli.explain(logits=Z, targets=TARGETS, temperature=2, let=formulas)
+        np.testing.assert_allclose(worked.let[formulas[-1].split()[0]], RECIPES[name], err_msg=name)
+
+
+@pytest.mark.parametrize("name", sorted(PAGES.keys() - {"pipes.md"}))
+def test_only_the_page_about_pipes_has_filters(name):
+    commands = re.findall(r"(?m)^\$ (.*)", PAGES[name].read_text("utf-8"))
+    assert all(each.startswith("softmax-cli ") and "|" not in each for each in commands)
