@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from softmax_cli.api import check, explain
 
 __all__ = ["InputError", "check", "explain"]
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 
 
 def __getattr__(name: str) -> Any:
