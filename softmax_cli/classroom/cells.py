@@ -56,7 +56,7 @@ class PlaceInCell(NamedTuple):
             return texts[sum(self.sizes[: self.place]) :][: self.sizes[self.place]] or [""]
         raise InputError(
             f"its cell is for {len(self.sizes)} answers, and has {counted(len(texts), 'part')}. "
-            'Number them, as in "part 1: 0.5; part 2: 0.7".'
+            'It needs one for each, even if empty, as in "part 1: 0.5; part 2: ; part 3: 0.7".'
         )
 
 

@@ -24,7 +24,7 @@ _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z0-9:]+)"')
 
 
 def workbook_sheets(data: bytes) -> dict[str, list[Row]]:
-    """Each sheet that is not hidden, as the teacher sees it."""
+    """Each sheet that is not hidden, with its stored values and all its rows."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
             if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
