@@ -65,7 +65,10 @@ def known_causes(graph: Graph, name: str) -> Iterator[Cause]:
         for mistake in stage.mistakes:
             # Guessing a gradient of 0 is leaving the step out, which has a name of its own.
             is_before_the_step = stage.phase == "gradients" and graph[name].phase == "update"
-            if mistake.is_a_guess and is_before_the_step:
+            # Another base changes a gradient's formula, and not only the logarithms that are in it.
+            is_another_base = stage.name == "log_probabilities" and mistake.convention
+            is_backward = graph[name].phase in ("gradients", "update")
+            if (mistake.is_a_guess and is_before_the_step) or (is_another_base and is_backward):
                 continue
             yield Cause({stage.name: mistake})
             alike[mistake.id, _outline(mistake.formula)][stage.name] = mistake

@@ -395,3 +395,10 @@ def test_a_soft_targets_likeliest_class_is_no_wrong_class():
 def test_an_own_loss_may_be_in_nats(base):
     let = {"loss": "-2*ln(p[target])"}
     assert softmax_cli.check({"L": "1.386 nats"}, logits=[0, 0], target=0, let=let, log_base=base)
+
+
+def test_no_gradient_is_put_down_to_a_base_that_would_not_give_it(cli):
+    """In base 10 it is -0.483 0.353 0.130. Only a mix of the two bases comes near p - y."""
+    focal = ["--let", "loss = -(1 - p[target])^2 * ln(p[target])", "--target", 0]
+    ran = cli("check", "0 2 1", *focal, "--answer", "dz=-0.910 0.665 0.245", "--json")
+    assert [each["id"] for each in ran.json["mistakes"]] == ["own_loss_ignored"]
