@@ -27,7 +27,7 @@ class Evaluation:
 
     def __init__(self, graph: Graph, inputs: Mapping[str, Array] = {}) -> None:
         """`inputs` are other numbers for some of the graph's own."""
-        self.graph, self.problem = graph, graph.problem.with_numbers(inputs)
+        self.graph, self.problem = graph, graph.problem
         self._evaluated = {name: each.reshape(graph[name].shape) for name, each in inputs.items()}
         self._kept: dict[str, Array] = {}
 
@@ -78,7 +78,7 @@ class Solution(Evaluation):
 
     def __init__(self, graph: Graph, method: Method, inputs: Mapping[str, Array] = {}) -> None:
         super().__init__(graph, inputs)
-        self.method = method
+        self.problem, self.method = graph.problem.with_numbers(inputs), method
         self.digits = USUAL_DIGITS if self.problem.digits is None else self.problem.digits
         self.stages = self._wanted()
         for stage in self.stages:
