@@ -171,9 +171,7 @@ class Solution(Evaluation):
         from softmax_cli.maths.evaluator import fault_in
 
         if fault := fault_in(stage.plain_formula, self.evaluator):
-            is_backward = stage.phase == "gradients"
-            is_a_derivative = is_backward and self.graph[stage.user_formula].phase == "loss"
-            whose = "its derivative" if is_a_derivative else "it"
+            whose = "its derivative" if self.graph.is_from_an_own_loss(stage) else "it"
             raise InputError(f"let {stage.user_formula}: with these numbers, {whose} {fault}.")
 
     def _refuse_overflow(self, stage: Stage, values: Array) -> None:

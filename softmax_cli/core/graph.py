@@ -111,6 +111,10 @@ class Graph:
     def parts(self, visibility: Visibility) -> list[Part]:
         return [stage.as_part for stage in self if stage.visibility == visibility]
 
+    def is_from_an_own_loss(self, stage: Stage) -> bool:
+        """Of a user's formula or a step of one: whether it is a derivative of their loss."""
+        return stage.phase == "gradients" and self[stage.user_formula].phase == "loss"
+
     def sources(self, name: str) -> frozenset[str]:
         """All that a stage is computed from, however far back."""
         if name not in self._sources:

@@ -120,12 +120,14 @@ def own_loss_backward(steps: StageMaker) -> Stage | None:
     terms = _terms_of_the_network(steps)
     at_the_softmax = {name: collected(terms[name]) for name in _AT_THE_SOFTMAX if name in terms}
     is_plain = {name: each for name, each in at_the_softmax.items() if each} == {"ce": [Product()]}
-    gradient = None if is_plain else _of_the_logits(steps, terms, by_logarithms=has_a_zero)
+    by_logarithms = has_a_zero and "log_probabilities" in terms
+    gradient = None if is_plain else _of_the_logits(steps, terms, by_logarithms=by_logarithms)
     net.derivations["logits"] = (*_derivation(steps, net.scores), "Only ce depends on the logits.")
     for name in (each for each in _IN_THE_LAYERS if each in terms):
-        stage, wording = net[name], _wording(steps, net[name], terms[name])
+        stage, summed = net[name], _sum_of(steps, terms[name])
+        wording = _wording(steps, stage, summed)
         owner = Stage(f"grad_{name}", "", None, wording=wording, user_formula="loss")
-        term = over_the_one_sample(_sum_of(steps, terms[name]), subscripted(stage).subscripts)
+        term = over_the_one_sample(summed, subscripted(stage).subscripts)
         net.direct_gradients[name] = steps.set_apart(term, owner, stage)
         said = f"The loss uses {stage.symbol.plain} directly, which adds this term:"
         in_words = filter(None, [definitions(net, term)])
@@ -196,7 +198,8 @@ def _as_one_term(steps: StageMaker, stage: Stage, terms: list[Product]) -> Produ
 
 def _with_lines(steps: StageMaker, stage: Stage, terms: list[Product], entry: str = "") -> Product:
     """A stage for the gradient, or for that of one `entry` of each sample."""
-    formula, wording = _sum_of(steps, terms), _wording(steps, stage, terms, entry)
+    formula = _sum_of(steps, terms)
+    wording = _wording(steps, stage, formula, entry)
     like = steps.net["prediction"] if entry else stage
     gradient = steps.stage(f"slope in {stage.name}", formula, wording, "loss", like)
     if steps.is_unbounded(formula):
@@ -206,9 +209,9 @@ def _with_lines(steps: StageMaker, stage: Stage, terms: list[Product], entry: st
     return Product().times(subscripted(gradient))
 
 
-def _wording(steps: StageMaker, stage: Stage, terms: list[Product], entry: str = "") -> Wording:
+def _wording(steps: StageMaker, stage: Stage, gradient: Formula, entry: str = "") -> Wording:
     symbol = stage.symbol.indexed(entry) if entry else stage.symbol
-    where = filter(None, [definitions(steps.net, _sum_of(steps, terms))])
+    where = filter(None, [definitions(steps.net, gradient)])
     topic = Topic(f"Gradient of {symbol.plain}", derivation=(*_derivation(steps, stage), *where))
     return gradient_wording(steps.net, symbol, topic)
 
@@ -296,9 +299,6 @@ def _through_the_logarithms(
 ) -> Iterator[Route]:
     """Where some p is 0, a loss that takes ln p goes back from there, and divides by no p."""
     net, p, logs = steps.net, steps.net.result, steps.net["log_probabilities"]
-    if logs.name not in terms:
-        yield from _through_the_softmax(steps, terms)
-        return
     in_logs = [*terms[logs.name], *(term.weighed_by(p["nj"]) for term in terms.get(p.name, ()))]
     gradient = _with_lines(steps, logs, in_logs)
     in_all = _sum_of(steps, [gradient.summed("j", p.axes[1], steps.is_unbounded)])

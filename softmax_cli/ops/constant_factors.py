@@ -21,9 +21,9 @@ from softmax_cli.maths.printing import as_symbol
 
 def factors_omitted(net: Graph, stage: Stage) -> Iterator[Mistake]:
     """A formula may lose its own factors. A gradient may lose the loss's, from one of its terms."""
-    is_a_gradient = stage.phase == "gradients" and net[stage.user_formula].phase == "loss"
-    stages = net.leading_to("loss") if is_a_gradient else [stage]
-    sources = [each for each in stages if each.user_formula or not is_a_gradient]
+    sources = [stage]
+    if is_a_gradient := net.is_from_an_own_loss(stage):
+        sources = [each for each in net.leading_to("loss") if each.user_formula]
     parts = (part for each in sources for form in each.forms[:1] for part in nodes(form))
     factors = {
         as_symbol(each).plain: each for part in parts for each in _constants(part, is_a_gradient)
