@@ -127,7 +127,8 @@ def chosen_output(
         raise InputError(f"--json and --format {format} ask for two formats. Keep one.")
     file = Path(os.path.expanduser(path)) if path and path != "-" else None  # noqa: PTH111
     suffix = file.suffix.lower() if file else ""
-    is_a_stream = not file or _is_standard_output(file) or _is_a_device_or_pipe(file)
+    file = None if file and _is_standard_output(file) else file
+    is_a_stream = not file or _is_a_device_or_pipe(file)
     by_name = _BY_SUFFIX.get(suffix, formats[0] if is_a_stream else None)
     chosen = "json" if as_json else format or by_name
     if format and format not in formats:
@@ -139,7 +140,6 @@ def chosen_output(
         raise InputError(f"--output: name a file that ends in {listed(suffixes, 'or')}.{to_pdf}")
     if standalone and chosen != "latex":
         raise InputError("--standalone goes with --format latex. Add that, or leave it out.")
-    file = None if file and _is_standard_output(file) else file
     return Output(chosen, file, standalone or suffix == ".tex")
 
 
