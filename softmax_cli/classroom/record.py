@@ -146,16 +146,14 @@ def _read(path: Path) -> _File:
         text = files.read_text(str(path))
         try:
             version = msgspec.json.decode(text, type=_Versioned).version
-            if version != VERSION:
-                raise InputError(
-                    f"it has version {version}, and needs a later release of softmax-cli."
-                )
-            saved = msgspec.json.decode(text, type=_File)
-            is_intact = _is_intact(saved)
-        except (msgspec.DecodeError, ArithmeticError, RecursionError):
+            saved = msgspec.json.decode(text, type=_File) if version == VERSION else None
+            is_intact = saved is None or _is_intact(saved)
+        except (ValueError, ArithmeticError, RecursionError):
             is_intact = False
         if not is_intact:
             raise InputError("it is damaged. Put back a copy of it. It has been left as it is.")
+        if saved is None:
+            raise InputError(f"it has version {version}, and needs a later release of softmax-cli.")
         # msgspec would keep the last of an id that comes twice, which this refuses.
         parse_json(text)
     return saved
@@ -233,7 +231,7 @@ def _inputs(problem: Problem, arrays: Draw) -> Inputs:
 def _parsed(text: str) -> Array:
     rows = [[*map(Decimal, row.split())] for row in text.split(";")]
     if len({*map(len, rows)}) > 1 or any(number.is_nan() for row in rows for number in row):
-        raise ArithmeticError(text)
+        raise ValueError(text)
     return np.array(rows)
 
 
